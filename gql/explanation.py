@@ -27,7 +27,7 @@ from ..model.query import DeletedFilter
 from ..policy.rewrite import scope_by_id, scope_of
 from ..policy.scope import Scope
 from ..resolvers.call import Call
-from ..resolvers.querying import scoped
+from ..resolvers.reading.querying import scoped
 from ..resolvers.views import open_view
 from .documents import Document
 from .errors import Refused

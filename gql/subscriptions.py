@@ -11,7 +11,7 @@ from graphql.execution import get_argument_values, get_variable_values
 from ..model.base import Json
 from ..model.errors import BadInput, LimitExceeded
 from ..resolvers.call import Call
-from ..resolvers.following import Watch
+from ..resolvers.watching.watch import Watch
 from .documents import Document
 from .errors import Refused
 from .execution import Request, executed, prepare, run

@@ -43,6 +43,10 @@ class Call:
     def timestamp(self) -> str:
         return format_time(self.now)
 
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+
     def require_writable(self) -> None:
         if self.caller.read_only:
             raise Forbidden("This key is read-only. Make one that is not with `remember key create`.")

@@ -18,7 +18,6 @@ from ..sources.documents.passages import Reading, one_line
 from ..sources.documents.reading import read_document
 from ..stores.embedder import Progress
 from ..stores.records import Expect, RecordWrite, retrying
-from .ambient import warn
 from .call import Call
 from .changes import Change, RowChange, apply
 from .document_library import documents_path, restoration
@@ -100,7 +99,7 @@ async def add_file(
         if not (record := await call.services.records.get((*documents_path(call.user_id), new.id))):
             await _store(call, new, reading, options, progress)
             for warning in reading.warnings:
-                warn(call, warning)
+                call.warn(warning)
             count = f"{new.passage_count:,} passage{'s' * (new.passage_count > 1)}"
             return DocumentAddition(document=new, added=True, message=f"Added {quoted(new.title)} as {count}.")
         old = Document.model_validate(record.data)
@@ -109,7 +108,7 @@ async def add_file(
             message = f"Restored {quoted(old.title)}, which had been deleted."
             return DocumentAddition(document=old.model_copy(update={"deleted_at": None}), added=True, message=message)
         if _filing(options) and not old.deleted_at:
-            warn(call, "The passages keep their trust and tags. To set those, delete the document and add it again.")
+            call.warn("The passages keep their trust and tags. To set those, delete the document and add it again.")
         message = f"You {'have deleted' if old.deleted_at else 'already have'} this document, as {quoted(old.title)}."
         return DocumentAddition(document=old, added=False, message=message)
 

@@ -4,9 +4,10 @@ from ...model.base import Id, Json, Model
 from ...model.memory import Memory
 from ...model.properties import Kind
 from ...resolvers.call import Call
-from ...resolvers.following import NotificationWatch, Watch
-from ...resolvers.memory_watch import MemoryEventKind, MemoryWatch
 from ...resolvers.notices import Notification
+from ...resolvers.watching.memories import MemoryEventKind, MemoryWatch
+from ...resolvers.watching.notifications import NotificationWatch
+from ...resolvers.watching.watch import Watch
 from ..arguments import TENANT
 from ..declare import BINDINGS, Argument, Binding, Subscription, subscription
 from ..shapes import description_of

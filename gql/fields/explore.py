@@ -1,8 +1,8 @@
 """`Explore`."""
 
 from ...model.base import Json, Model
-from ...resolvers import querying
 from ...resolvers.call import Call
+from ...resolvers.reading import querying
 from ..declare import BINDINGS, Argument, Binding, Query
 from ..weaviate.arguments import near_arguments
 from ..weaviate.numbers import certainty, shortest

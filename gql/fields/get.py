@@ -7,8 +7,8 @@ from ...model.properties import Kind
 from ...model.query import GetQuery, GroupBy, Near
 from ...model.rows import MODELS, Row, vector_values
 from ...model.times import parse_time, to_micros
-from ...resolvers import querying
 from ...resolvers.call import Call
+from ...resolvers.reading import querying
 from ..declare import BINDINGS, Argument, Binding, Query, Selected, field_of
 from ..pacing import in_slices
 from ..weaviate import inputs

@@ -7,10 +7,10 @@ from ...model.memory import Memory
 from ...model.preference_paths import PreferenceDefinition, definitions
 from ...model.preferences import Preferences
 from ...model.rows import Row
-from ...resolvers import locale
-from ...resolvers import preferences as use_cases
 from ...resolvers.call import Call
-from ...resolvers.preferences import PreferenceChange
+from ...resolvers.preferences import choices as use_cases
+from ...resolvers.preferences import locale
+from ...resolvers.preferences.choices import PreferenceChange
 from ..arguments import Reason
 from ..declare import field_of, mutation, query
 from ..loaders import batched

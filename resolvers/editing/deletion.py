@@ -11,7 +11,7 @@ from ...stores.records import RecordWrite
 from ..call import Call
 from ..changes import Change, RowChange, apply
 from ..confirmations import Confirmation, Outcome, Preview, ask
-from ..lookup import stored_hit
+from ..reading.lookup import stored_hit
 from ..sharing.holding import with_its_effects
 from ..views import open_view
 from .revising import next_version

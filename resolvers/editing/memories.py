@@ -13,12 +13,11 @@ from ...model.rows import Row, embedded_text, make_row, to_vector
 from ...model.times import parse_time
 from ...policy.rewrite import everything_of
 from ...stores.records import Expect, LostRace, Path, RecordWrite, retrying
-from ..ambient import warn
 from ..call import Call
 from ..changes import Change, RowChange, apply, require_batch_fits, require_text_fits
 from ..embedding import row_vectors
-from ..lookup import not_found
-from ..places import captured, captured_timezone, storable
+from ..preferences.places import captured, captured_timezone, storable
+from ..reading.lookup import not_found
 from ..templates.structuring import template_values
 from ..templates.suggesting import SKIP
 from ..views import preferences_of
@@ -78,7 +77,7 @@ async def _new_rows(call: Call, inputs: Sequence[MemoryInput]) -> list[Row]:
         if timezone:
             fields["context"] = {"timezone": timezone, **fields.get("context", {})}
         if each.expires_at and parse_time(each.expires_at) <= call.now:
-            warn(call, "`expires_at` has passed, so the memory is stored but is in no search or list.")
+            call.warn("`expires_at` has passed, so the memory is stored but is in no search or list.")
         fields = {"trust": preferences.privacy.default_trust_level, **fields, **new_row_fields(call)}
         fields |= await template_values(call, fields)
         rows.append(make_row(Kind.MEMORY, fields))
@@ -101,7 +100,7 @@ async def create_memories(call: Call, inputs: Sequence[MemoryInput]) -> list[Row
                 new.append((each, row))
                 claims += [RecordWrite(_key_path(call, key), {"memory_id": row["id"]}, Expect.ABSENT)] if key else []
             elif answer[-1]["content"] != row["content"]:
-                warn(call, f"The key {quoted(key)} has made a memory with other text, so this text was not stored.")
+                call.warn(f"The key {quoted(key)} has made a memory with other text, so this text was not stored.")
         if new:
             await _store(call, new, claims)
         return [

@@ -10,7 +10,6 @@ from ...model.location import Location
 from ...model.properties import Kind
 from ...model.rows import Row, Vector, embedded_text, make_row, own_fields, to_vector
 from ...stores.hits import Hit
-from ..ambient import warn
 from ..call import Call
 from ..change_set import RowChange
 from ..embedding import row_vectors
@@ -76,5 +75,5 @@ async def revision(call: Call, kind: Kind, hit: Hit, values: Json) -> RowChange:
         brought: Vector | None = None if values.get("vector") is None else to_vector(values["vector"])
         [vector] = await row_vectors(call.services, [text], [brought])
     elif text_changed and vector is not None:
-        warn(call, "The text has changed and its vector has not, as this server has no model. Send a new `vector`.")
+        call.warn("The text has changed and its vector has not, as this server has no model. Send a new `vector`.")
     return RowChange(kind, before, after, vector)

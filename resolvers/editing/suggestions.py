@@ -7,7 +7,7 @@ from ...model.properties import Kind
 from ...model.rows import Row
 from ...policy.rewrite import scope_by_id, scope_of
 from ..call import Call
-from ..lookup import relationships_of
+from ..reading.lookup import relationships_of
 from ..recall.filters import at_least
 from ..recall.search import least_trust
 from ..recall.similar import Similar, similar_hits

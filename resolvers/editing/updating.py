@@ -11,11 +11,10 @@ from ...model.times import parse_time
 from ...policy.editing import TEXT_FIELDS, require_editable
 from ...stores.hits import Hit
 from ...stores.records import retrying
-from ..ambient import warn
 from ..call import Call
 from ..changes import Change, apply
-from ..lookup import stored_hit
-from ..places import storable
+from ..preferences.places import storable
+from ..reading.lookup import stored_hit
 from ..templates.structuring import template_values
 from ..views import open_view, preferences_of, shown
 from .deletion import DELETION_FIELDS
@@ -50,7 +49,7 @@ async def _owners_values(call: Call, row: Row, patch: MemoryPatch) -> Json:
         default = preferences.privacy.default_trust_level
         values["trust"] = min(default, row["trust"])
         if default > row["trust"]:
-            warn(call, f"`trust` stays {row['trust']:g}: the default, {default:g}, is less private. Set it outright.")
+            call.warn(f"`trust` stays {row['trust']:g}: the default, {default:g}, is less private. Set it outright.")
     if _has_passed(call, patch.expires_at) and patch.expires_at != row.get("expires_at"):
         raise BadInput("`expires_at` has passed. Give a time to come, or delete the memory.")
     if patch.supersedes and patch.supersedes != row.get("supersedes"):
@@ -112,7 +111,7 @@ async def revert_memory(
         )
         if _has_passed(call, values.get("expires_at")):
             del values["expires_at"]
-            warn(call, f"The expiry of version {version} has passed, so the memory keeps the one that it has.")
+            call.warn(f"The expiry of version {version} has passed, so the memory keeps the one that it has.")
         await _require_no_circle(call, id, values.get("supersedes"))
         change = await revision(call, Kind.MEMORY, hit, values)
         await apply(call, Change(call.user_id, "revert_memory", [change], reason=reason))

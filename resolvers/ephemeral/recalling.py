@@ -8,7 +8,6 @@ from ...model.recalling import DOCUMENT_LIMIT, DOCUMENT_THRESHOLD, VOLATILE_LIMI
 from ...model.rows import Vector
 from ...model.terms import query_terms, row_terms
 from ...model.times import parse_time
-from ..ambient import warn
 from ..call import Call
 from ..embedding import query_vectors
 from ..recall.search import Found, search_memories
@@ -82,7 +81,7 @@ async def recall(
         hits = (_row_hit(call, asked, each, "document") for each in passages.hits)
         from_documents = [hit for hit in hits if hit.score >= round(document_threshold, 4)]
     if withheld:
-        warn(call, f"Private matches left out: {withheld}. The preference search.include_low_trust shows them.")
+        call.warn(f"Private matches left out: {withheld}. The preference search.include_low_trust shows them.")
     from_volatile = await _volatile_hits(call, query, asked, volatile_limit) if volatile_limit else []
     from_memories = [_row_hit(call, asked, each, "memory") for each in memories.hits]
     return list(heapq.merge(from_volatile, from_memories, from_documents, key=lambda hit: -hit.score))

@@ -20,9 +20,8 @@ from ...sources.news import read_news
 from ...sources.quotes import checked_symbol, read_quote
 from ...sources.replies import Get
 from ...sources.weather import OpenMeteo, Place
-from ..ambient import warn
 from ..call import Call
-from ..places import latest_location
+from ..preferences.places import latest_location
 from .fetching import allowance, download
 from .settings import Effective, effective, effective_under
 from .tasks import add_task, note_wanted
@@ -107,7 +106,7 @@ async def fetch_volatile(call: Call, given: FetchInput) -> VolatileRecord:
             last := await note_failure(call, given.namespace, given.key, error.message)
         ):
             raise
-        warn(call, f"This is the value of {last.stored_at}, because the refresh failed: {error.message}")
+        call.warn(f"This is the value of {last.stored_at}, because the refresh failed: {error.message}")
         return last
     return await keep_reading(call, given, reading)
 
@@ -124,5 +123,5 @@ async def schedule_task(call: Call, given: TaskInput) -> Task:
     try:
         await allowance(call)
     except Forbidden as error:
-        warn(call, error.message)
+        call.warn(error.message)
     return task

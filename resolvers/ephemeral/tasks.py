@@ -10,7 +10,7 @@ from ...model.volatile import Task, TaskInput, canonical_key, volatile_id
 from ...stores.records import Path, RecordWrite, retrying, unchanged_since
 from ..call import Call
 from ..change_set import Change
-from ..locale import display_of
+from ..preferences.locale import display_of
 from ..services import Services
 from ..standing import parse_preferences, preferences_path
 from ..views import preferences_of

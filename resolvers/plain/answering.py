@@ -8,9 +8,9 @@ from ...model.query import AggregateQuery, DeletedFilter, GetQuery, Sort
 from ...model.rows import Row
 from ...policy.hints import Hint
 from ...policy.rewrite import scope_of
-from .. import querying
 from ..call import Call
-from ..locale import display_of
+from ..preferences.locale import display_of
+from ..reading import querying
 from ..recall.filters import SearchFilters, at_least, filter_tree
 from ..recall.question import require_page, require_text
 from ..recall.search import least_trust, search_memories

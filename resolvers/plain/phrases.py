@@ -6,9 +6,8 @@ from collections.abc import AsyncIterator, Callable
 from ...model.errors import BadInput
 from ...model.filters import Condition, Filter, GeoRange, Not, Operator, Or, all_of, any_value, is_null
 from ...model.terms import FUNCTION_WORDS
-from ..ambient import warn
 from ..call import Call
-from ..places import here
+from ..preferences.places import here
 from ..recall.filters import DEFAULT_RADIUS_METRES
 from .sentence import QUOTED, Sentence
 from .vocabulary import Vocabulary, any_of, mentioning
@@ -135,5 +134,5 @@ async def unless_elsewhere(call: Call, sentence: Sentence, vocabulary: Vocabular
             filters.append(near(call))
         except BadInput as error:
             sentence.open = untouched
-            warn(call, f"The search was not narrowed to a place. {error.message}")
+            call.warn(f"The search was not narrowed to a place. {error.message}")
     return filters

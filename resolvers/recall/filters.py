@@ -12,7 +12,7 @@ from ...model.location import Coordinates
 from ...model.memory import TRUST_SCALE
 from ...model.times import parse_time
 from ..call import Call
-from ..places import here
+from ..preferences.places import here
 
 DEFAULT_RADIUS_METRES = 1000
 

@@ -11,7 +11,7 @@ from ...model.terms import query_terms
 from ...stores.calibration import Relevance
 from ..call import Call
 from ..embedding import query_vectors
-from ..locale import display_of
+from ..preferences.locale import display_of
 from ..views import preferences_of
 from .dates import Days, days_named
 

@@ -13,7 +13,7 @@ from ...policy.view import View
 from ...stores.hits import Hit
 from ..call import Call
 from ..embedding import stored_dimensions
-from ..lookup import not_found
+from ..reading.lookup import not_found
 from ..views import open_view, preferences_of, shown
 from .filters import SearchFilters, filter_tree
 from .question import require_page, require_text

@@ -11,7 +11,7 @@ from ...model.times import parse_time
 from ...policy.rewrite import scope_of
 from ...policy.view import View
 from ..call import Call
-from ..lookup import relationships_of
+from ..reading.lookup import relationships_of
 from ..services import Services
 from ..views import open_view, preferences_of
 

@@ -16,6 +16,8 @@ from .widening import above_default, widenings
 HELD_ACTION = "widen_access"
 WAIT = timedelta(days=7)
 NAMED = 5
+STORED_AT_DEFAULT = "Stored at the default trust. The higher trust waits for the person to approve it."
+"""The warning that goes with `call.held`. It no longer holds once the person has answered."""
 
 
 def _in_words(widening: Widening) -> str:
@@ -85,4 +87,4 @@ async def hold_raise(call: Call, change: Change) -> None:
     if change.rows:
         confirmation = await hold(call, change, await widenings(call, change))
         call.held.append(confirmation.model_dump())
-        call.warnings.append("Stored at the default trust. The higher trust waits for the person to approve it.")
+        call.warn(STORED_AT_DEFAULT)

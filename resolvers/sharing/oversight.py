@@ -13,7 +13,7 @@ from ...policy.hints import Disclosure, disclosure
 from ...policy.matches import matches
 from ...policy.view import View, chain_holds, owner_view
 from ..call import Call
-from ..lookup import stored_hit
+from ..reading.lookup import stored_hit
 from ..views import preferences_of, stored_chain, stored_grant, view_of
 
 

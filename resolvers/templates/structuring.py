@@ -9,7 +9,6 @@ from ...model.errors import BadInput, quoted
 from ...model.rows import Row
 from ...model.templates.checking import Allowance, Check, FieldMessage, in_words
 from ...model.templates.shapes import Template
-from ..ambient import warn
 from ..call import Call
 from ..changes import require_text_fits
 from .library import no_template, require_template, template_at
@@ -68,7 +67,7 @@ def _accepted(call: Call, template: Template, result: MemoryValidation) -> Json:
         message = f"`structured_content` does not fit the template {which}. {in_words(result.errors)}."
         raise BadInput(message, fields=[each.to_json() for each in result.errors])
     if result.warnings and may_be_told:
-        warn(call, f"In `structured_content`, {in_words(result.warnings)}.")
+        call.warn(f"In `structured_content`, {in_words(result.warnings)}.")
     return result.model_dump(include={"template_id", "template_version", "structured_content"})
 
 
@@ -102,8 +101,6 @@ async def template_values(call: Call, values: Json, before: Row | None = None) -
     if "template_id" in values and current and current.template_version != template.template_version:
         if (moved := await _validated(call, current, content)).valid:
             return _accepted(call, current, moved)
-        warn(
-            call, f"The memory stays at version {template.template_version}. For the latest: {in_words(moved.errors)}."
-        )
+        call.warn(f"The memory stays at version {template.template_version}. For the latest: {in_words(moved.errors)}.")
     is_first = before.get("structured_content") is None and owner == call.user_id
     return _accepted(call, template, await _validated(call, template, content, is_first))

@@ -16,7 +16,7 @@ from ...model.templates.shapes import Template
 from ...policy.rewrite import everything_of
 from ..call import Call
 from ..embedding import stored_dimensions
-from ..preferences import update_preference
+from ..preferences.choices import update_preference
 from ..views import open_view, preferences_of
 from .library import require_template, templates_of
 from .likeness import likenesses

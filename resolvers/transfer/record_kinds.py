@@ -12,7 +12,7 @@ from ...stores.records import Path
 from ..call import Call
 from ..document_library import documents_path
 from ..editing.history import HistoryEntry, history_path
-from ..preferences import PreferenceChange, change_history_path
+from ..preferences.choices import PreferenceChange, change_history_path
 from ..sharing.escalation import refusals_path
 from ..sharing.trust_notes import TrustChange, trust_notes_path
 from ..standing import grants_path

@@ -10,7 +10,7 @@ from ...model.memory import TRUST_SCALE
 from ...model.query import DeletedFilter
 from ...model.rows import Row
 from ...resolvers.call import Call
-from ...resolvers.lookup import are_orphaned, relationships_of
+from ...resolvers.reading.lookup import are_orphaned, relationships_of
 from ...resolvers.recall.weights import computed_weights
 
 TRUST_WARNING = f"{TRUST_SCALE} This is the reverse of the filter in remember-mcp 3.x."

@@ -6,7 +6,7 @@ import pytest
 
 from remember.model.properties import Kind
 from remember.model.query import Sort
-from remember.resolvers.cursors import Order, Place
+from remember.resolvers.reading.cursors import Order, Place
 
 PAGE = """query($sort: [GetObjectsMemorySortInpObj], $where: GetObjectsMemoryWhereInpObj, $first: Int, $after: String,
                 $tenant: String) {

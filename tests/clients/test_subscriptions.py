@@ -14,11 +14,11 @@ from remember.gql import subscriptions
 from remember.model.filters import Condition, Operator
 from remember.model.memory import MemoryInput
 from remember.model.times import format_time
-from remember.resolvers import memory_watch
 from remember.resolvers.accounts.keys import revoke_key
 from remember.resolvers.editing.memories import create_memories
-from remember.resolvers.memory_watch import MemoryWatch
 from remember.resolvers.notices import notice
+from remember.resolvers.watching import memories as memory_watch
+from remember.resolvers.watching.memories import MemoryWatch
 from remember.server.routes import graphql_socket
 
 CHANGES = """subscription($tenant: String, $where: GetObjectsMemoryWhereInpObj) {

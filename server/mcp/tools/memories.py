@@ -14,7 +14,7 @@ from ....model.rows import Row
 from ....resolvers.call import Call
 from ....resolvers.editing import history, memories, suggestions, updating
 from ....resolvers.editing.deletion import PREVIEW_CHARACTERS
-from ....resolvers.lookup import not_found, row_by_id
+from ....resolvers.reading.lookup import not_found, row_by_id
 from ....resolvers.recall.similar import Similar
 from ....resolvers.templates.suggesting import TemplateSuggestion, suggestions_for
 from ..declare import tool

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from pydantic import WithJsonSchema
 
 from ....model.base import Json, JsonObject, JsonValue, Label, Model
-from ....resolvers import preferences
 from ....resolvers.call import Call
+from ....resolvers.preferences import choices as preferences
 from ..declare import tool
 from ..shapes import Reason
 

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ..model.errors import BadInput, NotFound
-from ..model.properties import Kind
-from ..model.query import Anchor, Concepts, DeletedFilter, Move, Near
-from ..model.rows import Vector
-from ..policy.rewrite import scope_of
-from ..policy.view import View
-from .call import Call
-from .embedding import query_vectors, require_length, stored_dimensions
+from ...model.errors import BadInput, NotFound
+from ...model.properties import Kind
+from ...model.query import Anchor, Concepts, DeletedFilter, Move, Near
+from ...model.rows import Vector
+from ...policy.rewrite import scope_of
+from ...policy.view import View
+from ..call import Call
+from ..embedding import query_vectors, require_length, stored_dimensions
 
 
 class Locator:

@@ -4,13 +4,8 @@ from contextlib import suppress
 
 import orjson
 
-from ..model.base import Json
-from .call import Call
-
-
-def warn(call: Call, message: str) -> None:
-    if message not in call.warnings:
-        call.warnings.append(message)
+from ...model.base import Json
+from ..call import Call
 
 
 def sent(call: Call, name: str) -> Json | None:
@@ -20,5 +15,5 @@ def sent(call: Call, name: str) -> Json | None:
             value = orjson.loads(value)
     if value is None or isinstance(value, dict):
         return value
-    warn(call, f"The request's {name} was ignored: it is not a JSON object.")
+    call.warn(f"The request's {name} was ignored: it is not a JSON object.")
     return None

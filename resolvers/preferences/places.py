@@ -4,20 +4,20 @@ from datetime import datetime, timedelta
 
 from pydantic import TypeAdapter, ValidationError
 
-from ..model.base import Json, describe
-from ..model.errors import BadInput
-from ..model.filters import Or, is_null
-from ..model.location import Coordinates, Location
-from ..model.precision import blurred, precision_of, with_precision
-from ..model.preferences import LocationPreferences
-from ..model.properties import Kind
-from ..model.query import Sort
-from ..model.times import parse_time
-from ..policy.rewrite import scope_of
-from .ambient import sent, warn
-from .call import Call
+from ...model.base import Json, describe
+from ...model.errors import BadInput
+from ...model.filters import Or, is_null
+from ...model.location import Coordinates, Location
+from ...model.precision import blurred, precision_of, with_precision
+from ...model.preferences import LocationPreferences
+from ...model.properties import Kind
+from ...model.query import Sort
+from ...model.times import parse_time
+from ...policy.rewrite import scope_of
+from ..call import Call
+from ..views import open_view, preferences_of
+from .ambient import sent
 from .locale import request_locale
-from .views import open_view, preferences_of
 
 FRESH_FOR = timedelta(hours=1)
 EPOCH_TIME = TypeAdapter(datetime)
@@ -42,12 +42,12 @@ def request_location(call: Call) -> Location | None:
     try:
         location = Location.model_validate(_in_our_spelling(given), extra="ignore")
     except ValidationError as error:
-        return warn(call, f"The request's location was ignored: {describe(error)}.")
+        return call.warn(f"The request's location was ignored: {describe(error)}.")
     taken = location.gps and location.gps.timestamp
     if taken and abs(call.now - parse_time(taken)) > FRESH_FOR:
-        return warn(call, f"The request's location was ignored: it was taken at {taken}, over an hour from now.")
+        return call.warn(f"The request's location was ignored: it was taken at {taken}, over an hour from now.")
     if not location.gps and not location.address:
-        return warn(call, "The request's location was ignored: it has neither `gps` nor `address`.")
+        return call.warn("The request's location was ignored: it has neither `gps` nor `address`.")
     return location
 
 
@@ -86,7 +86,7 @@ def storable(call: Call, fields: Json, preferences: LocationPreferences) -> Json
     precision = precision_of(preferences)
     kept = with_precision(fields, precision)
     if not _details(fields) <= _details(kept):
-        warn(call, f"The location was cut to the precision `{precision}`, as the `location` preferences ask.")
+        call.warn(f"The location was cut to the precision `{precision}`, as the `location` preferences ask.")
     return kept
 
 

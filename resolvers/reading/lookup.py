@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
-from ..model.errors import NotFound
-from ..model.filters import any_value
-from ..model.properties import Kind
-from ..model.query import DeletedFilter
-from ..model.rows import Row
-from ..policy.rewrite import scope_by_id, scope_of
-from ..policy.view import View
-from ..stores.hits import Hit
-from ..stores.index import PAGE
-from .call import Call
-from .views import open_view, shown
+from ...model.errors import NotFound
+from ...model.filters import any_value
+from ...model.properties import Kind
+from ...model.query import DeletedFilter
+from ...model.rows import Row
+from ...policy.rewrite import scope_by_id, scope_of
+from ...policy.view import View
+from ...stores.hits import Hit
+from ...stores.index import PAGE
+from ..call import Call
+from ..views import open_view, shown
 
 
 def not_found(kind: Kind, id: str) -> NotFound:

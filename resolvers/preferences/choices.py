@@ -4,18 +4,18 @@ from typing import Any
 
 import orjson
 
-from ..model.base import Json, JsonValue, Model, Time, UserId
-from ..model.errors import BadInput, quoted
-from ..model.preference_paths import definition_of
-from ..model.preferences import CATEGORIES, Preferences
-from ..model.times import ordered_id
-from ..stores.records import Expect, Path, RecordWrite, retrying, unchanged_since
-from .call import Call
-from .changes import Change, apply
+from ...model.base import Json, JsonValue, Model, Time, UserId
+from ...model.errors import BadInput, quoted
+from ...model.preference_paths import definition_of
+from ...model.preferences import CATEGORIES, Preferences
+from ...model.times import ordered_id
+from ...stores.records import Expect, Path, RecordWrite, retrying, unchanged_since
+from ..call import Call
+from ..changes import Change, apply
+from ..logs import newest
+from ..standing import parse_preferences, preferences_path
+from ..views import preferences_of
 from .locale import display_of
-from .logs import newest
-from .standing import parse_preferences, preferences_path
-from .views import preferences_of
 
 # What `preferences` gives beside the categories, so that its answer can be sent back as it is.
 READ_ONLY = Preferences.model_fields.keys() - CATEGORIES

@@ -10,18 +10,18 @@ from collections.abc import AsyncIterator
 from datetime import datetime, timedelta
 from enum import StrEnum
 
-from ..model.base import Json
-from ..model.filters import Condition, Filter, Operator
-from ..model.properties import Kind
-from ..model.query import DeletedFilter
-from ..model.rows import Row
-from ..model.times import parse_time
-from ..policy.rewrite import scope_of
-from ..policy.scope import Scope
-from ..policy.view import View
-from ..stores.index import PAGE
-from .call import Call
-from .views import open_view, shown
+from ...model.base import Json
+from ...model.filters import Condition, Filter, Operator
+from ...model.properties import Kind
+from ...model.query import DeletedFilter
+from ...model.rows import Row
+from ...model.times import parse_time
+from ...policy.rewrite import scope_of
+from ...policy.scope import Scope
+from ...policy.view import View
+from ...stores.index import PAGE
+from ..call import Call
+from ..views import open_view, shown
 
 FEW_ROWS = 200
 LATENESS = timedelta(seconds=10)

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 
-from ..model.errors import Conflict
-from ..model.filters import And, Condition, Filter, Operator, Or, is_null
-from ..model.query import DeletedFilter, GetQuery, Sort
-from ..model.rows import Row
-from ..policy.rewrite import scope_by_id
-from ..policy.scope import Scope
-from ..stores.hits import Hit
-from .call import Call
+from ...model.errors import Conflict
+from ...model.filters import And, Condition, Filter, Operator, Or, is_null
+from ...model.query import DeletedFilter, GetQuery, Sort
+from ...model.rows import Row
+from ...policy.rewrite import scope_by_id
+from ...policy.scope import Scope
+from ...stores.hits import Hit
+from ..call import Call
+from ..views import shown
 from .cursors import Key, Order, Place
 from .querying import scoped
-from .views import shown
 
 NEWEST_FIRST = (Sort("created_at", descending=True),)
 SLACK = 20

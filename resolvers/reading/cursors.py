@@ -13,13 +13,13 @@ from typing import Annotated, Any
 import orjson
 from pydantic import Field, FiniteFloat, TypeAdapter
 
-from ..model.base import GRAPHQL_INT_MAX, Id, Time
-from ..model.errors import BadInput
-from ..model.properties import PROPERTIES, TEXT_TYPES, DataType, Kind
-from ..model.query import Sort
-from ..model.rows import Row
-from ..model.times import parse_time
-from ..stores.ranking.ordering import sort_key
+from ...model.base import GRAPHQL_INT_MAX, Id, Time
+from ...model.errors import BadInput
+from ...model.properties import PROPERTIES, TEXT_TYPES, DataType, Kind
+from ...model.query import Sort
+from ...model.rows import Row
+from ...model.times import parse_time
+from ...stores.ranking.ordering import sort_key
 
 Key = tuple[Any, ...]
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ..model.filters import any_value
-from ..model.properties import PROPERTIES, Kind
-from ..model.query import (
+from ...model.filters import any_value
+from ...model.properties import PROPERTIES, Kind
+from ...model.query import (
     AggregateQuery,
     DeletedFilter,
     ExploreQuery,
@@ -17,17 +17,17 @@ from ..model.query import (
     Search,
     Sort,
 )
-from ..model.rows import Row
-from ..policy.rewrite import rewrite, scope_of
-from ..policy.scope import Scope
-from ..stores.hits import Group, Hit
-from ..stores.ranking.autocut import autocut
-from ..stores.ranking.ordering import sorted_hits
-from ..stores.ranking.statistics import group_label
-from .call import Call
+from ...model.rows import Row
+from ...policy.rewrite import rewrite, scope_of
+from ...policy.scope import Scope
+from ...stores.hits import Group, Hit
+from ...stores.ranking.autocut import autocut
+from ...stores.ranking.ordering import sorted_hits
+from ...stores.ranking.statistics import group_label
+from ..call import Call
+from ..sharing.audit import note_reading
+from ..views import open_view, shown
 from .near import Locator
-from .sharing.audit import note_reading
-from .views import open_view, shown
 
 Found = tuple[Row, Hit]
 

@@ -1,27 +1,12 @@
-"""What a subscription follows. A watch reads the stores, so it sees the writes of every process."""
+"""The notifications that arrive while a subscription is open."""
 
-from collections.abc import Sequence
-from typing import Protocol
-
-from ..model.times import ordered_id
-from .call import Call
-from .notices import Notification, notifications_path
+from ...model.times import ordered_id
+from ..call import Call
+from ..notices import Notification, notifications_path
 
 # A notification gets its id just before it is stored, by a clock that may be another machine's.
 LATENESS_MICROSECONDS = 60_000_000
 TIME_DIGITS = 14
-
-
-class Watch(Protocol):
-    """Each step has its own `Call`. An event is read just before it is sent, under the policy of that moment."""
-
-    async def news(self, call: Call) -> Sequence[str]:
-        """The ids of what may have changed, oldest first."""
-        ...
-
-    async def event(self, call: Call, id: str) -> object | None:
-        """What to tell of one of them, if anything."""
-        ...
 
 
 class NotificationWatch:

@@ -5,13 +5,13 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
-from ..model.base import Json
-from ..model.errors import BadInput
-from ..model.preferences import DisplayPreferences
-from ..model.times import parse_time
-from .ambient import sent, warn
-from .call import Call
-from .views import preferences_of
+from ...model.base import Json
+from ...model.errors import BadInput
+from ...model.preferences import DisplayPreferences
+from ...model.times import parse_time
+from ..call import Call
+from ..views import preferences_of
+from .ambient import sent
 
 if TYPE_CHECKING:
     from babel import Locale
@@ -28,7 +28,7 @@ def request_locale(call: Call) -> Json:
             try:
                 usable[name] = getattr(DisplayPreferences.checked({name: given[name]}), name)
             except BadInput as error:
-                warn(call, f"Part of the request's locale was ignored: {error.message}.")
+                call.warn(f"Part of the request's locale was ignored: {error.message}.")
     return usable
 
 
