@@ -12,7 +12,8 @@ from ...policy.rewrite import everything_of
 from ...stores.embedded import EmbeddedIndex, SqliteRecords
 from ...stores.embedded.compaction import compact
 from ...stores.records import Path, Record, RecordWrite, user_trees
-from ..services import FLUSH_SECONDS, Services
+from ..deferred import FLUSH_SECONDS
+from ..services import Services
 from ..standing import grants_path
 from .keys import KEYS, list_keys
 

@@ -67,18 +67,18 @@ async def remove_task(call: Call, namespace: str, key: str) -> Task:
     return _shown(record.data)
 
 
-async def _mark_read(services: Services, paths: list[Path]) -> None:
+async def _mark_read(services: Services, owner: str, task_ids: list[str]) -> None:
     def read(data: Json | None) -> Json | None:
         return data and {name: value for name, value in data.items() if name != "unread_since"}
 
-    for record in await services.records.get_many(list(dict.fromkeys(paths))):
+    for record in await services.records.get_many([(*tasks_path(owner), id) for id in set(task_ids)]):
         if record and "unread_since" in record.data:
             await services.records.update(record.path, read)
 
 
 def note_wanted(call: Call, namespace: str, key: str) -> None:
     """Keeps the record's task, if it has one, from lapsing."""
-    call.services.later(_mark_read, (*tasks_path(call.user_id), volatile_id(namespace, key)))
+    call.services.later(_mark_read, call.user_id, volatile_id(namespace, key))
 
 
 async def moved_to_new_zone(call: Call, change: Change) -> list[RecordWrite]:

@@ -51,13 +51,12 @@ def access_frequency(row: Row, now: datetime) -> float | None:
 def note_access(call: Call, view: View, rows: Sequence[Row]) -> None:
     """Counts what an owner's search returned, off the request's path."""
     if view.is_owner and (ids := [row["id"] for row in rows if "deleted_at" not in row]):
-        call.services.later(_store_accesses, (view.owner, call.timestamp, ids))
+        call.services.later(_store_accesses, view.owner, (call.timestamp, ids))
 
 
-async def _store_accesses(services: Services, searches: list[tuple[str, str, list[str]]]) -> None:
-    times: dict[str, dict[str, list[str]]] = {}
-    for owner, at, ids in searches:
+async def _store_accesses(services: Services, owner: str, searches: list[tuple[str, list[str]]]) -> None:
+    times: dict[str, list[str]] = {}
+    for at, ids in searches:
         for id in ids:
-            times.setdefault(owner, {}).setdefault(id, []).append(at)
-    for owner, of_memory in times.items():
-        await services.index.record_access(owner, of_memory)
+            times.setdefault(id, []).append(at)
+    await services.index.record_access(owner, times)

@@ -1,7 +1,7 @@
 """The owner's trail of who read and changed what. Readings are counted and stored off the request's path."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -50,11 +50,12 @@ class AuditEntry(Model):
 class Reading:
     """What one request read through one grant."""
 
-    owner: str
     accessor: str
     by_agent: bool
     at: str
-    ids: list[str] = field(default_factory=list)
+    ids: list[str]
+    is_first: bool
+    """The first reading of a request counts as its use of the grant, and the later ones only add ids."""
 
 
 def audit_path(owner: str) -> Path:
@@ -87,28 +88,27 @@ async def audited(call: Call, owner: str, event: str, always: bool = False, **fi
 def note_reading(call: Call, view: View, ids: list[str]) -> None:
     if view.is_owner or call.rehearsal:
         return
-    # The first note of a request counts as its use of the grant, and the later ones only add ids.
     is_first = ("reading", view.owner) not in call.memo
     call.memo["reading", view.owner] = True
-    reading = Reading(view.owner, call.user_id, call.caller.is_agent, call.timestamp, ids)
-    call.services.later(_store_readings, (reading, is_first))
+    reading = Reading(call.user_id, call.caller.is_agent, call.timestamp, ids, is_first)
+    call.services.later(_store_readings, view.owner, reading)
 
 
 def _counted(uses: Json | None, requests: int, at: str) -> Json:
     return {"access_count": min((uses["access_count"] if uses else 0) + requests, GRAPHQL_INT_MAX), "last_accessed": at}
 
 
-async def _store_readings(services: Services, notes: list[tuple[Reading, bool]]) -> None:
-    grouped: dict[tuple[str, str, bool], list[tuple[Reading, bool]]] = defaultdict(list)
-    for reading, is_first in notes:
-        grouped[reading.owner, reading.accessor, reading.by_agent].append((reading, is_first))
-    for (owner, accessor, by_agent), group in grouped.items():
+async def _store_readings(services: Services, owner: str, readings: list[Reading]) -> None:
+    grouped: dict[tuple[str, bool], list[Reading]] = defaultdict(list)
+    for reading in readings:
+        grouped[reading.accessor, reading.by_agent].append(reading)
+    for (accessor, by_agent), group in grouped.items():
         if not await services.records.get(preferences_path(owner)):
             continue  # The owner has just been erased.
-        requests, at = sum(is_first for _, is_first in group), group[-1][0].at
+        requests, at = sum(reading.is_first for reading in group), group[-1].at
         await services.records.update(grant_uses_path(owner, accessor), partial(_counted, requests=requests, at=at))
         if await _is_audited(services, owner):
-            ids = list(dict.fromkeys(id for reading, _ in group for id in reading.ids))
+            ids = list(dict.fromkeys(id for reading in group for id in reading.ids))
             who = {"event": "read", "actor_id": accessor, "by_agent": by_agent, "requests": requests}
             starts = range(0, len(ids) or 1, IDS_AN_ENTRY)
             await services.records.commit([_entry(owner, at, **who, row_ids=ids[i : i + IDS_AN_ENTRY]) for i in starts])
@@ -118,7 +118,7 @@ async def audit_trail(
     call: Call, limit: int, after: str | None = None, user: str | None = None, row_id: str | None = None
 ) -> list[AuditEntry]:
     """Newest first. `user` keeps the entries that they made or that are about them."""
-    await call.services.flush()
+    await call.services.flush(call.user_id)
     entries: list[AuditEntry] = []
     children = partial(call.services.records.children, audit_path(call.user_id), descending=True, limit=PAGE)
     while len(entries) < limit and (page := await children(after=after)):

@@ -45,7 +45,7 @@ def no_such_grant() -> NotFound:
 
 
 async def _with_uses(call: Call, grants: list[Grant]) -> list[Grant]:
-    await call.services.flush()
+    await call.services.flush(call.user_id)
     uses = await call.services.records.get_many(
         [grant_uses_path(call.user_id, each.accessor_user_id) for each in grants]
     )
