@@ -1,14 +1,15 @@
 """The tokens of ranked search. They are made only from fields that every grantee may read."""
 
 import re
+import threading
 import unicodedata
-from collections.abc import Iterator
-from functools import lru_cache
 from itertools import pairwise
 
 from Stemmer import Stemmer
 
 from .rows import Row
+
+_SEARCHED = ("title", "summary", "content", "observation", "tags", "structured_content")
 
 # Thai, Lao, Myanmar, Khmer, kana, Han, and Hangul, whose particles join the word.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003134f"
@@ -16,7 +17,8 @@ _INDIC = "\u0900-\u0963\u0966-\u0dff"  # Their vowel signs are not `\w`.
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_INDIC}])+)")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u0652]")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
-_CLITICS = re.compile(r"(?<=\w)['’](?:s|t|m|d|re|ve|ll)\b")
+_ASCII_GAPS = str.maketrans({code: code if chr(code).isalnum() else " " for code in range(128)})
+_CLITICS = re.compile(r"['’](?<=\w.)(?:s|t|m|d|re|ve|ll)\b")
 
 # The commonest English forms that a stemmer cannot reach, less those that are also other words.
 _FORMS = """
@@ -48,20 +50,31 @@ def folded(text: str) -> str:
     return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
 
 
-@lru_cache(maxsize=2**16)
-def _stem(word: str) -> str:
-    # A stemmer may not be shared between threads.
-    return Stemmer("english", 0).stemWord(_IRREGULAR.get(word, word))
+class _PerThread(threading.local):
+    """A stemmer may not be shared between threads. Its cache is off: it would keep words of any length."""
+
+    def __init__(self) -> None:
+        self.stemmer = Stemmer("english", 0)
+
+
+_this_thread = _PerThread()
+
+
+def _stemmed(words: list[str]) -> list[str]:
+    return _this_thread.stemmer.stemWords(map(_IRREGULAR.get, words, words))
 
 
 def text_terms(text: str, without: frozenset[str] = frozenset()) -> list[str]:
     """Stems, and for unspaced scripts each character and each pair. A term never holds white space."""
+    text = _CLITICS.sub("", folded(text))
+    if text.isascii():  # The same words, in a fraction of the time.
+        return _stemmed([word for word in text.translate(_ASCII_GAPS).split() if word not in without])
     terms: list[str] = []
-    for run, word in _TOKEN.findall(_CLITICS.sub("", folded(text))):
+    for run, word in _TOKEN.findall(text):
         if run:
             terms += [*run, *map("".join, pairwise(run))]
         elif word not in without:
-            terms.append(_stem(word))
+            terms += _stemmed([word])
     return terms
 
 
@@ -70,14 +83,13 @@ def query_terms(text: str) -> list[str]:
     return list(dict.fromkeys(text_terms(text, FUNCTION_WORDS) or text_terms(text)))
 
 
-def _values(value: object) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _values(each)
-    elif value is not None and not isinstance(value, bool):
-        yield str(value)
+def _text_in(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, (dict, list)):
+        return " ".join(map(_text_in, value.values() if isinstance(value, dict) else value))
+    return "" if value is None or isinstance(value, bool) else str(value)
 
 
 def row_terms(row: Row) -> list[str]:
-    searched = ("title", "summary", "content", "observation", "tags", "structured_content")
-    return text_terms(" ".join(_values([row.get(name) for name in searched])))
+    return text_terms(_text_in([row[name] for name in _SEARCHED if name in row]))
