@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
-from ..model.filters import AllMembers, And, Condition, Filter, Not, Operator, Or, any_value, is_null
+from ..model.filters import AllMembers, And, Condition, Filter, Not, Operator, any_value, is_null
 from ..model.grant import Grant
 from ..model.query import DeletedFilter
 from .view import View
@@ -39,8 +39,9 @@ def deletion(deleted: DeletedFilter) -> list[Clause]:
 
 
 def unexpired(view: View) -> Clause:
-    ahead = Condition("expires_at", Operator.GREATER_THAN, view.now)
-    return Clause("expiry", "Expired memories are left out.", Or((is_null("expires_at"), ahead)), timed=True)
+    # A row with no expiry fails every comparison, so `Not` keeps it.
+    expired = Condition("expires_at", Operator.LESS_THAN_EQUAL, view.now)
+    return Clause("expiry", "Expired memories are left out.", Not(expired), timed=True)
 
 
 def tellable() -> Filter:

@@ -14,10 +14,7 @@ EXPLAIN = """query($query: String!, $variables: JSON) { explain(query: $query, v
 RECIPES = '{path: ["type"], operator: Equal, valueText: "recipe"}'
 OWNER = '{path: ["user_id"], operator: Equal, valueText: "ann"}'
 ALIVE = '{path: ["deleted_at"], operator: IsNull, valueBoolean: true}'
-UNEXPIRED = (
-    '{operator: Or, operands: [{path: ["expires_at"], operator: IsNull, valueBoolean: true}, '
-    '{path: ["expires_at"], operator: GreaterThan, valueDate: "NOW"}]}'
-)
+UNEXPIRED = '{operator: Not, operands: [{path: ["expires_at"], operator: LessThanEqual, valueDate: "NOW"}]}'
 
 
 def clauses(field):
