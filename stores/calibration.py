@@ -33,7 +33,7 @@ class Relevance:
 
     def direction(self, query: Vector) -> Vector:
         """Where to look for a query's best matches."""
-        return _unit(_unit(query) - self.query_centre)
+        return unit(unit(query) - self.query_centre)
 
     def match(self, direction: Vector, document: Vector) -> float:
         rest = document / _length(document) - self.document_centre
@@ -65,7 +65,8 @@ def _length(vector: Vector) -> float:
     return math.sqrt(vector @ vector) or 1.0
 
 
-def _unit(vectors: Vector) -> Vector:
+def unit(vectors: Vector) -> Vector:
+    """At length 1. A vector of zeros stays as it is."""
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
@@ -82,7 +83,7 @@ def _apart(cosines: Vector) -> tuple[Vector, Vector]:
 def measure_relevance(queries: Vector, answers: Vector) -> Relevance:
     """A model that cannot tell a query's answer from the others is left as it is."""
     query_centre, document_centre = queries.mean(axis=0), answers.mean(axis=0)
-    others, own = _apart(_unit(queries - query_centre) @ _unit(answers - document_centre).T)
+    others, own = _apart(unit(queries - query_centre) @ unit(answers - document_centre).T)
     chance, answered = DEVIATIONS_BEYOND_CHANCE * float(others.std()), float(own.mean())
     return Relevance(query_centre, document_centre, chance, answered) if 0 < chance < answered < 1 else Relevance()
 

@@ -2,7 +2,6 @@
 
 from ..embedder import Embedder
 from .absent import NoEmbedder
-from .endpoint import EndpointEmbedder
 from .local import LocalEmbedder
 
 DEFAULT_MODEL = "intfloat/e5-small-v2"
@@ -13,4 +12,8 @@ def open_embedder(model: str, url: str | None = None, api_key: str | None = None
     model = model.strip()
     if model.lower() == NoEmbedder.name:
         return NoEmbedder()
-    return EndpointEmbedder(model, url, api_key) if url else LocalEmbedder(model)
+    if not url:
+        return LocalEmbedder(model)
+    from .endpoint import EndpointEmbedder
+
+    return EndpointEmbedder(model, url, api_key)

@@ -23,7 +23,7 @@ class Recipe:
 # What the model cards say, for families whose files do not.
 FAMILIES = {
     r"\be5-(small|base|large)": Recipe(query_prefix="query: ", document_prefix="passage: "),
-    r"\bbge-\w+-en|arctic-embed-(xs|s|m|l)$|mxbai-embed-large": Recipe(pooled_token=0, query_prefix=_INSTRUCTION),
+    r"\bbge-\w+-en|arctic-embed-(xs|s|m|l)(:|$)|mxbai-embed-large": Recipe(pooled_token=0, query_prefix=_INSTRUCTION),
     r"\bbge-": Recipe(pooled_token=0),
     r"nomic-embed-text": Recipe(query_prefix="search_query: ", document_prefix="search_document: "),
     r"minilm": Recipe(window=256),
@@ -34,18 +34,28 @@ def read_settings(file: Path) -> Json:
     return orjson.loads(file.read_text(encoding="utf-8-sig")) if file.is_file() else {}
 
 
+def family_recipe(model: str) -> Recipe:
+    name = Path(model).name.lower()
+    return next((recipe for pattern, recipe in FAMILIES.items() if re.search(pattern, name)), Recipe())
+
+
+def _pooled_token(pooling: Json) -> int | None:
+    """Older files have a flag for each mode, and newer ones name theirs."""
+    if pooling.get("pooling_mode_cls_token") or pooling.get("pooling_mode") == "cls":
+        return 0
+    return -1 if pooling.get("pooling_mode_lasttoken") or pooling.get("pooling_mode") == "lasttoken" else None
+
+
 def read_recipe(model: str, folder: Path) -> Recipe:
     """What the model's sentence-transformers files say, and otherwise what is known of its family."""
-    name = Path(model).name.lower()
-    usual = next((recipe for pattern, recipe in FAMILIES.items() if re.search(pattern, name)), Recipe())
+    usual = family_recipe(model)
     prompts = read_settings(folder / "config_sentence_transformers.json").get("prompts") or {}
     pooling = read_settings(folder / "1_Pooling/config.json")
-    stated_token = 0 if pooling.get("pooling_mode_cls_token") else -1 if pooling.get("pooling_mode_lasttoken") else None
     window = read_settings(folder / "sentence_bert_config.json").get("max_seq_length") or usual.window
     positions = read_settings(folder / "config.json").get("max_position_embeddings") or window
     return Recipe(
         window=min(window, positions, LONGEST_WINDOW),
-        pooled_token=stated_token if pooling else usual.pooled_token,
+        pooled_token=_pooled_token(pooling) if pooling else usual.pooled_token,
         query_prefix=prompts.get("query") or usual.query_prefix,
         document_prefix=prompts.get("document") or prompts.get("passage") or usual.document_prefix,
     )

@@ -6,16 +6,13 @@ from itertools import pairwise
 import numpy as np
 
 from ...model.rows import Vector
+from ..calibration import unit
 
 
 def windows(length: int, most: int) -> list[slice]:
     """The fewest parts of at most that size. They are even, so that none is a scrap without context."""
     count = max(1, -(-length // most))
     return [slice(*ends) for ends in pairwise(length * part // count for part in range(count + 1))]
-
-
-def unit(vectors: Vector) -> Vector:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
 def average(vectors: Sequence[Vector]) -> Vector:

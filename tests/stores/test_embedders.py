@@ -1,4 +1,6 @@
+import asyncio
 import csv
+import json
 
 import httpx
 import numpy as np
@@ -7,6 +9,8 @@ import pytest
 from remember.model.errors import Unavailable
 from remember.stores.calibration import RELEVANT
 from remember.stores.embedders import DEFAULT_MODEL, open_embedder
+from remember.stores.embedders import endpoint as endpoint_module
+from remember.stores.embedders.recipe import read_recipe
 from support.world import ROOT
 
 
@@ -39,10 +43,66 @@ async def test_a_model_that_cannot_load_says_what_to_do(tmp_path):
         await open_embedder(str(tmp_path)).load()
 
 
-def endpoint(response):
-    model = open_embedder("any", "http://127.0.0.1/v1")
-    model._client = httpx.AsyncClient(transport=httpx.MockTransport(lambda request: response))
+@pytest.mark.parametrize("pooling", [{"pooling_mode_cls_token": True}, {"pooling_mode": "cls"}])
+def test_pooling_is_read_from_old_and_new_files(tmp_path, pooling):
+    (tmp_path / "1_Pooling").mkdir()
+    (tmp_path / "1_Pooling/config.json").write_text(json.dumps(pooling))
+    assert read_recipe("mine", tmp_path).pooled_token == 0
+
+
+def endpoint(*answers, name="any"):
+    """Gives those answers first, and then a vector for each text. `model.asked` has the texts of each request."""
+    model, answers = open_embedder(name, "http://127.0.0.1/v1"), list(answers)
+
+    def answer(request):
+        model.asked.append(texts := json.loads(request.content)["input"])
+        usual = httpx.Response(200, json={"data": [{"embedding": [1, 0]} for _ in texts]})
+        if isinstance(given := answers.pop(0) if answers else usual, Exception):
+            raise given
+        return given
+
+    model.asked, model._client = [], httpx.AsyncClient(transport=httpx.MockTransport(answer))
     return model
+
+
+async def test_an_endpoint_gets_every_word_in_parts_that_its_model_can_hold():
+    model, text = endpoint(name="nomic-embed-text:latest"), "One sentence more. " * 4000
+    assert (await model.embed_documents([text])).shape == (1, 2)
+    parts = [part.removeprefix("search_document: ") for request in model.asked for part in request]
+    assert "".join(parts) == text and max(map(len, parts)) < 1536 and max(map(len, model.asked)) <= 32
+    await model.embed_queries(["tea", ""])
+    assert model.asked[-1] == ["search_query: tea", "search_query:  "]
+
+
+async def test_an_endpoint_is_asked_again_when_it_says(monkeypatch):
+    async def sleep(seconds):
+        pauses.append(seconds)
+
+    pauses, limited = [], httpx.Response(429, headers={"retry-after": "20"})
+    monkeypatch.setattr(asyncio, "sleep", sleep)
+    await endpoint(httpx.RemoteProtocolError("closed"), limited, httpx.Response(503)).embed_documents(["a"])
+    assert pauses == [0.25, 20, 1]
+    with pytest.raises(Unavailable, match="429"):
+        await endpoint(limited).embed_queries(["a search does not wait that long"])
+    with pytest.raises(Unavailable, match="did not answer"):
+        await endpoint(*[httpx.ReadError("closed")] * endpoint_module.MOST_ATTEMPTS).embed_documents(["a"])
+
+
+async def test_an_endpoint_on_this_machine_is_not_reached_through_a_proxy(monkeypatch):
+    async def serve(reader, writer):
+        targets.append((await reader.readuntil(b"}")).split()[1])
+        writer.write(b'HTTP/1.0 200 OK\r\n\r\n{"data": [{"embedding": [1]}]}')
+        writer.close()
+
+    targets = []
+    async with await asyncio.start_server(serve, "127.0.0.1", 0) as server:
+        url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        monkeypatch.setenv("http_proxy", url)
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        await (model := open_embedder("any", f"{url}/v1/?api-version=1")).embed_queries(["a"])
+        await model.close()
+    assert targets == [b"/v1/embeddings?api-version=1"]  # A proxy is sent the whole address.
 
 
 async def test_an_endpoints_vectors_are_put_in_order_at_unit_length():
