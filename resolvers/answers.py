@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable
 from ..model.base import Json
 from ..model.errors import Forbidden
 from ..stores.records import Record, RecordWrite, retrying
-from . import document_library
 from .call import Call
 from .confirmations import Outcome, is_open, requests_path
+from .documents import library as documents
 from .editing import deletion
 from .sharing import approvals, holding
 from .templates import deleting
@@ -18,8 +18,8 @@ Action = Callable[[Call, Json, RecordWrite], Awaitable[Outcome]]
 ACTIONS: dict[str, Action] = {
     "delete_memory": deletion.confirm_deletion,
     "restore_memory": deletion.confirm_restoration,
-    document_library.DELETE: document_library.confirm_document_change,
-    document_library.RESTORE: document_library.confirm_document_change,
+    documents.DELETE: documents.confirm_document_change,
+    documents.RESTORE: documents.confirm_document_change,
     deleting.ACTION: deleting.confirm_template_deletion,
     holding.HELD_ACTION: approvals.approve,
 }

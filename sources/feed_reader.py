@@ -1,12 +1,7 @@
-"""Reads a feed from standard input, and prints its newest entries as JSON, or `null` if it is not a feed.
-
-It runs as a process of its own, which can be ended: some inputs keep feedparser busy for hours.
-"""
+"""A feed's newest entries. It runs in a process of its own: some inputs keep feedparser busy for hours."""
 
 import io
-import json
-import sys
-import time
+from contextlib import suppress
 from html.parser import HTMLParser
 from typing import Any
 from urllib.parse import urljoin
@@ -41,18 +36,26 @@ def _plain(holder: Any, name: str, most: int) -> str:
     return text if len(text) <= most else f"{text[:most]}…"
 
 
+def _link(entry: Any, base: str) -> str | None:
+    with suppress(ValueError):  # One entry's bad link must not cost the whole feed.
+        link = urljoin(base, entry["link"]) if entry.get("link") else ""
+        if link.startswith(("http://", "https://")) and link.isprintable() and len(link) <= 1000:
+            return link
+    return None
+
+
 def _entry(entry: Any, base: str) -> dict[str, str | None]:
-    link = urljoin(base, entry["link"]) if entry.get("link") else ""
     moment = entry.get("published_parsed") or entry.get("updated_parsed")
     return {
         "title": _plain(entry, "title", 200),
         "summary": _plain(entry, "summary", 300),
-        "url": link if link.startswith(("http://", "https://")) and len(link) <= 1000 else None,
-        "published_at": time.strftime("%Y-%m-%dT%H:%M:%SZ", moment) if moment else None,
+        "url": _link(entry, base),
+        "published_at": "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z".format(*moment) if moment else None,
     }
 
 
 def read(body: bytes, content_type: str, base: str) -> dict[str, Any] | None:
+    """None if it is not a feed."""
     headers = {"content-type": content_type}
     if b"<!ENTITY" in convert_to_utf8(headers, body, {}):  # A small feed could grow without bound.
         return None
@@ -63,7 +66,3 @@ def read(body: bytes, content_type: str, base: str) -> dict[str, Any] | None:
     entries = [entry for each in parsed.entries if (entry := _entry(each, base))["title"] or entry["summary"]]
     entries.sort(key=lambda entry: entry["published_at"] or "", reverse=True)
     return {"title": _plain(parsed.feed, "title", 200), "entries": entries[:MOST_ENTRIES]}
-
-
-if __name__ == "__main__":
-    json.dump(read(sys.stdin.buffer.read(), *sys.argv[1:3]), sys.stdout)

@@ -1,43 +1,26 @@
 """Headlines from an RSS or Atom feed."""
 
-import asyncio
-import sys
-from asyncio.subprocess import DEVNULL, PIPE
-from pathlib import Path
+from contextlib import suppress
 from urllib.parse import urljoin
 
-import orjson
-
-from ..model.base import Json
 from ..model.errors import Unavailable
 from ..model.volatile import Reading
-from .replies import Get, rate_limited
+from .apart import read_apart
+from .replies import rate_limited
 from .web import Download, successful
 
-READER = Path(__file__).with_name("feed_reader.py")
+READER = f"{__package__}.feed_reader"
 READING_SECONDS = 30
 
 
-async def _parsed(reply: Download) -> Json | None:
-    # The path or the query may hold a key, which must be neither in a list of processes nor in an entry's link.
-    arguments = "-P", READER, reply.content_type, urljoin(reply.url, "/")
-    reader = await asyncio.create_subprocess_exec(sys.executable, *arguments, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
-    try:
-        output, _ = await asyncio.wait_for(reader.communicate(reply.body), READING_SECONDS)
-        return orjson.loads(output)
-    except (TimeoutError, orjson.JSONDecodeError):
-        return None
-    finally:
-        if reader.returncode is None:
-            reader.kill()
-            await reader.wait()
-
-
-async def read_news(get: Get, name: str, address: str) -> Reading:
-    reply = await get(address)
+async def read_news(name: str, reply: Download) -> Reading:
     if reply.status == 429:
-        raise rate_limited(f"The feed {name}", 600)
-    if not (feed := await _parsed(successful(reply))):
+        raise rate_limited(f"The feed {name}", reply.retry_after or 600)
+    body, feed = successful(reply).body, None
+    site = urljoin(reply.url, "/")  # The path or the query may hold a key, which must not get into an entry's link.
+    with suppress(TimeoutError):
+        feed = await read_apart(READER, body, reply.content_type, site, seconds=READING_SECONDS)
+    if not feed:
         raise Unavailable(f"The feed {name} could not be read as RSS or Atom. Check the setting news.feeds.{name}.")
     if not feed["entries"]:
         raise Unavailable(f"The feed {name} has no entries now. Try again later.")

@@ -12,7 +12,8 @@ from .replies import Get, rate_limited, refused, understood, with_query
 
 SERVICE, SETTING = "Alpha Vantage", "api.alpha_vantage"
 SYMBOL = re.compile(r"[\w.:^=&-]{1,32}")
-ABOUT_LIMITS = re.compile(r"rate limit|frequency|(calls?|requests?) per (second|minute|day)", re.IGNORECASE)
+ABOUT_LIMITS = re.compile(r"rate limit|frequency|call volume|(calls?|requests?) per (second|minute|day)", re.IGNORECASE)
+ABOUT_BURSTS = re.compile(r"per (second|minute)|call volume")
 NUMBERS = {
     "open": "02. open",
     "high": "03. high",
@@ -42,7 +43,7 @@ async def read_quote(get: Get, config: Json, text: str) -> Reading:
     parameters = {"function": "GLOBAL_QUOTE", "symbol": symbol, "apikey": config["api_key"]}
     reply = await get(with_query(config["base_url"], parameters))
     if reply.status == 429:
-        raise rate_limited(SERVICE, 60)
+        raise rate_limited(SERVICE, reply.retry_after or 60)
     if reply.status != 200:
         raise refused(SERVICE, reply.status, SETTING)
     with understood(SERVICE, SETTING):
@@ -50,7 +51,7 @@ async def read_quote(get: Get, config: Json, text: str) -> Reading:
         if not (quote := answer.get("Global Quote")):
             remark = answer.get("Note") or answer.get("Information") or ""
             if ABOUT_LIMITS.search(remark):
-                raise rate_limited(SERVICE, 60 if re.search("per (second|minute)", remark) else 3600)
+                raise rate_limited(SERVICE, 60 if ABOUT_BURSTS.search(remark) else 3600)
             if remark or "apikey" in answer.get("Error Message", ""):
                 raise Unavailable(f"{SERVICE} refused the API key. The operator should check the setting {SETTING}.")
             raise NotFound(f"{SERVICE} has no quote for {symbol}. Check the symbol, and its exchange's suffix.")

@@ -8,10 +8,13 @@ import orjson
 from ..model.base import Json
 from ..model.errors import NotFound, quoted
 from ..model.terms import folded
-from ..model.volatile import Reading
+from ..model.volatile import HOUR, Reading
 from .replies import Get, rate_limited, refused, understood, with_query
 
 SERVICE, SETTING = "Open-Meteo", "api.openmeteo"
+# Its 429 has no Retry-After, but names the quota. The others are for a minute, and for requests at once.
+WAITS = {b"Daily": 24 * HOUR, b"Hourly": HOUR}
+MOST_PLACES = 100
 CURRENT = {
     "temperature": "temperature_2m",
     "humidity": "relative_humidity_2m",
@@ -63,10 +66,10 @@ def _full_name(result: Json) -> str:
 
 
 def _fit(result: Json, region: str) -> int:
-    """2 for the region's name or country code, 1 for what may be short for it (TX, UK), and else 0."""
+    """2 for a county's, region's or country's name or code, 1 for what may be short for one (TX, UK), and else 0."""
     names = [folded(name) for name in (*_regions(result), result.get("country_code", ""))]
     wanted = folded(region).strip().removeprefix("the ")
-    if wanted in [name.removeprefix("the ") for name in names]:
+    if wanted in [name.removeprefix("the ") for name in (*names, folded(result.get("admin2", "")))]:
         return 2
     letters = re.findall(r"\w", wanted)
     return int(len(letters) <= 3 and any(re.match(".*".join(letters), name) for name in names))
@@ -89,22 +92,24 @@ class OpenMeteo:
     async def _ask(self, address: str, **parameters: str | float) -> Json:
         reply = await self.get(with_query(self.config[address], {**parameters, "apikey": self.config.get("api_key")}))
         if reply.status == 429:
-            raise rate_limited(SERVICE, 60 if b"inute" in reply.body else 3600)
+            raise rate_limited(SERVICE, next((wait for word, wait in WAITS.items() if word in reply.body), 60))
         if reply.status != 200:
             raise refused(SERVICE, reply.status, SETTING)
         return orjson.loads(reply.body)
 
     async def locate(self, text: str) -> Place:
-        """The search knows only a place's own name, so in `Paris, Texas` the region chooses among its results."""
+        """In `Paris, Texas` the region chooses among the results here, as the service knows no short form like TX."""
         name, *regions = text.split(",")
         with understood(SERVICE, SETTING):
-            results = (await self._ask("geocoding_url", name=name.strip(), count=10)).get("results") or []
+            found = await self._ask("geocoding_url", name=name.strip(), count=MOST_PLACES)
+            results = found.get("results") or []
             fitting = [each for each in results if all(_fit(each, region) for region in regions)]
             if not fitting:
                 others = f" It has {'; '.join(map(_full_name, results[:3]))}." if results else " Check the spelling."
                 raise NotFound(f"{SERVICE} knows no place {quoted(text)}.{others}")
             best = max(fitting, key=lambda each: sum(_fit(each, region) for region in regions))
-            return Place(_full_name(best), float(best["latitude"]), float(best["longitude"]))
+            # The reply is protobuf as JSON, which leaves out a zero.
+            return Place(_full_name(best), float(best.get("latitude", 0)), float(best.get("longitude", 0)))
 
     async def forecast(self, place: Place, units: str) -> Reading:
         (temperature_unit, degrees), (wind_unit, speed) = UNITS[units]

@@ -1,7 +1,8 @@
 """The one way in which the server downloads something for a user."""
 
 import asyncio
-import base64
+import gzip
+import io
 import socket
 import ssl
 import zlib
@@ -17,7 +18,7 @@ from .addresses import is_public, web_url
 
 MOST_REDIRECTS = 5
 CONNECT_SECONDS = 5
-GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
+DAMAGED = (gzip.BadGzipFile, zlib.error, EOFError)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +29,7 @@ class Download:
     url: str
     """Where the redirects ended, without any user name or password."""
     status: int = 200
+    retry_after: int | None = None
 
 
 async def _system_resolver(host: str) -> list[str]:
@@ -46,25 +48,30 @@ def _origin(url: httpx.URL) -> tuple[str, str, int | None]:
 
 def _request(url: httpx.URL, address: str) -> httpx.Request:
     """Goes to the address that was checked, so that a second look-up cannot give another. TLS checks the name."""
-    headers = {"host": url.netloc.decode(), "user-agent": f"Remember/{__version__}", "accept-encoding": "gzip"}
-    if url.userinfo:
-        headers["authorization"] = f"Basic {base64.b64encode(f'{url.username}:{url.password}'.encode()).decode()}"
+    headers = {"host": url.netloc.decode(), "user-agent": f"Remember/{__version__}"}
+    headers |= {"accept": "*/*", "accept-encoding": "gzip"}
     extensions = {"sni_hostname": url.raw_host.decode(), "timeout": {"connect": CONNECT_SECONDS}}
-    return httpx.Request("GET", url.copy_with(host=address, userinfo=b""), headers=headers, extensions=extensions)
+    request = httpx.Request("GET", url.copy_with(host=address, userinfo=b""), headers=headers, extensions=extensions)
+    return next(httpx.BasicAuth(url.username, url.password).auth_flow(request)) if url.userinfo else request
 
 
 async def _body(response: httpx.Response, most: int) -> bytes:
     """Unpacks here, because httpx would unpack each chunk whole, however large it grows."""
-    packed = response.headers.get("content-encoding", "identity").lower() not in ("", "identity")
-    unpacker, body, received = zlib.decompressobj(GZIP_OR_ZLIB), bytearray(), 0
+    body = bytearray()
     async for chunk in response.aiter_raw():
-        received += len(chunk)
-        body += unpacker.decompress(chunk, most + 1 - len(body)) if packed else chunk
-        if max(len(body), received) > most:
-            raise LimitExceeded(f"A download may have {most:,} bytes, and this has more.", limit="sources.max_bytes")
-    if packed and received and not unpacker.eof:
-        raise zlib.error
+        body += chunk
+        if len(body) > most:
+            break
+    if len(body) <= most and "gzip" in response.headers.get("content-encoding", "").lower():
+        body = await asyncio.to_thread(gzip.GzipFile(fileobj=io.BytesIO(body)).read, most + 1)
+    if len(body) > most:
+        raise LimitExceeded(f"A download may have {most:,} bytes, and this has more.", limit="sources.max_bytes")
     return bytes(body)
+
+
+def _retry_after(response: httpx.Response) -> int | None:
+    seconds = response.headers.get("retry-after", "")
+    return int(seconds) if seconds.isdecimal() and len(seconds) < 7 else None
 
 
 @dataclass(frozen=True)
@@ -87,9 +94,9 @@ class Web:
                     url = reply
         except TimeoutError:
             raise Unavailable(f"{url.host} did not answer within {seconds:g} s. Try again later.") from None
-        except (httpx.HTTPError, OSError, zlib.error) as error:
+        except (httpx.HTTPError, OSError, *DAMAGED) as error:
             # The error's own words may quote the URL.
-            fault = "sent a damaged answer" if isinstance(error, zlib.error) else "could not be reached"
+            fault = "sent a damaged answer" if isinstance(error, DAMAGED) else "could not be reached"
             raise Unavailable(f"{url.host} {fault} ({type(error).__name__}). Try again later.") from None
         raise BadInput(f"The address redirects more than {MOST_REDIRECTS} times. Give the one where it ends.")
 
@@ -117,7 +124,8 @@ class Web:
                 if response.has_redirect_location:
                     return web_url(response.headers["location"], url)
                 body, content_type = await _body(response, most_bytes), response.headers.get("content-type", "")
-                return Download(body, content_type, str(url.copy_with(userinfo=b"")), response.status_code)
+                ended_at = str(url.copy_with(userinfo=b""))
+                return Download(body, content_type, ended_at, response.status_code, _retry_after(response))
             finally:
                 await response.aclose()
 

@@ -7,10 +7,9 @@ from ...model.document import Document, DocumentAddition, DocumentInput
 from ...model.memory import Memory
 from ...model.query import DeletedFilter
 from ...model.rows import Row
-from ...resolvers import document_library
-from ...resolvers import documents as adding
 from ...resolvers.call import Call
 from ...resolvers.confirmations import Confirmation
+from ...resolvers.documents import adding, library
 from ..arguments import Deleted, Reason
 from ..declare import field_of, mutation, query
 from ..paging import Most
@@ -24,19 +23,19 @@ async def documents(
     call: Call, limit: Most = 100, offset: Offset = 0, deleted_filter: Deleted = DeletedFilter.exclude
 ) -> list[Document]:
     """Your documents, newest first."""
-    return await document_library.list_documents(call, deleted_filter, limit, offset)
+    return await library.list_documents(call, deleted_filter, limit, offset)
 
 
 @query()
 async def document(call: Call, id: DocumentId) -> Document | None:
     """One of your documents, even a deleted one, or null."""
-    return await document_library.find_document(call, id)
+    return await library.find_document(call, id)
 
 
 @field_of(Document, returns=list[Memory])
 async def passages(call: Call, parent: Document, limit: Most = 100, offset: Offset = 0) -> list[Row]:
     """Its passages, in order, less those that are deleted."""
-    return await document_library.passages_of(call, parent.id, limit, offset)
+    return await library.passages_of(call, parent.id, limit, offset)
 
 
 @mutation()
@@ -48,10 +47,10 @@ async def add_document(call: Call, input: Annotated[DocumentInput, "The document
 @mutation()
 async def delete_document(call: Call, id: DocumentId, reason: Reason = None) -> Confirmation:
     """Asks to delete a document and its passages. Nothing changes until `confirm`."""
-    return await document_library.delete_document(call, id, reason)
+    return await library.delete_document(call, id, reason)
 
 
 @mutation()
 async def restore_document(call: Call, id: DocumentId) -> Confirmation:
     """Asks to restore a document and the passages that were deleted with it. Nothing changes until `confirm`."""
-    return await document_library.restore_document(call, id)
+    return await library.restore_document(call, id)

@@ -9,7 +9,7 @@ from ...model.volatile import Task, TaskInput, VolatileInput
 from ...sources.addresses import web_url
 from ...sources.search_results import NEWS_SITES, WEATHER_SITES, classify, is_on, site_of, weather_place
 from ..call import Call
-from ..documents import add_document_from_url
+from ..documents.adding import add_document_from_url
 from .refreshing import feeds_of
 from .settings import effective
 from .tasks import add_task, note_wanted

@@ -22,6 +22,7 @@ from ...sources.replies import Get
 from ...sources.weather import OpenMeteo, Place
 from ..call import Call
 from ..preferences.places import latest_location
+from ..turns import turn_to_read
 from .fetching import allowance, download
 from .settings import Effective, effective, effective_under
 from .tasks import add_task, note_wanted
@@ -85,7 +86,9 @@ async def read_source(call: Call, given: FetchInput) -> Reading:
         return await _weather(call, key)
     if given.namespace == "news":
         feed = await _feed(call, key)
-        return await read_news(_getter(call, feed), key, feed.value)
+        reply = await _getter(call, feed)(feed.value)
+        async with turn_to_read(call, "feeds"):
+            return await read_news(key, reply)
     return await read_quote(*await _service(call, "api.alpha_vantage"), key)
 
 
@@ -102,9 +105,8 @@ async def fetch_volatile(call: Call, given: FetchInput) -> VolatileRecord:
     try:
         reading = await read_source(call, given)
     except RememberError as error:
-        if isinstance(error, Forbidden) or not (
-            last := await note_failure(call, given.namespace, given.key, error.message)
-        ):
+        is_allowed = not isinstance(error, Forbidden)
+        if not (is_allowed and (last := await note_failure(call, given.namespace, given.key, error.message))):
             raise
         call.warn(f"This is the value of {last.stored_at}, because the refresh failed: {error.message}")
         return last

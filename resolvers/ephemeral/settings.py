@@ -12,9 +12,10 @@ from ...model.base import Json, JsonValue, Model
 from ...model.errors import BadInput, Forbidden, LimitExceeded, NotFound, quoted
 from ...model.settings import BUILT_IN, MASK, OPERATOR_ONLY, Setting, SettingKey, definition_of, masked
 from ...model.times import format_time
-from ...stores.records import Path, Record, RecordWrite, retrying, unchanged_since
+from ...stores.records import Path, Record, RecordWrite, retrying
 from ..call import Call
 from ..services import Services
+from ..turns import turn_to_write
 
 MOST_SETTINGS = 200
 MOST_BYTES = 16 * 2**10
@@ -98,13 +99,16 @@ async def list_settings(services: Services, user_id: str | None, prefix: str = "
 def _validate(key: str, value: Any, schema: Json) -> None:
     from jsonschema import Draft202012Validator, SchemaError
     from jsonschema.exceptions import best_match
+    from jsonschema.validators import validator_for
     from referencing import Registry
     from referencing.exceptions import Unresolvable
 
+    # Under another draft, some of a schema's rules would be passed over.
+    draft = validator_for({"$schema": str(schema.get("$schema"))}, Draft202012Validator)
     try:
-        Draft202012Validator.check_schema(schema)
+        draft.check_schema(schema)
         # Without a registry of its own, the validator would download what a $ref names.
-        fault = best_match(Draft202012Validator(schema, registry=Registry()).iter_errors(value))
+        fault = best_match(draft(schema, registry=Registry()).iter_errors(value))
     except SchemaError as error:
         raise BadInput(f"The schema of {key} is not a JSON Schema: {error.message}.") from None
     except (Unresolvable, RecursionError):
@@ -128,9 +132,8 @@ async def _store(services: Services, user_id: str | None, given: _Given, by_oper
         raise BadInput("The value has the asterisks that stand for a secret. Give the secret itself.")
 
     async def attempt() -> Setting:
-        # Each write also touches one record of the scope, so that two at once cannot both pass the limit.
-        guard_path = (*collection[:-1], "guards", "settings")
-        guard, before = await records.get_many([guard_path, (*collection, key)])
+        turn = await turn_to_write(records, collection[:-1], "settings")
+        before = await records.get((*collection, key))
         if not before and not by_operator and len(await records.children(collection)) >= MOST_SETTINGS:
             raise LimitExceeded(f"You may have {MOST_SETTINGS} settings. Remove one first.")
         data = _data(before) | {name: term for name, term in terms.items() if term is not None}
@@ -142,9 +145,7 @@ async def _store(services: Services, user_id: str | None, given: _Given, by_oper
         if after.schema is not None:
             _validate(key, given.value, after.schema)
         data["secret"] = bool(data.get("secret"))
-        await records.commit(
-            [RecordWrite((*collection, key), data), RecordWrite(guard_path, {}, unchanged_since(guard))]
-        )
+        await records.commit([RecordWrite((*collection, key), data), turn])
         return after.shown()
 
     return await retrying(attempt)

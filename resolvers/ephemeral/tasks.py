@@ -7,12 +7,13 @@ from ...model.cron import next_run
 from ...model.errors import LimitExceeded, NotFound, quoted
 from ...model.times import format_time
 from ...model.volatile import Task, TaskInput, canonical_key, volatile_id
-from ...stores.records import Path, RecordWrite, retrying, unchanged_since
+from ...stores.records import Path, RecordWrite, retrying
 from ..call import Call
 from ..change_set import Change
 from ..preferences.locale import display_of
 from ..services import Services
 from ..standing import parse_preferences, preferences_path
+from ..turns import turn_to_write
 from ..views import preferences_of
 
 TASKS = "tasks"
@@ -46,14 +47,13 @@ async def add_task(call: Call, given: TaskInput, *, replace: bool) -> Task | Non
     data = replanned(given.to_json() | terms, call.now)
 
     async def attempt() -> Task | None:
-        # Each addition also touches one record of the user's, so that two at once cannot both pass the limit.
-        guard_path = ("users", call.user_id, "guards", TASKS)
-        guard, before = await records.get_many([guard_path, path])
+        turn = await turn_to_write(records, collection[:-1], TASKS)
+        before = await records.get(path)
         if before and not replace:
             return None
         if not before and len(await records.children(collection)) >= MOST_TASKS:
             raise LimitExceeded(f"You may have {MOST_TASKS} scheduled tasks. Remove one first.")
-        await records.commit([RecordWrite(path, data), RecordWrite(guard_path, {}, unchanged_since(guard))])
+        await records.commit([RecordWrite(path, data), turn])
         return _shown(data)
 
     return await retrying(attempt)

@@ -12,9 +12,10 @@ from ...model.templates.checking import Allowance
 from ...model.templates.definitions import overlaid, require_sound
 from ...model.templates.shapes import Template, TemplateField, TemplateInput, TemplatePatch
 from ...model.times import MICROSECOND, parse_time
-from ...stores.records import Expect, RecordWrite, retrying, unchanged_since
+from ...stores.records import Expect, RecordWrite, retrying
 from ..call import Call
 from ..changes import Change, apply
+from ..turns import turn_to_write
 from .library import require_template, templates_of, templates_path, versions_of, versions_path
 
 MOST_TEMPLATES = 200
@@ -22,11 +23,10 @@ PLAIN = {"template_name", "description", "category", "trigger_keywords", "auto_a
 
 
 async def take_turn(call: Call) -> RecordWrite:
-    """Call before reading templates, and store with their change: of two changes at once, one then starts again."""
+    """The turn to change the user's templates, which are then read afresh."""
     call.require_writable()
     call.memo.clear()
-    path = ("users", call.user_id, "turns", "templates")
-    return RecordWrite(path, {"at": call.timestamp}, unchanged_since(await call.services.records.get(path)))
+    return await turn_to_write(call.services.records, ("users", call.user_id), "templates")
 
 
 async def own_template(call: Call, name: str) -> Template:

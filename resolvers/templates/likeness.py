@@ -15,6 +15,7 @@ from ...model.rows import Vector
 from ...model.templates.built_in import built_in_templates
 from ...model.templates.examples import EXAMPLES
 from ...model.templates.shapes import Template
+from ...stores.calibration import unit
 from ..services import Services
 
 RIDGE = 1.0
@@ -29,10 +30,10 @@ class Likeness:
     weights: Vector
     described: LRUCache[str, Vector] = field(default_factory=lambda: LRUCache(4096))
 
-    def centred(self, vectors: Vector) -> Vector:
-        """Without what all texts share, which in some models is most of a vector."""
-        moved = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True) - self.centre
-        return moved / np.maximum(np.linalg.norm(moved, axis=-1, keepdims=True), 1e-9)
+
+def _centred(vectors: Vector, centre: Vector) -> Vector:
+    """Without what all texts share, which in some models is most of a vector."""
+    return unit(unit(vectors) - centre)
 
 
 async def _fitted(services: Services) -> Likeness:
@@ -40,20 +41,18 @@ async def _fitted(services: Services) -> Likeness:
         key = f"template_likeness of {services.embedder.name}"
         if key not in services.shared:
             vectors = await services.embedder.embed_documents([text for _, text in EXAMPLES])
-            likeness = Likeness(vectors.mean(axis=0), vectors)
-            points = likeness.centred(vectors)
+            centre = vectors.mean(axis=0)
+            points = _centred(vectors, centre)
             wanted = np.array([[id == each for each in built_in_templates()] for id, _ in EXAMPLES], np.float32)
             shares = np.linalg.solve(points @ points.T + RIDGE * np.eye(len(points)), wanted)
-            likeness.weights = points.T @ shares.astype(np.float32)
-            services.shared[key] = likeness
+            services.shared[key] = Likeness(centre, points.T @ shares.astype(np.float32))
         return services.shared[key]
 
 
 def _description(template: Template) -> str:
     fields = ", ".join(each.name.replace("_", " ") for each in template.own_fields)
-    return f"{template.template_name}. {template.description or ''} {', '.join(template.trigger_keywords)} {fields}"[
-        :1000
-    ]
+    keywords = ", ".join(template.trigger_keywords)
+    return f"{template.template_name}. {template.description or ''} {keywords} {fields}"[:1000]
 
 
 async def likenesses(services: Services, vectors: Vector, own: Sequence[Template]) -> list[dict[str, float]]:
@@ -62,10 +61,11 @@ async def likenesses(services: Services, vectors: Vector, own: Sequence[Template
     weights, texts = likeness.weights, [_description(each) for each in own]
     known = {text: likeness.described[text] for text in texts if text in likeness.described}
     if new := [text for text in texts if text not in known]:
-        known |= dict(zip(new, likeness.centred(await services.embedder.embed_documents(new)), strict=True))
+        made = await services.embedder.embed_documents(new)
+        known |= dict(zip(new, _centred(made, likeness.centre), strict=True))
         likeness.described.update(known)
     # A user's template has its description as its one example, and the fit to one example is this.
     weights = np.column_stack([weights, *(known[text] / (1 + RIDGE) for text in texts)])
-    chances = MOST * np.clip((likeness.centred(vectors) @ weights - UNSURE) / (SURE - UNSURE), 0, 1)
+    chances = MOST * np.clip((_centred(vectors, likeness.centre) @ weights - UNSURE) / (SURE - UNSURE), 0, 1)
     ids = [*built_in_templates(), *(each.id for each in own)]
     return [dict(zip(ids, row, strict=True)) for row in chances.tolist()]

@@ -33,7 +33,7 @@ class MemoryValidation(Model):
 
 async def _validated(call: Call, template: Template, content: Json, fill_defaults: bool = True) -> MemoryValidation:
     require_text_fits(call, "structured_content", orjson.dumps(content))
-    allowance = call.memo.setdefault("template_allowance", Allowance())
+    allowance = call.memo.setdefault(Allowance, Allowance())
 
     def run() -> MemoryValidation:
         check = Check(call.now, allowance, fill_defaults)

@@ -103,7 +103,7 @@ async def import_text(call: Call, text: str, name: str, reading: ReadOptions, op
     from ...sources.imports.reading import read_text
 
     file = io.BytesIO(text.encode(errors="surrogatepass"))
-    return await import_items(call, _counted(call, read_text(file, name, reading)), options)
+    return await import_items(call, _counted(call, read_text(file, name, replace(reading, encoding="utf-8"))), options)
 
 
 async def import_rows(call: Call, lines: Iterable[Json]) -> ImportReport:

@@ -10,7 +10,7 @@ from ...model.grant import Grant
 from ...model.properties import Kind
 from ...stores.records import Path
 from ..call import Call
-from ..document_library import documents_path
+from ..documents.library import documents_path
 from ..editing.history import HistoryEntry, history_path
 from ..preferences.choices import PreferenceChange, change_history_path
 from ..sharing.escalation import refusals_path

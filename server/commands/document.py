@@ -43,7 +43,7 @@ async def _add(call: "Call", place: str, options: "DocumentOptions", restore: bo
 
     from ...model.document import DocumentInput
     from ...model.errors import BadInput
-    from ...resolvers.documents import File, add_document, add_file
+    from ...resolvers.documents.adding import File, add_document, add_file
 
     if _is_url(place):
         return await add_document(call, DocumentInput.checked(dict(options) | {"url": place}))
@@ -104,7 +104,7 @@ def add(places: tuple[str, ...], user: str, **given: Any) -> None:
 def list_all(deleted: bool, user: str) -> None:
     """List your documents, newest first."""
     from ...model.query import DeletedFilter
-    from ...resolvers.document_library import list_documents
+    from ...resolvers.documents.library import list_documents
 
     found = as_user(user, lambda call: list_documents(call, DeletedFilter.only if deleted else DeletedFilter.exclude))
     rows: list[list[object]] = [
@@ -116,7 +116,7 @@ def list_all(deleted: bool, user: str) -> None:
 def _change(user: str, id: str, deleting: bool, yes: bool) -> None:
     from ...model.base import checked_id
     from ...resolvers import answers
-    from ...resolvers.document_library import delete_document, restore_document
+    from ...resolvers.documents.library import delete_document, restore_document
 
     asked = as_user(user, lambda call: (delete_document if deleting else restore_document)(call, checked_id(id)))
     agreed = yes or click.confirm(asked.message, err=True)

@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from ...model.document import DocumentOptions
 from ...model.errors import BadInput
-from ...resolvers.documents import File, add_file
+from ...resolvers.documents.adding import File, add_file
 from ..bodies import json_response, read_body
 from ..gate import gate_of
 

@@ -1,32 +1,18 @@
-"""PDF, read in a process of its own."""
+"""A PDF's passages."""
 
 import asyncio
-import json
-import subprocess
-import sys
-from pathlib import Path
 
-from ...model.base import Json
 from ...model.errors import BadInput, LimitExceeded
+from ..apart import read_apart
 from .passages import LONGEST, Reading, one_line, split
 
-PROGRAM = Path(__file__).with_name("pdf_process.py")
+READER = f"{__package__}.pdf_reader"
 FAULTS = {
     "encrypted": "The PDF is encrypted, and needs a password. Save a copy without one, and add that.",
     "damaged": "The PDF is damaged, or is not a PDF. Save or download it again.",
 }
 NO_TEXT = "The PDF has no text: it seems to be scanned. Run it through OCR, such as ocrmypdf, and add the result."
 PAGES_NAMED = 20
-
-
-async def _extracted(data: bytes, seconds: int, most_characters: int) -> Json:
-    command = [sys.executable, "-P", str(PROGRAM), str(seconds + 1), str(most_characters)]
-    try:
-        done = await asyncio.to_thread(subprocess.run, command, input=data, capture_output=True, timeout=seconds)
-    except subprocess.TimeoutExpired:
-        message = f"The PDF could not be read in {seconds} s. Split it into smaller files."
-        raise LimitExceeded(message, limit="max_document_seconds") from None
-    return {"fault": "too_large"} if done.returncode else json.loads(done.stdout)
 
 
 def _reading(pages: list[str], title: str | None) -> Reading:
@@ -41,8 +27,12 @@ def _reading(pages: list[str], title: str | None) -> Reading:
 
 
 async def read_pdf(data: bytes, most_passages: int, seconds: int) -> Reading:
-    answer = await _extracted(data, seconds, most_passages * LONGEST)
-    if answer.get("fault") == "too_large":
+    try:
+        answer = await read_apart(READER, data, most_passages * LONGEST, seconds=seconds)
+    except TimeoutError:
+        message = f"The PDF could not be read in {seconds} s. Split it into smaller files."
+        raise LimitExceeded(message, limit="max_document_seconds") from None
+    if answer is None or answer.get("fault") == "too_large":
         raise LimitExceeded("The PDF holds too much to be read at once. Split it into smaller files.")
     if "fault" in answer:
         raise BadInput(FAULTS[answer["fault"]])

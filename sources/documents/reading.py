@@ -2,18 +2,18 @@
 
 import asyncio
 import io
-import json
 from email.message import Message
 from itertools import islice
 from pathlib import PurePosixPath
 
-from ...model.errors import BadInput, LimitExceeded, quoted
-from . import markdown
+from ...model.errors import BadInput, LimitExceeded
+from .. import markdown
+from ..text import as_text
 from .passages import LONGEST, Reading, split
 from .pdf import read_pdf
+from .sections import read_markdown
 
-MARKDOWN_SUFFIXES = (".md", ".markdown")
-SUFFIXES = (".pdf", ".txt", ".text", *MARKDOWN_SUFFIXES)
+SUFFIXES = (".pdf", ".txt", ".text", *markdown.SUFFIXES)
 READABLE = "Remember reads PDF, Markdown and plain text: save it as one of those."
 MARKUP = ("<!doctype html", "<html", "{\\rtf")
 
@@ -23,16 +23,12 @@ def _too_long(most: int) -> LimitExceeded:
 
 
 def _decoded(data: bytes, encoding: str | None) -> str:
-    encoding = encoding or json.detect_encoding(data)
+    file = as_text(io.BytesIO(data), encoding)
     try:
-        if encoding.lower() in ("punycode", "idna"):  # They are for host names, and take quadratic time.
-            raise LookupError
-        text = io.TextIOWrapper(io.BytesIO(data), encoding).read().removeprefix("\ufeff")
+        text = file.read().removeprefix("\ufeff")
     except UnicodeError:
         advice = READABLE if b"\0" in data else "Save it as UTF-8, or name its encoding, such as cp1252."
-        raise BadInput(f"The file is not {encoding} text. {advice}") from None
-    except (LookupError, ValueError):
-        raise BadInput(f"There is no text encoding {quoted(encoding)}. Try utf-8, utf-16 or cp1252.") from None
+        raise BadInput(f"The file is not {file.encoding} text. {advice}") from None
     if "\0" in text:
         raise BadInput(f"The file has NUL bytes, so it is not text. {READABLE}")
     return text
@@ -45,7 +41,7 @@ def _read_text(data: bytes, encoding: str | None, is_markdown: bool, most: int) 
     if text.lstrip()[:20].lower().startswith(MARKUP):
         raise BadInput(f"The file is a web page or rich text. {READABLE}")
     if is_markdown:
-        return Reading("markdown", list(islice(markdown.passages_of(text), most + 1)), markdown.title_of(text))
+        return read_markdown(text, most)
     pages = text.rstrip().split("\f", most)
     numbered = len(pages) > 1
     passages = (each for number, page in enumerate(pages, 1) for each in split(page, number if numbered else None))
@@ -66,7 +62,7 @@ async def read_document(
     if is_called_pdf or data[:1024].lstrip().startswith(b"%PDF-"):
         reading = await read_pdf(data, most_passages, seconds)
     else:
-        is_markdown = suffix in MARKDOWN_SUFFIXES or kind == "text/markdown"
+        is_markdown = suffix in markdown.SUFFIXES or kind == "text/markdown"
         encoding = encoding or header.get_content_charset()
         reading = await asyncio.to_thread(_read_text, data, encoding, is_markdown, most_passages)
     if not reading.passages:

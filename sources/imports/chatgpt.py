@@ -1,13 +1,20 @@
 """ChatGPT's export: a memory for each turn that its user could see."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
+from pydantic import Field
+
 from .entry import Entry, Item, ReadOptions, Remark, stable_id
 from .objects import Foreign, converted
+from .text import parse_json
 from .typed import epoch_time
 
 SPOKEN = ("text", "multimodal_text", "code")
+# An answer has marks in private-use characters, which the app draws as a name, a link, a citation or a widget.
+MARK = re.compile("\ue200([^\ue200\ue201]*)\ue201|[\ue203\ue204\ue206]")
+ENTITY_NAME = re.compile(r'\["[^"]*", ?("(?:[^"\\]|\\.)*")')
 
 
 class Author(Foreign):
@@ -40,7 +47,7 @@ class Conversation(Foreign):
     title: str | None = None
     create_time: float | None = None
     current_node: str | None = None
-    mapping: dict[str, Node]
+    mapping: dict[str, Node] = Field(default_factory=dict)
 
 
 def _last_node(talk: Conversation) -> str | None:
@@ -70,18 +77,44 @@ def _is_shown(message: Message) -> bool:
     return is_spoken and message.recipient in (None, "all") and not is_hidden
 
 
+def _words_of(mark: re.Match[str]) -> str:
+    """A name and a link stand in the middle of a sentence. The rest only points to what the export does not hold."""
+    match (mark[1] or "").split("\ue202"):
+        case ["entity", about, *_]:
+            return parse_json(name[1]) if (name := ENTITY_NAME.match(about)) else about
+        case ["url", words, address, *_] if address.startswith("http"):
+            return f"[{words}]({address})"
+        case ["url" | "link_title", words, *_]:
+            return words
+    return ""
+
+
+def _text_of(message: Message) -> tuple[str, bool]:
+    """With whether the message has more than text."""
+    given = message.content.parts or [message.content.text or ""]
+    parts = [part.get("text") if isinstance(part, dict) else part for part in given]  # Speech has a transcript.
+    texts = [part for part in parts if isinstance(part, str)]
+    text = MARK.sub(_words_of, "\n".join(texts)) if message.author.role == "assistant" else "\n".join(texts)
+    return text.strip(), len(texts) < len(parts) or bool((message.metadata or {}).get("attachments"))
+
+
 def _turns(entry: Entry) -> Iterator[Item]:
     talk = Conversation.model_validate(entry.fields)
     talk_id, seconds, turn = talk.conversation_id or talk.id, talk.create_time, 0
-    for id, message in _branch(talk):
+    if not talk.mapping and not talk_id:
+        raise ValueError("is not a conversation: it has neither a `mapping` nor an `id`")
+    if not (branch := _branch(talk)):
+        yield Remark("Conversations that have no messages are left out.")
+    if len(branch) < sum(bool(node.message) for node in talk.mapping.values()):
+        yield Remark("Messages that were replaced by an edit or a retry are left out.")
+    for id, message in branch:
         if not _is_shown(message):
             yield Remark("Hidden messages, reasoning, and the calls and answers of tools are left out.")
             continue
-        given = message.content.parts or [message.content.text or ""]
-        parts = [part.get("text") if isinstance(part, dict) else part for part in given]  # Speech has a transcript.
-        if not all(isinstance(part, str) for part in parts):
+        text, has_more = _text_of(message)
+        if has_more:
             yield Remark("Pictures, sound and attached files are left out.")
-        if not (text := "\n".join(part for part in parts if isinstance(part, str)).strip()):
+        if not text:
             continue
         seconds, turn = message.create_time or seconds, turn + 1
         context = {

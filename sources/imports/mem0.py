@@ -4,12 +4,16 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ...model.base import UUID
+from pydantic import AliasChoices, Field
+from pydantic.alias_generators import to_snake
+
+from ...model.base import UUID, Text
 from .entry import Entry, Item, ReadOptions, Remark, stable_id
 from .objects import Foreign, converted
 from .typed import typed_time
 
 DEFAULT_PAGE = 20
+SOURCE = {"source": {"type": "import", "client": "mem0"}}
 
 
 class Mem0Memory(Foreign):
@@ -27,9 +31,22 @@ class Mem0Memory(Foreign):
     score: Any = None
 
 
+class Mem0Relation(Foreign):
+    source: Text
+    relationship: Text
+    target: Text = Field(validation_alias=AliasChoices("target", "destination"))
+
+
+def _relation(entry: Entry) -> Iterator[Item]:
+    given = Mem0Relation.model_validate(entry.fields)
+    words = f"{given.source} {given.relationship} {given.target}".replace("_", " ")
+    yield Remark("mem0's graph relations join names, not memories, so each is kept as a memory.")
+    yield Entry(entry.place, {"id": stable_id("mem0 relation", words), "content": words, "context": SOURCE})
+
+
 def _expiry(text: str, options: ReadOptions) -> str:
-    """A date alone is taken to be the last good day."""
-    return typed_time(f"{text}T23:59:59" if re.fullmatch(r"\d{4}-\d\d-\d\d", text) else text, options)
+    """A date alone is the last good day, which mem0 counts in UTC."""
+    return typed_time(f"{text}T23:59:59Z" if re.fullmatch(r"\d{4}-\d\d-\d\d", text) else text, options)
 
 
 def read_mem0(objects: Iterable[Item], options: ReadOptions) -> Iterator[Item]:
@@ -37,9 +54,10 @@ def read_mem0(objects: Iterable[Item], options: ReadOptions) -> Iterator[Item]:
 
     def convert(entry: Entry) -> Iterator[Item]:
         if "memory" not in entry.fields and "relationship" in entry.fields:
-            yield Remark("mem0's graph relations join names, not memories, and are left out.")
+            yield from _relation(entry)
             return
-        given = Mem0Memory.model_validate(entry.fields)
+        # The JavaScript client writes createdAt for created_at.
+        given = Mem0Memory.model_validate({to_snake(name): value for name, value in entry.fields.items()})
         others = {name: value for name, value in (given.model_extra or {}).items() if value is not None}
         users.append(str(others.get("user_id", "")))
         speaker = [{"user_id": given.actor_id, "role": given.role}] if given.actor_id or given.role else None
@@ -49,7 +67,7 @@ def read_mem0(objects: Iterable[Item], options: ReadOptions) -> Iterator[Item]:
             "content": given.memory,
             "tags": given.categories,
             "structured_content": ({"mem0": others} if others else {}) | (given.metadata or {}) or None,
-            "context": context | {"source": {"type": "import", "client": "mem0"}},
+            "context": context | SOURCE,
             "created_at": typed_time(given.created_at, options) if given.created_at else None,
             "updated_at": typed_time(given.updated_at, options) if given.updated_at else None,
             "expires_at": _expiry(given.expiration_date, options) if given.expiration_date else None,

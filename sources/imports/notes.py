@@ -6,19 +6,18 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
 from ...model.errors import quoted
+from ..markdown import SUFFIXES, front_matter, headings, outside_fences
 from .entry import Entry, Fault, Item, ReadOptions, Remark, stable_id
-from .front_matter import split_front_matter
 from .text import NOT_TEXT, is_text, lines_of
-from .typed import epoch_time, field_names, plain_name, typed_fields
+from .typed import TEXTS, epoch_time, field_names, plain_name, typed_fields
 
-SUFFIXES = (".md", ".markdown")
-CODE = re.compile(r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|`[^`\n]+`", re.MULTILINE | re.DOTALL)
+INLINE_CODE = re.compile(r"`[^`\n]+`")
 WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n\\]*)[^\[\]\n]*\]\]")
-HEADING = re.compile(r"# +(\S.*)")
 
 
 @dataclass(frozen=True)
@@ -38,12 +37,16 @@ def _key(name: str) -> str:
 def _read(text: str, name: str, options: ReadOptions) -> tuple[Entry, list[str]]:
     if not is_text(text + name):
         raise ValueError(NOT_TEXT)
-    matter, body = split_front_matter(text)
-    fields = [None if field == "content" else field for field in field_names(list(matter))]
+    matter, start = front_matter(text)
+    # A property that Remember has as one text may be a list in a vault, and is then kept like any other property.
+    fields = [
+        None if field == "content" or (field in TEXTS and not isinstance(value, str)) else field
+        for field, value in zip(field_names(list(matter)), matter.values(), strict=True)
+    ]
     line = typed_fields(list(matter), fields, list(matter.values()), options)
-    body = body.strip("\n").rstrip()
-    heading = HEADING.match(body)
-    line.setdefault("title", heading[1].strip() if heading else unicodedata.normalize("NFC", Path(name).stem) or None)
+    body = text[start:].strip("\n").rstrip()
+    heading = next((each.words for each in islice(headings(body), 1) if (each.start, each.level) == (0, 1)), None)
+    line.setdefault("title", heading or unicodedata.normalize("NFC", Path(name).stem) or None)
     aliases = next((value for key, value in matter.items() if plain_name(key) in ("alias", "aliases")), [])
     names = [each for each in (aliases if isinstance(aliases, list) else [aliases]) if isinstance(each, str)]
     return Entry(name or "the note", line | {"content": body or line["title"]}), names
@@ -57,15 +60,20 @@ def read_note(file: IO[bytes], name: str, options: ReadOptions) -> Iterator[Item
         yield Fault(name or "the note", str(error))
 
 
-def note_paths(folder: Path) -> list[Path]:
-    """Hidden folders hold an editor's settings and its trash."""
-    paths = (path for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES and not path.is_dir())
-    return sorted(path for path in paths if not any(part.startswith(".") for part in path.relative_to(folder).parts))
+def is_note(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES
 
 
-def read_notes(folder: Path, options: ReadOptions) -> Iterator[Item]:
+def _links_in(text: str) -> list[str]:
+    prose = "\n".join(text[start:end] for start, end in outside_fences(text))
+    return WIKI_LINK.findall(INLINE_CODE.sub("", prose))
+
+
+def read_notes(folder: Path, files: list[Path], options: ReadOptions) -> Iterator[Item]:
+    if others := [path.name for path in files if not is_note(path)]:
+        yield Remark(f"Other files and linked folders are left out: {len(others):,}, such as {quoted(others[0])}.")
     notes = []
-    for path in note_paths(folder):
+    for path in filter(is_note, files):
         name = path.relative_to(folder).as_posix()
         try:
             with path.open("rb") as file:
@@ -77,7 +85,7 @@ def read_notes(folder: Path, options: ReadOptions) -> Iterator[Item]:
         except (OSError, ValueError) as error:
             yield Fault(name, f"cannot be read: {error.strerror}" if isinstance(error, OSError) else str(error))
         else:
-            notes.append(Note(_key(name), id, entry.fields["title"], aliases, WIKI_LINK.findall(CODE.sub("", text))))
+            notes.append(Note(_key(name), id, entry.fields["title"], aliases, _links_in(text)))
     yield from _links(notes)
 
 

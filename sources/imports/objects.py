@@ -1,5 +1,6 @@
 """The objects of a JSON file, whether it has one a line, an array of them, or arrays under well-known keys."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import IO, Any
@@ -11,8 +12,10 @@ from ...model.errors import BadInput, quoted
 from .entry import Entry, Fault, Item, ReadOptions, Remark
 from .text import lines_of, parse_json
 
-LISTS = ("results", "objects", "memories", "relationships", "entities", "relations")
+LISTS = ("results", "objects", "memories", "relationships", "entities", "relations", "conversations")
 LINES_TO_JUDGE_BY = 20
+# JavaScript writes half an emoji where it has cut a text short. The first two choices step over what only looks so.
+HALF_A_CHARACTER = re.compile(r"(\\\\|\\u[dD][89abAB]..\\u[dD][c-fC-F]..)|\\u[dD][89a-fA-F]..")
 
 
 class Foreign(BaseModel, extra="allow", defer_build=True):
@@ -34,6 +37,8 @@ def _objects_in(place: str, value: object) -> Iterator[Item]:
                 yield from (_entry(f"{place}, {key} {number}", each) for number, each in enumerate(inner, 1))
             elif inner and isinstance(inner, list | dict):
                 yield Remark(f"The file's {quoted(key)} are left out.")
+            elif inner and key == "next":
+                yield Remark("The file is one page of an answer that has more. Import its next page too.")
     else:
         yield _entry(place, value)
 
@@ -56,8 +61,11 @@ def json_objects(file: IO[bytes], options: ReadOptions) -> Iterator[Item]:
             except ValueError as error:
                 yield Fault(f"line {number}", str(error))
         return
+    text = "".join(chain(head, lines))
+    if (mended := HALF_A_CHARACTER.sub(lambda match: match[1] or r"\ufffd", text)) != text:
+        yield Remark("The file has halves of characters, which are stored as \N{REPLACEMENT CHARACTER}.")
     try:
-        document = parse_json("".join(chain(head, lines)))
+        document = parse_json(mended)
     except ValueError as error:
         raise BadInput(f"The file {error}. Nothing was stored.") from None
     if isinstance(document, list):

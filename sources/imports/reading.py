@@ -11,12 +11,14 @@ from pathlib import Path
 from typing import IO
 
 from ...model.errors import BadInput
+from .. import markdown
+from ..folders import visible_files
 from .chatgpt import read_chatgpt
 from .choices import Format
 from .entry import Entry, Item, ReadOptions, Remark
 from .knowledge_graph import read_knowledge_graph
 from .mem0 import read_mem0
-from .notes import SUFFIXES, note_paths, read_note, read_notes
+from .notes import is_note, read_note, read_notes
 from .objects import LINES_TO_JUDGE_BY, has_an_object_a_line, json_objects
 from .predecessor import MARKS, read_predecessor
 from .table import find_header, read_table
@@ -33,7 +35,7 @@ MARKS_OF: dict[Format, set[str]] = {
     "jsonl": {"format_version", "kind"},
     "chatgpt": {"mapping"},
     "mcp-memory": {"entityType", "relationType"},
-    "mem0": {"memory"},
+    "mem0": {"memory", "relationship"},
     "remember-mcp": MARKS,
 }
 CONVERSATIONS = re.compile(r"(.*/)?conversations(-\d+)?\.json")
@@ -41,11 +43,9 @@ CONVERSATIONS = re.compile(r"(.*/)?conversations(-\d+)?\.json")
 
 def _format_of(objects: list[Item]) -> Format:
     """That of most of them, so that one bad line does not decide it."""
-    votes = [
-        next((format for format, marks in MARKS_OF.items() if marks & each.fields.keys()), "jsonl")
-        for each in objects
-        if isinstance(each, Entry)
-    ]
+    names = [each.fields.keys() for each in objects if isinstance(each, Entry)]
+    votes = [next((format for format, marks in MARKS_OF.items() if marks & each), None) for each in names]
+    votes += ["jsonl" for vote, each in zip(votes, names, strict=True) if vote is None and "content" in each]
     return max(MARKS_OF, key=votes.count)
 
 
@@ -60,7 +60,7 @@ def _text_format(file: IO[bytes], name: str, options: ReadOptions) -> Format | N
     suffix = Path(name).suffix.lower()
     head = list(islice(lines_of(file, options), LINES_TO_JUDGE_BY))
     start = "".join(line[:100] for line in head).lstrip()
-    if suffix in SUFFIXES or start.startswith("---"):
+    if suffix in markdown.SUFFIXES or start.startswith("---"):
         return "markdown"
     if re.match(r"\{|\[\s*[{\]]", start) or has_an_object_a_line(head):
         return None
@@ -111,12 +111,13 @@ def read_file(file: IO[bytes], name: str, options: ReadOptions) -> Iterator[Item
 
 def read_folder(folder: Path, options: ReadOptions) -> Iterator[Item]:
     """An unpacked export of ChatGPT's, or else Markdown notes."""
-    talks = sorted(path for path in folder.iterdir() if CONVERSATIONS.fullmatch(path.name))
+    files = visible_files(folder)
+    talks = [path for path in files if path.parent == folder and CONVERSATIONS.fullmatch(path.name)]
     if talks and options.format in (None, "chatgpt"):
         for path in talks:
             with path.open("rb") as file:
                 yield from _within(path.name, _read_json(file, replace(options, format="chatgpt")))
-    elif options.format in (None, "markdown") and note_paths(folder):
-        yield from read_notes(folder, options)
+    elif options.format in (None, "markdown") and any(map(is_note, files)):
+        yield from read_notes(folder, files, options)
     else:
         raise BadInput("A folder must hold Markdown notes or ChatGPT's conversations.json. Name one file instead.")

@@ -1,13 +1,12 @@
 """A file's bytes as lines of text, and as JSON."""
 
-import io
-import json
 from collections.abc import Iterator
 from typing import IO, Any
 
 import orjson
 
-from ...model.errors import BadInput, quoted
+from ...model.errors import BadInput
+from ..text import as_text
 from .entry import ReadOptions
 
 NOT_TEXT = "is not UTF-8 text. Save the file as UTF-8, or name its encoding, as in --encoding cp1252"
@@ -15,18 +14,12 @@ NOT_TEXT = "is not UTF-8 text. Save the file as UTF-8, or name its encoding, as 
 
 def lines_of(file: IO[bytes], options: ReadOptions) -> Iterator[str]:
     """From the start, with any line ending as a line feed. A byte that is not text fails `is_text`."""
-    file.seek(0)
-    encoding = options.encoding or json.detect_encoding(file.read(4))
-    file.seek(0)
-    try:
-        text = io.TextIOWrapper(file, encoding, "surrogateescape")  # pyright: ignore[reportArgumentType]
-    except (LookupError, ValueError):
-        raise BadInput(f"There is no text encoding {quoted(encoding)}. Try utf-8, utf-16 or cp1252.") from None
+    text = as_text(file, options.encoding, "surrogateescape")
     try:
         for line in text:
             yield line.removeprefix("\ufeff")  # Files that were joined have a mark in the middle too.
     except UnicodeError:
-        raise BadInput(f"The file is not {encoding} text. Name its encoding with --encoding.") from None
+        raise BadInput(f"The file is not {text.encoding} text. Name its encoding with --encoding.") from None
     finally:
         if not file.closed:
             text.detach()

@@ -3,7 +3,7 @@ import base64
 
 import pytest
 
-from remember.resolvers.documents import add_document_from_url
+from remember.resolvers.documents.adding import add_document_from_url
 from support.mcp import Person, connect
 from support.pdfs import pdf
 from support.web import stub_web
@@ -68,6 +68,17 @@ async def test_what_cannot_be_read_gets_its_cause(ann, given, cause):
 async def test_a_pdf_that_opens_without_a_password_is_read(ann):
     document = await add(ann, **upload(pdf("No copying.", password=""), "terms.PDF"))
     assert (document["title"], document["passages"][0]["content"]) == ("terms", "No copying.")
+
+
+async def test_what_was_typed_on_a_pdf_is_read(ann):
+    marks = [
+        {"Subtype": "/Widget", "T": "Tenant", "V": "Zoë Park"},
+        {"Subtype": "/Widget", "T": "Pets", "V": "/Off"},
+        {"Subtype": "/Highlight"},
+        {"Subtype": "/Text", "Contents": "Ask about the deposit"},
+    ]
+    [passage] = (await add(ann, **upload(pdf("Lease", marks=marks))))["passages"]
+    assert passage["content"].splitlines() == ["Lease", "Tenant: Zoë Park", "Ask about the deposit"]
 
 
 async def test_a_pdf_that_takes_too_long_is_given_up_while_others_are_served(world, ann, bob):

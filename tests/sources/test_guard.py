@@ -109,6 +109,10 @@ async def test_size_is_capped_after_unpacking_without_unpacking_it_all(world, an
     web.serve(PAGE, b"a" * 100_001)
     with pytest.raises(LimitExceeded):
         await fetch_public(ann.call(), PAGE)
+    web.serve(PAGE, gzip.compress(b"in two ") + gzip.compress(b"members"), content_encoding="gzip")
+    assert (await fetch_public(ann.call(), PAGE)).body == b"in two members"
+    web.serve(PAGE, b"plain", content_encoding="UTF-8")
+    assert (await fetch_public(ann.call(), PAGE)).body == b"plain"
     web.serve(PAGE, gzip.compress(b"cut short")[:-9], content_encoding="gzip")
     with pytest.raises(Unavailable, match="damaged"):
         await fetch_public(ann.call(), PAGE)

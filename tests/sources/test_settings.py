@@ -43,6 +43,7 @@ async def test_a_value_must_fit_its_schema_and_is_not_quoted(world, ann):
         ("api.alpha_vantage", {"base_url": "hush", "api_key": "k"}, None),
         ("sources.enable", True, None),
         ("app.other", 1, {"type": "nonsense"}),
+        ("app.other", {"a": 1}, {"$schema": "http://json-schema.org/draft-07/schema#", "dependencies": {"a": ["b"]}}),
         ("app.other", 1, {"$ref": "urn:elsewhere"}),
     ]:
         with pytest.raises(BadInput) as refusal:

@@ -39,6 +39,11 @@ async def test_a_region_chooses_among_places_of_one_name(ann, outside):
     assert "Paris, Texas" in (await refusal(ann, "weather", "Paris, Ontario"))["message"]
 
 
+async def test_a_small_place_on_the_meridian_is_found(ann, outside):
+    await fetch(ann, "weather", "Greenwich, England")
+    assert outside.asked("/v1/forecast")[-1]["longitude"] == "0.0"
+
+
 async def test_weather_without_a_city_uses_the_latest_location_and_the_users_units(world, ann, outside):
     assert "No location" in (await refusal(ann, "weather"))["message"]
     await ann.one(SET, key="weather.units", value="imperial")
@@ -78,6 +83,28 @@ async def test_rss_and_atom_become_plain_text_newest_first(ann, outside):
     assert atom["entries"] == [
         {"title": "1 < 2 <b>", "summary": "Grüezi", "url": f"{outside.url}/one", "published_at": "2026-03-03T09:00:00Z"}
     ]
+
+
+async def test_one_bad_link_does_not_cost_the_feed(ann, outside):
+    outside.replies["/rss"] = 200, RSS.replace("https://post.example/ferry", "http://[ferry")
+    assert [each["url"] for each in (await fetch(ann, "news", "post"))["data"]["entries"]] == [None, None]
+
+
+async def test_a_rate_limit_says_how_long_to_wait(world, ann, outside):
+    for path, status, body, seconds in [
+        ("/v1/forecast", 429, {"reason": "Too many concurrent requests"}, 60),
+        ("/v1/forecast", 429, {"reason": "Hourly API request limit exceeded."}, 3600),
+        ("/v1/forecast", 429, {"reason": "Daily API request limit exceeded."}, 86400),
+        ("/query", 200, {"Information": "Write to us for a higher API call volume."}, 60),
+        ("/query", 200, {"Information": "Ask more sparingly (1 request per second), and 25 requests per day."}, 60),
+        ("/query", 200, {"Information": LIMIT}, 3600),
+    ]:
+        outside.replies = {path: (status, body)}
+        error = await refusal(ann, *(("quotes", "IBM") if path == "/query" else ("weather", "Paris")))
+        assert error["retry_after"] == seconds, body
+    (await stub_web(world)).serve("https://post.example/rss", status=429, retry_after="42")
+    await ann.one(SET, key="news.feeds.mine", value="https://post.example/rss")
+    assert (await refusal(ann, "news", "mine"))["retry_after"] == 42
 
 
 FAULTS = [

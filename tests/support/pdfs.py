@@ -3,16 +3,19 @@
 import io
 
 from pypdf import PdfWriter
-from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject, TextStringObject
 
 
 def _dictionary(**entries):
-    named = {key: NameObject(value) if isinstance(value, str) else value for key, value in entries.items()}
+    named = {key: NameObject(value) if type(value) is str else value for key, value in entries.items()}
     return DictionaryObject({NameObject(f"/{key}"): value for key, value in named.items()})
 
 
-def pdf(*pages, title=None, password=None, algorithm="AES-128", repeat=1):
-    """A page that is None has a picture and no text, as a scan does. `repeat` draws each page's text that often."""
+def pdf(*pages, title=None, password=None, algorithm="AES-128", repeat=1, marks=()):
+    """A page that is None has a picture and no text, as a scan does. `repeat` draws each page's text that often.
+
+    `marks` are the annotations of the first page.
+    """
     writer, font = PdfWriter(), _dictionary(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica")
     for text in pages:
         page, stream = writer.add_blank_page(595, 842), DecodedStreamObject()
@@ -22,6 +25,9 @@ def pdf(*pages, title=None, password=None, algorithm="AES-128", repeat=1):
         else:
             stream.set_data(f"BT /F1 12 Tf 50 800 Td ({text}) Tj ET\n".encode("latin-1") * repeat)
         page.replace_contents(stream.flate_encode())
+    for mark in marks:
+        texts = {key: value if value.startswith("/") else TextStringObject(value) for key, value in mark.items()}
+        writer.add_annotation(0, _dictionary(**texts))
     if title:
         writer.add_metadata({"/Title": title})
     if password is not None:

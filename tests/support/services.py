@@ -14,6 +14,8 @@ PLACES = [
     ("New York", "New York", "United States", "US", 40.71427, -74.00597),
     ("Paris", "Île-de-France", "France", "FR", 48.85341, 2.3488),
     ("Paris", "Texas", "United States", "US", 33.66094, -95.55551),
+    *[("Greenwich", "Connecticut", "United States", "US", 41.02649, -73.62846)] * 12,
+    ("Greenwich", "England", "United Kingdom", "GB", 51.47785, 0),
 ]
 RSS = """<?xml version="1.0" encoding="UTF-8"?>
 <rss version="2.0"><channel><title>Harbour Post</title><link>https://post.example/</link><description>News</description>
@@ -37,7 +39,8 @@ class Outside:
 
     def _search(self, query):
         names = ("name", "admin1", "country", "country_code", "latitude", "longitude")
-        found = [dict(zip(names, each, strict=True)) for each in PLACES if each[0].lower() == query["name"].lower()]
+        places = [each for each in PLACES if each[0].lower() == query["name"].lower()]
+        found = [{name: value for name, value in zip(names, each, strict=True) if value} for each in places]
         return {"generationtime_ms": 0.4} | ({"results": found[: int(query["count"])]} if found else {})
 
     def _forecast(self, query):

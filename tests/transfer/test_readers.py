@@ -13,7 +13,7 @@ from remember.resolvers.transfer.report import ImportOptions
 from remember.sources.imports.entry import ReadOptions
 from remember.sources.imports.reading import read_file, read_folder
 from remember.sources.imports.typed import typed_time
-from support.transfer import IMPORT, exported, jsonl, lines_of
+from support.transfer import IMPORT, exported, imported, jsonl, lines_of
 
 
 def node(parent, role, *parts, **more):
@@ -63,6 +63,20 @@ async def test_mem0(ann, text, encoding):
     assert row["structured_content"] == {"k": 1}
 
 
+async def remarks(user, text):
+    return " ".join((await imported(user, text, dry_run=True))["notes"])
+
+
+async def test_mem0s_javascript_client_and_its_graph(ann):
+    memory = {"id": "m1", "memory": "Tea", "createdAt": "2024-07-01T17:00:00.000Z", "expirationDate": "2024-08-01"}
+    relations = [{"source": "ann", "relationship": "lives_in", end: end} for end in ("target", "destination")]
+    text = json.dumps({"results": [memory], "relations": relations, "next": "https://mem0.example/?page=2"})
+    assert "next page" in await remarks(ann, text)
+    row, *others = await brought(ann, text.encode(), timezone="Asia/Tokyo")
+    assert (row["created_at"], row["expires_at"]) == ("2024-07-01T17:00:00Z", "2024-08-01T23:59:59Z")
+    assert [each["content"] for each in others] == ["ann lives in target", "ann lives in destination"]
+
+
 async def test_a_relation_finds_its_entity_however_an_accent_is_spelled(ann):
     text = GRAPH.replace("Acme", "Zoe\u0308", 1).replace("Acme", "Zo\u00eb")
     assert (await brought(ann, text.encode()))[-1]["type"] == "works_at"
@@ -89,6 +103,37 @@ async def test_chatgpt_gives_the_branch_that_was_kept(ann, tmp_path, packing):
         ("Night train to Vienna?", "2023-11-14T22:13:20.5Z", 1),
         ("It leaves at seven.", "2023-11-14T22:14:20Z", 2),
     ]
+
+
+async def test_chatgpts_marks_become_words_and_what_is_left_out_is_named(ann):
+    answer = '<entity|["city","Z\\u00fcrich","A city"]> has <url|trains|https://rail.example/>.<cite|turn0search1>'
+    answer = answer.translate(str.maketrans("<|>", "\ue200\ue202\ue201"))
+    asked = node(None, "user", "Half \ud83d, whole \U0001f686, spelt \\ud83d", metadata={"attachments": [{"id": "f"}]})
+    mapping = {"a": asked, "x": node("a", "assistant", "No"), "e": node("a", "assistant", answer)}
+    text = json.dumps({"conversations": [TALK | {"mapping": mapping}, {"id": "empty", "title": "New chat"}]}, indent=1)
+    said = await remarks(ann, text)
+    assert [each for each in ("halves", "attached files", "a retry", "no messages") if each not in said] == []
+    assert [row["content"] for row in await brought(ann, text.encode())] == [
+        "Half \ufffd, whole \U0001f686, spelt \\ud83d",
+        "Zürich has [trains](https://rail.example/).",
+    ]
+
+
+async def test_a_list_where_a_memory_has_one_text_is_kept_as_it_is(ann):
+    [row] = await brought(ann, b'---\ntype:\n  - "[[Cities]]"\n---\nKyoto')
+    assert (row["type"], row["structured_content"]) == ("note", {"type": ["[[Cities]]"]})
+
+
+def test_nothing_in_a_folder_is_passed_over_in_silence(tmp_path, monkeypatch):
+    (tmp_path / "notes/locked").mkdir(parents=True)
+    (tmp_path / "notes/a.md").touch()
+    (tmp_path / "notes/b.txt").touch()
+    (tmp_path / "notes/linked").symlink_to(tmp_path)
+    assert "left out: 2, such as 'b.txt'" in next(read_folder(tmp_path / "notes", ReadOptions())).message
+    scandir = os.scandir
+    monkeypatch.setattr(os, "scandir", lambda path: scandir(f"{path}!" if path.endswith("locked") else path))
+    with pytest.raises(BadInput, match=r"locked.*cannot be read"):
+        list(read_folder(tmp_path / "notes", ReadOptions()))
 
 
 async def test_markdown_notes_and_their_links(ann, tmp_path):
@@ -151,6 +196,7 @@ async def test_bytes_that_are_not_text_are_named(ann):
         (json.dumps([TALK])[:-9], "is not JSON"),
         (jsonl({"content": "a", "trust_score": 0.25}), "--trust-scale"),
         (json.dumps([TALK]).replace('"user"', '"User."'), "author.role"),
+        (json.dumps([TALK, {"title": "a"}]), "is not a conversation"),
         ("Just some words", "--format"),
     ],
     ids=lambda value: value[:24],

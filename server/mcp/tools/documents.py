@@ -7,9 +7,9 @@ from pydantic import Field
 from ....model.base import Count, Id, Line, Model
 from ....model.document import Document, DocumentAddition, DocumentInput
 from ....model.query import DeletedFilter
-from ....resolvers import document_library, documents
 from ....resolvers.call import Call
 from ....resolvers.confirmations import Confirmation
+from ....resolvers.documents import adding, library
 from ..declare import tool
 
 
@@ -43,23 +43,23 @@ async def add_document(call: Call, given: DocumentInput) -> DocumentAddition:
 
     Give exactly one of `text`, `base64` and `url`. For a short note, use remember_create_memory.
     """
-    return await documents.add_document(call, given)
+    return await adding.add_document(call, given)
 
 
 @tool(read_only=True)
 async def list_documents(call: Call, given: ListArguments) -> Documents:
     """Lists the user's documents. To find what they say, search the memories."""
-    found = await document_library.list_documents(call, given.deleted_filter, given.limit, given.offset)
+    found = await library.list_documents(call, given.deleted_filter, given.limit, given.offset)
     return Documents(documents=found)
 
 
 @tool(destructive=True)
 async def delete_document(call: Call, given: DeleteArguments) -> Confirmation:
     """Deletes a document and its passages, once the person has agreed. It can be restored."""
-    return await document_library.delete_document(call, given.document_id, given.reason)
+    return await library.delete_document(call, given.document_id, given.reason)
 
 
 @tool()
 async def restore_document(call: Call, given: RestoreArguments) -> Confirmation:
     """Restores a deleted document and its passages, once the person has agreed."""
-    return await document_library.restore_document(call, given.document_id)
+    return await library.restore_document(call, given.document_id)

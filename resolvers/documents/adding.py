@@ -1,4 +1,4 @@
-"""Adding and finding documents. A document is a record, and its passages are memories, stored in one write."""
+"""Adding documents. A document is a record, and its passages are memories, stored in one write."""
 
 import asyncio
 import base64
@@ -7,26 +7,24 @@ import uuid
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
-from weakref import WeakValueDictionary
 
-from ..model.base import Json
-from ..model.document import Document, DocumentAddition, DocumentInput, DocumentOptions
-from ..model.errors import BadInput, LimitExceeded, quoted
-from ..model.properties import Kind
-from ..model.rows import Row, embedded_text, make_row
-from ..sources.documents.passages import Reading, one_line
-from ..sources.documents.reading import read_document
-from ..stores.embedder import Progress
-from ..stores.records import Expect, RecordWrite, retrying
-from .call import Call
-from .changes import Change, RowChange, apply
-from .document_library import documents_path, restoration
-from .editing.revising import new_row_fields
-from .embedding import row_vectors
-from .ephemeral.fetching import fetch_public
-from .views import preferences_of
-
-MOST_READ_AT_ONCE = 2
+from ...model.base import Json
+from ...model.document import Document, DocumentAddition, DocumentInput, DocumentOptions
+from ...model.errors import BadInput, LimitExceeded, quoted
+from ...model.properties import Kind
+from ...model.rows import Row, embedded_text, make_row
+from ...sources.documents.passages import Reading, one_line
+from ...sources.documents.reading import read_document
+from ...stores.embedder import Progress
+from ...stores.records import Expect, RecordWrite, retrying
+from ..call import Call
+from ..changes import Change, RowChange, apply
+from ..editing.revising import new_row_fields
+from ..embedding import row_vectors
+from ..ephemeral.fetching import fetch_public
+from ..turns import turn_to_read
+from ..views import preferences_of
+from .library import documents_path, restoration
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,13 +37,11 @@ class File:
 
 
 async def _read(call: Call, file: File, options: DocumentOptions) -> Reading:
-    limits, shared = call.services.limits, call.services.shared
+    limits = call.services.limits
     if len(file.data) > limits.max_body_bytes:
         message = f"A document may have {limits.max_body_bytes:,} bytes. Split it into smaller files."
         raise LimitExceeded(message, limit="max_body_bytes")
-    # A user's files take turns, so that one user never holds every reader.
-    turn = shared.setdefault("document_turns", WeakValueDictionary()).setdefault(call.user_id, asyncio.Lock())
-    async with turn, shared.setdefault("document_readers", asyncio.Semaphore(MOST_READ_AT_ONCE)):
+    async with turn_to_read(call, "documents"):
         bounds = {"most_passages": limits.max_passages, "seconds": limits.max_document_seconds}
         return await read_document(file.data, options.filename or "", file.content_type, options.encoding, **bounds)
 

@@ -2,25 +2,25 @@
 
 import asyncio
 
-from ..model.base import Json
-from ..model.document import Document
-from ..model.errors import BadInput, NotFound, quoted
-from ..model.filters import any_value
-from ..model.properties import Kind
-from ..model.query import DeletedFilter
-from ..model.rows import Row
-from ..model.times import parse_time
-from ..policy.rewrite import scope_by_id, scope_of
-from ..stores.hits import Hit
-from ..stores.index import PAGE
-from ..stores.records import Path, Record, RecordWrite
-from .call import Call
-from .changes import Change, RowChange, apply
-from .confirmations import Confirmation, Outcome, Preview, ask
-from .editing.deletion import DELETION_FIELDS, deletion_of
-from .editing.revising import next_version
-from .sharing.holding import with_its_effects
-from .views import open_view, shown
+from ...model.base import Json
+from ...model.document import Document
+from ...model.errors import BadInput, NotFound, quoted
+from ...model.filters import any_value
+from ...model.properties import Kind
+from ...model.query import DeletedFilter
+from ...model.rows import Row
+from ...model.times import parse_time
+from ...policy.rewrite import scope_by_id, scope_of
+from ...stores.hits import Hit
+from ...stores.index import PAGE
+from ...stores.records import Path, Record, RecordWrite
+from ..call import Call
+from ..changes import Change, RowChange, apply
+from ..confirmations import Confirmation, Outcome, Preview, ask
+from ..editing.deletion import DELETION_FIELDS, deletion_of
+from ..editing.revising import next_version
+from ..sharing.holding import with_its_effects
+from ..views import open_view, shown
 
 DELETE, RESTORE = "delete_document", "restore_document"
 

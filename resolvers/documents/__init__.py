@@ -1,0 +1,1 @@
+"""Documents: adding, listing, deleting and restoring them."""

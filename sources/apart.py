@@ -1,0 +1,52 @@
+"""Runs a reader in a process of its own, which can be capped and ended.
+
+A small PDF or feed can ask its library for any amount of time and memory.
+"""
+
+import json
+import logging
+import sys
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+MOST_MEMORY = 2**30
+
+
+async def read_apart(module: str, data: bytes, *arguments: object, seconds: float) -> Any:
+    """What the module's `read(data, *arguments)` gives, or None if it dies. Raises `TimeoutError` after `seconds`."""
+    import asyncio  # The other process starts sooner without it.
+
+    command, pipe = (sys.executable, "-P", "-m", __name__), asyncio.subprocess.PIPE
+    # The arguments may hold a secret, so they are kept out of the list of processes.
+    order = json.dumps([module, int(seconds) + 1, arguments]).encode()
+    reader = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, stderr=asyncio.subprocess.DEVNULL)
+    try:
+        output, _ = await asyncio.wait_for(reader.communicate(order + b"\n" + data), seconds)
+        return None if reader.returncode else json.loads(output)
+    finally:
+        if reader.returncode is None:
+            reader.kill()
+            await reader.wait()
+
+
+def _cap(seconds: int) -> None:
+    """The cap on time ends this process even if the server has died."""
+    if sys.platform != "win32":
+        import resource
+
+        caps = {resource.RLIMIT_CORE: 0, resource.RLIMIT_CPU: seconds, resource.RLIMIT_AS: MOST_MEMORY}
+        for limit, most in caps.items():
+            with suppress(ValueError, OSError):  # A lower cap is in force, or the system has none of this kind.
+                resource.setrlimit(limit, (most, most))
+
+
+def _main() -> None:
+    module, seconds, arguments = json.loads(sys.stdin.buffer.readline())
+    logging.disable()
+    _cap(seconds)
+    json.dump(import_module(module).read(sys.stdin.buffer.read(), *arguments), sys.stdout)
+
+
+if __name__ == "__main__":
+    _main()
