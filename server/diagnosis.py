@@ -12,7 +12,7 @@ from ..model.errors import RememberError, Unavailable
 from ..resolvers.embedding import expected_dimensions, require_length
 from ..resolvers.services import Services
 from ..stores.embedded import Database
-from .settings import Settings
+from .settings import Settings, misspelt_settings
 from .wiring import open_services
 
 OK, WARNING, FAILED = "ok", "warning", "FAILED"
@@ -29,6 +29,8 @@ class Finding(NamedTuple):
 
 
 async def examine(settings: Settings) -> AsyncIterator[Finding]:
+    for words in misspelt_settings():
+        yield Finding("Settings", WARNING, words)
     if settings.firebase_project:
         yield await _finding("Firebase Auth", _firebase(settings.firebase_project, settings.development))
     if not (settings.weaviate_url and settings.firestore_project):
@@ -56,7 +58,7 @@ async def _finding(subject: str, check: Awaitable[Verdict]) -> Finding:
 
 
 async def _data_folder(settings: Settings) -> Verdict:
-    folder = settings.data_dir.expanduser()
+    folder = settings.data_dir
     database = Database(folder)
     try:
         await database.write(lambda _: None)

@@ -9,12 +9,14 @@ from ..resolvers.embedding import stored_dimensions
 from ..resolvers.services import Services
 from .commands import DEFAULT_USER
 from .gate import Gate
-from .settings import load_settings
+from .settings import load_settings, misspelt_settings
 
 
 async def check_and_welcome(services: Services, url: str) -> str:
     """Refuses settings that cannot work, and gives the lines to print."""
-    Gate(services, load_settings())
+    for words in misspelt_settings():
+        structlog.get_logger().warning(words)
+    Gate(services, load_settings())  # It checks the settings of Firebase.
     await services.embedder.load()
     lines = [f"Remember is starting at {url}", f"  GraphQL   {url}/graphql", f"  MCP       {url}/mcp"]
     try:

@@ -24,7 +24,7 @@ async def open_services(settings: Settings) -> AsyncIterator[Services]:
 
         @cache
         def database() -> Database:
-            opened = Database(settings.data_dir.expanduser())
+            opened = Database(settings.data_dir)
             stack.callback(opened.close)
             return opened
 

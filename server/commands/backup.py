@@ -13,7 +13,7 @@ def embedded_folder() -> Path:
             "This command is for the embedded store, and Weaviate or Firestore is configured. Use their own backups, "
             "or `remember migrate` with a data folder; docs/backups.md shows how."
         )
-    return settings.data_dir.expanduser()
+    return settings.data_dir
 
 
 @click.command("backup")
