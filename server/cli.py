@@ -1,8 +1,12 @@
 """The `remember` command. Every module of `commands/` adds its `command`."""
 
 import importlib
+import io
 import os
 import pkgutil
+import signal
+import sys
+import threading
 from typing import Any
 
 import click
@@ -18,6 +22,10 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except RememberError as error:
             raise click.ClickException(error.message) from None
+        except BrokenPipeError:
+            raise  # As in `remember export | head`. Click ends quietly.
+        except OSError as error:
+            raise click.ClickException(str(error)) from None
 
 
 class Text(click.types.StringParamType):
@@ -40,10 +48,18 @@ def _with_checked_texts(command: click.Command) -> click.Command:
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.version_option(__version__)
-def main() -> None:
+@click.pass_context
+def main(context: click.Context) -> None:
     """Long-term memory for AI agents and apps."""
     # Our products of matrices are small, and threads that spin between them take the cores from requests.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A terminal or a pipe whose encoding lacks a character gets a question mark.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    # SIGTERM ends a command as Ctrl-C does, so that it removes its drafts and stores what it left for later.
+    if threading.current_thread() is threading.main_thread():
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        context.call_on_close(lambda: signal.signal(signal.SIGTERM, before))
 
 
 for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):

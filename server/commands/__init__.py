@@ -1,7 +1,8 @@
 """The commands, one to a module. Each imports what it needs when it runs, so that `remember --help` is instant."""
 
-from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, TypeVar
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from typing import IO, TYPE_CHECKING, TypeVar
 
 import click
 
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+# Controls, line breaks, changes of direction, and bytes that are not text. Joiners stay: Persian and emoji need them.
+CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 DEFAULT_USER = "me"
 user_option = click.option("--user", default=DEFAULT_USER, help="Whose memories to use.")
 
@@ -43,12 +46,21 @@ def as_user(user: str, work: Callable[["Call"], Awaitable[T]]) -> T:
     return with_services(lambda services: work(Call(services, caller)))
 
 
-def print_table(headers: list[str], rows: list[list[object]]) -> None:
-    """Users' text goes on one line, without the control characters that a terminal would obey."""
+def text_of(file: IO[bytes], name: str) -> str:
+    try:
+        return file.read().decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise click.ClickException(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def inert(text: str) -> str:
+    """Users' text without the control characters that a terminal would obey."""
+    return CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def print_table(headers: list[str], rows: Sequence[Sequence[object]]) -> None:
+    """Each row goes on one line."""
     from tabulate import tabulate
 
-    def inert(value: object) -> str:
-        text = "" if value is None else " ".join(str(value).split())
-        return "".join(character if character.isprintable() else "\N{REPLACEMENT CHARACTER}" for character in text)
-
-    click.echo(tabulate([[inert(value) for value in row] for row in rows], headers, disable_numparse=True))
+    cells = [["" if value is None else inert(" ".join(str(value).split())) for value in row] for row in rows]
+    click.echo(tabulate(cells, headers, disable_numparse=True))

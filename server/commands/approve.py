@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from . import as_user, print_table, user_option
+from . import as_user, inert, print_table, user_option
 
 if TYPE_CHECKING:
     from ...resolvers.call import Call
@@ -21,9 +21,7 @@ def command(token: str | None, deny: bool, user: str) -> None:
         if not (confirmations := await waiting(call)):
             click.echo("Nothing is waiting.", err=True)
             return
-        rows: list[list[object]] = [
-            [each.token, each.expires_at[:16], each.message, each.preview.content] for each in confirmations
-        ]
+        rows = [[each.token, each.expires_at[:16], each.message, each.preview.content] for each in confirmations]
         print_table(["token", "until (UTC)", "what", "memory"], rows)
         click.echo("\nAnswer with `remember approve TOKEN`, or add --deny.", err=True)
 
@@ -35,4 +33,4 @@ def command(token: str | None, deny: bool, user: str) -> None:
     outcome = as_user(user, lambda call: (answers.deny if deny else answers.confirm)(call, token))
     if not outcome.success:
         raise click.ClickException(outcome.message)
-    click.echo(outcome.message)
+    click.echo(inert(outcome.message))

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from . import as_user, print_table, user_option
+from . import as_user, inert, print_table, user_option
 
 if TYPE_CHECKING:
     from ...model.document import DocumentAddition, DocumentOptions
@@ -34,10 +34,6 @@ def _expanded(places: tuple[str, ...]) -> Iterator[str]:
                 yield str(path)
 
 
-def _shown(name: str) -> str:
-    return "".join(each if each.isprintable() else "\N{REPLACEMENT CHARACTER}" for each in name)
-
-
 async def _add(call: "Call", place: str, options: "DocumentOptions", restore: bool) -> "DocumentAddition":
     import asyncio
 
@@ -50,13 +46,13 @@ async def _add(call: "Call", place: str, options: "DocumentOptions", restore: bo
 
     def read(path: Path) -> File:
         with path.open("rb") as file:
-            return File(file.read(call.services.limits.max_body_bytes + 1), source=_shown(str(path.resolve())))
+            return File(file.read(call.services.limits.max_body_bytes + 1), source=inert(str(path.resolve())))
 
     try:
         file = await asyncio.to_thread(read, Path(place))
     except OSError as error:
         raise BadInput(f"It cannot be read: {error.strerror}.") from None
-    named = options.model_copy(update={"filename": _shown(Path(place).name)})
+    named = options.model_copy(update={"filename": inert(Path(place).name)})
     return await add_file(call, file, named, restore=restore)
 
 
@@ -88,9 +84,9 @@ def add(places: tuple[str, ...], user: str, **given: Any) -> None:
                 addition = await _add(call, place, options, restore=place in places)
             except (BadInput, Forbidden, LimitExceeded, Unavailable) as error:
                 failures += 1
-                click.echo(_shown(f"{place}: {error.message}"), err=True)
+                click.echo(inert(f"{place}: {error.message}"), err=True)
             else:
-                click.echo(_shown(" ".join([f"{place}:", addition.message, *call.warnings])), err=True)
+                click.echo(inert(" ".join([f"{place}:", addition.message, *call.warnings])), err=True)
                 click.echo(addition.document.id)
         return failures
 
@@ -107,7 +103,7 @@ def list_all(deleted: bool, user: str) -> None:
     from ...resolvers.documents.library import list_documents
 
     found = as_user(user, lambda call: list_documents(call, DeletedFilter.only if deleted else DeletedFilter.exclude))
-    rows: list[list[object]] = [
+    rows = [
         [each.id, each.title, each.page_count, each.passage_count, each.created_at[:10], each.source] for each in found
     ]
     print_table(["id", "title", "pages", "passages", "added", "source"], rows)
@@ -119,11 +115,11 @@ def _change(user: str, id: str, deleting: bool, yes: bool) -> None:
     from ...resolvers.documents.library import delete_document, restore_document
 
     asked = as_user(user, lambda call: (delete_document if deleting else restore_document)(call, checked_id(id)))
-    agreed = yes or click.confirm(asked.message, err=True)
+    agreed = yes or click.confirm(inert(asked.message), err=True)
     outcome = as_user(user, lambda call: (answers.confirm if agreed else answers.deny)(call, asked.token))
     if not outcome.success:
         raise click.ClickException(outcome.message)
-    click.echo(outcome.message)
+    click.echo(inert(outcome.message))
 
 
 @command.command()

@@ -6,26 +6,23 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 from ...sources.imports.choices import DateOrder, Format, TrustScale
-from . import as_user, user_option
+from . import as_user, inert, user_option
 
 if TYPE_CHECKING:
     from ...resolvers.transfer.report import ImportReport
     from ...sources.imports.entry import Item, ReadOptions
 
 
-def _inert(text: str) -> str:
-    return "".join(character if character.isprintable() else "\N{REPLACEMENT CHARACTER}" for character in text)
-
-
 def _print(report: "ImportReport") -> None:
     for word, remarks in (("Bad", report.problems), ("Kept", report.conflicts)):
         for each in remarks:
-            click.echo(_inert(f"{word}: {each.place}: {each.message}"), err=True)
+            click.echo(inert(f"{word}: {each.place}: {each.message}"), err=True)
     for note in report.notes:
-        click.echo(_inert(note), err=True)
+        click.echo(inert(note), err=True)
     for count in report.counts:
         numbers = count.model_dump(exclude={"kind"}, exclude_defaults=True)
-        click.echo(f"{count.kind}: {', '.join(f'''{n:,} {fate.replace('_', ' ')}''' for fate, n in numbers.items())}")
+        fates = (f"{number:,} {fate.replace('_', ' ')}" for fate, number in numbers.items())
+        click.echo(f"{count.kind}: {', '.join(fates)}")
     if report.bad:
         click.echo(f"bad: {report.bad:,} left out")
     elif not report.counts:

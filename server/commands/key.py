@@ -29,7 +29,7 @@ def list_all(user: str | None) -> None:
     """List the keys of USER, or of everyone."""
     from ...resolvers.accounts.keys import list_keys
 
-    rows: list[list[object]] = []
+    rows = []
     for key in with_services(lambda services: list_keys(services, user)):
         limits = ", ".join(["read-only"] * key.read_only + ["agent"] * key.agent)
         rows.append([key.id, key.user_id, limits, key.created_at, key.label])

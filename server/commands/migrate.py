@@ -1,5 +1,3 @@
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
@@ -9,14 +7,6 @@ from . import with_services
 if TYPE_CHECKING:
     from ...resolvers.services import Services
     from ...resolvers.transfer.migration import Migration
-
-
-@contextmanager
-def _progress_bar(step: str, total: int | None) -> Iterator[Callable[[int], object]]:
-    from tqdm import tqdm
-
-    with tqdm(total=total, desc=step, unit=" items") as bar:
-        yield bar.update
 
 
 @click.command("migrate")
@@ -29,6 +19,7 @@ def command(to: str, replace: bool) -> None:
     """
     from ...model.properties import Kind
     from ...resolvers.transfer.migration import RECORD, Stores, migrate
+    from ..progress import progress_bar
     from ..settings import load_settings
     from ..wiring import open_services
 
@@ -41,7 +32,7 @@ def command(to: str, replace: bool) -> None:
         async with open_services(local_settings) as embedded:
             ends = (embedded, scaled) if to == "scaled" else (scaled, embedded)
             source, target = (Stores(end.index, end.records) for end in ends)
-            return await migrate(source, target, _progress_bar, replace=replace)
+            return await migrate(source, target, progress_bar, replace=replace)
 
     done = with_services(work)
     click.echo(

@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from . import as_user, user_option
+from . import as_user, text_of, user_option
 
 
 @click.command("query")
@@ -18,7 +18,7 @@ def command(graphql: str, variables: str, user: str) -> None:
 
     if not isinstance(values := parse_json(variables, "--variables"), dict):
         raise click.BadParameter("must be a JSON object", param_hint="--variables")
-    request = Request(sys.stdin.buffer.read().decode("utf-8-sig", "replace") if graphql == "-" else graphql, values)
-    answer = as_user(user, lambda call: run(call, request))
+    text = text_of(sys.stdin.buffer, "The query") if graphql == "-" else graphql
+    answer = as_user(user, lambda call: run(call, Request(text, values)))
     click.echo(orjson.dumps(answer, option=orjson.OPT_INDENT_2))
     sys.exit("errors" in answer)

@@ -11,14 +11,13 @@ if TYPE_CHECKING:
 @click.command("reindex")
 def command() -> None:
     """Embed every user's rows again, with the model that is now set."""
-    from tqdm import tqdm
-
     from ...resolvers.reindex import count_all_rows, reindex
+    from ..progress import progress_bar
 
     async def work(services: "Services") -> None:
         total = await count_all_rows(services)
-        with tqdm(total=total, desc="Embedding", unit=" rows") as bar:
-            await reindex(services, bar.update)
+        with progress_bar("Embedding", total) as advance:
+            await reindex(services, advance)
         click.echo(f"Embedded {total:,} rows with {services.embedder.name}.", err=True)
 
     with_services(work)

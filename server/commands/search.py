@@ -17,7 +17,7 @@ def command(text: tuple[str, ...], limit: int | None, owner: str | None, include
 
     options = {"limit": limit, "tenant": owner, "include_low_trust": include_low_trust or None}
     findings = as_user(user, lambda call: search_memories(call, " ".join(text), **options))
-    rows: list[list[object]] = []
+    rows = []
     for hit in findings.hits:
         row = hit.memory
         words = " ".join((f"{row['title']}: {row['content']}" if row.get("title") else row["content"]).split())

@@ -1,9 +1,10 @@
 import json
+import sys
 from typing import IO, TYPE_CHECKING, Any
 
 import click
 
-from . import print_table, with_services
+from . import print_table, text_of, with_services
 
 if TYPE_CHECKING:
     from ...model.settings import Setting
@@ -60,27 +61,25 @@ def get(key: str, user: str | None) -> None:
 
     if not (setting := with_services(lambda services: find_setting(services, user, key))):
         raise NotFound(f"There is no setting {quoted(key)}. `remember settings list` shows them all.")
-    click.echo(_json(setting))
+    click.echo(_json(setting).encode())  # JSON is UTF-8, whatever the terminal is.
 
 
 @command.command("set")
 @click.argument("key")
 @click.argument("value")
 @scope_option
-@click.option(
-    "--schema", type=click.File(encoding="utf-8-sig"), help="A file with the JSON Schema that values must fit."
-)
+@click.option("--schema", type=click.File("rb"), help="A file with the JSON Schema that values must fit.")
 @click.option("--description", help="What the setting is for.")
 @click.option("--secret", is_flag=True, help="Never show any of the value.")
 def set_one(
-    key: str, value: str, user: str | None, schema: IO[str] | None, description: str | None, secret: bool
+    key: str, value: str, user: str | None, schema: IO[bytes] | None, description: str | None, secret: bool
 ) -> None:
     """Set KEY to VALUE, which is JSON or plain text. With - for VALUE it is read from standard input."""
     from ...resolvers.ephemeral.settings import set_as_operator
     from ..bodies import parse_json
 
-    given = _value(click.open_file("-", encoding="utf-8-sig").read().strip() if value == "-" else value)
-    rules = parse_json(schema.read(), "The schema") if schema else None
+    given = _value(text_of(sys.stdin.buffer, "The value").strip() if value == "-" else value)
+    rules = parse_json(text_of(schema, "The schema"), "The schema") if schema else None
     setting = with_services(
         lambda services: set_as_operator(
             services, user, key, given, schema=rules, description=description, secret=secret or None

@@ -14,7 +14,7 @@ def list_all() -> None:
     from ...resolvers.accounts.users import list_users
 
     users = with_services(list_users)
-    rows: list[list[object]] = [[user.id, user.memories, user.relationships, user.keys] for user in users]
+    rows = [[user.id, user.memories, user.relationships, user.keys] for user in users]
     print_table(["user", "memories", "relationships", "keys"], rows)
 
 

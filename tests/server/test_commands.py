@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import httpx
+import pytest
 
 CONTENTS = "{ Get { Memory { content } } }"
 
@@ -30,14 +31,39 @@ def test_a_first_run_with_commands_beside_the_server(cli):
 
 
 def test_a_query_with_errors_exits_1(cli):
-    done = cli.attempt("query", "{ nope }")
-    assert done.returncode == 1
+    done = cli.invoke("query", "{ nope }")
+    assert done.exit_code == 1
     assert json.loads(done.stdout)["errors"][0]["extensions"]["code"] == "GRAPHQL_VALIDATION_FAILED"
 
 
-def test_a_bad_setting_is_named(cli):
-    done = cli.attempt("key", "list", REMEMBER_MAX_DEPTH="deep")
-    assert done.stderr.startswith("Error: REMEMBER_MAX_DEPTH:")
+def test_a_table_keeps_joiners_and_drops_what_a_terminal_would_obey(cli):
+    cli.invoke("key", "create", "--label", "a\u200db \x1b[2J\u202e 茶")
+    assert "a\u200db \ufffd[2J\ufffd 茶" in cli.invoke("key", "list").stdout
+    assert "a?b ?[2J? ?" in cli.invoke("key", "list", charset="cp1252").stdout
+
+
+@pytest.mark.parametrize("command", [("query", "-"), ("settings", "set", "my.drink", "-")])
+def test_input_that_is_not_utf_8_is_refused(cli, command):
+    done = cli.invoke(*command, input='mutation { createMemory(input: {content: "café"}) { id } }'.encode("cp1252"))
+    assert (done.exit_code, "not UTF-8" in done.stderr) == (1, True)
+
+
+def test_a_fault_of_the_system_is_no_stack_trace(cli, monkeypatch):
+    def full(*_, **__):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("remember.server.commands.schema.click.echo", full)
+    assert cli.invoke("schema").stderr == "Error: [Errno 28] No space left on device\n"
+
+
+def test_an_empty_host_is_not_every_interface(cli, monkeypatch):
+    monkeypatch.delattr("socket.create_server")
+    assert "--host: it is empty" in cli.invoke("serve", "--host", "").stderr
+
+
+def test_workers_that_cannot_start_are_a_failure(cli):
+    code = "from remember.server.commands import serve; serve.APPLICATION = 'os:none'; serve._run('127.0.0.1', 0, 2)"
+    assert subprocess.run([sys.executable, "-c", code], cwd=cli.folder, capture_output=True).returncode == 3
 
 
 def test_help_imports_nothing_heavy(tmp_path):

@@ -8,6 +8,10 @@ import time
 from contextlib import contextmanager
 
 import httpx
+import structlog
+from click.testing import CliRunner
+
+from remember.server.cli import main
 
 COMMAND = [sys.executable, "-m", "remember"]
 
@@ -27,6 +31,14 @@ class CommandLine:
         done = self.attempt(*arguments, **options)
         assert done.returncode == 0, done.stderr or done.stdout
         return done.stdout
+
+    def invoke(self, *arguments, input="", charset="utf-8", **env):
+        """In this process, which is quicker. An exception that a user would see as a stack trace is raised."""
+        logging = structlog.get_config()
+        try:
+            return CliRunner(charset).invoke(main, list(map(str, arguments)), input, self.env | env, False)
+        finally:
+            structlog.configure(**logging)
 
     @contextmanager
     def serving(self, *flags):
