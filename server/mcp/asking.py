@@ -3,11 +3,13 @@
 An answer comes only from the client's own elicitation result, which no tool argument can reach.
 """
 
+import re
 import secrets
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import timedelta
 
+import anyio
 from mcp_types import ElicitRequestFormParams, ElicitResult
 
 from ...model.base import Json, Model
@@ -16,10 +18,12 @@ from ...model.times import format_time
 from ...resolvers import answers
 from ...resolvers.call import Call
 from ...resolvers.confirmations import Confirmation, NeedsApproval, is_open
+from ...resolvers.sharing.holding import STORED_AT_DEFAULT
 from ...stores.records import Path
 from .declare import Tool
 
 PATIENCE = timedelta(minutes=10)
+QUESTION_ID = re.compile("[0-9a-f]{32}")
 # A field to fill in, because some clients accept an empty form without showing it.
 FORM = {"type": "object", "properties": {"confirm": {"type": "boolean", "title": "Go ahead"}}, "required": ["confirm"]}
 FOR_THE_PERSON = "Nothing has changed yet. The person must approve it, in the console or with `remember approve`."
@@ -33,7 +37,9 @@ class Draft(Model):
     result: Json | None = None
     waiting: Confirmation | None = None
     was_refused: bool = False
+    """Whether it waits because it would widen access, and not because the tool always asks."""
     held: list[Confirmation]
+    """The parts that wait while the rest went ahead."""
     warnings: list[str]
 
     @property
@@ -83,13 +89,15 @@ async def settle(call: Call, draft: Draft, replies: Mapping[str, ElicitResult]) 
     """The final result. `replies` has, by token, the answer to each question that was asked."""
 
     async def ending(confirmation: Confirmation, success: bool = False) -> Json:
-        answer = replies.get(confirmation.token)
-        return await _carry_out(call, confirmation, answer) if answer else _unanswered(confirmation, success)
+        if not (answer := replies.get(confirmation.token)):
+            return _unanswered(confirmation, success)
+        return await _carry_out(call, confirmation, answer)
 
-    result = await ending(draft.waiting, not draft.was_refused) if draft.waiting else draft.result or {}
-    held = [await ending(each) for each in draft.held]
+    with anyio.CancelScope(shield=True):  # An answer that was given is carried out whole.
+        result = await ending(draft.waiting, not draft.was_refused) if draft.waiting else draft.result or {}
+        held = [await ending(each) for each in draft.held]
     still_waits = any("token" in each for each in held)
-    warnings = [each for each in draft.warnings if still_waits or "waits for the person" not in each]
+    warnings = [each for each in draft.warnings if still_waits or each != STORED_AT_DEFAULT]
     return result | {name: items for name, items in (("warnings", warnings), ("held", held)) if items}
 
 
@@ -106,7 +114,7 @@ async def put_aside(call: Call, data: Json) -> str:
 
 async def take_up(call: Call, tool: Tool, id: str) -> Draft:
     call.require_writable()
-    record = await call.services.records.get(question_path(call, id)) if id.isalnum() and len(id) == 32 else None
+    record = await call.services.records.get(question_path(call, id)) if QUESTION_ID.fullmatch(id) else None
     if not record or not is_open(call, record) or record.data.get("draft", {}).get("tool") != tool.name:
         raise BadInput("That question is unknown, answered or expired. Call the tool again.")
     await call.services.records.put(record.path, None, record.revision)

@@ -19,6 +19,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, TypeVar, get_args, get_type_hints
 
+import anyio
 import mcp_types
 
 from ...model.base import Json, Model
@@ -78,24 +79,27 @@ class Tool:
 
     def _checked(self, given: Json) -> Model:
         fields = {field.alias or name: field for name, field in self.arguments.model_fields.items()}
-        valid = f"{self.name} takes: {', '.join(fields) or 'no arguments'}."
+        usage = f"{self.name} takes: {', '.join(fields) or 'no arguments'}."
         if unknown := next((name for name in given if name not in fields), None):
-            raise BadInput(f"{REFUSED.get(unknown) or f'There is no argument {quoted(unknown)}.'} {valid}")
+            raise BadInput(f"{REFUSED.get(unknown) or f'There is no argument {quoted(unknown)}.'} {usage}")
         # Some models send a null for every argument that they do not mean to use.
         meant = {name: value for name, value in given.items() if value is not None or name in self._required}
         try:
             return self.arguments.checked(meant)
         except BadInput as error:
-            raise BadInput(f"{error.message.rstrip('.')}. {valid}") from None
+            raise BadInput(f"{error.message.rstrip('.')}. {usage}") from None
 
     @cached_property
     def _required(self) -> set[str]:
         return {field.alias or name for name, field in self.arguments.model_fields.items() if field.is_required()}
 
     async def run(self, call: Call, given: Json) -> Model:
-        if not self.read_only:
-            call.require_writable()
-        return await self.function(call, self._checked(given))
+        if self.read_only:
+            return await self.function(call, self._checked(given))
+        call.require_writable()
+        # The SDK interrupts a call that its client cancels or leaves, and a change may be several writes.
+        with anyio.CancelScope(shield=True):
+            return await self.function(call, self._checked(given))
 
 
 _declared: dict[str, Tool] = {}

@@ -1,6 +1,8 @@
 """The server for one user's own process, which has no credential to check."""
 
+import asyncio
 import json
+import os
 from contextlib import nullcontext
 from typing import Any
 
@@ -25,9 +27,22 @@ def local_server(gate: Gate, caller: Caller) -> Server[Any]:
     return build_server(admit)
 
 
-async def serve_stdio(gate: Gate, caller: Caller) -> None:
+async def _serve(gate: Gate, caller: Caller) -> None:
     server = local_server(gate, caller)
     # For someone who runs no other server, this is the only process that can send reminders and sweep.
     scheduler = nullcontext() if caller.read_only else running_scheduler(gate.services)
-    async with scheduler, stdio_server() as (reading, writing):
-        await server.run(reading, writing, server.create_initialization_options())
+    try:
+        async with scheduler, stdio_server() as (reading, writing):
+            await server.run(reading, writing, server.create_initialization_options())
+    except* BrokenPipeError:
+        pass  # The client has gone.
+
+
+async def serve_stdio(gate: Gate, caller: Caller) -> None:
+    """Until standard input ends, or a signal comes."""
+    try:
+        await asyncio.shield(_serve(gate, caller))
+    except asyncio.CancelledError:
+        # The SDK reads in a thread that nothing can interrupt, so an orderly exit would wait for the next line.
+        await gate.services.flush()
+        os._exit(0)

@@ -1,14 +1,18 @@
 """The one resource: the GraphQL schema, for a model that writes its own queries."""
 
 from functools import cache
+from typing import Any
 
 import mcp_types as types
 from graphql import print_schema
+from mcp.server.context import ServerRequestContext
 from mcp.shared.exceptions import MCPError
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from ...gql.schema import GRAPHQL_SCHEMA
 from ...model.errors import quoted
 
+NOT_FOUND_BEFORE_2026 = -32002
 SCHEMA = types.Resource(
     uri="remember://schema.graphql",
     name="schema.graphql",
@@ -23,17 +27,27 @@ def _schema_text() -> str:
     return print_schema(GRAPHQL_SCHEMA)
 
 
-async def list_resources(*_: object) -> types.ListResourcesResult:
+def require_first_page(params: types.PaginatedRequestParams | None) -> None:
+    if params and params.cursor:
+        raise MCPError(types.INVALID_PARAMS, "Each list is one page, so no cursor is valid. Leave it out.")
+
+
+async def list_resources(_: object, params: types.PaginatedRequestParams | None) -> types.ListResourcesResult:
+    require_first_page(params)
     return types.ListResourcesResult(resources=[SCHEMA])
 
 
-async def list_templates(*_: object) -> types.ListResourceTemplatesResult:
+async def list_templates(_: object, params: types.PaginatedRequestParams | None) -> types.ListResourceTemplatesResult:
+    require_first_page(params)
     return types.ListResourceTemplatesResult(resource_templates=[])
 
 
-async def read_resource(_: object, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
+async def read_resource(
+    context: ServerRequestContext[Any, Any], params: types.ReadResourceRequestParams
+) -> types.ReadResourceResult:
     if params.uri != SCHEMA.uri:
+        code = types.INVALID_PARAMS if context.protocol_version in MODERN_PROTOCOL_VERSIONS else NOT_FOUND_BEFORE_2026
         message = f"There is no resource {quoted(params.uri)}. The only one is {SCHEMA.uri}."
-        raise MCPError(types.INVALID_PARAMS, message, {"uri": params.uri})
+        raise MCPError(code, message, {"uri": params.uri})
     contents = types.TextResourceContents(uri=SCHEMA.uri, mime_type=SCHEMA.mime_type, text=_schema_text())
     return types.ReadResourceResult(contents=[contents])

@@ -7,7 +7,9 @@ every request brings its own credential. A person's answer reaches the worker th
 import asyncio
 import hashlib
 import secrets
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import anyio
@@ -16,13 +18,15 @@ from mcp_types import ElicitRequestFormParams, ElicitResult, InitializeRequestPa
 from starlette.types import Message, Send
 
 from ...model.base import Json
+from ...model.errors import LimitExceeded
 from ...resolvers.call import Call
-from .asking import PATIENCE, put_aside, question_path
+from .asking import QUESTION_ID, put_aside, question_path
 from .server import shows_forms
 
 SESSION_HEADER = "mcp-session-id"
 FORMS, PLAIN = "forms", "plain"
 SLOWEST_POLL_SECONDS = 0.5
+MOST_OPEN_QUESTIONS = 16
 
 
 def _session_id(user_id: str, kind: str, nonce: str) -> str:
@@ -50,8 +54,24 @@ async def pass_on_reply(call: Call, message: Json) -> None:
         reply = ElicitResult.model_validate(message.get("result"))
     agreed = (reply.content or {}).get("confirm") is True
     answer = {"action": reply.action, "content": {"confirm": agreed}}
-    if isinstance(id := message.get("id"), str) and id.isalnum() and len(id) == 32:
+    if isinstance(id := message.get("id"), str) and QUESTION_ID.fullmatch(id):
         await call.services.records.update(question_path(call, id), lambda data: data and {"answer": answer} | data)
+
+
+@contextmanager
+def _counted_as_open(call: Call) -> Iterator[None]:
+    """An open question holds a connection and polls the record store, so a user may have only so many in a process."""
+    open_questions: Counter[str] = call.services.shared.setdefault("open_mcp_questions", Counter())
+    if open_questions[call.user_id] >= MOST_OPEN_QUESTIONS:
+        raise LimitExceeded(
+            f"The person was not asked, as {MOST_OPEN_QUESTIONS} questions await them. Try again later."
+        )
+    own = Counter([call.user_id])
+    open_questions += own
+    try:
+        yield
+    finally:
+        open_questions -= own
 
 
 class EventStream:
@@ -66,20 +86,26 @@ class EventStream:
         self._started.set()
 
     async def ask(self, form: ElicitRequestFormParams) -> ElicitResult:
-        records, id = self._call.services.records, await put_aside(self._call, {})
-        path, pause = question_path(self._call, id), 0.01
+        with _counted_as_open(self._call):
+            id = await put_aside(self._call, {})
+            try:
+                await self._send_question(id, form)
+                return await self._answer_to(id)
+            finally:
+                with anyio.CancelScope(shield=True):
+                    await self._call.services.records.put(question_path(self._call, id), None)
+
+    async def _send_question(self, id: str, form: ElicitRequestFormParams) -> None:
         params = form.model_dump(mode="json", by_alias=True, exclude_none=True)
         request = orjson.dumps({"jsonrpc": "2.0", "id": id, "method": "elicitation/create", "params": params})
-        try:
-            with anyio.move_on_after(PATIENCE.total_seconds()):
-                await self._started.wait()
-                event = b"event: message\r\ndata: %s\r\n\r\n" % request
-                await self._send({"type": "http.response.body", "body": event, "more_body": True})
-                while record := await records.get(path):
-                    if answer := record.data.get("answer"):
-                        return ElicitResult.model_validate(answer)
-                    await asyncio.sleep(pause := min(pause * 1.5, SLOWEST_POLL_SECONDS))
-            return ElicitResult(action="cancel")
-        finally:
-            with anyio.CancelScope(shield=True):
-                await records.put(path, None)
+        event = b"event: message\r\ndata: %s\r\n\r\n" % request
+        await self._started.wait()
+        await self._send({"type": "http.response.body", "body": event, "more_body": True})
+
+    async def _answer_to(self, id: str) -> ElicitResult:
+        pause = 0.01
+        while record := await self._call.services.records.get(question_path(self._call, id)):
+            if answer := record.data.get("answer"):
+                return ElicitResult.model_validate(answer)
+            await asyncio.sleep(pause := min(pause * 1.5, SLOWEST_POLL_SECONDS))
+        return ElicitResult(action="cancel")

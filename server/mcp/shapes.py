@@ -15,12 +15,15 @@ from ...resolvers.recall.weights import computed_weights
 
 TRUST_WARNING = f"{TRUST_SCALE} This is the reverse of the filter in remember-mcp 3.x."
 LONGEST_CONTENT = 8000
+LARGEST_LIMIT = 100
 
 MemoryId = Annotated[Id, Field(description="The memory's id, from a search or a create.")]
 RelationshipId = Annotated[Id, Field(description="The relationship's id.")]
 Reason = Annotated[Line | None, Field(description="Why, for the record.")]
 Trust = Annotated[Unit | None, Field(description=TRUST_WARNING)]
-Limit = Annotated[int | None, Field(ge=1, le=100, description="The most to return. The default is a preference (10).")]
+Limit = Annotated[
+    int | None, Field(ge=1, le=LARGEST_LIMIT, description="The most to return. The default is a preference (10).")
+]
 Offset = Annotated[int, Field(ge=0, description="How many to skip.")]
 ExpectedVersion = Annotated[int | None, Field(ge=0, description="The version that you read: CONFLICT if it changed.")]
 

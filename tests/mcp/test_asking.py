@@ -1,9 +1,12 @@
 """Who says yes: the person if the client can ask them, and otherwise whoever holds the token and may."""
 
+import asyncio
+from datetime import timedelta
+
 import pytest
 from mcp_types import ElicitResult, ErrorData
 
-from support.mcp import ANSWERS, Person, connect
+from support.mcp import ANSWERS, Person, connect, connect_http
 
 both_protocols = pytest.mark.parametrize("mode", ["auto", "legacy"])
 
@@ -138,3 +141,31 @@ async def test_a_failed_or_empty_form_is_no_yes(world, ann, reply):
     async with connect(world, ann, client, "legacy") as agent:
         assert not (await agent.use("delete_memory", memory_id=id))["success"]
     assert await ann.contents() == ["Tea"]
+
+
+async def test_a_form_that_is_never_answered_is_no_yes(world, ann, monkeypatch):
+    monkeypatch.setattr("remember.server.mcp.server.PATIENCE", timedelta(seconds=0.1))
+    id = await ann.remember("Tea")
+    async with connect(world, ann, lambda *_: asyncio.Event().wait(), "legacy") as agent:
+        assert not (await agent.use("delete_memory", memory_id=id))["success"]
+    assert (await ann.contents(), await waiting(ann)) == (["Tea"], [])
+
+
+async def test_only_so_many_questions_are_open_at_once(world, ann, monkeypatch):
+    monkeypatch.setattr("remember.server.mcp.sessions.MOST_OPEN_QUESTIONS", 1)
+    tea, toast, asked, free = await ann.remember("Tea"), await ann.remember("Toast"), asyncio.Event(), asyncio.Event()
+
+    async def busy(context, params):
+        asked.set()
+        await free.wait()
+        return ANSWERS["yes"]
+
+    async with world.serving() as url, connect_http(url, await ann.key(), busy, "legacy") as agent:
+        first = asyncio.create_task(agent.use("delete_memory", memory_id=tea))
+        await asked.wait()
+        second = await agent.use("delete_memory", memory_id=toast)
+        assert (second["success"], "token" in second) == (False, False)
+        assert "was not asked" in second["warnings"][0]
+        free.set()
+        assert (await first)["success"]
+        assert (await agent.use("delete_memory", memory_id=toast))["success"]

@@ -1,7 +1,8 @@
 """What holds for every tool."""
 
+import asyncio
+
 import pytest
-from graphql import build_schema
 from jsonschema import Draft202012Validator
 from mcp.shared.exceptions import MCPError
 
@@ -75,10 +76,41 @@ async def test_the_limits_apply_without_http(world, ann):
         assert (await agent.error("get_preferences"))["error"] == "RATE_LIMITED"
 
 
-async def test_the_schema_is_a_resource(world, ann):
-    async with connect(world, ann) as agent:
+@pytest.mark.parametrize(("mode", "not_found"), [("auto", -32602), ("legacy", -32002)])
+async def test_the_schema_is_a_resource(world, ann, mode, not_found):
+    async with connect(world, ann, mode=mode) as agent:
         [resource] = (await agent.client.list_resources()).resources
         [contents] = (await agent.client.read_resource(resource.uri)).contents
-        with pytest.raises(MCPError, match="The only one is"):
+        with pytest.raises(MCPError, match="The only one is") as refusal:
             await agent.client.read_resource("remember://other")
-    assert "Get" in build_schema(contents.text).query_type.fields
+    assert "type Query {" in contents.text
+    assert refusal.value.error.code == not_found
+
+
+async def test_a_list_is_one_page_that_a_client_may_keep(world, ann):
+    async with connect(world, ann) as agent:
+        client = agent.client
+        for listing in (client.list_tools, client.list_resources, client.list_resource_templates):
+            with pytest.raises(MCPError, match="no cursor is valid"):
+                await listing(cursor="2")
+        assert (await client.list_resources()).ttl_ms > 0
+
+
+async def test_a_cancelled_change_is_not_left_half_made(world, ann, monkeypatch):
+    await ann.share("bob", 0.25)
+    write, written = world.services.index.write, asyncio.Event()
+
+    async def slow_write(*arguments):
+        await write(*arguments)
+        written.set()
+        await asyncio.sleep(0.2)
+
+    monkeypatch.setattr(world.services.index, "write", slow_write)
+    async with connect(world, ann, mode="legacy") as agent:
+        creating = asyncio.create_task(agent.use("create_memory", content="News", trust=1))
+        await written.wait()
+        creating.cancel()
+        async with asyncio.timeout(20):
+            while not await ann.one("{ pendingConfirmations { token } }"):
+                await asyncio.sleep(0.05)
+    assert await ann.contents() == ["News"]

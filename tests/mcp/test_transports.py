@@ -2,10 +2,13 @@
 
 import asyncio
 import itertools
+import json
+import subprocess
 
 import httpx2
 import pytest
 
+from support.command_line import COMMAND
 from support.mcp import Person, all_tools, connect_http, connect_stdio
 
 both_protocols = pytest.mark.parametrize("mode", ["auto", "legacy"])
@@ -95,6 +98,21 @@ async def test_every_tool_over_stdio_and_two_servers_share_one_store(cli):
     table = cli.run("search", "toast", "--user", "ann", "--limit", 1).splitlines()
     assert len(table) == 3
     assert "Thé 緑茶 with toast" in table[2]
+
+
+def test_a_signal_stops_stdio_and_the_last_reads_are_counted(cli):
+    def answer(method, params):
+        print(json.dumps(PING | {"method": method, "params": params}), file=server.stdin, flush=True)
+        return json.loads(server.stdout.readline())["result"]
+
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*COMMAND, "mcp"], env=cli.env, text=True, **pipes) as server:
+        answer("initialize", CLIENT)
+        answer("tools/call", {"name": "remember_create_memory", "arguments": {"content": "Tea"}})
+        answer("tools/call", {"name": "remember_search_memory", "arguments": {"query": "tea"}})
+        server.terminate()
+        assert (server.wait(60), server.stdout.read(), server.stderr.read()) == (0, "", "")
+    assert '"access_count": 1' in cli.invoke("query", "{ Get { Memory { access_count } } }").stdout
 
 
 @both_protocols

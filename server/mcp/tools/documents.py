@@ -4,13 +4,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ....model.base import Count, Id, Line, Model
+from ....model.base import Count, Id, Model
 from ....model.document import Document, DocumentAddition, DocumentInput
 from ....model.query import DeletedFilter
 from ....resolvers.call import Call
 from ....resolvers.confirmations import Confirmation
 from ....resolvers.documents import adding, library
 from ..declare import tool
+from ..shapes import Reason
 
 
 class ListArguments(Model):
@@ -28,8 +29,7 @@ class RestoreArguments(Model):
 
 
 class DeleteArguments(RestoreArguments):
-    reason: Line | None = None
-    """Why, for the record."""
+    reason: Reason = None
 
 
 class Documents(Model):

@@ -29,7 +29,8 @@ class _Question(Model):
     limit: Annotated[int, Field(ge=1, le=LARGEST_LIMIT)] | None = None
     """The most memories to return for `query`. The default is 5, or the number that it names."""
     min_relevance: Unit = 0
-    """Leaves out the memories that match the topic of `query` less well."""
+    """Leaves out the memories that match the topic of `query` less well. A plain answer has about 0.8; 0.4 drops
+    most of what is unrelated, and 0.6 loses some matches too."""
     filters: SearchFilters | None = None
     """Narrows `query` further."""
     include_context: bool = True

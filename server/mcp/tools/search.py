@@ -13,6 +13,7 @@ from ....resolvers.recall.prompt import prompt_text
 from ....resolvers.views import preferences_of
 from ..declare import tool
 from ..shapes import (
+    LARGEST_LIMIT,
     Limit,
     MemoryResult,
     Offset,
@@ -21,8 +22,6 @@ from ..shapes import (
     memory_results,
     relationship_results,
 )
-
-LARGEST_LIMIT = 100
 
 
 async def _limit(call: Call, given: int | None) -> int:

@@ -11,6 +11,7 @@ from ....resolvers.sharing import access_requests, escalation, grants, trust_not
 from ....resolvers.sharing.access_requests import AccessRequest
 from ....resolvers.sharing.grants import SharedAccess
 from ..declare import tool
+from ..shapes import Reason
 
 
 class Accessor(Model):
@@ -33,8 +34,7 @@ async def grant_access(call: Call, given: GrantArguments) -> Grant:
 
 
 class RevokeArguments(Accessor):
-    reason: Line | None = None
-    """Why, for the record."""
+    reason: Reason = None
     owner: UserId | None = None
     """The owner of the memories, only when ending access that was passed on as their admin."""
 
@@ -145,8 +145,7 @@ async def access_memory(call: Call, given: AccessArguments) -> Access:
 class ResetArguments(Accessor):
     memory_id: Id
     """The memory that they are blocked from."""
-    reason: Line | None = None
-    """Why, for the record."""
+    reason: Reason = None
 
 
 @tool()
