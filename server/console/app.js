@@ -57,13 +57,8 @@ async function show({ inPlace = false } = {}) {
   arrive(place);
   main.ariaBusy = "true";
   if (!inPlace) fill(main, loading());
-  const draw = async () =>
-    screen(
-      ...path
-        .match(pattern)
-        .slice(1)
-        .map((part) => part && decodeURIComponent(part)),
-    );
+  const [, ...parts] = path.match(pattern);
+  const draw = async () => screen(...parts.map((part) => part && decodeURIComponent(part)));
   const content = await draw().catch((error) => failure(error, () => show()));
   if (turn !== latest) return;
   fill(main, content).ariaBusy = "false";

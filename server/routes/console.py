@@ -1,12 +1,14 @@
 """The console's and the explorer's files, and signing in and out. The pages get all their data from /graphql."""
 
+import hashlib
 import mimetypes
+from functools import cache
 from pathlib import Path
 
 import orjson
 from fastapi import APIRouter
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import HTMLResponse, Response
 from starlette.staticfiles import StaticFiles
 
 from ...model.errors import BadInput
@@ -17,6 +19,7 @@ from ..gate import gate_of
 FOLDER = Path(__file__).parents[1] / "console"
 FILES = StaticFiles(directory=FOLDER)
 SIGN_IN_BYTES = 4096
+FOR_GOOD = "max-age=31536000, immutable"
 
 # Windows may have another type on record, and a browser runs a module only under this one.
 mimetypes.add_type("text/javascript", ".js")
@@ -40,33 +43,44 @@ EXPLORER_POLICY = (
 router = APIRouter()
 
 
-async def _file(request: Request, name: str, policy: str = CONSOLE_POLICY) -> Response:
-    response = await FILES.get_response(name, request.scope)
-    response.headers.update(
-        {
-            "content-security-policy": policy,
-            "x-content-type-options": "nosniff",
-            "referrer-policy": "no-referrer",
-            "cross-origin-opener-policy": "same-origin",
-            "cache-control": "no-cache",
-        }
-    )
-    return response
+@cache
+def _edition() -> str:
+    """A digest of all the files. It is part of their addresses, so a browser may keep them until one changes."""
+    contents = (path.read_bytes() for path in sorted(FOLDER.rglob("*.*")))
+    return hashlib.sha256(b"\0".join(contents)).hexdigest()[:12]
+
+
+def _headers(policy: str, caching: str = "no-cache") -> dict[str, str]:
+    return {
+        "content-security-policy": policy,
+        "x-content-type-options": "nosniff",
+        "referrer-policy": "no-referrer",
+        "cross-origin-opener-policy": "same-origin",
+        "cache-control": caching,
+    }
+
+
+@cache
+def _page(name: str) -> str:
+    return (FOLDER / name).read_text("utf-8").replace("{edition}", _edition())
 
 
 @router.api_route("/", methods=["GET", "HEAD"])
-async def console(request: Request) -> Response:
-    return await _file(request, "index.html")
+async def console() -> Response:
+    return HTMLResponse(_page("index.html"), headers=_headers(CONSOLE_POLICY))
 
 
 @router.api_route("/explorer", methods=["GET", "HEAD"])
-async def explorer(request: Request) -> Response:
-    return await _file(request, "explorer.html", EXPLORER_POLICY)
+async def explorer() -> Response:
+    return HTMLResponse(_page("explorer.html"), headers=_headers(EXPLORER_POLICY))
 
 
-@router.get("/console/{name:path}")
-async def asset(request: Request, name: str) -> Response:
-    return await _file(request, name)
+@router.get("/console/{edition}/{name:path}")
+async def asset(request: Request, edition: str, name: str) -> Response:
+    """During an upgrade another edition may be asked for. It gets this one, which it must not keep."""
+    response = await FILES.get_response(name, request.scope)
+    response.headers.update(_headers(CONSOLE_POLICY, FOR_GOOD if edition == _edition() else "no-store"))
+    return response
 
 
 @router.post("/sign-in")

@@ -122,12 +122,20 @@ async def test_serve_prints_links_only_where_me_has_a_full_key(world):
 
 
 async def test_every_file_has_a_strict_policy(http):
-    for path in ("/", "/console/app.js", "/console/explorer.html", "/console/icon.svg"):
+    for path in ("/", "/console/any/app.js", "/console/any/explorer.html", "/console/any/icon.svg"):
         policy = (await http.get(path)).headers["content-security-policy"]
         assert "default-src 'none'" in policy
         assert not re.search("unsafe|http", policy)
-    for path in ("/console/nothing.js", "/console/", "/console/%2e%2e/app.py"):
+    for path in ("/console/any/nothing.js", "/console/any/", "/console/any/%2e%2e/app.py"):
         assert (await http.get(path)).status_code == 404
+
+
+async def test_a_browser_keeps_the_files_of_this_edition_and_never_the_page(http):
+    page = await http.get("/")
+    [script] = re.findall(r"console/\w+/app.js", page.text)
+    assert page.headers["cache-control"] == "no-cache"
+    assert "immutable" in (await http.get(f"/{script}")).headers["cache-control"]
+    assert (await http.get("/console/older/app.js")).headers["cache-control"] == "no-store"
 
 
 def test_printed_links_work_across_workers_and_no_session_is_logged(cli):

@@ -1,8 +1,12 @@
 // The requests behind the search box.
 
-import { CARD, NEWEST_FIRST, hasAll, wordsOf } from "../parts/cards.js";
 import { ask, one } from "./api.js";
 import { fromClock } from "./format.js";
+import { hasAll, wordsOf } from "./words.js";
+
+/** The fields that a memory's card shows. */
+export const CARD = "id title content type tags trust created_at";
+export const NEWEST_FIRST = '[{path: ["created_at"], order: desc}]';
 
 const MOST_HITS = 30;
 const NEAREST = 5;

@@ -17,3 +17,6 @@ export const go = (hash) => (location.hash = hash);
 export const refresh = () => dispatchEvent(new Event("refresh"));
 
 export const mayWrite = () => !state.me.read_only;
+
+/** Keys and imports are for the person alone. */
+export const mayManage = () => mayWrite() && !state.me.agent;

@@ -2,6 +2,7 @@ import { events } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { isLink, signIn, signOut } from "../core/session.js";
 import { button } from "../parts/controls.js";
+import { logo } from "../parts/icons.js";
 import { failure, loading, toast } from "../parts/states.js";
 import { loadGraphiQL, showGraphiQL } from "./graphiql.js";
 import { plainExplorer } from "./plain.js";
@@ -13,7 +14,7 @@ const root = document.getElementById("app");
 async function start() {
   const me = await signIn(root);
   const main = h("main", loading());
-  const brand = h("a.brand", { href: "./" }, h("img", { src: "console/icon.svg", alt: "" }), "Remember");
+  const brand = h("a.brand", { href: "./" }, logo(), "Remember");
   const who = h("p", "Signed in as ", h("strong", me.user_id));
   fill(
     root,

@@ -16,7 +16,7 @@ function load({ url, integrity }) {
 }
 
 export async function loadGraphiQL() {
-  const assets = await (await fetch("console/explorer/graphiql.json")).json();
+  const assets = await (await fetch(import.meta.resolve("./graphiql.json"))).json();
   await Promise.all(assets.map(load));
 }
 

@@ -2,19 +2,10 @@
 
 import { h } from "../core/dom.js";
 import { date, shorten } from "../core/format.js";
+import { startsOf } from "../core/words.js";
 import { trustMark } from "./trust.js";
 
 const EXCERPT = 320;
-
-export const CARD = "id title content type tags trust created_at";
-export const NEWEST_FIRST = '[{path: ["created_at"], order: desc}]';
-
-export const wordsOf = (text) => (text.match(/[\p{L}\p{N}]+/gu) ?? []).slice(0, 8);
-
-const startsOf = (words) => new RegExp(`(?<![\\p{L}\\p{N}])(${words.join("|")})`, "iu");
-
-export const hasAll = ({ title, content }, words) =>
-  words.every((word) => startsOf([word]).test(`${title ?? ""} ${content}`));
 
 function marked(text, typed) {
   const words = typed.filter((word) => word.length > 2 || typed.length === 1);

@@ -14,7 +14,7 @@ export const ACCESS = { read: "May read", read_write: "May read and edit", admin
 
 const GRANT = "mutation($input: GrantInput!) { grantAccess(input: $input) { trust_level } }";
 
-/** `terms` are those of an existing grant, or at most a name. A blank form must not replace a grant of those `taken`. */
+/** `terms` are those of an existing grant, or at most a name. `taken` names the users whose grant it must not replace. */
 export async function editGrant(terms, taken = []) {
   const controls = {
     accessor_user_id: text(terms.accessor_user_id, {
@@ -50,13 +50,8 @@ export async function editGrant(terms, taken = []) {
       field("Note to yourself", controls.trust_summary),
     ),
   ];
-  if (
-    !(await dialog(terms.trust_level == null ? "Share with someone" : "Change the grant", body, {
-      verb: "Grant access",
-      action,
-    }))
-  )
-    return;
+  const title = terms.trust_level == null ? "Share with someone" : "Change the grant";
+  if (!(await dialog(title, body, { verb: "Grant access", action }))) return;
   toast("The grant is saved.");
   refresh();
 }

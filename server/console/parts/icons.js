@@ -1,4 +1,4 @@
-import { svg } from "../core/dom.js";
+import { h, svg } from "../core/dom.js";
 
 const circle = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
 
@@ -20,3 +20,5 @@ const PATHS = {
 
 export const icon = (name) =>
   svg("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: PATHS[name] }));
+
+export const logo = (size) => h("img", { src: import.meta.resolve("../icon.svg"), alt: "", width: size, height: size });

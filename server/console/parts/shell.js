@@ -5,7 +5,7 @@ import { fill, h } from "../core/dom.js";
 import { signOut } from "../core/session.js";
 import { state } from "../core/state.js";
 import { button, select } from "./controls.js";
-import { icon } from "./icons.js";
+import { icon, logo } from "./icons.js";
 
 const PLACES = [
   [
@@ -56,7 +56,7 @@ export function shell() {
   const menu = h("button.menu", { type: "button", "aria-label": "Menu", "aria-expanded": "false" }, icon("menu"));
   menu.addEventListener("click", () => open(menu.ariaExpanded === "false"));
   const nav = h("nav", { "aria-label": "Main", onclick: () => open(false) }, groups);
-  const brand = h("a.brand", { href: "#/" }, h("img", { src: "console/icon.svg", alt: "" }), "Remember");
+  const brand = h("a.brand", { href: "#/" }, logo(), "Remember");
   const footer = h("footer", who, h("div.actions", themeChoice(), button("Sign out", signOut, "quiet")));
   const main = h("main", { tabindex: -1 });
   const skip = h("button.skip", { type: "button", onclick: () => main.focus() }, "Skip to the content");

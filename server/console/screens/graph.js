@@ -1,7 +1,7 @@
 import { one } from "../core/api.js";
 import { h } from "../core/dom.js";
+import { NEWEST_FIRST } from "../core/finding.js";
 import { nameOf } from "../core/format.js";
-import { NEWEST_FIRST } from "../parts/cards.js";
 import { drawGraph } from "../parts/graph-drawing.js";
 import { heading, row, rows, section } from "../parts/page.js";
 import { RELATIONSHIP, relationshipList } from "../parts/relationships.js";

@@ -1,15 +1,13 @@
 import { one } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { moment } from "../core/format.js";
-import { mayWrite, refresh, state } from "../core/state.js";
+import { mayManage, refresh, state } from "../core/state.js";
 import { button, checkbox, field, text, time, values } from "../parts/controls.js";
 import { confirmation, dialog } from "../parts/dialogs.js";
 import { dotted, heading, none, row, rows, section } from "../parts/page.js";
 
 const KEYS = "{ apiKeys { id label read_only agent session created_at expires_at } }";
 const CREATE = "mutation($input: ApiKeyInput!) { createApiKey(input: $input) { secret } }";
-
-const inCharge = () => mayWrite() && !state.me.agent;
 
 function showOnce(secret) {
   const box = text(secret, { readonly: true, class: "secret", onfocus: () => box.select() });
@@ -38,13 +36,8 @@ async function create() {
     field("Ends at", controls.expires_at, "Leave it empty for a key that works until it is revoked."),
   ];
   let made;
-  if (
-    !(await dialog("New key", body, {
-      verb: "Make the key",
-      action: async () => (made = await one(CREATE, { input: values(controls) })),
-    }))
-  )
-    return;
+  const action = async () => (made = await one(CREATE, { input: values(controls) }));
+  if (!(await dialog("New key", body, { verb: "Make the key", action }))) return;
   await showOnce(made.secret);
   refresh();
 }
@@ -65,7 +58,7 @@ function keyRow(key) {
   return row(
     [name, h("code", key.id)],
     [details],
-    inCharge() && !isThis && button("Revoke", () => revoke(key), "danger"),
+    mayManage() && !isThis && button("Revoke", () => revoke(key), "danger"),
   );
 }
 
@@ -76,7 +69,7 @@ export async function keysScreen() {
     heading(
       "Keys",
       "Each app and agent signs in with a key of its own",
-      inCharge() && button("New key", create, "primary"),
+      mayManage() && button("New key", create, "primary"),
     ),
     keys.length ? rows(keys.map(keyRow)) : none("You have no keys."),
     section("Sessions", null, rows(all.filter((key) => key.session).map(keyRow))),

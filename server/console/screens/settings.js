@@ -1,4 +1,4 @@
-// The settings page. It names no preference but for trust's scale: all comes from the server's preference schema.
+// The settings page. It is made from the server's preference schema, and only trust has a control of its own.
 
 import { ask, one } from "../core/api.js";
 import { fill, h, withCode } from "../core/dom.js";

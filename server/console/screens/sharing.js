@@ -34,15 +34,8 @@ const termsLine = (grant) =>
 
 async function revoke(user) {
   const action = () => one("mutation($user: String!) { revokeAccess(accessor_user_id: $user) { revoked } }", { user });
-  if (
-    await confirmation(
-      `Stop sharing with ${user}?`,
-      "They lose access at once, as does anyone they passed it on to.",
-      "Revoke",
-      action,
-    )
-  )
-    refresh();
+  const effect = "They lose access at once, as does anyone they passed it on to.";
+  if (await confirmation(`Stop sharing with ${user}?`, effect, "Revoke", action)) refresh();
 }
 
 function blockLine(user, id) {
@@ -122,21 +115,13 @@ export function sharingIsOff() {
 export async function sharingScreen() {
   const { preferences, grants, sharedWithMe } = await ask(SHARING);
   const [current, ended] = [grants.filter((grant) => !hasEnded(grant)), grants.filter(hasEnded)];
+  const taken = current.map((grant) => grant.accessor_user_id);
   return [
     sharingHeading("People"),
     !preferences.privacy.allow_cross_user_access && sharingIsOff(),
     section(
       "You share with",
-      mayWrite() &&
-        button(
-          "Share with someone",
-          () =>
-            editGrant(
-              {},
-              current.map((grant) => grant.accessor_user_id),
-            ),
-          "primary",
-        ),
+      mayWrite() && button("Share with someone", () => editGrant({}, taken), "primary"),
       current.length ? rows(current.map(grantRow)) : none("Nobody. Only you and your own agents see your memories."),
     ),
     section(

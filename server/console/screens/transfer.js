@@ -1,7 +1,7 @@
 import { one } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { count, label, toClock } from "../core/format.js";
-import { loadPreferences, mayWrite, state } from "../core/state.js";
+import { loadPreferences, mayManage, state } from "../core/state.js";
 import { button, checkbox, field, form, select, submit, text, values } from "../parts/controls.js";
 import { heading, none, section } from "../parts/page.js";
 import { toast } from "../parts/states.js";
@@ -128,20 +128,12 @@ function exportForm() {
     const parts = [];
     do parts.push(await one(EXPORT, { after: parts.at(-1)?.next, vectors: vectors.read() }));
     while (parts.at(-1).next);
-    const href = URL.createObjectURL(
-      new Blob(
-        parts.map((part) => part.text),
-        { type: "application/jsonl" },
-      ),
-    );
+    const texts = parts.map((part) => part.text);
+    const href = URL.createObjectURL(new Blob(texts, { type: "application/jsonl" }));
     h("a", { href, download: `remember-${toClock(Date.now()).slice(0, 10)}.jsonl` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    toast(
-      `Exported ${count(
-        parts.reduce((sum, part) => sum + part.lines, 0),
-        "line",
-      )}.`,
-    );
+    const lines = parts.reduce((sum, part) => sum + part.lines, 0);
+    toast(`Exported ${count(lines, "line")}.`);
   }
   return h(
     "div.panel",
@@ -162,7 +154,7 @@ export const transferScreen = () => [
   section(
     "Import",
     null,
-    mayWrite() && !state.me.agent ? importForm() : none("A read-only key or an agent’s key cannot import."),
+    mayManage() ? importForm() : none("A read-only key or an agent’s key cannot import."),
   ),
   section("Export", null, exportForm()),
 ];

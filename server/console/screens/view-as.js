@@ -1,8 +1,9 @@
 import { ask, dataOf, one } from "../core/api.js";
 import { debounced, fill, h } from "../core/dom.js";
+import { CARD, NEWEST_FIRST } from "../core/finding.js";
 import { count } from "../core/format.js";
 import { go, mayWrite } from "../core/state.js";
-import { CARD, NEWEST_FIRST, cards } from "../parts/cards.js";
+import { cards } from "../parts/cards.js";
 import { button, field, select } from "../parts/controls.js";
 import { TERMS, editGrant } from "../parts/granting.js";
 import { empty, paged, region } from "../parts/states.js";
@@ -16,7 +17,7 @@ const THEIRS = `query($offset: Int) { ${TOTAL} Get { Memory(sort: ${NEWEST_FIRST
 const VIEW_AS = `query($accessor: String!, $level: Float, $query: String!, $variables: JSON) {
   viewAs(accessor: $accessor, trust_level: $level, query: $query, variables: $variables) }`;
 
-// Any name without a grant would do. This one is nobody's.
+// A name that nobody has, and so one without a grant.
 const stranger = () => `new-${crypto.getRandomValues(new Uint32Array(2)).join("")}`;
 
 const totalOf = (data) => data.Aggregate.Memory[0].meta.count;
