@@ -9,7 +9,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import timedelta
 
-import anyio
 from mcp_types import ElicitRequestFormParams, ElicitResult
 
 from ...model.base import Json, Model
@@ -20,7 +19,7 @@ from ...resolvers.call import Call
 from ...resolvers.confirmations import Confirmation, NeedsApproval, is_open
 from ...resolvers.sharing.holding import STORED_AT_DEFAULT
 from ...stores.records import Path
-from .declare import Tool
+from .declare import Tool, uninterrupted
 
 PATIENCE = timedelta(minutes=10)
 QUESTION_ID = re.compile("[0-9a-f]{32}")
@@ -91,11 +90,10 @@ async def settle(call: Call, draft: Draft, replies: Mapping[str, ElicitResult]) 
     async def ending(confirmation: Confirmation, success: bool = False) -> Json:
         if not (answer := replies.get(confirmation.token)):
             return _unanswered(confirmation, success)
-        return await _carry_out(call, confirmation, answer)
+        return await uninterrupted(_carry_out(call, confirmation, answer))
 
-    with anyio.CancelScope(shield=True):  # An answer that was given is carried out whole.
-        result = await ending(draft.waiting, not draft.was_refused) if draft.waiting else draft.result or {}
-        held = [await ending(each) for each in draft.held]
+    result = await ending(draft.waiting, not draft.was_refused) if draft.waiting else draft.result or {}
+    held = [await ending(each) for each in draft.held]
     still_waits = any("token" in each for each in held)
     warnings = [each for each in draft.warnings if still_waits or each != STORED_AT_DEFAULT]
     return result | {name: items for name, items in (("warnings", warnings), ("held", held)) if items}

@@ -30,6 +30,7 @@ from . import tools
 from .results import Awaited, Notes
 from .schemas import flat_schema
 
+T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Awaitable[Model]])
 
 PREFIX = "remember_"
@@ -37,6 +38,12 @@ REFUSED = {
     "ghost_context": "`ghost_context` is refused: who you are, and how far you are trusted, come from your credential. "
     "To read another user's memories through their grant, pass `owner`."
 }
+
+
+async def uninterrupted(change: Awaitable[T]) -> T:  # pyright: ignore[reportReturnType]
+    """The SDK interrupts a call that its client cancels or leaves, and a change may be several writes."""
+    with anyio.CancelScope(shield=True):
+        return await change
 
 
 @dataclass(eq=False, slots=True)
@@ -97,9 +104,7 @@ class Tool:
         if self.read_only:
             return await self.function(call, self._checked(given))
         call.require_writable()
-        # The SDK interrupts a call that its client cancels or leaves, and a change may be several writes.
-        with anyio.CancelScope(shield=True):
-            return await self.function(call, self._checked(given))
+        return await uninterrupted(self.function(call, self._checked(given)))
 
 
 _declared: dict[str, Tool] = {}
