@@ -1,20 +1,17 @@
 """examples/frontend: typed from a running server's schema, built, and used in Chromium from another origin."""
 
-import shutil
 import threading
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
-import pytest
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
+from support.browser import chromium_context
 from support.node import installed, output_of
 from support.world import ROOT
 
 FOLDER = ROOT / "examples/frontend"
-LOOPBACK_ONLY = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-PATIENCE = {"timeout": 20_000}
 
 
 @contextmanager
@@ -28,18 +25,15 @@ def hosted(folder):
 
 
 async def test_the_example_pages_writes_and_follows_changes(world, ann):
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("the example frontend needs chromium on PATH")
     installed(FOLDER)
     key, ids = await ann.key(), [await ann.remember(f"Note {number}") for number in range(12)]
     with hosted(FOLDER) as origin:
-        async with world.serving(cors_origins=[origin]) as url, async_playwright() as playwright:
+        async with world.serving(cors_origins=[origin]) as url, chromium_context() as context:
             await output_of("npm", "run", "build", cwd=FOLDER, GRAPHQL_URL=f"{url}/graphql", GRAPHQL_KEY=key)
-            async with await playwright.chromium.launch(executable_path=program, args=LOOPBACK_ONLY) as chromium:
-                page, sent = await chromium.new_page(), []
-                page.on("request", lambda request: request.method == "POST" and sent.append(request.post_data_json))
-                await page.goto(origin)
-                await use(page, ann, url, key, ids)
+            page, sent = await context.new_page(), []
+            page.on("request", lambda request: request.method == "POST" and sent.append(request.post_data_json))
+            await page.goto(origin)
+            await use(page, ann, url, key, ids)
 
     listings = [body for body in sent if body["operationName"] == "Memories"]
     assert len(listings) >= 5
@@ -52,14 +46,14 @@ async def use(page, ann, url, key, ids):
     for attempt, problem in [("rem_wrong", "That key is unknown"), (key, "")]:
         await page.get_by_label("Key").fill(attempt)
         await page.get_by_role("button", name="Connect").click()
-        await expect(page.locator("#problem")).to_contain_text(problem, **PATIENCE)
-    await expect(page.get_by_role("status")).to_have_text("10 of 12", **PATIENCE)
+        await expect(page.locator("#problem")).to_contain_text(problem)
+    await expect(page.get_by_role("status")).to_have_text("10 of 12")
     await page.get_by_role("button", name="Show more").click()
-    await expect(items).to_have_text([f"Note {number}" for number in reversed(range(12))], **PATIENCE)
+    await expect(items).to_have_text([f"Note {number}" for number in reversed(range(12))])
 
     await ann.data('mutation($id: ID!) { updateMemory(id: $id, input: {content: "Edited"}) { id } }', id=ids[0])
-    await expect(items.last).to_have_text("Edited", **PATIENCE)
+    await expect(items.last).to_have_text("Edited")
     await page.get_by_label("New memory").fill("<b>Tea</b>")
     await page.get_by_role("button", name="Remember").click()
-    await expect(items.first).to_have_text("<b>Tea</b>", **PATIENCE)
+    await expect(items.first).to_have_text("<b>Tea</b>")
     await expect(page.locator("#problem")).to_be_empty()

@@ -89,17 +89,23 @@ class Browser:
 
 
 @asynccontextmanager
-async def browsing(world):
+async def chromium_context():
+    """A browser that can reach loopback alone."""
     if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("THE CONSOLE IS NOT TESTED: there is no chromium on PATH")
-    async with world.serving() as url, async_playwright() as playwright:
-        chromium = await playwright.chromium.launch(executable_path=program, args=LOOPBACK_ONLY)
+        pytest.skip("NO PAGE IS TESTED: there is no chromium on PATH")
+    async with (
+        async_playwright() as playwright,
+        await playwright.chromium.launch(executable_path=program, args=LOOPBACK_ONLY) as chromium,
+    ):
         context = await chromium.new_context(viewport=SIZES["wide"], timezone_id="Europe/Amsterdam", locale="en-US")
         context.set_default_timeout(PATIENCE_MILLISECONDS)
+        yield context
+
+
+@asynccontextmanager
+async def browsing(world):
+    async with world.serving() as url, chromium_context() as context:
         browser = Browser(world, url, await context.new_page())
         await context.route(ELSEWHERE, browser.refuse)
-        try:
-            yield browser
-        finally:
-            await chromium.close()
+        yield browser
     assert browser.faults == []

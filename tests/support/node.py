@@ -9,17 +9,18 @@ import pytest
 from filelock import FileLock
 
 QUIET = {"DO_NOT_TRACK": "1", "npm_config_update_notifier": "false"}
-INSTALL = ["npm", "install", "--no-package-lock", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
+INSTALL = ["npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
 
 
 def installed(folder, least_node=20):
-    """The folder's `node_modules`, level with its `package.json`. A lock file would hold a registry's address."""
+    """The folder's `node_modules`, level with its lock file."""
     if not (shutil.which("node") and shutil.which("npm")):
         pytest.skip(f"{folder.name} needs Node and npm")
     version = subprocess.check_output(["node", "--version"], text=True).strip()
     if int(version[1:].partition(".")[0]) < least_node:
         pytest.skip(f"{folder.name} needs Node {least_node}, and this is {version}")
-    wanted, stamp = (folder / "package.json").read_text(), folder / "node_modules/.installed"
+    wanted = "".join((folder / name).read_text() for name in ("package.json", "package-lock.json"))
+    stamp = folder / "node_modules/.installed"
     with FileLock(folder / ".install.lock"):  # Tests may run in several processes.
         if not stamp.exists() or stamp.read_text() != wanted:
             subprocess.run(INSTALL, cwd=folder, env=os.environ | QUIET, check=True)
