@@ -38,15 +38,18 @@ async def open_services(settings: Settings) -> AsyncIterator[Services]:
         stack.push_async_callback(records.close)
 
         index: MemoryIndex
+        memory_budget = settings.memory_budget_mb * 2**20
         if settings.weaviate_url:
             from ..stores.weaviate import open_weaviate
 
-            addresses = settings.weaviate_url, settings.weaviate_grpc_url
-            index = await open_weaviate(
-                *addresses, _revealed(settings.weaviate_api_key), records, settings.deadline_seconds
-            )
+            server = settings.weaviate_url, settings.weaviate_grpc_url, _revealed(settings.weaviate_api_key)
+            index = await open_weaviate(*server, records, settings.deadline_seconds, settings.max_answer_bytes)
+        elif settings.firestore_project:
+            from ..stores.embedded.journalled import open_journalled
+
+            index = await open_journalled(database(), records, settings.deadline_seconds, memory_budget)
         else:
-            index = EmbeddedIndex(database(), records, settings.memory_budget_mb * 2**20)
+            index = EmbeddedIndex(database(), memory_budget)
         stack.push_async_callback(index.close)
 
         embedder = open_embedder(

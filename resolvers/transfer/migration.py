@@ -19,11 +19,12 @@ from ...model.properties import Kind
 from ...model.times import utc_now
 from ...policy.rewrite import everything_of
 from ...stores.index import MemoryIndex, RowWrite
+from ...stores.journal.turns import TURNS
 from ...stores.records import Expect, Path, RecordStore, RecordWrite
 
 FINISHED: Path = ("migrations", "finished")
 # Records about one particular store, which mean nothing in another.
-UNCOPIED_COLLECTIONS = frozenset({FINISHED[0], "index_writes"})
+UNCOPIED_COLLECTIONS = frozenset({FINISHED[0], TURNS})
 RECORD = "record"
 BATCH_ITEMS = 250
 BATCH_BYTES = 2**21

@@ -1,6 +1,5 @@
 """`MemoryIndex` on SQLite and numpy."""
 
-import asyncio
 import sqlite3
 from collections import OrderedDict
 from collections.abc import Callable, Mapping, Sequence
@@ -14,23 +13,25 @@ from ...model.rows import Vector, accessed
 from ...policy.scope import Scope
 from ..hits import Group, Hit
 from ..index import MemoryIndex, RowWrite
-from ..records import Expect, RecordStore, RecordWrite
+from ..records import Expect, RecordWrite
 from .database import Database
 from .parts import PART, write_in_parts
 from .reads import Reader
-from .records import SqliteRecords, apply_writes
-from .rows import AT_ID, UPSERT, checked_row, count_changes, stored_row, values_of
+from .records import apply_writes
+from .rows import AT_ID, UPSERT, checked_row, count_changes, erase_rows, stored_row, values_of
 from .shard import STANDING, Shard
 
 T = TypeVar("T")
 
 
 class EmbeddedIndex(MemoryIndex):
-    """Users who were idle longest leave memory once all of them together take more than `memory_budget` bytes."""
+    """The records that go with a write are stored in the same database, by the same transaction.
 
-    def __init__(self, database: Database, records: RecordStore, memory_budget: int = 2**30) -> None:
+    Users who were idle longest leave memory once all of them together take more than `memory_budget` bytes.
+    """
+
+    def __init__(self, database: Database, memory_budget: int = 2**30) -> None:
         self.database = database
-        self._records = records
         self._memory_budget = memory_budget
         self._shards: OrderedDict[str, Shard] = OrderedDict()
         self._counted: dict[str, int] = {}
@@ -70,16 +71,10 @@ class EmbeddedIndex(MemoryIndex):
         return await self._read(scope, lambda reader: reader.aggregate(statistics, group_by, limit))
 
     async def write(self, owner: str, rows: Sequence[RowWrite], along: Sequence[RecordWrite] = ()) -> None:
-        loop = asyncio.get_running_loop()
-
         def store(connection: sqlite3.Connection, rows: Sequence[RowWrite]) -> None:
             for change, write in enumerate(rows, count_changes(connection, owner, len(rows))):
                 connection.execute(UPSERT, values_of(owner, write, checked_row(connection, owner, write), change))
-            if isinstance(self._records, SqliteRecords) and self._records.database is self.database:
-                apply_writes(connection, along)
-            elif along:
-                # Committed from inside this transaction, so that a failed precondition there undoes the rows.
-                asyncio.run_coroutine_threadsafe(self._records.commit(along), loop).result()
+            apply_writes(connection, along)
 
         new = [write for write in rows if write.expect is Expect.ABSENT]
         if len(new) <= PART:
@@ -103,12 +98,7 @@ class EmbeddedIndex(MemoryIndex):
         return [owner for (owner,) in self.database.query("SELECT owner FROM owners ORDER BY owner")]
 
     async def erase(self, owner: str) -> None:
-        def transaction(connection: sqlite3.Connection) -> None:
-            connection.execute("DELETE FROM rows WHERE owner = ?", (owner,))
-            connection.execute("DELETE FROM owners WHERE owner = ?", (owner,))
-
-        await self.database.write(transaction)
-        await self.database.scrub()
+        await erase_rows(self.database, owner)
         self._drop(owner)
 
     async def check(self) -> None:

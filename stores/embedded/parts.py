@@ -49,9 +49,8 @@ async def write_in_parts(
 
 
 def _insert(part: list[tuple[object, ...]], connection: sqlite3.Connection) -> None:
-    if connection.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", part).rowcount < len(
-        part
-    ):
+    inserted = connection.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", part)
+    if inserted.rowcount < len(part):
         raise LostRace
 
 

@@ -9,6 +9,7 @@ from ...model.properties import Kind
 from ...model.rows import Row, with_access_of
 from ..index import RowWrite
 from ..records import Expect, LostRace
+from .database import Database
 
 AT_ID = "owner = ? AND kind = ? AND id = ?"
 UPSERT = """INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
@@ -27,6 +28,23 @@ def count_changes(connection: sqlite3.Connection, owner: str, changes: int) -> i
         return 0
     sql = "INSERT INTO owners VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET change = change + ?3 RETURNING change"
     return connection.execute(sql, (owner, secrets.token_hex(8), changes)).fetchall()[0][0] - changes + 1
+
+
+def start_generation(connection: sqlite3.Connection, owner: str) -> None:
+    """Makes every process load the user's rows anew, which is the only way for it to see that one is gone."""
+    connection.execute("UPDATE owners SET generation = ? WHERE owner = ?", (secrets.token_hex(8), owner))
+    connection.execute(
+        "DELETE FROM owners WHERE owner = ?1 AND NOT EXISTS (SELECT 1 FROM rows WHERE owner = ?1)", (owner,)
+    )
+
+
+async def erase_rows(database: Database, owner: str) -> None:
+    def transaction(connection: sqlite3.Connection) -> None:
+        connection.execute("DELETE FROM rows WHERE owner = ?", (owner,))
+        connection.execute("DELETE FROM owners WHERE owner = ?", (owner,))
+
+    await database.write(transaction)
+    await database.scrub()
 
 
 def stored_row(connection: sqlite3.Connection, owner: str, kind: Kind, id: str) -> Row | None:

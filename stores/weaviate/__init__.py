@@ -1,4 +1,4 @@
-"""The engine for many machines: rows in Weaviate, and the locks that it lacks in the record store."""
+"""The engine for many machines: rows in Weaviate, and the transactions that it lacks in the record store."""
 
 import warnings
 

@@ -4,17 +4,18 @@ import asyncio
 from collections.abc import Mapping, Sequence
 
 from ...model.properties import PROPERTIES, TEXT_TYPES, DataType
-from ...policy.scope import Scope
 from ..hits import Group
 from ..ranking.statistics import group_label
-from .fetched import reader_of, rechecked
+from .documents import Documents
+from .fetched import reader_of
 from .layout import collection
-from .selection import Selection, past_ties, to_hit
+from .selection import Selection, past_ties
 
 
 async def aggregate(
-    scope: Scope, rows: Selection, statistics: Mapping[str, int], group_by: str | None, limit: int
+    documents: Documents, statistics: Mapping[str, int], group_by: str | None, limit: int
 ) -> list[Group]:
+    scope, rows = documents.scope, documents.rows
     if group_by is None and not statistics:
         return [Group(None, (await rows.totals())[0])]
     # A group shows a value, so a grantee's are made from rows that can be checked again.
@@ -22,13 +23,8 @@ async def aggregate(
         groups = await _counted_groups(rows, group_by, limit) if limit else []
         if groups is not None:
             return groups
-    results = await rows.all()
-
-    def work() -> list[Group]:
-        hits = rechecked(scope, [to_hit(result) for result in results])
-        return reader_of(scope, hits).aggregate(statistics, group_by, limit)
-
-    return await asyncio.to_thread(work)
+    hits = await documents.fetch(await rows.ids(), only={"id", "user_id", *statistics, group_by or "id"})
+    return await asyncio.to_thread(lambda: reader_of(scope, [*hits.values()]).aggregate(statistics, group_by, limit))
 
 
 async def _counted_groups(rows: Selection, name: str, limit: int) -> list[Group] | None:

@@ -4,16 +4,22 @@ They use the official client's gRPC stubs directly: its query layer takes longer
 to make it, and its retries would outlast the deadline.
 """
 
-import logging
-from collections.abc import Sequence
+import asyncio
+import random
+import re
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
 import grpc
 import httpx
+import structlog
 from weaviate.proto.v1 import aggregate_pb2, base_pb2, batch_delete_pb2, batch_pb2, search_get_pb2, weaviate_pb2_grpc
 
 from ...model.errors import Unavailable
+from ..journal.rows import MayStillArrive
 
 DEFAULT_GRPC_PORT = 50051
 MOST_RESULTS = 10_000  # Weaviate's QUERY_MAXIMUM_RESULTS, as it comes
@@ -24,11 +30,13 @@ CHANNEL_OPTIONS = (
     ("grpc.max_reconnect_backoff_ms", 1000),
     ("grpc.keepalive_time_ms", 360_000),  # Also makes the kernel give up on a peer that has vanished.
 )
+UNANSWERED = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED, grpc.StatusCode.CANCELLED)
+UNAUTHORISED = (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.PERMISSION_DENIED)
+READ_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)  # seconds
+QUOTED = re.compile(r"['\"].*['\"]", re.DOTALL)
 
-log = logging.getLogger(__name__)
 
-
-class NoAnswer(Unavailable):
+class NoAnswer(MayStillArrive):
     """Weaviate may or may not have done what it was asked."""
 
     def __init__(self) -> None:
@@ -44,11 +52,33 @@ class Refused(Unavailable):
 
 
 class _TooLarge(Refused):
-    pass
+    """The request or its reply is over GRPC_MAX_MESSAGE_SIZE."""
+
+
+class _Busy(Refused):
+    """Weaviate is serving MAXIMUM_CONCURRENT_GET_REQUESTS searches."""
+
+
+def _log(event: str, cause: str) -> None:
+    """What Weaviate quotes may be a memory's text."""
+    structlog.get_logger().warning(event, cause=QUOTED.sub("…", cause)[:300])
 
 
 def _bad_key() -> Unavailable:
     return Unavailable("The memory store refused this server. Its operator should check REMEMBER_WEAVIATE_API_KEY.")
+
+
+def _fault(code: grpc.StatusCode, cause: str) -> Unavailable:
+    """Most of Weaviate's errors have no code of their own, so its words tell them apart."""
+    if code in UNAUTHORISED or "extract auth" in cause:
+        return _bad_key()
+    if "429 Too many requests" in cause:
+        return _Busy(cause)
+    if "larger than max" in cause:
+        return _TooLarge(cause)
+    if code in UNANSWERED and "mode is enabled" not in cause:  # Such as its read-only mode.
+        return NoAnswer()
+    return Refused(cause)
 
 
 def _channel(url: str, grpc_url: str | None) -> grpc.aio.Channel:
@@ -74,43 +104,53 @@ class Connection:
         self._channel = _channel(url, grpc_url)
         self._stub = weaviate_pb2_grpc.WeaviateStub(self._channel)
 
+    @asynccontextmanager
+    async def in_time(self) -> AsyncIterator[None]:
+        """One deadline for several calls."""
+        try:
+            async with asyncio.timeout(self.deadline):
+                yield
+        except TimeoutError:
+            _log("Weaviate did not answer", "the deadline has passed")
+            raise NoAnswer from None
+
     async def rest(self, method: str, path: str, body: object = None) -> Any:
         """The reply's JSON, or None if there is no such thing."""
         try:
             reply = await self._http.request(method, path, json=body)
         except httpx.HTTPError as error:
+            _log("Weaviate did not answer", f"{type(error).__name__} {error}")
             raise NoAnswer from error
-        if reply.status_code in (401, 403):
-            raise _bad_key()
         if reply.status_code == 404:
             return None
         if not reply.is_success:
-            log.warning("Weaviate refused %s %s: %.300s", method, path, reply.text)
-            raise Refused(reply.text)
+            # These calls hold no row, so the reply is logged as it is.
+            structlog.get_logger().warning("Weaviate refused a call", status=reply.status_code, cause=reply.text[:300])
+            raise _bad_key() if reply.status_code in (401, 403) else Refused(reply.text)
         try:
             return reply.json() if reply.content else {}
         except ValueError as error:
             raise Refused(reply.text) from error
 
-    async def _call(self, method: Any, request: object) -> Any:
-        try:
-            return await method(request, timeout=self.deadline, metadata=self._metadata)
-        except grpc.aio.AioRpcError as error:
-            code, cause = error.code(), error.details() or ""
-        if code in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED, grpc.StatusCode.CANCELLED):
-            raise NoAnswer
-        if code in (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.PERMISSION_DENIED) or "extract auth" in cause:
-            raise _bad_key()
-        if "tenant not found" in cause:
-            return None
-        if code is grpc.StatusCode.RESOURCE_EXHAUSTED:
-            raise _TooLarge(cause)
-        log.warning("Weaviate refused a call: %.300s", cause)
-        raise Refused(cause)
+    async def _call(self, method: Any, request: object, pauses: Sequence[float] = ()) -> Any:
+        """After each of the pauses it asks again, if Weaviate was busy or the connection was lost."""
+        end, pauses = time.monotonic() + self.deadline, list(pauses)
+        while True:
+            try:
+                return await method(request, timeout=end - time.monotonic(), metadata=self._metadata)
+            except grpc.aio.AioRpcError as error:
+                code, cause = error.code(), error.details() or ""
+            if "tenant not found" in cause:
+                return None
+            fault = _fault(code, cause)
+            if not isinstance(fault, _Busy | NoAnswer) or not pauses or time.monotonic() + pauses[0] >= end:
+                _log("Weaviate did not answer" if isinstance(fault, NoAnswer) else "Weaviate refused a call", cause)
+                raise fault
+            await asyncio.sleep(pauses.pop(0) * random.uniform(0.5, 1))
 
     async def search(self, request: search_get_pb2.SearchRequest) -> Sequence[search_get_pb2.SearchResult]:
         try:
-            reply = await self._call(self._stub.Search, request)
+            reply = await self._call(self._stub.Search, request, READ_PAUSES)
         except _TooLarge:
             if request.limit < 2:
                 raise
@@ -123,14 +163,16 @@ class Connection:
         return reply.results if reply else ()
 
     async def aggregate(self, request: aggregate_pb2.AggregateRequest) -> aggregate_pb2.AggregateReply:
-        return await self._call(self._stub.Aggregate, request) or aggregate_pb2.AggregateReply()
+        return await self._call(self._stub.Aggregate, request, READ_PAUSES) or aggregate_pb2.AggregateReply()
 
-    async def put(self, objects: Sequence[batch_pb2.BatchObject]) -> dict[int, str]:
-        """Gives the index of each object that was refused, with the cause."""
+    async def put(self, objects: Sequence[batch_pb2.BatchObject]) -> list[int]:
+        """Gives the index of each object that was refused."""
         request = batch_pb2.BatchObjectsRequest(objects=objects, consistency_level=EVERY_REPLICA)
         if (reply := await self._call(self._stub.BatchObjects, request)) is None:
             raise Refused("tenant not found")
-        return {error.index: error.error for error in reply.errors}
+        if reply.errors:
+            _log("Weaviate refused rows", reply.errors[0].error)
+        return [error.index for error in reply.errors]
 
     async def delete(self, collection: str, tenant: str, filters: base_pb2.Filters) -> None:
         request = batch_delete_pb2.BatchDeleteRequest(

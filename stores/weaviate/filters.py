@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Iterable, Sequence
-from datetime import datetime
 from typing import Any
 
 from weaviate.proto.v1 import base_pb2
@@ -67,11 +66,6 @@ def translated(kind: Kind, tree: Filter) -> Where:
     match tree:
         case And(operands):
             return every(translated(kind, operand) for operand in operands)
-        case Or(
-            (Condition(name, Operator.IS_NULL, True), Condition(other, Operator.GREATER_THAN, datetime() as bound))
-        ) if name == other:
-            # The clause on expiry, in every query. Few rows have expired, so this reads a far smaller set.
-            return negated(compared(name, Operator.LESS_THAN_EQUAL, bound))
         case Or(operands):
             return some(translated(kind, operand) for operand in operands)
         case Not(operand):

@@ -2,7 +2,7 @@
 
 import asyncio
 import heapq
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,11 +12,12 @@ from ...model.properties import SEARCHABLE
 from ...model.query import Keyword, Match
 from ...policy.scope import Scope
 from ..hits import Hit
+from ..index import PAGE
 from ..ranking.bm25 import Occurrences, bm25_scores
 from .connection import MOST_RESULTS
 from .filters import having, some
-from .layout import DOCUMENT, token_count_of
-from .selection import Result, Selection, field, past_ties, to_hit
+from .layout import length_of, token_count_of
+from .selection import Result, Selection, field, past_ties, to_hit, whole_if_few
 
 Options = base_search_pb2.SearchOperatorOptions
 
@@ -27,6 +28,8 @@ OPERATORS = {
 }
 SPARE_HITS = 3
 SPARE_IDS = 30
+LITTLE_TEXT = 2**25  # characters whose tokens may be fetched at once
+# A boost that makes any match of a property stand out: see `_scored_by_weaviate`.
 LOUD_BOOST = 1e25
 LOUD_SCORE = 1e9  # far above any real score, and far below the faintest match under that boost
 
@@ -40,16 +43,6 @@ async def ranked(scope: Scope, rows: Selection, keyword: Keyword, limit: int, *,
         visible = rows if scope.where is None else await replace(rows, where=True).matching(scope.visible)
         hits = await _scored_here(visible, rows, keyword)
     return heapq.nsmallest(limit, (hit for hit in hits if hit.score), key=lambda hit: (-(hit.score or 0), hit.id))
-
-
-async def completed(rows: Selection, hits: Sequence[Hit], vectors: bool) -> list[Hit]:
-    """Fetches the documents and the vectors that are lacking."""
-    lacking = [hit.id for hit in hits if not hit.document or (vectors and hit.vector is None)]
-    found = {id: to_hit(result) for id, result in (await rows.among(lacking, vectors=vectors)).items()}
-    for hit in hits:
-        if whole := found.get(hit.id):
-            hit.document, hit.vector = whole.document, whole.vector
-    return [hit for hit in hits if hit.document]
 
 
 async def _scored_by_weaviate(rows: Selection, keyword: Keyword, limit: int, whole: bool) -> Iterable[Hit] | None:
@@ -66,7 +59,7 @@ async def _scored_by_weaviate(rows: Selection, keyword: Keyword, limit: int, who
             properties=[f"{name}^{boosts[name]}" for name in names],
             search_operator=Options(operator=OPERATORS[keyword.match], minimum_or_tokens_match=minimum),
         )
-        results = await among.search(depth, [DOCUMENT] if documents else (), bm25_search=search)
+        results = await among.search(depth, whole_if_few(depth) if documents else (), bm25_search=search)
         return [to_hit(result, result.metadata.score) for result in results]
 
     async def best_by(boosts: Mapping[str, float]) -> Sequence[Hit] | None:
@@ -98,29 +91,54 @@ def _is_loud(hit: Hit) -> bool:
 
 
 async def _scored_here(visible: Selection, rows: Selection, keyword: Keyword) -> list[Hit]:
-    """Fetches the tokens of every visible row that has one of the terms. `rows` are those that may be hits."""
-    names = list(keyword.boosts)
+    """Reads the tokens of every visible row that has one of the terms. `rows` are those that may be hits."""
+    names, main_length = list(keyword.boosts), length_of(SEARCHABLE[rows.kind][0])
     has_a_term = some(having(name, keyword.terms) for name in names)
-    matches, (total, sums), allowed = await asyncio.gather(
-        visible.narrowed(has_a_term).all(names),
-        visible.totals(*map(token_count_of, names)),
-        rows.narrowed(has_a_term, rows is not visible).all(()),
+    (total, sums), allowed = await asyncio.gather(
+        visible.totals(main_length, *map(token_count_of, names)),
+        rows.narrowed(has_a_term, rows is not visible).ids(),
     )
     means = {name: each.sum / each.count for name in names if (each := sums.get(token_count_of(name))) and each.count}
-    scores = await asyncio.to_thread(_scores, keyword, matches, means, total)
-    ids = scores if rows is visible else (result.metadata.id for result in allowed)
-    return [Hit(id, "", scores.get(id)) for id in ids]
+    tally = _Tally(keyword, means)
+    is_little = main_length not in sums or sums[main_length].sum <= LITTLE_TEXT
+    async for page in _pages(visible.narrowed(has_a_term), names, at_once=is_little):
+        await asyncio.to_thread(tally.add, page)
+    scores = await asyncio.to_thread(tally.scores, total)
+    return [Hit(id, "", scores.get(id)) for id in (scores if rows is visible else allowed)]
 
 
-def _scores(keyword: Keyword, matches: Sequence[Result], means: Mapping[str, float], total: int) -> dict[str, float]:
-    terms, found = set(keyword.terms), {}
-    for name in means:
-        entries: dict[str, list[tuple[int, int, int]]] = {}
-        for number, result in enumerate(matches):
-            tokens = field(result, name).text_value.split(" ")
-            for term in terms.intersection(tokens):
-                entries.setdefault(term, []).append((number, tokens.count(term), len(tokens)))
+async def _pages(rows: Selection, names: Sequence[str], at_once: bool) -> AsyncIterator[Iterable[Result]]:
+    if at_once:
+        yield await rows.all(names)
+        return
+    ids = await rows.ids()
+    for start in range(0, len(ids), PAGE):
+        yield (await rows.among(ids[start : start + PAGE], names)).values()
+
+
+class _Tally:
+    """Where the terms occur. `means` has the mean number of tokens of each property that is searched."""
+
+    def __init__(self, keyword: Keyword, means: Mapping[str, float]) -> None:
+        self._keyword = keyword
+        self._means = means
+        self._ids: list[str] = []
+        self._entries: dict[str, dict[str, list[tuple[int, int, int]]]] = {name: {} for name in means}
+
+    def add(self, matches: Iterable[Result]) -> None:
+        terms = set(self._keyword.terms)
+        for result in matches:
+            for name, entries in self._entries.items():
+                tokens = field(result, name).text_value.split(" ")
+                for term in terms.intersection(tokens):
+                    entries.setdefault(term, []).append((len(self._ids), tokens.count(term), len(tokens)))
+            self._ids.append(result.metadata.id)
+
+    def scores(self, total: int) -> dict[str, float]:
         # The order of the terms decides how a score is rounded.
-        found[name] = {term: Occurrences(*np.array(entries[term]).T) for term in keyword.terms if term in entries}
-    scores = bm25_scores(keyword, found, means, total, len(matches)).tolist()
-    return {result.metadata.id: score for result, score in zip(matches, scores, strict=True)}
+        found = {
+            name: {term: Occurrences(*np.array(entries[term]).T) for term in self._keyword.terms if term in entries}
+            for name, entries in self._entries.items()
+        }
+        scores = bm25_scores(self._keyword, found, self._means, total, len(self._ids))
+        return dict(zip(self._ids, scores.tolist(), strict=True))

@@ -5,10 +5,11 @@ microseconds, since Weaviate's own overflow outside the years 1678 to 2262.
 """
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
+import numpy as np
 import orjson
 from weaviate.proto.v1 import base_pb2, batch_pb2
 
@@ -24,6 +25,9 @@ ABSENT = "absent"  # the names of the properties that are null
 ORDER_KEY_LENGTH = 128
 TOKENISED = frozenset({DataType.WORDS, DataType.TERMS})
 AXES = ("longitude", "latitude")
+USUAL_VECTOR_LENGTH = 384
+NO_VECTOR = np.full(USUAL_VECTOR_LENGTH, -0.0123456, "<f4")  # stands in for none while an object is being repaired
+_NO_VECTOR_BYTES = NO_VECTOR.tobytes()
 
 
 def collection(kind: Kind) -> str:
@@ -129,6 +133,11 @@ def to_object(owner: str, kind: Kind, id: str, row: Row | None, vector: Vector |
     if vector is not None:
         made.vectors.append(packed(vector))
     return made
+
+
+def unpacked(vectors: Sequence[base_pb2.Vectors]) -> Vector | None:
+    data = vectors[0].vector_bytes if vectors else _NO_VECTOR_BYTES
+    return None if data == _NO_VECTOR_BYTES else np.frombuffer(data, "<f4")
 
 
 def packed(vector: Vector) -> base_pb2.Vectors:

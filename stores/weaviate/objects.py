@@ -1,6 +1,5 @@
 """Reads and replaces one user's objects by id, for the writer whose turn it is."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -9,28 +8,25 @@ from weaviate.proto.v1 import batch_pb2
 
 from ...model.properties import Kind
 from ..index import PAGE
-from .connection import Connection, Refused
+from ..journal.rows import RowStore
+from ..journal.turns import Change, Key, Turn
+from .connection import MOST_RESULTS, Connection
 from .filters import having
-from .journal import Change, Turn
-from .layout import collection, tenant, to_object
-from .schema import USUAL_VECTOR_LENGTH, Schema
+from .layout import NO_VECTOR, collection, tenant, to_object
+from .schema import Schema
 from .selection import Selection, to_hit
-
-Key = tuple[Kind, str]
 
 BATCH_ROWS = 250
 BATCH_BYTES = 2 * 2**20
 
-log = logging.getLogger(__name__)
 
-
-class Objects:
+class Objects(RowStore):
     def __init__(self, connection: Connection, schema: Schema) -> None:
         self._connection = connection
         self._schema = schema
 
     async def read(self, owner: str, keys: Sequence[Key]) -> dict[Key, Change]:
-        """For each key, the change that would bring back what is there now."""
+        await self._schema.ensure()
         stored = {key: Change(*key) for key in keys}
         for kind in Kind:
             ids = [id for each, id in stored if each is kind]
@@ -40,7 +36,6 @@ class Objects:
         return stored
 
     async def apply(self, turn: Turn, changes: Sequence[Change]) -> set[Key]:
-        """Gives the rows that Weaviate refused. To apply the same changes twice does no harm."""
         refused: set[Key] = set()
         for kind in Kind:
             mine = [each for each in changes if each.kind is kind]
@@ -48,35 +43,41 @@ class Objects:
             kept = (each for each in mine if each.row or each.vector is not None)
             for batch in _batches(to_object(turn.owner, kind, each.id, each.row, each.vector) for each in kept):
                 await turn.hold()
-                if causes := await self._connection.put(batch):
-                    log.warning("Weaviate refused %d rows: %.300s", len(causes), next(iter(causes.values())))
-                    refused |= {(kind, batch[index].uuid) for index in causes}
+                refused |= {(kind, batch[index].uuid) for index in await self._connection.put(batch)}
             gone = [each.id for each in mine if not each.row and each.vector is None]
             for start in range(0, len(gone), PAGE):
                 await turn.hold()
                 if not isinstance(ids := having("id", gone[start : start + PAGE]), bool):
                     await self._connection.delete(collection(kind), tenant(turn.owner), ids)
         if refused:  # A shard that is read-only refuses a whole batch, and names only its first object.
-            stored = await self.read(turn.owner, [(each.kind, each.id) for each in changes])
-            refused |= {(each.kind, each.id) for each in changes if stored[each.kind, each.id].row != each.row}
+            stored = await self.read(turn.owner, [each.key for each in changes])
+            refused |= {each.key for each in changes if stored[each.key].row != each.row}
         return refused
 
-    async def keep_promise(self, turn: Turn) -> None:
-        """Applies what the turn's record says, and ends the turn.
+    async def repair(self, turn: Turn, changes: Sequence[Change]) -> set[Key]:
+        """If Weaviate crashed during the write, its indexes may disagree with an object.
 
-        If Weaviate crashed during the write, its indexes may disagree with an object, and it indexes an object anew
-        only when the vector changes. So each is first stored with another vector, also one that is to be deleted.
+        It indexes an object anew only when the vector changes. So each is first stored with another vector, also one
+        that is to be deleted. A reader may see that vector and store it again, so it differs in the last bit alone.
         """
-        await turn.hold()
-        changes, other = turn.promised(), np.ones(USUAL_VECTOR_LENGTH, np.float32)
-        unsettled = [replace(each, vector=other if each.vector is None else None) for each in changes]
-        try:
-            if await self.apply(turn, unsettled) or await self.apply(turn, changes):
-                raise Refused("rows were refused")
-        except Refused:
-            await turn.abandon()
-            raise
-        await turn.finish()
+        await self._schema.ensure()
+        unsettled = [
+            replace(each, vector=NO_VECTOR if each.vector is None else np.nextafter(each.vector, -each.vector))
+            for each in changes
+        ]
+        return await self.apply(turn, unsettled) or await self.apply(turn, changes)
+
+    async def erase(self, turn: Turn) -> None:
+        for kind in Kind:
+            await turn.hold()
+            await self._connection.rest("DELETE", f"/schema/{collection(kind)}/tenants", [tenant(turn.owner)])
+
+    async def check(self) -> None:
+        """Asks over both protocols. It makes the collections again, should Weaviate have come back without them."""
+        nobody = Selection(self._connection, "", Kind.MEMORY).narrowed(having("user_id", ["nobody"]))
+        async with self._connection.in_time():
+            await self._schema.refresh()
+            await nobody.search(MOST_RESULTS, ())
 
 
 def _batches(objects: Iterator[batch_pb2.BatchObject]) -> Iterator[list[batch_pb2.BatchObject]]:

@@ -1,10 +1,10 @@
 """Rows in the order of a sort, or of their distance from a vector.
 
-Weaviate picks the candidates, and the last word on their order is ours.
+Weaviate picks the candidates, and the last word on their order is ours. A hit may lack its document.
 """
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 
 import numpy as np
 from weaviate.proto.v1 import base_search_pb2
@@ -17,17 +17,18 @@ from ..index import DISTANCE_SLACK
 from ..ranking.geometry import cosine_distances
 from ..ranking.ordering import sorted_hits
 from .connection import MOST_RESULTS
+from .documents import Documents
 from .layout import AXES, DOCUMENT, ORDER_KEY_LENGTH, order_of, packed
-from .selection import Result, Selection, SortBy, field, past_ties, to_hit
+from .selection import Result, Selection, SortBy, field, past_ties, to_hit, whole_if_few
 
 # Weaviate can walk an index for a sort by one number, but then leaves out the rows that have none.
 NEVER_NULL = frozenset({"position", "created_at", "updated_at"})
 TIE_BREAKS = (Sort("position"), Sort("id"))
 ROUNDING = 1e-5  # how far Weaviate's 32-bit distances may lie from ours
-LOOP_ROWS = 1000
 
 
-async def first_in_order(rows: Selection, sort: Sequence[Sort], count: int, vectors: bool) -> list[Hit]:
+async def first_in_order(documents: Documents, sort: Sequence[Sort], count: int, vectors: bool) -> list[Hit]:
+    rows = documents.rows
     lead, *others = sort or [Sort("position")]
     if not others and lead.path in NEVER_NULL and (hits := await _by_number(rows, lead, count, vectors)) is not None:
         return hits
@@ -45,20 +46,25 @@ async def first_in_order(rows: Selection, sort: Sequence[Sort], count: int, vect
                 return True
         return False
 
-    found = await past_ties(
-        lambda depth: rows.search(depth, [DOCUMENT, *returned], vectors, sort_by=sort_by), count, undecided
-    )
-    hits = [to_hit(result) for result in (await rows.all(vectors=vectors) if found is None else found)]
-    if len(hits) > LOOP_ROWS:
-        return (await asyncio.to_thread(sorted_hits, rows.kind, hits, clauses))[:count]
-    return sorted_hits(rows.kind, hits, clauses)[:count]
+    def ask(depth: int) -> Awaitable[Sequence[Result]]:
+        whole = whole_if_few(depth)
+        return rows.search(depth, [*whole, *returned], vectors and bool(whole), sort_by=sort_by)
+
+    found = await past_ties(ask, count, undecided)
+    if found is not None and all(field(result, DOCUMENT).text_value for result in found):
+        return sorted_hits(rows.kind, [to_hit(result) for result in found], clauses)[:count]
+    ids = await rows.ids() if found is None else [result.metadata.id for result in found]
+    values = await documents.fetch(ids, only={clause.path for clause in clauses})
+    in_order = await asyncio.to_thread(sorted_hits, rows.kind, [*values.values()], clauses)
+    return [Hit(hit.id, "") for hit in in_order[:count]]
 
 
 async def _by_number(rows: Selection, sort: Sort, count: int, vectors: bool) -> list[Hit] | None:
     """None if the last row is in a tie, which this kind of sort cannot break."""
     sort_by, sign = [SortBy(path=[sort.path], ascending=not sort.descending)], -1 if sort.descending else 1
     depth = min(count + 1, MOST_RESULTS)
-    found = await rows.search(depth, [*{DOCUMENT, sort.path, "position"}], vectors, sort_by=sort_by)
+    whole = whole_if_few(depth)
+    found = await rows.search(depth, [*{*whole, sort.path, "position"}], vectors and bool(whole), sort_by=sort_by)
     ranked = []
     for result in found:
         fields = result.properties.non_ref_props.fields
@@ -77,7 +83,7 @@ def _sort_keys(kind: Kind, name: str) -> Sequence[str]:
 
 
 async def nearest(
-    rows: Selection, vector: Vector, limit: int, max_distance: float | None, vectors: bool, whole: bool = True
+    rows: Selection, vector: Vector, limit: int, max_distance: float | None, vectors: bool, whole: bool
 ) -> list[Hit]:
     """The distances are measured again here, so that they and their ties are the embedded engine's to the last bit."""
     bound = np.float32(3 if max_distance is None else min(max(max_distance, -1.0), 3.0) + DISTANCE_SLACK)
@@ -93,12 +99,12 @@ async def nearest(
         return hits
 
     async def ask(depth: int) -> list[Hit]:
-        hits = measured(await rows.search(depth, [DOCUMENT] if whole else (), vectors=True, near_vector=near))
+        hits = measured(await rows.search(depth, whole_if_few(depth) if whole else (), vectors=True, near_vector=near))
         return [hit for hit in hits if _distance(hit) <= bound + ROUNDING]
 
     found = await past_ties(ask, limit, lambda one, other: _distance(other) - _distance(one) <= ROUNDING, spare=2)
     if found is None:
-        found = await asyncio.to_thread(measured, await rows.all(vectors=True))
+        found = await asyncio.to_thread(measured, await rows.all((), vectors=True))
     return sorted((hit for hit in found if _distance(hit) <= bound), key=lambda hit: (hit.distance, hit.id))[:limit]
 
 

@@ -1,16 +1,14 @@
 """Makes the two collections, and checks that those found are ours."""
 
-import asyncio
 from collections.abc import Iterable
 
 from ...model.base import Json
 from ...model.errors import Unavailable
 from ...model.properties import Kind
-from .connection import Connection, NoAnswer, Refused
-from .layout import collection, declared_properties, vector_name
+from .connection import Connection, Refused
+from .layout import USUAL_VECTOR_LENGTH, collection, declared_properties, vector_name
 
 DESCRIPTION = "Kept by Remember, in layout 1. Do not write to it by other means."
-USUAL_VECTOR_LENGTH = 384
 ATTEMPTS = 3
 
 # Every search has a filter, and under the cutoff Weaviate then compares all vectors, from memory. That is exact, and
@@ -68,12 +66,9 @@ class Schema:
             await self.refresh()
 
     async def refresh(self) -> None:
-        try:
-            async with asyncio.timeout(self._connection.deadline):
-                for kind in Kind:
-                    await self._settle(kind, set())
-        except TimeoutError:
-            raise NoAnswer from None
+        async with self._connection.in_time():
+            for kind in Kind:
+                await self._settle(kind, set())
 
     async def has_vectors_of(self, kind: Kind, length: int) -> bool:
         if vector_name(length) not in self._vector_names[kind]:

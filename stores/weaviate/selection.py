@@ -15,13 +15,19 @@ from ..index import PAGE
 from ..ranking.geometry import EARTH_RADIUS_METRES, within
 from .connection import MOST_RESULTS, Connection
 from .filters import Where, compared, every, having, negated, some, translated
-from .layout import AXES, DOCUMENT, collection, tenant
+from .layout import AXES, DOCUMENT, collection, tenant, unpacked
 
 Result = search_get_pb2.SearchResult
 SortBy = search_get_pb2.SortBy
 T = TypeVar("T")
 
 SPARE_DEGREES = 1e-4
+MOST_WHOLE_ROWS = PAGE + 100  # with room for ties
+
+
+def whole_if_few(count: int) -> list[str]:
+    """What to ask for. Of a search for more rows, only those that make the answer are fetched whole."""
+    return [DOCUMENT] if count <= MOST_WHOLE_ROWS else []
 
 
 def field(result: Result, name: str) -> Any:
@@ -31,8 +37,7 @@ def field(result: Result, name: str) -> Any:
 
 def to_hit(result: Result, score: float | None = None) -> Hit:
     metadata = result.metadata
-    vector = np.frombuffer(metadata.vectors[0].vector_bytes, "<f4") if metadata.vectors else None
-    return Hit(metadata.id, field(result, DOCUMENT).text_value, score, None, vector)
+    return Hit(metadata.id, field(result, DOCUMENT).text_value, score, None, unpacked(metadata.vectors))
 
 
 async def past_ties(
@@ -70,7 +75,7 @@ class Selection:
         return plain.narrowed(*[await plain._looked_up(part) for part in parts if _needs_look_up(part)])
 
     async def search(
-        self, limit: int, properties: Sequence[str] = (DOCUMENT,), vectors: bool = False, **how: Any
+        self, limit: int, properties: Sequence[str], vectors: bool = False, **how: Any
     ) -> Sequence[Result]:
         if self.where is False or not limit:
             return ()
@@ -105,7 +110,10 @@ class Selection:
             raise TypeError("A read needs a filter.")
         return {"collection": collection(self.kind), "tenant": tenant(self.owner), "filters": self.where}
 
-    async def all(self, properties: Sequence[str] = (DOCUMENT,), vectors: bool = False) -> Sequence[Result]:
+    async def ids(self) -> list[str]:
+        return [result.metadata.id for result in await self.all(())]
+
+    async def all(self, properties: Sequence[str], vectors: bool = False) -> Sequence[Result]:
         """However many there are, in no order."""
         if len(page := await self.search(MOST_RESULTS, properties, vectors)) < MOST_RESULTS:
             return page

@@ -13,7 +13,7 @@ from remember.model.query import Keyword
 from remember.model.rows import make_row
 from remember.model.times import utc_now
 from remember.policy.rewrite import everything_of
-from remember.stores.embedded import Database, EmbeddedIndex, SqliteRecords, vectors
+from remember.stores.embedded import Database, EmbeddedIndex, vectors
 from remember.stores.embedded.pace import Pace
 from remember.stores.index import RowWrite
 
@@ -35,7 +35,7 @@ def open_index(tmp_path):
 
     def open_one(**options):
         databases.append(Database(tmp_path / "data"))
-        return EmbeddedIndex(databases[-1], SqliteRecords(databases[-1]), **options)
+        return EmbeddedIndex(databases[-1], **options)
 
     yield open_one
     for database in databases:

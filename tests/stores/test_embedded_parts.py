@@ -11,7 +11,7 @@ from remember.model.properties import Kind
 from remember.model.rows import make_row
 from remember.model.times import utc_now
 from remember.policy.rewrite import everything_of
-from remember.stores.embedded import Database, EmbeddedIndex, SqliteRecords, index, parts
+from remember.stores.embedded import Database, EmbeddedIndex, index, parts
 from remember.stores.index import RowWrite
 from remember.stores.records import Expect, LostRace, RecordWrite
 
@@ -32,13 +32,13 @@ def store(tmp_path, monkeypatch):
     for module in (index, parts):
         monkeypatch.setattr(module, "PART", 2)
     with closing(Database(tmp_path)) as database:
-        yield EmbeddedIndex(database, SqliteRecords(database))
+        yield EmbeddedIndex(database)
 
 
 async def seen(store):
     """The same to a reader that was there before, and to a new one."""
     scope, answers = everything_of("ann", Kind.MEMORY, utc_now()), []
-    for reader in (store, EmbeddedIndex(store.database, SqliteRecords(store.database))):
+    for reader in (store, EmbeddedIndex(store.database)):
         answers.append(sorted(hit.row()["content"] for hit in await reader.nearest(scope, VECTOR, limit=100)))
     assert answers[0] == answers[1]
     return answers[0]

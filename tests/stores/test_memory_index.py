@@ -1,8 +1,9 @@
-"""The `MemoryIndex` contract, on both engines."""
+"""The `MemoryIndex` contract, on both engines, and on the embedded one with its records elsewhere."""
 
 import asyncio
 import subprocess
 import sys
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import pytest
 from remember.model.filters import And, Condition, GeoRange, Not, Operator, Or, is_null
 from remember.model.properties import Kind
 from remember.model.query import DeletedFilter, Hybrid, Keyword, Match, Near, Sort
+from remember.stores.embedded import Database, SqliteRecords
 from remember.stores.records import Expect, LostRace, RecordWrite
 from support.firestore import new_project
 from support.indexes import (
@@ -26,15 +28,21 @@ from support.indexes import (
     relationship,
 )
 from support.racer import open_records
+from support.trials import sized
 
 NOTE = ("users", "ann", "notes", "one")
 EAST = np.array([1, 0], np.float32)
 ALL_TEXT = {"content": 1.0, "title": 1.0, "summary": 1.0}
 
 
-@pytest.fixture(params=["embedded", "weaviate"])
-def server(request):
-    if request.param == "embedded":
+@pytest.fixture(params=["embedded", "journalled", "weaviate"])
+def engine(request):
+    return request.param
+
+
+@pytest.fixture
+def server(request, engine):
+    if engine != "weaviate":
         return None
     weaviate = request.getfixturevalue("weaviate")
     weaviate.wipe()
@@ -42,9 +50,11 @@ def server(request):
 
 
 @pytest.fixture
-async def stores(server, tmp_path):
-    async with opened_index(tmp_path, server) as opened:
-        yield opened
+async def stores(engine, server, tmp_path):
+    with closing(Database(tmp_path / "records")) as other:
+        records = SqliteRecords(other) if engine == "journalled" else None
+        async with opened_index(tmp_path, server, records=records) as opened:
+            yield opened
 
 
 @pytest.fixture
@@ -293,11 +303,12 @@ async def test_access_data_and_updates_do_not_undo_each_other(index):
     assert await selected(index, Condition("access_count", Operator.EQUAL, 4)) == [1]
 
 
-async def test_fifty_writers_in_two_processes_lose_no_update(server, tmp_path, request):
+@pytest.mark.parametrize("engine", ["embedded", "weaviate", *sized([], ["journalled"])])
+async def test_fifty_writers_in_two_processes_lose_no_update(engine, server, tmp_path, request):
     services, records = [], None
-    if server:
+    if engine != "embedded":
         request.getfixturevalue("firestore")
-        services = [new_project(), server.url, server.grpc_url]
+        services = [new_project(), *([server.url, server.grpc_url] if server else [])]
         records = open_records("firestore", services[0])
     async with opened_index(tmp_path, server, records=records) as (index, records):
         await index.write("ann", [memory(1, vector=[1, 0])])

@@ -9,23 +9,20 @@ import pytest
 from remember.model.errors import Unavailable
 from remember.model.properties import Kind
 from remember.server.wiring import open_services
+from remember.stores.journal import turns
 from remember.stores.records import Expect, RecordWrite
-from remember.stores.weaviate import journal, layout, objects, open_weaviate
+from remember.stores.weaviate import layout, objects, open_weaviate
 from remember.stores.weaviate.connection import Connection
-from support.indexes import all_rows, grantees_scope, id_of, memory, opened_index, owners_scope, relationship
+from support.indexes import Death, all_rows, grantees_scope, id_of, memory, opened_index, owners_scope, relationship
 from support.world import World, settings_for
 
 DEADLINE = 2
 NOTE = ("users", "ann", "notes", "one")
 
 
-class Death(BaseException):
-    """Passes every handler, as the end of a process would."""
-
-
 @pytest.fixture
 async def stores(weaviate, tmp_path, monkeypatch):
-    monkeypatch.setattr(journal, "GRACE_SECONDS", 0.1)
+    monkeypatch.setattr(turns, "GRACE_SECONDS", 0.1)
     weaviate.start()
     weaviate.wipe()
     async with opened_index(tmp_path, weaviate) as (index, _):
@@ -103,9 +100,27 @@ async def test_the_write_of_a_dead_process_is_finished(stores, monkeypatch, coun
         rows = [memory(1, "changed", vector=[0, 1], expect=1, version=2), memory(2, "second")]
         await index.write("ann", rows, [RecordWrite(NOTE, {"n": 1})])
     await eventually(lambda: contents(index), ["changed", "second"])
+    await index.write("ann", [memory(3, "third")])
     assert (await index.fetch(owners_scope(), [id_of(1)], vectors=True))[id_of(1)].vector.tolist() == [0, 1]
-    await index.write("ann", [memory(1, "again", expect=2, version=3)])
-    assert (await records.get(journal.head_of("ann"))).data.keys() == {"mark"}
+    assert (await records.get(turns.head_of("ann"))).data.keys() == {"mark"}
+
+
+async def test_a_row_keeps_its_vector_or_its_lack_of_one_while_it_is_repaired(stores, monkeypatch):
+    index, _ = stores
+    die_after(monkeypatch, 2)
+    with pytest.raises(Death):
+        await index.write("ann", [memory(1, vector=[3, 4]), memory(2)])
+    put, seen = Connection.put, []
+
+    async def watched(connection, batch):
+        refused = await put(connection, batch)
+        seen.append([hit.vector for hit in await index.select(owners_scope(), limit=2, vectors=True)])
+        return refused
+
+    monkeypatch.setattr(Connection, "put", watched)
+    await eventually(lambda: index.write("ann", [memory(3)]), None)
+    assert len(seen) > 4
+    assert all(first.tolist() == pytest.approx([3, 4]) and second is None for first, second in seen)
 
 
 async def test_new_rows_of_a_dead_process_are_taken_back(stores, monkeypatch):
@@ -194,7 +209,7 @@ async def test_a_grantee_never_gets_a_row_whose_indexes_lag_behind_it(stores, we
     hidden = layout.to_object("ann", Kind.MEMORY, id_of(1), memory(1, "secret", trust=0).row, None)
     torn.properties.non_ref_properties[layout.DOCUMENT] = hidden.properties.non_ref_properties[layout.DOCUMENT]
     connection = Connection(weaviate.url, weaviate.grpc_url, None, DEADLINE)
-    assert await connection.put([torn]) == {}
+    assert await connection.put([torn]) == []
     await connection.close()
     assert await index.select(grantees_scope(), limit=5) == []
     assert await index.fetch(grantees_scope(), [id_of(1)]) == {}
@@ -241,7 +256,7 @@ async def test_a_weaviate_that_wants_a_key_gets_it(stores, weaviate, monkeypatch
         for name, value in {"ENABLED": "true", "ALLOWED_KEYS": "test-key", "USERS": "remember"}.items():
             patch.setitem(weaviate.env, f"AUTHENTICATION_APIKEY_{name}", value)
         weaviate.start()
-    index = await open_weaviate(weaviate.url, weaviate.grpc_url, "test-key", records, 30)
+    index = await open_weaviate(weaviate.url, weaviate.grpc_url, "test-key", records, 30, 2**28)
     try:
         await eventually(lambda: contents(index), ["first"])
         await index.write("ann", [memory(2)])

@@ -12,11 +12,16 @@ from remember.model.rows import make_row
 from remember.policy.rewrite import everything_of, scope_of
 from remember.policy.view import View
 from remember.stores.embedded import Database, EmbeddedIndex, SqliteRecords
+from remember.stores.embedded.journalled import open_journalled
 from remember.stores.index import RowWrite
 from remember.stores.records import Expect
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 EARLIER = "2025-01-01T00:00:00Z"
+
+
+class Death(BaseException):
+    """Passes every handler, as the end of a process would."""
 
 
 def id_of(number):
@@ -56,16 +61,18 @@ async def all_rows(index, kind=Kind.MEMORY, owner="ann"):
 
 
 @asynccontextmanager
-async def opened_index(folder, weaviate=None, deadline=30, records=None):
+async def opened_index(folder, weaviate=None, deadline=30, records=None, most_bytes=2**28):
     """The embedded engine, or the one on that Weaviate, with its record store."""
-    database = Database(folder)
+    database, apart = Database(folder), records is not None
     records = records or SqliteRecords(database)
     if weaviate:
         from remember.stores.weaviate import open_weaviate
 
-        index = await open_weaviate(weaviate.url, weaviate.grpc_url, None, records, deadline)
+        index = await open_weaviate(weaviate.url, weaviate.grpc_url, None, records, deadline, most_bytes)
+    elif apart:
+        index = await open_journalled(database, records, deadline, 2**30)
     else:
-        index = EmbeddedIndex(database, records)
+        index = EmbeddedIndex(database)
     try:
         yield index, records
     finally:

@@ -1,4 +1,4 @@
-"""A process of writers that each add a tag to one memory: `row_racer.py NAME COUNT FOLDER [PROJECT URL GRPC_URL]`.
+"""A process of writers that each add a tag to one memory: `row_racer.py NAME COUNT FOLDER [PROJECT [URL GRPC_URL]]`.
 
 It starts on a line of input.
 """

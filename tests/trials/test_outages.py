@@ -116,10 +116,7 @@ def test_weaviate_is_killed(cli, weaviate, on_weaviate):
         report("Weaviate killed", **{"seconds to recover": seconds}, **load.verify())
 
 
-TWO_COMMITS = pytest.mark.xfail(reason="Firestore may store a write's records after its rows were taken back")
-
-
-@pytest.mark.parametrize("index", ["weaviate", *sized([], [pytest.param("embedded", marks=TWO_COMMITS)])])
+@pytest.mark.parametrize("index", ["weaviate", *sized([], ["embedded"])])
 def test_firestore_is_paused_and_then_killed(cli, request, firestore, on_firestore, index):
     if index == "weaviate":
         request.getfixturevalue("on_weaviate")

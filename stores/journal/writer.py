@@ -1,8 +1,8 @@
 """Writes that happen whole or not at all, one at a time for each user, in any number of processes.
 
-A writer reads the user's head (see `journal`), checks its expectations against Weaviate, and then takes the turn on
-the condition that the head is unchanged. That commit holds the new rows and the records that go with them, so once it
-is made, anyone can finish the write.
+A writer reads the user's head (see `turns`), checks its expectations against the stored rows, and then takes the turn
+on the condition that the head is unchanged. That commit holds the new rows and the records that go with them, so once
+it is made, anyone can finish the write.
 """
 
 import asyncio
@@ -16,11 +16,8 @@ from ...model.properties import Kind
 from ...model.rows import accessed, with_access_of
 from ..index import RowWrite
 from ..records import Expect, LostRace, Record, RecordStore, RecordWrite, unchanged_since
-from .connection import Connection, Refused
-from .journal import Change, Turn, head_of, is_abandoned, is_open
-from .layout import collection, tenant
-from .objects import Key, Objects
-from .schema import Schema
+from .rows import MayStillArrive, RowStore
+from .turns import Change, Key, Turn, head_of, is_abandoned, is_open
 
 Plan = Callable[[Mapping[Key, Change]], list[Change]]
 
@@ -28,7 +25,7 @@ POLL_SECONDS = 0.02
 
 
 class RowsRefused(Unavailable):
-    """`failed` has the place in the batch, and the id, of each row that Weaviate would not take."""
+    """`failed` has the place in the batch, and the id, of each row that the store would not take."""
 
     def __init__(self, failed: list[dict[str, object]], total: int) -> None:
         words = f"The memory store refused {len(failed)} of {total} items, so none was stored. Send them all again."
@@ -36,9 +33,9 @@ class RowsRefused(Unavailable):
 
 
 class Writer:
-    def __init__(self, connection: Connection, schema: Schema, records: RecordStore) -> None:
-        self._connection = connection
-        self._objects = Objects(connection, schema)
+    def __init__(self, rows: RowStore, records: RecordStore, deadline: float) -> None:
+        self._rows = rows
+        self._deadline = deadline
         self._records = records
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -68,7 +65,8 @@ class Writer:
     async def recover(self, owner: str) -> None:
         if is_abandoned(head := await self._records.get(head_of(owner))):
             with suppress(LostRace):
-                await self._objects.keep_promise(self._turn(owner, head))
+                await (turn := self._turn(owner, head)).hold()
+                await self._settle(turn, self._rows.repair(turn, turn.promised()))
 
     async def erase(self, owner: str) -> None:
         """A write that was abandoned is dropped with the rest."""
@@ -80,20 +78,18 @@ class Writer:
                         await (turn := self._turn(owner, head)).promise([])
                         break
                 await patience()
-            for kind in Kind:
-                await turn.hold()
-                await self._connection.rest("DELETE", f"/schema/{collection(kind)}/tenants", [tenant(owner)])
+            await self._rows.erase(turn)
             await turn.finish()
             await self._records.put(head_of(owner), None)
 
     def _turn(self, owner: str, head: Record | None) -> Turn:
-        return Turn(self._records, owner, head, self._connection.deadline)
+        return Turn(self._records, owner, head, self._deadline)
 
     @asynccontextmanager
     async def _queued(self, owner: str) -> AsyncIterator[Callable[[], Awaitable[None]]]:
         """Lines up this process's writers. It gives a pause for waiting on others, which ends with the deadline."""
         queue, loop = self._queues.setdefault(owner, asyncio.Lock()), asyncio.get_running_loop()
-        end = loop.time() + self._connection.deadline
+        end = loop.time() + self._deadline
         busy = Unavailable("An earlier change to these memories is still being stored. Try again in a moment.")
 
         async def patience() -> None:
@@ -126,11 +122,11 @@ class Writer:
             each.expect not in (Expect.ANYTHING, unchanged_since(old)) for each, old in zip(along, earlier, strict=True)
         ):
             raise LostRace
-        stored = await self._objects.read(owner, keys)
+        stored = await self._rows.read(owner, keys)
         changes = plan(stored)
         if not changes and not along:
             return True
-        undo = [stored[each.kind, each.id] for each in changes]
+        undo = [stored[each.key] for each in changes]
         turn = self._turn(owner, head)
         # New rows alone are cheaper to take back than to write down twice, which keeps imports fast.
         forward = bool(along) or any(each.row for each in undo)
@@ -139,7 +135,7 @@ class Writer:
         except LostRace:
             return False
         try:
-            if refused := await self._objects.apply(turn, changes):
+            if refused := await self._rows.apply(turn, changes):
                 failed = [{"index": index, "id": key[1]} for index, key in enumerate(keys) if key in refused]
                 raise RowsRefused(failed, len(keys))
             with suppress(LostRace, Unavailable) if forward else nullcontext():
@@ -147,7 +143,7 @@ class Writer:
         except LostRace:
             raise Unavailable("The change took too long to be confirmed. See whether it was stored.") from None
         except Unavailable as fault:
-            await self._take_back(turn, undo, along, earlier, answered=isinstance(fault, Refused | RowsRefused))
+            await self._take_back(turn, undo, along, earlier, answered=not isinstance(fault, MayStillArrive))
             raise
         return True
 
@@ -172,4 +168,21 @@ class Writer:
             ]
             await turn.promise(undo, restored)
             if answered:
-                await self._objects.keep_promise(turn)
+                await self._settle(turn, self._put_back(turn, undo))
+
+    async def _put_back(self, turn: Turn, undo: Sequence[Change]) -> set[Key]:
+        """Stores only what differs, since a store that is full refuses even a row that it has."""
+        stored = await self._rows.read(turn.owner, [each.key for each in undo])
+        return await self._rows.apply(turn, [each for each in undo if not (each.row and each.equals(stored[each.key]))])
+
+    async def _settle(self, turn: Turn, step: Awaitable[set[Key]]) -> None:
+        """Ends the turn once the step has kept its promise. If that is refused, the next writer tries at once."""
+        try:
+            if await step:
+                raise Unavailable("The memory store refuses to finish an earlier change. Tell the operator.")
+        except MayStillArrive:
+            raise
+        except Unavailable:
+            await turn.abandon()
+            raise
+        await turn.finish()

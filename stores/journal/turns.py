@@ -1,6 +1,6 @@
 """One record for each user says who is writing their rows, until when, and what to do should that writer vanish.
 
-Weaviate has neither transactions nor compare-and-set, and this record stands in for both.
+This record, the user's head, stands in for a transaction over the rows, and for compare-and-set on them.
 """
 
 import base64
@@ -18,8 +18,10 @@ from ...model.properties import Kind
 from ...model.rows import Row, Vector
 from ..records import Expect, LostRace, Path, Record, RecordStore, RecordWrite, unchanged_since
 
-COLLECTION = "index_writes"
-GRACE_SECONDS = 2  # for clocks that differ, and for a call that Weaviate is still finishing
+TURNS = "index_writes"
+GRACE_SECONDS = 2  # for clocks that differ, and for a call that the store is still finishing
+
+Key = tuple[Kind, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,9 +33,18 @@ class Change:
     row: Row | None = None
     vector: Vector | None = None
 
+    @property
+    def key(self) -> Key:
+        return self.kind, self.id
+
+    def equals(self, other: "Change") -> bool:
+        if self.vector is None or other.vector is None:
+            return self.row == other.row and self.vector is other.vector
+        return self.row == other.row and np.array_equal(self.vector, other.vector)
+
 
 def head_of(owner: str) -> Path:
-    return ("users", owner, COLLECTION, "head")
+    return ("users", owner, TURNS, "head")
 
 
 def is_open(head: Record | None) -> bool:
@@ -46,7 +57,7 @@ def is_abandoned(head: Record | None) -> bool:
 
 
 async def abandoned_owners(records: RecordStore) -> list[str]:
-    return [head.path[1] for head in await records.find(COLLECTION, "until", "<=", time.time())]
+    return [head.path[1] for head in await records.find(TURNS, "until", "<=", time.time())]
 
 
 def _encoded(changes: Sequence[Change]) -> str:
@@ -93,9 +104,14 @@ class Turn:
         return {"until": time.time() + self._call_seconds + 2 * GRACE_SECONDS}
 
     async def hold(self) -> None:
-        """Makes sure that the turn outlasts one more call to Weaviate."""
+        """Makes sure that the turn outlasts one more call to the store of rows."""
         if not self._held or self._data["until"] < time.time() + self._call_seconds + GRACE_SECONDS:
             await self._set(self._data | self._lease())
+
+    def require_held(self) -> None:
+        """For a store that can ask at the very moment of its change."""
+        if self._data["until"] <= time.time():
+            raise LostRace
 
     async def promise(self, changes: Sequence[Change], along: Sequence[RecordWrite] = ()) -> None:
         """Leaves the changes for whoever finds the turn abandoned, in one commit with the records `along`."""

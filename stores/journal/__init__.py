@@ -1,0 +1,1 @@
+"""Makes one write of rows in one store and records in another."""

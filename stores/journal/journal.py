@@ -1,0 +1,86 @@
+"""The writing half of a `MemoryIndex` whose rows and records cannot share a transaction."""
+
+import asyncio
+from collections.abc import AsyncIterator, Coroutine, Mapping, Sequence
+
+import structlog
+
+from ...model.errors import Unavailable
+from ..index import RowWrite
+from ..records import RecordStore, RecordWrite
+from .rows import MayStillArrive, RowStore
+from .turns import abandoned_owners, head_of, is_open
+from .writer import POLL_SECONDS, Writer
+
+LARGEST_WRITE = 2000
+
+
+class Journal:
+    """Every `deadline` seconds it looks for writes whose writers have vanished, and finishes them."""
+
+    def __init__(self, rows: RowStore, records: RecordStore, deadline: float) -> None:
+        self._rows = rows
+        self._records = records
+        self._writer = Writer(rows, records, deadline)
+        self._writes: set[asyncio.Task[None]] = set()
+        self._watch = asyncio.create_task(self._keep_recovering(deadline))
+
+    async def write(self, owner: str, rows: Sequence[RowWrite], along: Sequence[RecordWrite]) -> None:
+        await (self._to_its_end(self._writer.write(owner, rows, along)) if rows else self._records.commit(along))
+
+    async def record_access(self, owner: str, times: Mapping[str, Sequence[str]]) -> None:
+        await self._to_its_end(self._writer.record_access(owner, times))
+
+    async def erase(self, owner: str) -> None:
+        await self._to_its_end(self._writer.erase(owner))
+
+    async def revision(self, owner: str) -> object:
+        """Equals nothing while a write is under way."""
+        head = await self._records.get(head_of(owner))
+        return object() if is_open(head) else head
+
+    async def looks(self, owner: str, most: int) -> AsyncIterator[None]:
+        """Yields for a read, and again for as long as a write may have disturbed the last one."""
+        revision = await self.revision(owner)
+        for look in range(most):
+            await asyncio.sleep(look * POLL_SECONDS)
+            yield
+            earlier, revision = revision, await self.revision(owner)
+            if revision == earlier:
+                return
+
+    async def recover(self) -> None:
+        """Finishes the abandoned writes that the stores allow now. The others wait for the next time."""
+        try:
+            await self._rows.check()
+            for owner in await abandoned_owners(self._records):
+                await self._recover(owner)
+        except Unavailable as fault:
+            structlog.get_logger().warning("a store is not ready", cause=fault.message)
+
+    async def _recover(self, owner: str) -> None:
+        try:
+            await self._to_its_end(self._writer.recover(owner))
+        except MayStillArrive:
+            raise
+        except Unavailable as fault:  # One user's trouble must not hold up the others.
+            structlog.get_logger().warning("an abandoned write was not finished", cause=fault.message)
+
+    async def _keep_recovering(self, seconds: float) -> None:
+        while True:
+            await asyncio.sleep(seconds)
+            try:
+                await self.recover()
+            except Exception:
+                structlog.get_logger().exception("abandoned writes were not finished")
+
+    async def _to_its_end(self, write: Coroutine[None, None, None]) -> None:
+        """A request that is cancelled must not leave its user locked until the lease runs out."""
+        task = asyncio.create_task(write)
+        self._writes.add(task)
+        task.add_done_callback(self._writes.discard)
+        await asyncio.shield(task)
+
+    async def close(self) -> None:
+        self._watch.cancel()
+        await asyncio.gather(self._watch, *self._writes, return_exceptions=True)

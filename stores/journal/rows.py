@@ -1,0 +1,35 @@
+"""What the journal asks of the store that holds the rows."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from ...model.errors import Unavailable
+from .turns import Change, Key, Turn
+
+
+class MayStillArrive(Unavailable):
+    """The store was asked to change something, and did not say whether it has."""
+
+
+class RowStore(ABC):
+    """It calls `turn.hold` before each step that changes something."""
+
+    @abstractmethod
+    async def read(self, owner: str, keys: Sequence[Key]) -> dict[Key, Change]:
+        """For each key, the change that would bring back what is there now."""
+
+    @abstractmethod
+    async def apply(self, turn: Turn, changes: Sequence[Change]) -> set[Key]:
+        """Gives the rows that were refused. To apply the same changes twice does no harm."""
+
+    async def repair(self, turn: Turn, changes: Sequence[Change]) -> set[Key]:
+        """As `apply`, after a write of these rows was cut short."""
+        return await self.apply(turn, changes)
+
+    @abstractmethod
+    async def erase(self, turn: Turn) -> None:
+        """Removes all of the user's rows."""
+
+    @abstractmethod
+    async def check(self) -> None:
+        """Raises `Unavailable` unless the store answers."""

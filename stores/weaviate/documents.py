@@ -1,0 +1,73 @@
+"""Whole rows by id, a page at a time, so that no read holds more of them than an answer may have."""
+
+from collections.abc import AsyncIterator, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import orjson
+
+from ...model.errors import LimitExceeded
+from ...policy.fields import redact
+from ...policy.scope import Scope
+from ..hits import Hit
+from ..index import PAGE
+from ..journal.journal import Journal
+from .fetched import rechecked
+from .selection import Selection, to_hit
+
+LOOKS = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Documents:
+    """`rows` are those that pass the scope's filter."""
+
+    scope: Scope
+    rows: Selection
+    journal: Journal
+    most_bytes: int
+
+    async def pages(self, ids: Sequence[str], vectors: bool) -> AsyncIterator[list[Hit]]:
+        """In the order of the ids, without those that are not in scope."""
+        for start in range(0, len(ids), PAGE):
+            yield rechecked(self.scope, await self._page(ids[start : start + PAGE], vectors))
+
+    async def _page(self, ids: Sequence[str], vectors: bool) -> list[Hit]:
+        """Weaviate's filters miss a row while it is being replaced, so a miss during a write gets another look."""
+        found = await self.rows.among(ids, vectors=vectors)
+        if len(found) < len(ids):
+            async for _ in self.journal.looks(self.scope.owner, LOOKS):
+                rows = await replace(self.rows, where=True).matching(self.scope.filter)
+                found |= await rows.among([id for id in ids if id not in found], vectors=vectors)
+                if len(found) == len(ids):
+                    break
+        return [to_hit(found[id]) for id in ids if id in found]
+
+    async def fetch(self, ids: Iterable[str], vectors: bool = False, only: Collection[str] = ()) -> dict[str, Hit]:
+        """With `only`, a document keeps just those fields."""
+        found: dict[str, Hit] = {}
+        wanted, size = list(dict.fromkeys(ids)), 0
+        async for page in self.pages(wanted, vectors):
+            for hit in page:
+                if only:
+                    hit.document = orjson.dumps({name: value for name, value in hit.row().items() if name in only})
+                found[hit.id] = hit
+            if len(wanted) > PAGE:
+                size += sum(map(self._size, page))
+            if len(found) > PAGE and size > self.most_bytes:
+                message = f"A request may read and return {self.most_bytes:,} bytes. Ask for fewer rows or fields."
+                raise LimitExceeded(message, limit="max_answer_bytes")
+        return found
+
+    def _size(self, hit: Hit) -> int:
+        """The size of what is hidden may decide nothing."""
+        view = self.scope.view
+        return len(hit.document if view.is_owner else orjson.dumps(redact(view, self.scope.kind, hit.row())))
+
+    async def completed(self, hits: Sequence[Hit], vectors: bool) -> list[Hit]:
+        """The hits as an index answers with them: checked again, and with the documents and vectors that they lack."""
+        whole = {hit.id for hit in rechecked(self.scope, [hit for hit in hits if hit.document])}
+        found = await self.fetch((hit.id for hit in hits if not hit.document), vectors)
+        for hit in hits:
+            if fetched := found.get(hit.id):
+                hit.document, hit.vector = fetched.document, fetched.vector
+        return [hit for hit in hits if hit.id in whole or hit.id in found]
