@@ -22,6 +22,7 @@ import orjson
 from remember.gql.errors import error_json
 from remember.gql.execution import run
 from remember.gql.requests import request_of
+from remember.gql.rules.too_many_values import check_values
 from remember.model.base import Json
 from remember.model.caller import Caller
 from remember.model.errors import RememberError
@@ -109,14 +110,16 @@ def over() -> Iterator[Case]:
     doubling = " ".join(f"fragment f{n} on Memory {{ ...f{n + 1} ...f{n + 1} }}" for n in range(60))
     yield "fragments that double", "many", f"{get('limit: 1', '...f0')} {doubling} fragment f60 on Memory {{ id }}", {}
     yield "filter of 1,500 nodes, written out", "many", literal_filter(1500), {}
-    yield "filter of 50,000 nodes", "many", WHERE, patterns(50_000)
+    for nodes in (30_000, 250_000):  # The most that is parsed at all, and the most that a body holds.
+        yield f"filter of {nodes:,} nodes", "many", WHERE, patterns(nodes)
     yield "30,000 patterns", "many", WHERE, patterns(999, 30)
     deep = orjson.loads('{"operator":"Not","operands":' * 200 + "{}" + "}" * 200)
     yield "filter 200 deep", "many", WHERE, {"where": deep}
     yield "limit of 2 billion", "many", get("limit: 2000000000"), {}
     yield "300,000 rows", "many", f"{{ Get {{ {aliased(30, 'Memory(limit: 10000) { id }')} }} }}", {}
     yield "content of 15 MB", "writer", CREATE, {"inputs": [{"content": "tea " * 3_750_000}]}
-    yield "batch of 100,000", "writer", CREATE, {"inputs": [{"content": "tea"}] * 100_000}
+    for items in (80_000, 900_000):
+        yield f"batch of {items:,}", "writer", CREATE, {"inputs": [{"content": "tea"}] * items}
     repeated = f"mutation($a: MemoryInput!) {{ createMemories(inputs: [{'$a ' * 1000}]) {{ id }} }}"
     yield "256 KiB put in 1,000 times", "writer", repeated, {"a": {"content": "tea " * 65_000}}
     explained = f"query($q: String!) {{ {aliased(30, 'explain(query: $q) { rewritten }')} }}"
@@ -126,6 +129,7 @@ def over() -> Iterator[Case]:
 
 async def answer_to(call: Call, body: bytes) -> Json:
     try:
+        check_values(body, call.services.limits)
         answer = await run(call, request_of(call, parse_json(body, "The body"), len(body)))
     except RememberError as error:
         answer = {"errors": [error_json(error)]}
@@ -172,7 +176,7 @@ async def main(words: list[str]) -> None:
             for heading, cases in (("over", over), ("under", under)):
                 print(heading)
                 for case in cases():
-                    if not words or any(each in f"{heading} {case[0]}" for each in words):
+                    if not words or any(each in f"{heading}: {case[0]}" for each in words):
                         await measure(services, *case)
 
 

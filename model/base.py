@@ -90,7 +90,7 @@ def _storable(value: Any) -> Any:
 
 
 def _not_blank(text: str) -> str:
-    if not text.strip():
+    if not text or text.isspace():
         raise ValueError("must not be blank")
     return text
 

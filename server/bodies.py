@@ -9,7 +9,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from ..gql.errors import error_json
+from ..gql.rules.too_many_values import check_values
 from ..model.errors import BadInput, LimitExceeded, RateLimited, RememberError, Unauthenticated
+from ..model.limits import Limits
 
 JSON = "application/json"
 
@@ -30,12 +32,12 @@ async def read_body(request: Request, most: int) -> bytes:
     return b"".join(chunks)
 
 
-async def read_json(request: Request, most: int) -> tuple[Any, int]:
-    """The body, and its size. To insist on its type keeps out the posts that a foreign page's form can make."""
+def json_in(request: Request, body: bytes, limits: Limits) -> Any:
+    """To insist on the body's type keeps out the posts that a foreign page's form can make."""
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != JSON:
         raise NotJson(f"Send the body as JSON, with `Content-Type: {JSON}`.")
-    body = await read_body(request, most)
-    return parse_json(body, "The body"), len(body)
+    check_values(body, limits)
+    return parse_json(body, "The body")
 
 
 def parse_json(text: bytes | str, name: str) -> Any:

@@ -6,7 +6,7 @@ from datetime import timedelta
 from urllib.parse import unquote
 
 from cachetools import LRUCache
-from starlette.requests import HTTPConnection
+from starlette.requests import HTTPConnection, Request
 
 from ..model.base import checked_user_id
 from ..model.caller import Caller
@@ -14,6 +14,7 @@ from ..model.errors import RateLimited, Unauthenticated
 from ..resolvers.accounts.keys import KEY_PREFIX, caller_of_key
 from ..resolvers.call import Call
 from ..resolvers.services import Services
+from .bodies import read_body
 from .settings import Settings
 
 FRESH = timedelta(milliseconds=100)
@@ -57,11 +58,13 @@ class Gate:
         self.charge(caller)
         return Call(self.services, caller, ambient_of(connection))
 
-    async def renewed(self, call: Call, connection: HTTPConnection) -> Call:
-        """For after a body has come: a client that holds it back must not keep a key or a moment that has passed."""
-        if self.services.clock() - call.now < FRESH:
-            return call
-        return Call(self.services, await self.authenticate(connection.headers.get("authorization")), call.ambient)
+    async def admit_with_body(self, request: Request) -> tuple[Call, bytes]:
+        """No stranger's body is read, and a client that holds one back keeps no key or moment that has passed."""
+        call = await self.admit(request)
+        body = await read_body(request, self.services.limits.max_body_bytes)
+        if self.services.clock() - call.now >= FRESH:
+            call = Call(self.services, await self.authenticate(request.headers.get("authorization")), call.ambient)
+        return call, body
 
 
 def ambient_of(connection: HTTPConnection) -> dict[str, object]:

@@ -34,7 +34,19 @@ class _Stderr:
             sys.stderr.flush()
 
 
+class _Libraries(logging.Handler):
+    """Only uvicorn's messages are kept. Another library's may quote its input, so its place stands in for it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        event = record.getMessage().strip() if record.name.startswith("uvicorn") else "a library reported a problem"
+        place = f"{record.pathname}:{record.lineno}"
+        level = logging.ERROR if record.levelno >= logging.ERROR else logging.WARNING
+        structlog.get_logger().log(level, event, logger=record.name, place=place, exc_info=record.exc_info)
+
+
 def configure_logs(level: str) -> None:
+    logging.basicConfig(handlers=[_Libraries()], level=logging.WARNING, force=True)
+    logging.captureWarnings(True)
     structlog.configure(
         processors=[
             structlog.contextvars.merge_contextvars,

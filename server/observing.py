@@ -22,11 +22,8 @@ def _route_of(scope: Scope) -> str:
     """The route's pattern, because a path may hold a user's words."""
     if route := scope.get("route"):
         return route.path
-    return (
-        scope["path"]
-        if "endpoint" in scope and not scope["path_params"] and not scope.get("app_root_path")
-        else "other"
-    )
+    is_fixed = "endpoint" in scope and not scope["path_params"] and not scope.get("app_root_path")
+    return scope["path"] if is_fixed else "other"
 
 
 class Observer:
@@ -58,6 +55,5 @@ class Observer:
         route, seconds, status = _route_of(scope), time.perf_counter() - started, status or CLIENT_LEFT
         REQUESTS.labels(route, status).inc()
         SECONDS.labels(route).observe(seconds)
-        return self._log.info(
-            "request", method=scope["method"], route=route, status=status, ms=round(seconds * 1000, 2)
-        )
+        milliseconds = round(seconds * 1000, 2)
+        return self._log.info("request", method=scope["method"], route=route, status=status, ms=milliseconds)

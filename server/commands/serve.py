@@ -45,7 +45,9 @@ def _run(host: str, port: int, workers: int) -> None:
         port=port,
         workers=workers,
         ws_max_size=load_settings().max_body_bytes,
+        http="remember.server.connections:BoundedHttp",
         access_log=False,
+        log_config=None,
         log_level="warning",
         server_header=False,
         timeout_keep_alive=75,  # Longer than clients and proxies keep one, or a request can cross its closing.

@@ -13,7 +13,7 @@ from starlette.staticfiles import StaticFiles
 
 from ...model.errors import BadInput
 from ...resolvers.accounts.sessions import end_session, session_from_key, session_from_link
-from ..bodies import json_response, read_json
+from ..bodies import json_in, json_response, read_body
 from ..gate import gate_of
 
 FOLDER = Path(__file__).parents[1] / "console"
@@ -87,7 +87,7 @@ async def asset(request: Request, edition: str, name: str) -> Response:
 async def sign_in(request: Request) -> Response:
     """Not in GraphQL, which answers nobody who is not signed in."""
     gate = gate_of(request)
-    match (await read_json(request, SIGN_IN_BYTES))[0]:
+    match json_in(request, await read_body(request, SIGN_IN_BYTES), gate.services.limits):
         case {"token": str(token)}:
             secret, key = await session_from_link(gate.services, token)
         case {"key": str(pasted)}:

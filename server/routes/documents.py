@@ -7,7 +7,7 @@ from starlette.responses import Response
 from ...model.document import DocumentOptions
 from ...model.errors import BadInput
 from ...resolvers.documents.adding import File, add_file
-from ..bodies import json_response, read_body
+from ..bodies import json_response
 from ..gate import gate_of
 
 router = APIRouter()
@@ -16,14 +16,12 @@ router = APIRouter()
 @router.post("/documents")
 async def upload(request: Request) -> Response:
     """The body is the file, and the query string has the options."""
-    call = await gate_of(request).admit(request)
+    call, body = await gate_of(request).admit_with_body(request)
     call.require_writable()
     content_type = request.headers.get("content-type", "")
     if content_type.lower().startswith("multipart/"):
         raise BadInput("Send the file itself as the body, as curl's --data-binary @FILE does, and not a form.")
     options = DocumentOptions.checked({**request.query_params, "tags": request.query_params.getlist("tags") or None})
-    file = File(await read_body(request, call.services.limits.max_body_bytes), content_type)
-    call = await gate_of(request).renewed(call, request)
-    addition = await add_file(call, file, options)
+    addition = await add_file(call, File(body, content_type), options)
     answer = addition.model_dump() | {"warnings": call.warnings, "held": call.held}
     return json_response(answer, 201 if addition.added else 200)

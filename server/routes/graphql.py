@@ -15,7 +15,7 @@ from ...model.base import Json
 from ...model.errors import BadInput, Forbidden, LimitExceeded, RememberError
 from ...resolvers.call import Call
 from ...resolvers.changes import require_batch_fits
-from ..bodies import JSON, error_response, json_response, parse_json, read_json
+from ..bodies import JSON, error_response, json_in, json_response, parse_json
 from ..gate import gate_of
 
 GRAPHQL_RESPONSE = "application/graphql-response+json"
@@ -36,20 +36,21 @@ def _media_type(accept: str) -> str:
     return GRAPHQL_RESPONSE if newer and newer >= qualities.get(JSON, 0) else JSON
 
 
-def _parameters(http: HttpRequest, most: int) -> tuple[Json, int]:
-    if (size := len(http.scope["query_string"])) > most:
+def _parameters(http: HttpRequest, most: int) -> Json:
+    if len(http.scope["query_string"]) > most:
         raise LimitExceeded(f"A request may have {most:,} bytes.", limit="max_body_bytes")
     given = {name: text for name, text in http.query_params.items() if text}
     nested = {name: parse_json(given[name], f'"{name}"') for name in ("variables", "extensions") if name in given}
-    return given | nested, size
+    return given | nested
 
 
 async def _answer(http: HttpRequest) -> Json:
+    if http.method == "POST":
+        call, body = await gate_of(http).admit_with_body(http)
+        return await run(call, request_of(call, json_in(http, body, call.services.limits), len(body)))
     call = await gate_of(http).admit(http)
-    most, by_post = call.services.limits.max_body_bytes, http.method == "POST"
-    body, size = await read_json(http, most) if by_post else _parameters(http, most)
-    call = await gate_of(http).renewed(call, http)
-    return await run(call, request_of(call, body, size), queries_only=not by_post)
+    given = _parameters(http, call.services.limits.max_body_bytes)
+    return await run(call, request_of(call, given, len(http.scope["query_string"])), queries_only=True)
 
 
 async def graphql(http: HttpRequest) -> Response:
@@ -77,16 +78,15 @@ async def graphql_or_explorer(http: HttpRequest) -> Response:
 
 
 async def batch(http: HttpRequest) -> Response:
-    call = await gate_of(http).admit(http)
-    bodies, size = await read_json(http, call.services.limits.max_body_bytes)
-    call = await gate_of(http).renewed(call, http)
-    if not isinstance(bodies, list) or not bodies:
+    call, body = await gate_of(http).admit_with_body(http)
+    parts = json_in(http, body, call.services.limits)
+    if not isinstance(parts, list) or not parts:
         raise BadInput("A batch is a JSON array of one or more requests.")
-    require_batch_fits(call, len(bodies))
-    if len(bodies) > 1:
-        gate_of(http).charge(call.caller, len(bodies) - 1)
+    require_batch_fits(call, len(parts))
+    if len(parts) > 1:
+        gate_of(http).charge(call.caller, len(parts) - 1)
     answers = []
-    for request in [request_of(call, body, size) for body in bodies]:
+    for request in [request_of(call, part, len(body)) for part in parts]:
         # Each sees the grants of its own moment, and all share one budget of rows and bytes.
         last, call = call, Call(call.services, call.caller, call.ambient)
         call.take_over_usage(last)

@@ -12,10 +12,12 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from ...gql.errors import INTERNAL_MESSAGE, Refused, error_json
 from ...gql.execution import Request
 from ...gql.requests import request_of
+from ...gql.rules.too_many_values import check_values
 from ...gql.subscriptions import answers
 from ...model.base import Json
 from ...model.errors import LimitExceeded, RateLimited, RememberError, Unauthenticated, Unavailable
 from ...resolvers.call import Call
+from ..bodies import parse_json
 from ..gate import ambient_of, gate_of
 
 PROTOCOL = "graphql-transport-ws"
@@ -95,10 +97,14 @@ class Conversation:
         data = frame.get("bytes") or (frame.get("text") or "").encode()
         if len(data) > (most := self._gate.services.limits.max_body_bytes):
             raise Closing(1009, f"A message may have {most:,} bytes.")
-        with suppress(orjson.JSONDecodeError):
-            if isinstance(message := orjson.loads(data), dict):
-                return message, len(data)
-        raise Closing(4400, "A message is a JSON object.")
+        try:
+            check_values(data, self._gate.services.limits)
+            message = parse_json(data, "A message")
+        except RememberError as error:
+            raise Closing(1009 if isinstance(error, LimitExceeded) else 4400, error.message) from None
+        if not isinstance(message, dict):
+            raise Closing(4400, "A message is a JSON object.")
+        return message, len(data)
 
     async def _send(self, type: str, **fields: object) -> None:
         text = orjson.dumps({"type": type, **fields}).decode()

@@ -14,7 +14,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import Message, Receive, Scope, Send
 
-from ..bodies import json_response, read_body
+from ...gql.rules.too_many_values import check_values
+from ..bodies import json_response
 from ..gate import gate_of
 from ..mcp.server import Visit, build_server
 from ..mcp.sessions import FORMS, SESSION_HEADER, EventStream, kind_of_session, new_session, pass_on_reply
@@ -63,15 +64,14 @@ def _with_session(session_id: str, send: Send) -> Send:
 class Endpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
-        call = await gate_of(request).admit(request)
+        call, body = await gate_of(request).admit_with_body(request)
         session_id = request.headers.get(SESSION_HEADER)
         kind = session_id and kind_of_session(call.user_id, session_id)
         if session_id and not kind:
             error = {"code": INVALID_REQUEST, "message": "Session not found. Initialize a new one."}
             return await json_response({"jsonrpc": "2.0", "id": None, "error": error}, 404)(scope, receive, send)
 
-        body = await read_body(request, call.services.limits.max_body_bytes)
-        call = await gate_of(request).renewed(call, request)
+        check_values(body, call.services.limits)
         message, manager, ask = _message_in(body), request.app.state.mcp_json, None
         if message.get("method") == "initialize":
             send = _with_session(new_session(call.user_id, message.get("params")), send)

@@ -10,7 +10,7 @@ from ...model.volatile import FetchInput, VolatileInput
 from ...resolvers.ephemeral.refreshing import fetch_volatile
 from ...resolvers.ephemeral.scheduler import running_scheduler
 from ...resolvers.ephemeral.volatile import store_volatile
-from ..bodies import json_response, read_json
+from ..bodies import json_in, json_response
 from ..gate import gate_of
 
 router = APIRouter(prefix="/volatile")
@@ -22,12 +22,11 @@ def lifespan(app: FastAPI) -> AbstractAsyncContextManager[None]:
 
 @router.post("/store")
 async def store(request: Request) -> Response:
-    call = await gate_of(request).admit(request)
-    body, _ = await read_json(request, call.services.limits.max_body_bytes)
-    call = await gate_of(request).renewed(call, request)
-    if isinstance(body, dict):
-        body = {name: value for name, value in body.items() if value is not None}
-    return json_response((await store_volatile(call, VolatileInput.checked(body))).model_dump())
+    call, body = await gate_of(request).admit_with_body(request)
+    given = json_in(request, body, call.services.limits)
+    if isinstance(given, dict):
+        given = {name: value for name, value in given.items() if value is not None}
+    return json_response((await store_volatile(call, VolatileInput.checked(given))).model_dump())
 
 
 @router.post("/fetch/{namespace}")

@@ -86,3 +86,16 @@ async def test_a_body_that_does_not_say_its_length(world, ann):
         for path in ("/graphql", "/v1/graphql/batch", "/mcp", "/documents", "/volatile/store"):
             reply = await http.post(path, content=chunks(), headers={"content-type": "application/json"})
             assert (reply.status_code, limit_in(reply.json())) == (413, "max_body_bytes")
+
+
+async def test_a_body_of_too_many_values_is_refused_on_every_way_in(world, ann):
+    world.limit(max_body_values=50)
+    body = {"query": "{ __typename }", "variables": {"unused": [{}] * 50}}
+    async with world.http(ann) as http:
+        for path in ("/graphql", "/v1/graphql/batch", "/mcp", "/volatile/store"):
+            assert limit_in((await http.post(path, json=body)).json()) == "max_body_values"
+        address = str(http.base_url.copy_with(scheme="ws", path="/graphql"))
+        async with open_socket(address, subprotocols=["graphql-transport-ws"], proxy=None) as socket:
+            await socket.send(orjson.dumps({"type": "connection_init", "payload": body}))
+            await socket.wait_closed()
+            assert socket.close_code == 1009

@@ -117,22 +117,18 @@ class Refusal(Exception):
 class Client:
     """One connection, on the standard library, which leaves most of the processor to the server."""
 
-    IDLE_SECONDS = 2  # The server closes a connection that has been idle for five.
-
     def __init__(self, port):
         self.connection = HTTPConnection("127.0.0.1", port, timeout=120)
-        self._used = 0
 
     def post(self, key, body, path="/graphql"):
         """The answer's bytes."""
-        if time.monotonic() - self._used > self.IDLE_SECONDS:
-            self.connection.close()
         headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
-        self._used = 0
-        self.connection.request("POST", path, orjson.dumps(body), headers)
-        answer = self.connection.getresponse().read()
-        self._used = time.monotonic()
-        return answer
+        try:
+            self.connection.request("POST", path, orjson.dumps(body), headers)
+            return self.connection.getresponse().read()
+        except (OSError, HTTPException):
+            self.connection.close()  # The next request makes a new one.
+            raise
 
     def one(self, key, query, /, **variables):
         """The value of the only root field."""

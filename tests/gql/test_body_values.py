@@ -1,0 +1,26 @@
+import orjson
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from remember.gql.rules.too_many_values import check_values
+from remember.model.errors import LimitExceeded
+from remember.model.limits import Limits
+
+TEXTS = st.text('{["\\é, ')
+VALUES = st.recursive(TEXTS | st.integers(0, 9), lambda inner: st.lists(inner) | st.dictionaries(TEXTS, inner))
+
+
+def counted(value):
+    if isinstance(value, dict):
+        return 1 + len(value) + sum(map(counted, value.values()))
+    return 1 + sum(map(counted, value)) if isinstance(value, list) else isinstance(value, str)
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(VALUES)
+def test_values_are_counted_exactly_whatever_the_texts_hold(value):
+    body = [[], value]
+    check_values(orjson.dumps(body), Limits(max_body_values=counted(body)))
+    with pytest.raises(LimitExceeded):
+        check_values(orjson.dumps(body), Limits(max_body_values=counted(body) - 1))
