@@ -89,6 +89,13 @@ def _storable(value: Any) -> Any:
     return value
 
 
+def _no_truth_value(value: object) -> object:
+    # Pydantic would read `trust: true` as 1, the least private of all.
+    if isinstance(value, bool):
+        raise ValueError("must be a number from 0 to 1")
+    return value
+
+
 def _not_blank(text: str) -> str:
     if not text or text.isspace():
         raise ValueError("must not be blank")
@@ -102,7 +109,7 @@ class Identifier:
 Id = Annotated[str, AfterValidator(canonical_id), Identifier]
 UserId = Annotated[str, AfterValidator(_user_id)]
 Time = Annotated[str, BeforeValidator(_time)]
-Unit = Annotated[float, Field(ge=0, le=1)]
+Unit = Annotated[float, Field(ge=0, le=1), BeforeValidator(_no_truth_value)]
 Count = Annotated[int, Field(ge=0, le=GRAPHQL_INT_MAX)]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2048)]
 Labels = Annotated[list[Label], Field(max_length=1000)]

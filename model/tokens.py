@@ -10,6 +10,9 @@ _ENGLISH = """a an and are as at be but by for if in into is it no not of on or 
 they this to was will with"""
 STOPWORDS = frozenset(_ENGLISH.split())
 
+# What Go and pydantic trim from a label. Python's own `strip` takes four control characters more.
+WHITE_SPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+
 _WORD = re.compile(r"[^\W_]+")
 _WORD_WITH_WILDCARDS = re.compile(r"(?:[^\W_]|[*?])+")
 
@@ -27,12 +30,12 @@ def value_tokens(type: DataType, text: str) -> list[str]:
     """The tokens that a filter's value asks for."""
     if type is DataType.WORDS:
         return [word for word in words(text) if word not in STOPWORDS]
-    return [text.strip()]
+    return [text.strip(WHITE_SPACE)]
 
 
 def pattern_tokens(type: DataType, pattern: str) -> list[str]:
     """The patterns of a `Like` value, each of which must match a whole token."""
-    return _WORD_WITH_WILDCARDS.findall(_lower(pattern)) if type is DataType.WORDS else [pattern.strip()]
+    return _WORD_WITH_WILDCARDS.findall(_lower(pattern)) if type is DataType.WORDS else value_tokens(type, pattern)
 
 
 def row_tokens(property: Property, row: Row) -> list[str]:

@@ -8,6 +8,7 @@ from remember.model.properties import Kind
 from remember.model.times import format_time, utc_now
 from remember.policy.scope import Scope
 from remember.policy.view import owner_view
+from support.mcp import connect
 
 PLACE = {"address": {"city": "Oslo", "country": "Norway"}, "gps": {"latitude": 59.9, "longitude": 10.7}}
 COUNT = '{ Aggregate { Memory(tenant: "ann") { meta { count } } } }'
@@ -164,3 +165,16 @@ async def test_a_grantee_cannot_ask_by_what_they_cannot_read(ann, bob, field):
 def test_only_the_policy_can_make_a_scope():
     with pytest.raises(TypeError, match=r"policy\.rewrite"):
         Scope(owner_view("ann", utc_now()), Kind.MEMORY, ())
+
+
+@pytest.mark.parametrize("tag", ["private\x1f", "\x1c", "private\x85", "\u3000private", "private\u200b"], ids=ascii)
+async def test_an_excluded_tag_is_trimmed_just_as_a_memorys_is(ann, bob, tag):
+    await ann.remember("it", tags=[tag])
+    await ann.share("bob", 1, excluded_tags=[tag])
+    assert await bob.contents("ann") == []
+
+
+async def test_true_is_not_taken_for_the_least_private_trust(world, ann):
+    async with connect(world, ann) as agent:
+        await agent.attempt("create_memory", content="it", trust=True)
+    assert await ann.contents() == []
