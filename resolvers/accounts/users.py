@@ -14,8 +14,8 @@ from ...stores.embedded.compaction import compact
 from ...stores.records import Path, Record, RecordWrite, user_trees
 from ..deferred import FLUSH_SECONDS
 from ..services import Services
-from ..standing import grants_path
-from .keys import KEYS, list_keys
+from ..standing import grants_path, preferences_path
+from .keys import key_records, list_keys
 
 # Long enough for other processes to store what they put off during the user's last requests.
 SETTLE_SECONDS = 2 * FLUSH_SECONDS
@@ -64,8 +64,9 @@ async def erase_user(services: Services, user_id: str) -> None:
     """Access ends first, in both directions. If this is cut short, running it again finishes the job."""
     records = services.records
     await records.put(_unfinished_path(user_id), {})
-    for key in await records.find(KEYS, "user_id", "==", user_id):
-        await records.put(key.path, None)
+    await _remove_keys(services, user_id)
+    # Sharing is switched off before the grants go, or whoever was revoked could be approved as a newcomer.
+    await records.put(preferences_path(user_id), None)
     await records.delete_tree(grants_path(user_id))
     await asyncio.sleep(SETTLE_SECONDS)
     await services.flush()
@@ -78,10 +79,16 @@ async def erase_user(services: Services, user_id: str) -> None:
     await services.index.erase(user_id)
     for tree in user_trees(user_id):
         await records.delete_tree(tree)
+    await _remove_keys(services, user_id)  # A sign-in link worked until now.
     stores = (services.index, records)
     for database in {store.database for store in stores if isinstance(store, EmbeddedIndex | SqliteRecords)}:
         await compact(database)
     await records.put(_unfinished_path(user_id), None)
+
+
+async def _remove_keys(services: Services, user_id: str) -> None:
+    for key in await key_records(services, user_id):
+        await services.records.put(key.path, None)
 
 
 def _unfinished_path(user_id: str) -> Path:
