@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterator
 
+import orjson
 from pydantic import Field
 
 from ...model.base import Count, Id, Json, JsonValue, Model, Time, UserId
@@ -78,13 +79,18 @@ def actions_path(owner: str) -> Path:
     return ("users", owner, "actions")
 
 
+def _as_json(value: object) -> bytes:
+    """To Python, true equals 1."""
+    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+
+
 def _differences(before: Row, after: Row, precision: Precision) -> list[Json]:
     names = sorted((own_fields(before).keys() | own_fields(after).keys()) - UNRECORDED)
     old, new = with_precision(before, precision), with_precision(after, precision)
     return [
         {"field": name, "old_value": old.get(name), "new_value": new.get(name)}
         for name in names
-        if before.get(name) != after.get(name)
+        if _as_json(before.get(name)) != _as_json(after.get(name))
     ]
 
 
