@@ -1,7 +1,8 @@
 """A user's preferences, in six categories."""
 
+from functools import cache
 from typing import Annotated, Literal
-from zoneinfo import ZoneInfo
+from zoneinfo import available_timezones
 
 from pydantic import AfterValidator, Field, StrictBool
 
@@ -9,11 +10,16 @@ from .base import Labels, Model, Time, UserId
 from .errors import quoted
 
 
+@cache
+def _time_zones() -> dict[str, str]:
+    # `ZoneInfo` opens any file of the system's folder, such as the server's own `localtime`, which another may lack.
+    return {name.lower(): name for name in available_timezones() - {"localtime"}}
+
+
 def _time_zone(name: str) -> str:
-    try:
-        return ZoneInfo(name).key
-    except (KeyError, ValueError, OSError):
-        raise ValueError(f"{quoted(name)} is not an IANA time zone, such as Europe/Amsterdam") from None
+    if known := _time_zones().get(name.strip().lower()):
+        return known
+    raise ValueError(f"{quoted(name)} is not an IANA time zone, such as Europe/Amsterdam")
 
 
 Share = Annotated[float, Field(ge=0, le=1, strict=True)]

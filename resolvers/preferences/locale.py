@@ -38,10 +38,13 @@ async def display_of(call: Call) -> DisplayPreferences:
     return chosen.model_copy(update=request_locale(call) | chosen.model_dump(exclude_unset=True))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=32)
 def _names_in(language: str) -> "Locale":
-    from babel import Locale, UnknownLocaleError
+    from babel import Locale, UnknownLocaleError, localedata
 
+    # Babel keeps every locale that it has loaded, 200 MB in all, and every tag that it was asked about.
+    localedata.clear_caches()
+    localedata.exists.cache_clear()
     try:
         return Locale.parse(language.replace("_", "-"), sep="-")
     except (UnknownLocaleError, ValueError):

@@ -2,6 +2,7 @@ import asyncio
 import json
 
 import pytest
+from babel import localedata
 
 from remember.model.preference_paths import definitions
 from support.life import CONFIRM, read
@@ -91,6 +92,8 @@ async def test_a_change_touches_one_preference_of_one_user_and_is_recorded(world
         ("location.precision", "rough", "'exact', 'approximate', 'city' or 'none'"),
         ("display.timezone", "Mars/Olympus", "IANA"),
         ("display.timezone", "../x", "IANA"),
+        ("display.timezone", "localtime", "IANA"),
+        ("display.timezone", "right/UTC", "IANA"),
         ("display.date_format", "%d", "DD.MM.YYYY"),
     ],
 )
@@ -179,11 +182,18 @@ async def shown_time(user, time="2025-03-01T02:05:00Z"):
         ("date_format", "D.M.YYYY", "Fri 28.2.2025 6:05 PM"),
         ("time_format", "24h", "Fri 02/28/2025 18:05"),
         ("timezone", "Asia/Kolkata", "Sat 03/01/2025 7:35 AM"),
+        ("timezone", "asia/kolkata ", "Sat 03/01/2025 7:35 AM"),
     ],
 )
 async def test_each_display_preference_shows_in_a_time(ann, name, value, shown):
     await ann.prefer(f"display.{name}", value)
     assert await shown_time(ann) == shown
+
+
+async def test_the_languages_that_callers_name_do_not_pile_up(world, ann):
+    for number in range(100, 140):
+        await shown_time(world.user("ann", ambient={"locale": {"language": f"de-{number}"}}))
+    assert localedata.exists.cache_info().currsize < 10
 
 
 async def test_a_time_at_the_edge_of_the_calendar_is_shown_in_utc(ann):
