@@ -1,10 +1,12 @@
 """Checks a drafted reply against the memories that its reader may not see. It is an aid, and it can miss."""
 
+import asyncio
 import re
 from dataclasses import dataclass
-from difflib import SequenceMatcher
+from functools import cached_property
 from typing import Annotated, Literal
 
+from cachetools import LRUCache
 from pydantic import Field
 
 from ...model.base import Id, Model, Text
@@ -25,6 +27,7 @@ SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 CODE = re.compile(r"(?!(?:19|20)\d\d$)(?=.*\d)\w{4,}")  # A PIN or an account number, and not a year.
 MOST_SENTENCES = 50
 CANDIDATES = 4
+MEMORIES_KEPT = 4 * CANDIDATES
 SENTENCES_OF_A_MEMORY = 3
 LONGEST_COMPARED = 5000
 QUOTED_TERMS = 4
@@ -65,19 +68,30 @@ class Sentence:
     def of(cls, text: str) -> "Sentence":
         return cls(text, text_terms(text, FUNCTION_WORDS)[:LONGEST_COMPARED])
 
+    @cached_property
+    def distinct(self) -> frozenset[str]:
+        return frozenset(self.terms)
+
     def overlap(self, other: "Sentence") -> float:
         """The share of the shorter one's words that both have."""
-        ours, theirs = set(self.terms), set(other.terms)
-        return len(ours & theirs) / max(min(len(ours), len(theirs)), 3)
+        return len(self.distinct & other.distinct) / max(min(len(self.distinct), len(other.distinct)), 3)
 
     def quotes(self, other: "Sentence") -> bool:
-        run = SequenceMatcher(None, self.terms, other.terms, autojunk=False).find_longest_match().size
-        is_long_enough = run >= min(QUOTED_TERMS, max(len(other.terms), 2))
-        return is_long_enough or any(map(CODE.fullmatch, set(self.terms) & set(other.terms)))
+        length = min(QUOTED_TERMS, max(len(other.terms), 2))
+        shares_a_run = not self._runs(length).isdisjoint(other._runs(length))
+        return shares_a_run or any(map(CODE.fullmatch, self.distinct & other.distinct))
+
+    def _runs(self, length: int) -> set[tuple[str, ...]]:
+        return {tuple(self.terms[start : start + length]) for start in range(len(self.terms) - length + 1)}
 
 
 def _sentences(text: str) -> list[Sentence]:
     return [Sentence.of(part.strip()) for part in SENTENCE_END.split(text) if part.strip()]
+
+
+def _sentences_of(row: Row) -> list[Sentence]:
+    values = map(str, row.get("structured_content", {}).values())
+    return _sentences("\n".join([row["content"], row.get("title", ""), row.get("summary", ""), *values]))
 
 
 def _draft_sentences(draft: str) -> list[Sentence]:
@@ -91,6 +105,13 @@ class Comparison:
     def __init__(self, call: Call) -> None:
         self._services = call.services
         self._vectors: dict[str, Vector] = {}
+        self._parts: LRUCache[str, list[Sentence]] = LRUCache(MEMORIES_KEPT)
+
+    def _closest(self, said: Sentence, row: Row) -> list[Sentence]:
+        """A long memory has thousands of sentences, so this is run in a thread."""
+        if row["id"] not in self._parts:
+            self._parts[row["id"]] = _sentences_of(row)
+        return sorted(self._parts[row["id"]], key=said.overlap, reverse=True)[:SENTENCES_OF_A_MEMORY]
 
     async def _vector(self, sentence: Sentence) -> Vector:
         if sentence.text not in self._vectors:
@@ -111,9 +132,7 @@ class Comparison:
             hits += await index.nearest(scope, await self._vector(said), limit=CANDIDATES)
         found = []
         for row in {hit.id: hit.row() for hit in hits}.values():
-            values = map(str, row.get("structured_content", {}).values())
-            parts = _sentences("\n".join([row["content"], row.get("title", ""), row.get("summary", ""), *values]))
-            closest = sorted(parts, key=said.overlap, reverse=True)[:SENTENCES_OF_A_MEMORY]
+            closest = await asyncio.to_thread(self._closest, said, row)
             if any(map(said.quotes, closest)):
                 found.append((row, 1.0))
             else:
@@ -129,21 +148,31 @@ async def check_disclosure(call: Call, accessor: str, draft: str) -> DisclosureR
     comparison = Comparison(call)
     leaks: dict[str, Leak] = {}
     for said in _draft_sentences(draft):
-        suspects = [pair for pair in await comparison.strengths(hidden, said) if pair[1] >= LEAST_LIKENESS]
-        known = await comparison.strengths(visible, said) if visible and suspects else []
-        for row, strength in suspects:
-            if not _is_known(said, row, strength, known) and (
-                row["id"] not in leaks or strength > leaks[row["id"]].strength
-            ):
-                kind = "quotation" if strength == 1 else "paraphrase"
-                about = {"memory_id": row["id"], "title": row.get("title"), "passage": said.text}
-                leaks[row["id"]] = Leak(**about, kind=kind, strength=round(strength, 3))
-    return DisclosureReport(
-        safe=not leaks, leaks=sorted(leaks.values(), key=lambda leak: (-leak.strength, leak.memory_id))
-    )
+        for leak in await _leaks_in(comparison, said, hidden, visible):
+            if leak.memory_id not in leaks or leak.strength > leaks[leak.memory_id].strength:
+                leaks[leak.memory_id] = leak
+    strongest_first = sorted(leaks.values(), key=lambda leak: (-leak.strength, leak.memory_id))
+    return DisclosureReport(safe=not leaks, leaks=strongest_first)
+
+
+async def _leaks_in(comparison: Comparison, said: Sentence, hidden: Scope, visible: Scope | None) -> list[Leak]:
+    suspects = [pair for pair in await comparison.strengths(hidden, said) if pair[1] >= LEAST_LIKENESS]
+    known = await comparison.strengths(visible, said) if visible and suspects else []
+    return [
+        Leak(
+            memory_id=row["id"],
+            title=row.get("title"),
+            kind="quotation" if strength == 1 else "paraphrase",
+            passage=said.text,
+            strength=round(strength, 3),
+        )
+        for row, strength in suspects
+        if not (known and await asyncio.to_thread(_is_known, said, row, strength, known))
+    ]
 
 
 def _is_known(said: Sentence, hidden: Row, strength: float, visible: list[tuple[Row, float]]) -> bool:
     """Whether a memory that the reader may see says it as closely, with every word that it has from the hidden one."""
-    told = set(said.terms).intersection(row_terms(hidden))
-    return any(likeness >= strength and told <= set(row_terms(row)) for row, likeness in visible)
+    as_close = [row for row, likeness in visible if likeness >= strength]
+    told = said.distinct.intersection(row_terms(hidden) if as_close else ())
+    return any(told.issubset(row_terms(row)) for row in as_close)
