@@ -5,7 +5,6 @@ follows that a row which is no longer shared looks just like one that was delete
 """
 
 import asyncio
-import heapq
 from collections.abc import AsyncIterator
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -66,7 +65,8 @@ class MemoryWatch:
         self._revision = self._revision_compared = object()
         self._states: dict[str, int] = {}
         self._gone: set[str] = set()
-        self._expiries: list[datetime] = []
+        self._expiries: dict[str, datetime] = {}
+        self._alarm: datetime | None = None
 
     @classmethod
     async def start(cls, call: Call, tenant: str | None, where: Filter | None) -> "MemoryWatch":
@@ -82,15 +82,22 @@ class MemoryWatch:
     def _note(self, row: Row, state: int) -> None:
         self._states[row["id"]] = state
         if "expires_at" in row:
-            heapq.heappush(self._expiries, parse_time(row["expires_at"]))
+            expiry = self._expiries[row["id"]] = parse_time(row["expires_at"])
+            self._alarm = min(self._alarm or expiry, expiry)
+
+    def _alarm_rings(self, now: datetime) -> bool:
+        """Whether a memory may have expired since the last look."""
+        if self._alarm is None or self._alarm > now:
+            return False
+        self._expiries = {id: expiry for id, expiry in self._expiries.items() if expiry > now}
+        self._alarm = min(self._expiries.values(), default=None)
+        return True
 
     async def news(self, call: Call) -> list[str]:
         """A write only decides whether to look. Expiry has its own alarm, or a hidden write would set off its event."""
         before, self._view = self._view, await open_view(call, self._view.owner)
         scope, revision = _scope(self._view, self._where), await call.services.index.revision(before.owner)
-        self._since, expired = max(self._started, before.now - LATENESS), False
-        while self._expiries and self._expiries[0] <= call.now:
-            expired = bool(heapq.heappop(self._expiries))
+        self._since, expired = max(self._started, before.now - LATENESS), self._alarm_rings(call.now)
         if is_due := call.now >= self._compared + FULL_COMPARISON_EVERY:
             self._compared = call.now
         changed: Changed = {}
