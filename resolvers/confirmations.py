@@ -12,6 +12,7 @@ from ..stores.records import Expect, Path, Record
 from .call import Call
 
 TOKEN_LIFE = timedelta(minutes=5)
+PREVIEW_CHARACTERS = 200
 
 
 class Widening(Model):

@@ -27,3 +27,7 @@ def written_grants(owner: str, writes: list[RecordWrite]) -> dict[str, Grant]:
     """The grants among some writes, by accessor."""
     ours = (write for write in writes if write.path[:-1] == grants_path(owner) and write.data)
     return {write.path[-1]: Grant.model_validate(write.data) for write in ours}
+
+
+def changes_standing(owner: str, writes: list[RecordWrite]) -> bool:
+    return any(write.path == preferences_path(owner) or write.path[:-1] == grants_path(owner) for write in writes)

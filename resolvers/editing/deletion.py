@@ -10,14 +10,13 @@ from ...stores.hits import Hit
 from ...stores.records import RecordWrite
 from ..call import Call
 from ..changes import Change, RowChange, apply
-from ..confirmations import Confirmation, Outcome, Preview, ask
+from ..confirmations import PREVIEW_CHARACTERS, Confirmation, Outcome, Preview, ask
 from ..reading.lookup import stored_hit
 from ..sharing.holding import with_its_effects
 from ..views import open_view
 from .revising import next_version
 
 DELETION_FIELDS = ("deleted_at", "deleted_by", "deletion_reason")
-PREVIEW_CHARACTERS = 200
 NAME_CHARACTERS = 60
 
 

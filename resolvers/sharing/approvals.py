@@ -14,7 +14,7 @@ from ..changes import apply
 from ..confirmations import Outcome, Widening
 from ..views import open_view
 from .holding import effects, hold, sharing_turn
-from .widening import widenings
+from .widening import shows_no_more, widenings
 
 STALE = "What it would change has been changed since, so nothing was done. Ask for it again."
 
@@ -27,15 +27,6 @@ def _made_as_usual_since(shown: Json) -> dict[Kind, Filter]:
     return {Kind.MEMORY: And((untouched, usual_trust)), Kind.RELATIONSHIP: untouched}
 
 
-def _is_within(now: Widening, then: Widening) -> bool:
-    return (
-        now.accessor_user_id == then.accessor_user_id
-        and now.memories <= then.memories
-        and now.relationships <= then.relationships
-        and set(now.terms) <= set(then.terms)
-    )
-
-
 async def _has_grown(call: Call, change: Change, shown: Json) -> bool:
     """While a grant waits nobody holds it, so an agent is free to open up the very rows that it would show."""
     index, previewed = call.services.index, [Widening.model_validate(each) for each in shown["widens"]]
@@ -43,7 +34,7 @@ async def _has_grown(call: Call, change: Change, shown: Json) -> bool:
     widens = await widenings(call, change, _made_as_usual_since(shown))
     if await index.revision(change.owner) != revision:
         raise LostRace  # On Weaviate, a change takes its turn a moment before its rows can be counted.
-    return not all(any(_is_within(now, then) for then in previewed) for now in widens)
+    return not shows_no_more(widens, previewed)
 
 
 async def approve(call: Call, payload: Json, consume: RecordWrite) -> Outcome:

@@ -3,15 +3,24 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from ...model.errors import quoted
+from ...model.errors import Conflict, quoted
 from ...policy.widening import decides_who_sees
 from ...stores.records import RecordWrite, unchanged_since
 from ..call import Call
 from ..change_set import Change, RowChange, change_to_json
-from ..confirmations import Confirmation, NeedsApproval, Preview, Widening, ask, requests_path
-from ..standing import preferences_path, written_grants
+from ..confirmations import (
+    PREVIEW_CHARACTERS,
+    Confirmation,
+    NeedsApproval,
+    Preview,
+    Widening,
+    ask,
+    confirmation_in,
+    requests_path,
+)
+from ..standing import changes_standing
 from ..views import preferences_of
-from .widening import above_default, widenings
+from .widening import new_above_default, shown_above_default, shows_no_more, widenings
 
 HELD_ACTION = "widen_access"
 WAIT = timedelta(days=7)
@@ -42,7 +51,9 @@ async def hold(call: Call, change: Change, widens: list[Widening]) -> Confirmati
     message = f"An agent's {change.action} would widen access: {effects(widens)}."
     preview = Preview(widens=widens)
     if len(change.rows) == 1 and "content" in (row := change.rows[0].after):
-        preview = Preview(widens=widens, memory_id=row["id"], content=row["content"][:200], content_type=row["type"])
+        preview = Preview(
+            widens=widens, memory_id=row["id"], content=row["content"][:PREVIEW_CHARACTERS], content_type=row["type"]
+        )
     default = (await preferences_of(call, change.owner)).privacy.default_trust_level
     shown = {"widens": [each.to_json() for each in widens], "at": call.timestamp, "default_trust": default}
     payload = change_to_json(change) | {"shown": shown, "model": call.services.embedder.name}
@@ -55,21 +66,37 @@ async def sharing_turn(call: Call, owner: str) -> RecordWrite:
     return RecordWrite(path, {"at": call.timestamp}, unchanged_since(await call.services.records.get(path)))
 
 
-def needs_turn(change: Change) -> bool:
+async def needs_turn(call: Call, change: Change) -> bool:
     """Whether an approval that is under way could show more because of this change, or the other way round."""
     return (
         any(each.before and decides_who_sees(each.before, each.after) for each in change.rows)
-        or any(write.path == preferences_path(change.owner) for write in change.records)
-        or bool(written_grants(change.owner, change.records))
+        or changes_standing(change.owner, change.records)
+        or bool(await new_above_default(call, change))
     )
+
+
+def _spent_tokens(call: Call, change: Change) -> list[RecordWrite]:
+    return [write for write in change.records if write.path[:-1] == requests_path(call.user_id)]
+
+
+async def require_as_previewed(call: Call, change: Change) -> None:
+    """The person's yes to a restore is for what `with_its_effects` said. An agent may have changed rows since."""
+    if not any(each.before and "deleted_at" in each.before for each in change.rows):
+        return
+    for write in _spent_tokens(call, change):
+        record = await call.services.records.get(write.path)
+        if record and (asked := confirmation_in(record)).action != HELD_ACTION:
+            widens = await widenings(call, change)
+            if not shows_no_more(widens, asked.preview.widens):
+                raise Conflict(f"Nothing was done, as it would now show more: {effects(widens)}. Ask for it again.")
 
 
 async def hold_if_wider(call: Call, change: Change) -> None:
     """Raises `NeedsApproval` in place of a change that would show anyone more."""
     if widens := await widenings(call, change):
         # A token that the agent answered is spent now, and the person gets a new one.
-        spent = [write for write in change.records if write.path[:-1] == requests_path(call.user_id)]
-        await call.services.records.commit(spent)
+        if spent := _spent_tokens(call, change):
+            await call.services.records.commit(spent)
         rest = replace(change, records=[write for write in change.records if write not in spent])
         raise NeedsApproval(await hold(call, rest, widens))
 
@@ -77,7 +104,7 @@ async def hold_if_wider(call: Call, change: Change) -> None:
 async def lower_to_default(call: Call, change: Change) -> Change:
     """Lowers, in place, each new memory that someone more would see. Gives the change that raises them again."""
     raised = []
-    for each, lowered in await above_default(call, change):
+    for each, lowered in await shown_above_default(call, change):
         raised.append(RowChange(each.kind, lowered, each.after | {"version": lowered["version"] + 1}, each.vector))
         each.after.update(lowered)
     return Change(change.owner, "update_memory", raised, reason="The trust that it was created with was approved.")

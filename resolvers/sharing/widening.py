@@ -16,7 +16,7 @@ from ...policy.widening import memory_gain, sees_relationship, wider_grant, wide
 from ..call import Call
 from ..change_set import Change, RowChange
 from ..confirmations import Widening
-from ..standing import all_grants, parse_preferences, preferences_path, written_grants
+from ..standing import all_grants, changes_standing, parse_preferences, preferences_path, written_grants
 from ..views import chain_of, preferences_of
 
 ANYONE = None
@@ -101,9 +101,11 @@ def _wider_while_ended(before: Sharing, after: Sharing, in_force: Container[str 
 
 
 async def widenings(call: Call, change: Change, uncounted: Mapping[Kind, Filter] | None = None) -> list[Widening]:
-    """New rows are left out: see `above_default`. So are the `uncounted` ones, from what wider terms would show."""
+    """New rows are left out: see `shown_above_default`. Wider terms are not said to show the `uncounted` ones."""
     if change.rows and change.owner != call.user_id:
         return []  # A grantee edits text alone, and must not learn who else has a grant.
+    if not any(each.before for each in change.rows) and not changes_standing(change.owner, change.records):
+        return []
     before, after = await _before_and_after(call, change)
     views = {user: view for user in [*after.grants, ANYONE] if (view := await after.view(call, user))}
     edits = await _edits(call, change if views else replace(change, rows=[]))
@@ -132,13 +134,30 @@ async def widenings(call: Call, change: Change, uncounted: Mapping[Kind, Filter]
     return found
 
 
-async def above_default(call: Call, change: Change) -> list[tuple[RowChange, Row]]:
+def shows_no_more(now: list[Widening], then: list[Widening]) -> bool:
+    """Whether a change would do no more than an earlier preview of it said."""
+    previewed = {each.accessor_user_id: each for each in then}
+    return all(
+        (said := previewed.get(each.accessor_user_id))
+        and each.memories <= said.memories
+        and each.relationships <= said.relationships
+        and set(each.terms) <= set(said.terms)
+        for each in now
+    )
+
+
+async def new_above_default(call: Call, change: Change) -> list[RowChange]:
+    default = (await preferences_of(call, change.owner)).privacy.default_trust_level
+    new = (each for each in change.rows if each.kind is Kind.MEMORY and each.before is None)
+    return [each for each in new if each.after["trust"] > default]
+
+
+async def shown_above_default(call: Call, change: Change) -> list[tuple[RowChange, Row]]:
     """The new memories that would show someone more than at the default trust, each with its row at that trust."""
     default = (await preferences_of(call, change.owner)).privacy.default_trust_level
     lowered = [
         (each, make_row(Kind.MEMORY, own_fields(each.after) | {"trust": default}, each.after["position"]))
-        for each in change.rows
-        if each.kind is Kind.MEMORY and each.before is None and each.after["trust"] > default
+        for each in await new_above_default(call, change)
     ]
     if not lowered:
         return []

@@ -150,3 +150,28 @@ async def test_an_admins_preview_says_nothing_of_the_owners_preferences(world, a
     await ann.prefer("privacy.enforcement_mode", "prompt")
     await held(world.user("cy", agent=True), GRANT.replace("input:", 'tenant: "ann", input:'))
     assert "hints" not in (await world.user("cy").one(PENDING))[0]["message"]
+
+
+async def test_a_restore_shows_no_more_than_its_question_said(ann, bob, agent):
+    await ann.share("bob", 0.5, excluded_tags=["private"])
+    id = await ann.remember("it")
+    link = await ann.relate(id, await ann.remember("other"), tags=["private"])
+    await approves(ann, (await ann.one(f'mutation {{ deleteMemory(id: "{id}") {{ token }} }}'))["token"])
+    restore = f'mutation {{ restoreMemory(id: "{id}") {{ token }} }}'
+    token = (await agent.one(restore))["token"]
+    # It has a deleted member, so this shows nothing yet.
+    await agent.data(f'mutation {{ updateRelationship(id: "{link}", input: {{tags: []}}) {{ id }} }}')
+
+    error = await ann.error(CONFIRM, token=token)
+    assert (error["code"], "1 more relationship" in error["message"]) == ("CONFLICT", True)
+    assert await bob.contents("ann") == ["other"]
+    assert await approves(ann, (await agent.one(restore))["token"])
+
+
+async def test_a_create_above_the_default_that_an_approval_overtakes_is_judged_again(
+    world, ann, bob, agent, monkeypatch
+):
+    token = await held(agent, GRANT.replace("0.5", "0.1"))
+    just_before(monkeypatch, world.services.index, "write", lambda: approves(ann, token))
+    await agent.remember("secret", trust=1)
+    assert await bob.contents("ann") == []
