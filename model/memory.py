@@ -65,7 +65,7 @@ class MemoryInput(_Editable):
     content: Text
     """The text to remember."""
     idempotency_key: Label | None = None
-    """Any text that names this create. A retry with the same key gives the first memory back."""
+    """Any text that names this create. For seven days, a retry with the same key gives the first memory back."""
     skip_template_suggestion: bool | None = None
     """Whether to leave out template suggestions."""
 

@@ -28,6 +28,8 @@ class Call:
     """A confirmation for each part of the request that waits for the person while the rest went ahead."""
     memo: dict[object, Any] = field(default_factory=dict, init=False)
     """What has been read for this request already. A write empties it."""
+    tenants_read: set[str] = field(default_factory=set, init=False)
+    """The owners whose grants this request has used. Each counts as one use, however many fields read through it."""
     rows_read: int = field(default=0, init=False)
     bytes_used: int = field(default=0, init=False)
     """The size of the rows that were read, or of the answers if those are larger."""

@@ -1,12 +1,13 @@
 """What a user is told about: who was blocked, who asks for access, what is due."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from pydantic import Field
 
-from ..model.base import Json, JsonObject, Model, Time
+from ..model.base import JsonObject, Model, Time
 from ..model.times import ordered_id
-from ..stores.records import Path, RecordWrite, retrying
+from ..stores.records import Path, Record, RecordWrite, retrying
 from .call import Call
 from .logs import PAGE, newest, newest_first
 
@@ -29,7 +30,12 @@ class Notification(Model):
 
 
 def notifications_path(user_id: str) -> Path:
+    """The unread ones. They are kept apart, so that to look for them costs nothing however many have been read."""
     return ("users", user_id, "notifications")
+
+
+def _read_path(user_id: str) -> Path:
+    return ("users", user_id, "read_notifications")
 
 
 def notice(user_id: str, kind: str, message: str, at: str, **details: object) -> RecordWrite:
@@ -38,15 +44,13 @@ def notice(user_id: str, kind: str, message: str, at: str, **details: object) ->
     return RecordWrite((*notifications_path(user_id), ordered_id()), data)
 
 
-def _is_unread(data: Json) -> bool:
-    return "read_at" not in data
-
-
 async def notifications(
     call: Call, unread_only: bool = False, limit: int = 50, before: str | None = None
 ) -> list[Notification]:
-    found = await newest(call, notifications_path(call.user_id), limit, before, _is_unread if unread_only else None)
-    return [Notification.model_validate(data) for data in found]
+    """Newest first. The unread are fetched first, so that one which is marked meanwhile is not missed."""
+    collections = [notifications_path(call.user_id), *([] if unread_only else [_read_path(call.user_id)])]
+    found = {data["id"]: data for each in collections for data in await newest(call, each, limit, before)}
+    return [Notification.model_validate(found[id]) for id in sorted(found, reverse=True)[:limit]]
 
 
 async def mark_read(call: Call, ids: Sequence[str] | None = None) -> int:
@@ -54,15 +58,17 @@ async def mark_read(call: Call, ids: Sequence[str] | None = None) -> int:
     call.require_writable()
     records, collection = call.services.records, notifications_path(call.user_id)
     if ids is None:
-        ids = [record.id async for record in newest_first(call, collection) if _is_unread(record.data)]
+        ids = [record.id async for record in newest_first(call, collection)]
     paths = [(*collection, id) for id in dict.fromkeys(ids)]
 
     async def mark(page: list[Path]) -> int:
-        unread = [record for record in await records.get_many(page) if record and _is_unread(record.data)]
-        if unread:
-            read = {"read_at": call.timestamp}
-            await records.commit([RecordWrite(each.path, each.data | read, each.revision) for each in unread])
+        if unread := [record for record in await records.get_many(page) if record]:
+            await records.commit([write for record in unread for write in _filed_as_read(call, record)])
         return len(unread)
 
-    pages = [paths[start : start + PAGE] for start in range(0, len(paths), PAGE)]
-    return sum([await retrying(lambda page=page: mark(page)) for page in pages])
+    return sum([await retrying(partial(mark, paths[start : start + PAGE])) for start in range(0, len(paths), PAGE)])
+
+
+def _filed_as_read(call: Call, record: Record) -> list[RecordWrite]:
+    filed = RecordWrite((*_read_path(call.user_id), record.id), record.data | {"read_at": call.timestamp})
+    return [RecordWrite(record.path, None, record.revision), filed]

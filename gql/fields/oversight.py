@@ -9,6 +9,7 @@ from ...resolvers.call import Call
 from ...resolvers.sharing import audit, disclosure, oversight
 from ..arguments import Accessor, GraphQLText, MemoryId, OperationName, Variables
 from ..declare import query
+from ..paging import Before
 
 
 @query(returns=JsonObject)
@@ -45,9 +46,9 @@ async def visibility(call: Call, accessor: Accessor, memory_id: MemoryId) -> ove
 async def audit_trail(
     call: Call,
     limit: Annotated[int, Field(ge=1, le=1000), "The most entries, up to 1,000. The default is 100."] = 100,
-    after: Annotated[str | None, "The `id` of the last entry of the page before."] = None,
+    before: Before = None,
     accessor: Annotated[UserId | None, "Only what this user did, or what was about them."] = None,
     row_id: Annotated[Id | None, "Only what touched this memory or relationship."] = None,
 ) -> list[audit.AuditEntry]:
     """Who read what, and each change to your sharing, newest first."""
-    return await audit.audit_trail(call, limit, after, accessor, row_id)
+    return await audit.audit_trail(call, limit, before, accessor, row_id)

@@ -1,26 +1,25 @@
 """Creating memories."""
 
-import hashlib
 from collections.abc import Sequence
 
 import orjson
 
 from ...model.base import Json
-from ...model.errors import BadInput, Conflict, quoted
+from ...model.errors import BadInput, quoted
 from ...model.memory import MemoryInput
 from ...model.properties import Kind
 from ...model.rows import Row, embedded_text, make_row, to_vector
 from ...model.times import parse_time
-from ...policy.rewrite import everything_of
-from ...stores.records import Expect, LostRace, Path, RecordWrite, retrying
+from ...stores.records import RecordWrite, retrying
 from ..call import Call
 from ..changes import Change, RowChange, apply, require_batch_fits, require_text_fits
 from ..embedding import row_vectors
 from ..preferences.places import captured, captured_timezone, storable
-from ..reading.lookup import not_found
+from ..reading.lookup import not_found, own_memories
 from ..templates.structuring import template_values
 from ..templates.suggesting import SKIP
 from ..views import preferences_of
+from .idempotency import read_keys
 from .revising import new_row_fields
 
 NOT_STORED = {"vector", "idempotency_key", "skip_template_suggestion"}
@@ -32,12 +31,6 @@ def require_texts_fit(call: Call, fields: Json) -> None:
         require_text_fits(call, "structured_content", orjson.dumps(fields["structured_content"]))
 
 
-async def own_memories(call: Call, ids: Sequence[str]) -> dict[str, Row]:
-    """Those of the ids that are the caller's, be they deleted or expired."""
-    hits = await call.services.index.fetch(everything_of(call.user_id, Kind.MEMORY, call.now), ids)
-    return {id: hit.row() for id, hit in hits.items()}
-
-
 async def require_undeleted(call: Call, ids: Sequence[str], attempt: str) -> None:
     rows = await own_memories(call, ids)
     for id in ids:
@@ -45,23 +38,6 @@ async def require_undeleted(call: Call, ids: Sequence[str], attempt: str) -> Non
             raise not_found(Kind.MEMORY, id)
         if "deleted_at" in rows[id]:
             raise BadInput(f"Cannot {attempt}: memory {id} is deleted. Restore it first.")
-
-
-def _key_path(call: Call, key: str) -> Path:
-    return ("users", call.user_id, "idempotency_keys", hashlib.sha256(key.encode()).hexdigest())
-
-
-async def _made_before(call: Call, keys: list[str]) -> dict[str, Row]:
-    """The memory that each key has made already."""
-    records = await call.services.records.get_many([_key_path(call, key) for key in keys]) if keys else []
-    ids = {key: record.data["memory_id"] for key, record in zip(keys, records, strict=True) if record}
-    rows = await own_memories(call, list(ids.values()))
-    for key, id in ids.items():
-        if id not in rows:
-            raise LostRace  # On Weaviate, the key is stored a moment before its memory.
-        if "deleted_at" in rows[id]:
-            raise Conflict(f"The key {quoted(key)} made memory {id}, which is deleted. Restore it, or use a new key.")
-    return {key: rows[id] for key, id in ids.items()}
 
 
 async def _new_rows(call: Call, inputs: Sequence[MemoryInput]) -> list[Row]:
@@ -88,17 +64,18 @@ async def create_memories(call: Call, inputs: Sequence[MemoryInput]) -> list[Row
     """A row for each input, in order. An input whose key has been used gets the memory that was made then."""
     call.require_writable()
     require_batch_fits(call, len(inputs))
-    keys = list({each.idempotency_key for each in inputs if each.idempotency_key})
+    given_keys = list({each.idempotency_key for each in inputs if each.idempotency_key})
 
     async def attempt() -> list[Row]:
-        by_key = await _made_before(call, keys)
+        keys = await read_keys(call, given_keys)
+        by_key = dict(keys.made)
         answer, new, claims = [], [], []
         for each, row in zip(inputs, await _new_rows(call, inputs), strict=True):
             key = each.idempotency_key
             answer.append(by_key.setdefault(key, row) if key else row)
             if answer[-1] is row:
                 new.append((each, row))
-                claims += [RecordWrite(_key_path(call, key), {"memory_id": row["id"]}, Expect.ABSENT)] if key else []
+                claims += [keys.claim(call, key, row["id"])] if key else []
             elif answer[-1]["content"] != row["content"]:
                 call.warn(f"The key {quoted(key)} has made a memory with other text, so this text was not stored.")
         if new:

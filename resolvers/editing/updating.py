@@ -14,12 +14,12 @@ from ...stores.records import retrying
 from ..call import Call
 from ..changes import Change, apply
 from ..preferences.places import storable
-from ..reading.lookup import stored_hit
+from ..reading.lookup import own_memories, stored_hit
 from ..templates.structuring import template_values
 from ..views import open_view, preferences_of, shown
 from .deletion import DELETION_FIELDS
 from .history import steps_back
-from .memories import own_memories, require_texts_fit, require_undeleted
+from .memories import require_texts_fit, require_undeleted
 from .revising import patched, require_patch, require_updatable, revision
 
 LONGEST_SUCCESSION = 100

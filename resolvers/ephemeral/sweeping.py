@@ -19,6 +19,7 @@ EXPIRING: list[Callable[[RecordStore, str], Awaitable[list[Record]]]] = [
     lambda records, now: records.find("mcp_questions", "expires_at", "<=", now, PAGE),
     lambda records, now: records.find("sign_in_links", "expires_at", "<=", now, PAGE),
     lambda records, now: records.find("audit", "expires_at", "<=", now, PAGE),
+    lambda records, now: records.find("idempotency_keys", "expires_at", "<=", now, PAGE),
 ]
 
 

@@ -7,7 +7,7 @@ from ...model.filters import any_value
 from ...model.properties import Kind
 from ...model.query import DeletedFilter
 from ...model.rows import Row
-from ...policy.rewrite import scope_by_id, scope_of
+from ...policy.rewrite import everything_of, scope_by_id, scope_of
 from ...policy.view import View
 from ...stores.hits import Hit
 from ...stores.index import PAGE
@@ -26,6 +26,12 @@ async def stored_hit(call: Call, view: View, kind: Kind, id: str) -> Hit:
     if hit := (await call.services.index.fetch(scope, [id], vectors=True)).get(id):
         return hit
     raise not_found(kind, id)
+
+
+async def own_memories(call: Call, ids: Sequence[str]) -> dict[str, Row]:
+    """Those of the ids that are the caller's, be they deleted or expired."""
+    hits = await call.services.index.fetch(everything_of(call.user_id, Kind.MEMORY, call.now), ids)
+    return {id: hit.row() for id, hit in hits.items()}
 
 
 async def row_by_id(

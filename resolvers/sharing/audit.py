@@ -1,9 +1,9 @@
 """The owner's trail of who read and changed what. Readings are counted and stored off the request's path."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import partial
 from typing import Any
 
 from pydantic import Field
@@ -11,21 +11,21 @@ from pydantic import Field
 from ...model.base import GRAPHQL_INT_MAX, Id, Json, Model, Time, UserId
 from ...model.times import format_time, ordered_id, parse_time
 from ...policy.view import View
-from ...stores.records import Path, RecordWrite
+from ...stores.records import Path, Record, RecordWrite, retrying, unchanged_since
 from ..call import Call
+from ..logs import newest
 from ..services import Services
 from ..standing import parse_preferences, preferences_path
 
 RETENTION = timedelta(days=365)
 IDS_AN_ENTRY = 5000
-PAGE = 200
 
 
 class AuditEntry(Model):
     """Something that touched your sharing. Nobody can edit it, and it is kept for a year."""
 
     id: str
-    """Its place in the trail. Pass it as `after` for the next page."""
+    """Its place in the trail. Pass it as `before` for the next page."""
     event: str
     """read, hinted, refused, blocked, request_access, or the name of a change such as grant_access."""
     actor_id: UserId
@@ -73,14 +73,10 @@ def _entry(owner: str, at: str, **fields: Any) -> RecordWrite:
     return RecordWrite((*audit_path(owner), id), data)
 
 
-async def _is_audited(services: Services, owner: str) -> bool:
-    record = await services.records.get(preferences_path(owner))
-    return parse_preferences(owner, record and record.data).privacy.audit_logging
-
-
 async def audited(call: Call, owner: str, event: str, always: bool = False, **fields: Any) -> list[RecordWrite]:
     """The entry to store along with an event, unless the owner has switched the trail off."""
-    if not always and not await _is_audited(call.services, owner):
+    preferences = await call.services.records.get(preferences_path(owner))
+    if not always and not parse_preferences(owner, preferences and preferences.data).privacy.audit_logging:
         return []
     return [_entry(owner, call.timestamp, event=event, actor_id=call.user_id, by_agent=call.caller.is_agent, **fields)]
 
@@ -88,46 +84,57 @@ async def audited(call: Call, owner: str, event: str, always: bool = False, **fi
 def note_reading(call: Call, view: View, ids: list[str]) -> None:
     if view.is_owner or call.rehearsal:
         return
-    is_first = ("reading", view.owner) not in call.memo
-    call.memo["reading", view.owner] = True
+    is_first = view.owner not in call.tenants_read
+    call.tenants_read.add(view.owner)
     reading = Reading(call.user_id, call.caller.is_agent, call.timestamp, ids, is_first)
     call.services.later(_store_readings, view.owner, reading)
 
 
-def _counted(uses: Json | None, requests: int, at: str) -> Json:
-    return {"access_count": min((uses["access_count"] if uses else 0) + requests, GRAPHQL_INT_MAX), "last_accessed": at}
-
-
 async def _store_readings(services: Services, owner: str, readings: list[Reading]) -> None:
-    grouped: dict[tuple[str, bool], list[Reading]] = defaultdict(list)
+    """The counts and the entries are one write, so a retry after a failure counts nothing twice."""
+    records = services.records
+    by_accessor: dict[str, list[Reading]] = defaultdict(list)
     for reading in readings:
-        grouped[reading.accessor, reading.by_agent].append(reading)
-    for (accessor, by_agent), group in grouped.items():
-        if not await services.records.get(preferences_path(owner)):
-            continue  # The owner has just been erased.
-        requests, at = sum(reading.is_first for reading in group), group[-1].at
-        await services.records.update(grant_uses_path(owner, accessor), partial(_counted, requests=requests, at=at))
-        if await _is_audited(services, owner):
-            ids = list(dict.fromkeys(id for reading in group for id in reading.ids))
-            who = {"event": "read", "actor_id": accessor, "by_agent": by_agent, "requests": requests}
-            starts = range(0, len(ids) or 1, IDS_AN_ENTRY)
-            await services.records.commit([_entry(owner, at, **who, row_ids=ids[i : i + IDS_AN_ENTRY]) for i in starts])
+        by_accessor[reading.accessor].append(reading)
+    paths = [grant_uses_path(owner, accessor) for accessor in by_accessor]
+
+    async def attempt() -> None:
+        preferences, *uses = await records.get_many([preferences_path(owner), *paths])
+        if not preferences:
+            return  # The owner is being erased.
+        writes = list(map(_counted, paths, uses, by_accessor.values()))
+        if parse_preferences(owner, preferences.data).privacy.audit_logging:
+            writes += [entry for group in by_accessor.values() for entry in _entries_of(owner, group)]
+        await records.commit(writes)
+
+    await retrying(attempt)
+
+
+def _counted(path: Path, uses: Record | None, readings: list[Reading]) -> RecordWrite:
+    count = (uses.data["access_count"] if uses else 0) + sum(each.is_first for each in readings)
+    data = {"access_count": min(count, GRAPHQL_INT_MAX), "last_accessed": readings[-1].at}
+    return RecordWrite(path, data, unchanged_since(uses))
+
+
+def _entries_of(owner: str, readings: list[Reading]) -> Iterator[RecordWrite]:
+    """For one accessor: what they read themselves, and what they read through an agent."""
+    for by_agent in dict.fromkeys(each.by_agent for each in readings):
+        group = [each for each in readings if each.by_agent == by_agent]
+        ids = list(dict.fromkeys(id for each in group for id in each.ids))
+        who = {"actor_id": group[0].accessor, "by_agent": by_agent, "requests": sum(each.is_first for each in group)}
+        for start in range(0, len(ids) or 1, IDS_AN_ENTRY):
+            yield _entry(owner, group[-1].at, event="read", row_ids=ids[start : start + IDS_AN_ENTRY], **who)
 
 
 async def audit_trail(
-    call: Call, limit: int, after: str | None = None, user: str | None = None, row_id: str | None = None
+    call: Call, limit: int, before: str | None = None, user: str | None = None, row_id: str | None = None
 ) -> list[AuditEntry]:
     """Newest first. `user` keeps the entries that they made or that are about them."""
+
+    def wanted(data: Json) -> bool:
+        is_of_row = row_id is None or row_id in data.get("row_ids", ())
+        return is_of_row and user in (None, data["actor_id"], data.get("accessor_user_id"))
+
     await call.services.flush(call.user_id)
-    entries: list[AuditEntry] = []
-    children = partial(call.services.records.children, audit_path(call.user_id), descending=True, limit=PAGE)
-    while len(entries) < limit and (page := await children(after=after)):
-        after = page[-1].id
-        entries += [
-            AuditEntry.model_construct(**record.data)
-            for record in page
-            if user in (None, record.data["actor_id"], record.data.get("accessor_user_id"))
-            and (row_id is None or row_id in record.data.get("row_ids", ()))
-        ]
-    call.count_rows(len(entries[:limit]))
-    return entries[:limit]
+    found = await newest(call, audit_path(call.user_id), limit, before, wanted)
+    return [AuditEntry.model_construct(**data) for data in found]

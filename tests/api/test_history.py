@@ -5,7 +5,7 @@ from remember.model.properties import Kind
 from remember.model.times import format_time
 from remember.resolvers.changes import Change, RowChange, apply
 from remember.resolvers.editing import history
-from remember.resolvers.editing.memories import own_memories
+from remember.resolvers.reading.lookup import own_memories
 from remember.stores.records import RecordWrite
 from support.life import CONFIRM, EVERY_FIELD, REVERT, UPDATE, change, delete, read, restore, vector_of
 
@@ -164,3 +164,10 @@ async def test_a_change_that_skips_versions_mislabels_none(ann):
 def test_no_mutation_edits_the_records():
     words = ("action", "history", "audit")
     assert [name for name in GRAPHQL_SCHEMA.mutation_type.fields if any(word in name.lower() for word in words)] == []
+
+
+async def test_a_number_that_becomes_a_truth_value_is_a_change(ann):
+    id = await ann.remember("it", structured_content={"done": 1})
+    await ann.data(UPDATE, id=id, input={"structured_content": {"done": True}})
+    await ann.data(REVERT, id=id, version=1)
+    assert repr(await read(ann, id, "structured_content")) == repr({"structured_content": {"done": 1}})

@@ -187,7 +187,7 @@ async def test_the_trail_says_who_read_what(ann, bob):
     assert switched["actor_id"] == "ann"
     assert await ann.one(f'{{ auditTrail(row_id: "{shown}") {{ event }} }}') == [{"event": "read"}]
     [first] = await ann.one('{ auditTrail(accessor: "bob", limit: 1) { id } }')
-    assert await ann.one(f'{{ auditTrail(accessor: "bob", after: "{first["id"]}") {{ event }} }}') == [
+    assert await ann.one(f'{{ auditTrail(accessor: "bob", before: "{first["id"]}") {{ event }} }}') == [
         {"event": "grant_access"}
     ]
     assert await bob.one(TRAIL) == []

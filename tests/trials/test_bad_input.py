@@ -135,5 +135,5 @@ async def test_a_name_that_grows_in_lower_case(ann):
 
 
 async def test_half_a_character_is_refused_in_any_text(ann):
-    error = await ann.error("query($after: String) { auditTrail(after: $after) { id } }", after="\udfff")
+    error = await ann.error("query($before: String) { auditTrail(before: $before) { id } }", before="\udfff")
     assert (error["code"], error["message"][:6]) == ("BAD_USER_INPUT", "after:")

@@ -7,7 +7,7 @@ import { sharingHeading } from "./sharing.js";
 
 const PAGE = 50;
 const NAMED = 4;
-const TRAIL = `query($after: String) { auditTrail(limit: ${PAGE}, after: $after) {
+const TRAIL = `query($before: String) { auditTrail(limit: ${PAGE}, before: $before) {
   id event actor_id by_agent accessor_user_id row_ids requests reason at } }`;
 const NAMES = `query($where: GetObjectsMemoryWhereInpObj) {
   Get { Memory(where: $where, deleted_filter: include, limit: ${PAGE * NAMED}) { id title content } } }`;
@@ -23,7 +23,7 @@ const DEEDS = {
 
 /** A page of entries, each with the first few of its memories. */
 async function entries(seen) {
-  const page = await one(TRAIL, { after: seen.at(-1)?.id });
+  const page = await one(TRAIL, { before: seen.at(-1)?.id });
   const ids = [...new Set(page.flatMap((entry) => entry.row_ids.slice(0, NAMED)))];
   const memories = ids.length
     ? (await one(NAMES, { where: { path: ["id"], operator: "ContainsAny", valueText: ids } })).Memory

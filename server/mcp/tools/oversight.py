@@ -74,7 +74,7 @@ class TrailArguments(Model):
     """Only what touched this memory or relationship."""
     limit: Few = 20
     """The most entries."""
-    after: str | None = None
+    before: str | None = None
     """The id of the last entry of the page before."""
 
 
@@ -86,7 +86,7 @@ class Trail(Model):
 @tool(read_only=True)
 async def get_audit_trail(call: Call, given: TrailArguments) -> Trail:
     """Says who has read which of the person's memories, and how their sharing has changed."""
-    entries = await audit.audit_trail(call, given.limit, given.after, given.accessor, given.row_id)
+    entries = await audit.audit_trail(call, given.limit, given.before, given.accessor, given.row_id)
     return Trail(entries=[each.model_copy(update={"row_ids": each.row_ids[:IDS_SHOWN]}) for each in entries])
 
 
