@@ -21,6 +21,9 @@ FORMAT_VERSION = 1
 BUSY_SECONDS = 60
 QUIET_SECONDS = 2
 
+# The fields that records are found by. Any other can be too, by reading every record of that name.
+INDEXED_FIELDS = ("accessor_user_id", "due_at", "expires_at", "next_run_at", "until", "user_id")
+
 # `change` counts an owner's writes, so a process catches up by reading the rows above the last count that it saw.
 # Rows above the count are hidden: see `parts`.
 # `generation` is new after an erasure, which tells other processes to drop what they hold.
@@ -32,6 +35,11 @@ TABLES = (
     """CREATE TABLE records (collection TEXT NOT NULL, id BLOB NOT NULL, name TEXT NOT NULL, revision TEXT NOT NULL,
        data TEXT NOT NULL, UNIQUE (collection, id))""",
     "CREATE INDEX records_by_name ON records (name)",
+    *(
+        f"""CREATE INDEX records_by_{field} ON records (name, json_extract(data, '$.{field}'))
+            WHERE json_extract(data, '$.{field}') IS NOT NULL"""
+        for field in INDEXED_FIELDS
+    ),
 )
 
 DAMAGED = "The store is damaged. Bring back a backup with `remember restore`."

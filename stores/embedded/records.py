@@ -89,13 +89,14 @@ class SqliteRecords(RecordStore):
     async def find(
         self, collection_name: str, field: str, comparison: Comparison, value: str | float, limit: int | None = None
     ) -> list[Record]:
+        assert field.isidentifier(), "SQLite uses the field's index only if the statement itself names the field"
+        found = f"json_extract(data, '$.{field}')"
         # As in Firestore, text is never compared with a number.
         clauses = (
-            f"name = ?1 AND json_extract(data, ?2) {comparison} ?3 "
-            "AND (json_type(data, ?2) = 'text') = (typeof(?3) = 'text') "
-            "ORDER BY json_extract(data, ?2), collection, id LIMIT ?4"
+            f"name = ?1 AND {found} {comparison} ?2 AND (typeof({found}) = 'text') = (typeof(?2) = 'text') "
+            f"ORDER BY {found}, collection, id LIMIT ?3"
         )
-        return await self._select(clauses, collection_name, f'$."{field}"', value, -1 if limit is None else limit)
+        return await self._select(clauses, collection_name, value, -1 if limit is None else limit)
 
     async def walk(self, under: Path = ()) -> AsyncIterator[Record]:
         tree, parameters = _tree(under)

@@ -20,7 +20,7 @@ Column = Scalars | Coded | Postings
 C = TypeVar("C", Scalars, Coded, Postings)
 
 BYTES_A_ROW = 220
-CHUNK = 2000
+CHUNK = 200  # Few enough that parsed rows are gone before the garbage collector has walked them often.
 KEPT_MASKS = 8
 
 
@@ -80,8 +80,10 @@ class Table:
         if (column := self._columns.get((form, name))) is None:
             pace.spend(5 * len(self) + self._document_bytes / (20 if form == "postings" else 500))
             column = make()
+            key = f'"{column.source}":'.encode() if column.source else b""
             for start in range(0, len(self), CHUNK):
-                rows = [orjson.loads(document) for document in self._documents[start : start + CHUNK]]
+                # A document without the key reads as an empty row would, and most lack `deleted_at` and its like.
+                rows = [orjson.loads(each) if key in each else {} for each in self._documents[start : start + CHUNK]]
                 column.put(list(range(start, start + len(rows))), rows, [None] * len(rows))
             self._columns[form, name] = column
         return column

@@ -13,7 +13,7 @@ from remember.model.query import Keyword
 from remember.model.rows import make_row
 from remember.model.times import utc_now
 from remember.policy.rewrite import everything_of
-from remember.stores.embedded import Database, EmbeddedIndex, vectors
+from remember.stores.embedded import Database, EmbeddedIndex, SqliteRecords, vectors
 from remember.stores.embedded.pace import Pace
 from remember.stores.index import RowWrite
 
@@ -106,3 +106,14 @@ def test_the_scan_keeps_the_true_nearest(monkeypatch, shape, exact_up_to, least_
         assert visible[slots].all()
         kept.append(np.isin(np.argsort(-cosines)[:10], slots).mean())
     assert np.mean(kept) >= least_recall
+
+
+@pytest.mark.parametrize("comparison", ["==", "<="])
+async def test_a_find_reads_only_the_records_that_it_gives(open_index, monkeypatch, comparison):
+    database, plans = open_index().database, []
+    query = database.query
+    monkeypatch.setattr(
+        database, "query", lambda sql, *rest: plans.extend(query(f"EXPLAIN QUERY PLAN {sql}", *rest)) or []
+    )
+    await SqliteRecords(database).find("audit", "expires_at", comparison, "2025")
+    assert "records_by_expires_at" in plans[0][-1]

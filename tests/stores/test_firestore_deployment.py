@@ -8,6 +8,7 @@ from pathlib import Path
 import httpx
 import pytest
 
+from remember.stores.embedded.database import INDEXED_FIELDS
 from support.firestore import new_project
 
 ROOT = Path(__file__).parents[2]
@@ -40,6 +41,10 @@ def test_every_find_has_its_index():
         if (collection, field) not in indexed
     ]
     assert not missing, "\n".join(["Add to fieldOverrides in firestore.indexes.json:", *missing])
+
+
+def test_every_find_has_its_index_in_the_embedded_store_too():
+    assert {field for _, _, field in calls_of_find()} == set(INDEXED_FIELDS)
 
 
 def test_the_rules_let_in_the_server_alone(firestore):
