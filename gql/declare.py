@@ -50,7 +50,7 @@ class Argument:
 
 @dataclass(frozen=True)
 class Binding:
-    """One field that has a function. Unless `validated`, the function gets GraphQL's own values, in `arguments`."""
+    """One field that has a function."""
 
     parent: type[Model]
     name: str
@@ -74,13 +74,11 @@ class Binding:
         return create_model(self.name, __base__=MadeModel, **fields)
 
     def run(self, call: Call, parent: Any, selected: Selected, given: Json) -> Any:
+        values = {name: value for name, value in given.items() if value is not None}
         if not self.validated:
-            values = {"arguments": given}
+            values = {"arguments": values}
         elif self.arguments:
-            wanted = {name: value for name, value in given.items() if value is not None}
-            values = dict(self._validator.checked(wanted))
-        else:
-            values = {}
+            values = dict(self._validator.checked(values))
         supplied = {"call": call, "parent": parent, "selected": selected}
         return self.function(**{name: supplied[name] for name in self.takes}, **values)
 
@@ -103,6 +101,18 @@ def field_of(parent: type[Model], name: str | None = None, returns: Any = None) 
         BINDINGS.append(
             Binding(parent, name or function.__name__, shape, description_of(function), arguments, function)
         )
+        return function
+
+    return declare
+
+
+def weaviate_field(
+    parent: type[Model], name: str, returns: Any, description: str, arguments: Mapping[str, Argument]
+) -> Callable[[F], F]:
+    """For a field whose arguments `weaviate/` checks. Its function gets those that are not null, in `arguments`."""
+
+    def declare(function: F) -> F:
+        BINDINGS.append(Binding(parent, name, returns, description, arguments, function, validated=False))
         return function
 
     return declare

@@ -71,7 +71,7 @@ def read_document(text: str, variables: Json, operation_name: str | None, limits
     try:
         node = parse(spaced)
     except GraphQLError as error:
-        if "deep" in error.message and not error.message.startswith("Syntax Error: Expected"):
+        if error.message.startswith("Syntax Error: Document is nested too deeply"):
             raise LimitExceeded("The query is nested too deeply to be read.", limit="max_depth") from None
         raise Refused(PARSE_FAILED, error) from None
     fragments = fragments_of(node)

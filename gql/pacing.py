@@ -43,6 +43,11 @@ class PacedExecutor(Executor):
 
     _allowance = SLICE
 
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        # No field uses these helpers, and they point back here, which would keep a request's data after its end.
+        self.async_helpers: Any = None
+
     def complete_iterable_value(
         self, item_type: Any, field_details_list: Any, info: Any, path: Any, items: Any, position_context: Any
     ) -> Any:

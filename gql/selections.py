@@ -18,7 +18,7 @@ from graphql import (
 from ..model.base import Json
 
 Fragments = Mapping[str, FragmentDefinitionNode]
-KEPT_IF = {GraphQLSkipDirective.name: False, GraphQLIncludeDirective.name: True}
+DROPPED_IF = {GraphQLSkipDirective.name: True, GraphQLIncludeDirective.name: False}
 
 
 def fragments_of(document: DocumentNode) -> Fragments:
@@ -30,11 +30,11 @@ def arguments_of(node: FieldNode, variables: Json) -> Json:
     return {each.name.value: value_from_ast_untyped(each.value, variables) for each in node.arguments or ()}
 
 
-def _is_kept(node: SelectionNode, variables: Json) -> bool:
-    return all(
-        value_from_ast_untyped(argument.value, variables) is not (not KEPT_IF[directive.name.value])
+def _is_dropped(node: SelectionNode, variables: Json) -> bool:
+    return any(
+        value_from_ast_untyped(argument.value, variables) is DROPPED_IF[directive.name.value]
         for directive in node.directives or ()
-        if directive.name.value in KEPT_IF
+        if directive.name.value in DROPPED_IF
         for argument in directive.arguments or ()
     )
 
@@ -45,7 +45,7 @@ def fields_in(
     """The fields of one level that no directive drops, whatever their type conditions."""
     seen = set() if seen is None else seen
     for node in selection_set.selections if selection_set else ():
-        if not _is_kept(node, variables):
+        if _is_dropped(node, variables):
             continue
         if isinstance(node, FieldNode):
             yield node

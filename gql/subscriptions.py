@@ -13,7 +13,7 @@ from ..model.errors import BadInput, LimitExceeded
 from ..resolvers.call import Call
 from ..resolvers.watching.watch import Watch
 from .documents import Document
-from .errors import Refused
+from .errors import MOST_ERRORS, Refused
 from .execution import Request, executed, prepare, run
 from .schema import BOUND, GRAPHQL_SCHEMA
 from .selections import fields_in
@@ -35,7 +35,7 @@ def _counted(call: Call) -> Iterator[None]:
 
 async def _watch(call: Call, document: Document, operation: OperationDefinitionNode, given: Json) -> Watch:
     variables = get_variable_values(
-        GRAPHQL_SCHEMA, operation.variable_definitions or (), given, max_errors=10, hide_suggestions=True
+        GRAPHQL_SCHEMA, operation.variable_definitions or (), given, max_errors=MOST_ERRORS, hide_suggestions=True
     )
     if isinstance(variables, list):
         raise Refused(BadInput.code, *variables)

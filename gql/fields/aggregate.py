@@ -6,7 +6,7 @@ from ...model.base import Count, Json, Model
 from ...model.properties import PROPERTIES, TEXT_TYPES, Audience, DataType, Kind, Property
 from ...resolvers.call import Call
 from ...resolvers.reading import querying
-from ..declare import BINDINGS, Argument, Binding, Query, Selected, field_of
+from ..declare import Argument, Query, Selected, field_of, weaviate_field
 from ..weaviate.arguments import class_arguments
 from ..weaviate.inputs import Texts, shape
 from ..weaviate.queries import aggregate_query
@@ -58,17 +58,6 @@ def _statistics_type(kind: Kind, property: Property) -> type[Model]:
 
 
 def _declare_class(kind: Kind) -> None:
-    async def groups(call: Call, arguments: Json, selected: Selected) -> list[Json]:
-        query = aggregate_query(kind, arguments, selected, call.services.limits)
-        return [
-            {
-                **group.statistics,
-                "meta": {"count": group.count},
-                "groupedBy": query.group_by and {"path": [query.group_by], "value": group.value},
-            }
-            for group in await querying.aggregate(call, query)
-        ]
-
     grouped_by = shape(
         f"Aggregate{kind}GroupedByObj",
         "What a group's rows have in common.",
@@ -92,7 +81,18 @@ def _declare_class(kind: Kind) -> None:
         "objectLimit": Argument(int, "How many hits of the search to aggregate."),
     }
     description = f"Statistics of the {kind} rows that the caller may see."
-    BINDINGS.append(Binding(AggregateObjectsObj, kind, list[result] | None, description, arguments, groups, False))
+
+    @weaviate_field(AggregateObjectsObj, kind, list[result] | None, description, arguments)
+    async def groups(call: Call, arguments: Json, selected: Selected) -> list[Json]:
+        query = aggregate_query(kind, arguments, selected, call.services.limits)
+        return [
+            {
+                **group.statistics,
+                "meta": {"count": group.count},
+                "groupedBy": query.group_by and {"path": [query.group_by], "value": group.value},
+            }
+            for group in await querying.aggregate(call, query)
+        ]
 
 
 for each in Kind:

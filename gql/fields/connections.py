@@ -7,7 +7,7 @@ from ...model.query import DeletedFilter, GetQuery
 from ...model.rows import MODELS
 from ...resolvers.call import Call
 from ...resolvers.reading import connections
-from ..declare import BINDINGS, Argument, Binding, Query, Selected
+from ..declare import Argument, Query, Selected, weaviate_field
 from ..weaviate import inputs
 from ..weaviate.arguments import class_arguments
 from ..weaviate.where import parse_sort, parse_where
@@ -45,21 +45,6 @@ def _query(call: Call, kind: Kind, given: Json) -> GetQuery:
 
 
 def _declare(name: str, kind: Kind) -> None:
-    async def listed(call: Call, arguments: Json, selected: Selected) -> Json:
-        given = {name: value for name, value in arguments.items() if value is not None}
-        page = await connections.page(call, _query(call, kind, given), given.get("after"), "totalCount" in selected)
-        return {
-            "edges": [{"cursor": cursor, "node": row} for cursor, row in zip(page.cursors, page.rows, strict=True)],
-            "nodes": page.rows,
-            "totalCount": page.total,
-            "pageInfo": PageInfo(
-                hasNextPage=page.has_more,
-                hasPreviousPage=bool(given.get("after")),
-                startCursor=page.cursors[0] if page.cursors else None,
-                endCursor=page.cursors[-1] if page.cursors else None,
-            ),
-        }
-
     edge = inputs.shape(
         f"{kind}Edge",
         "A row and its place in a list.",
@@ -85,7 +70,22 @@ def _declare(name: str, kind: Kind) -> None:
         "deleted_filter": shared["deleted_filter"],
     }
     description = f"The {name} that you may see, a page at a time, however many there are."
-    BINDINGS.append(Binding(Query, name, connection, description, arguments, listed, validated=False))
+
+    @weaviate_field(Query, name, connection, description, arguments)
+    async def listed(call: Call, arguments: Json, selected: Selected) -> Json:
+        after = arguments.get("after")
+        page = await connections.page(call, _query(call, kind, arguments), after, "totalCount" in selected)
+        return {
+            "edges": [{"cursor": cursor, "node": row} for cursor, row in zip(page.cursors, page.rows, strict=True)],
+            "nodes": page.rows,
+            "totalCount": page.total,
+            "pageInfo": PageInfo(
+                hasNextPage=page.has_more,
+                hasPreviousPage=bool(after),
+                startCursor=page.cursors[0] if page.cursors else None,
+                endCursor=page.cursors[-1] if page.cursors else None,
+            ),
+        }
 
 
 _declare("memories", Kind.MEMORY)

@@ -9,8 +9,7 @@ from ...resolvers.watching.memories import MemoryEventKind, MemoryWatch
 from ...resolvers.watching.notifications import NotificationWatch
 from ...resolvers.watching.watch import Watch
 from ..arguments import TENANT
-from ..declare import BINDINGS, Argument, Binding, Subscription, subscription
-from ..shapes import description_of
+from ..declare import Argument, Subscription, subscription, weaviate_field
 from ..weaviate import inputs
 from ..weaviate.where import parse_where
 
@@ -26,26 +25,22 @@ class MemoryEvent(Model):
     """The memory as it now is, or null if you can no longer list it."""
 
 
+ARGUMENTS = {
+    "where": Argument(inputs.where("GetObjectsMemory"), "Keeps the memories that pass it before or after a change."),
+    "tenant": Argument(str, TENANT),
+}
+DESCRIPTION = (
+    "Changes to the memories that you may see, from now on. Quick changes to one memory may come as one event."
+)
+
+
+@weaviate_field(Subscription, "memoryChanged", MemoryEvent, DESCRIPTION, ARGUMENTS)
 async def memory_changed(call: Call, arguments: Json) -> Watch:
-    """Changes to the memories that you may see, from now on. Quick changes to one memory may come as one event."""
-    where = arguments.get("where")
-    return await MemoryWatch.start(
-        call, arguments.get("tenant"), None if where is None else parse_where(Kind.MEMORY, where)
-    )
+    where = parse_where(Kind.MEMORY, arguments["where"]) if "where" in arguments else None
+    return await MemoryWatch.start(call, arguments.get("tenant"), where)
 
 
 @subscription(returns=Notification)
 async def notification_added() -> Watch:
     """Your notifications, from now on."""
     return NotificationWatch()
-
-
-_ARGUMENTS = {
-    "where": Argument(inputs.where("GetObjectsMemory"), "Keeps the memories that pass it before or after a change."),
-    "tenant": Argument(str, TENANT),
-}
-BINDINGS.append(
-    Binding(
-        Subscription, "memoryChanged", MemoryEvent, description_of(memory_changed), _ARGUMENTS, memory_changed, False
-    )
-)

@@ -3,7 +3,7 @@
 from ...model.base import Json, Model
 from ...resolvers.call import Call
 from ...resolvers.reading import querying
-from ..declare import BINDINGS, Argument, Binding, Query
+from ..declare import Argument, Query, weaviate_field
 from ..weaviate.arguments import near_arguments
 from ..weaviate.numbers import certainty, shortest
 from ..weaviate.queries import explore_query
@@ -22,6 +22,14 @@ class ExploreObj(Model):
     """1 - distance / 2."""
 
 
+ARGUMENTS = near_arguments("Explore") | {
+    "limit": Argument(int, "The most hits. The default is 20."),
+    "offset": Argument(int, "How many hits to skip."),
+}
+DESCRIPTION = "Searches your own memories and relationships together, by vector."
+
+
+@weaviate_field(Query, "Explore", list[ExploreObj] | None, DESCRIPTION, ARGUMENTS)
 async def explore(call: Call, arguments: Json) -> list[ExploreObj]:
     return [
         ExploreObj(
@@ -32,11 +40,3 @@ async def explore(call: Call, arguments: Json) -> list[ExploreObj]:
         )
         for kind, hit in await querying.explore(call, explore_query(arguments, call.services.limits))
     ]
-
-
-ARGUMENTS = near_arguments("Explore") | {
-    "limit": Argument(int, "The most hits. The default is 20."),
-    "offset": Argument(int, "How many hits to skip."),
-}
-DESCRIPTION = "Searches your own memories and relationships together, by vector."
-BINDINGS.append(Binding(Query, "Explore", list[ExploreObj] | None, DESCRIPTION, ARGUMENTS, explore, validated=False))

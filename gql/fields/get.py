@@ -9,7 +9,7 @@ from ...model.rows import MODELS, Row, vector_values
 from ...model.times import parse_time, to_micros
 from ...resolvers.call import Call
 from ...resolvers.reading import querying
-from ..declare import BINDINGS, Argument, Binding, Query, Selected, field_of
+from ..declare import Argument, Query, Selected, field_of, weaviate_field
 from ..pacing import in_slices
 from ..weaviate import inputs
 from ..weaviate.arguments import class_arguments
@@ -48,13 +48,6 @@ def _group_row(query: GetQuery, by: GroupBy, number: int, group: querying.FoundG
 
 
 def _declare_class(kind: Kind) -> None:
-    async def rows(call: Call, arguments: Json, selected: Selected) -> list[Row]:
-        query = get_query(kind, arguments, selected, call.services.limits)
-        if by := query.group_by:
-            groups = await querying.get_groups(call, query, by)
-            return [_group_row(query, by, number, group) for number, group in enumerate(groups)]
-        return await in_slices(lambda part: [_ranked(query, found) for found in part], await querying.get(call, query))
-
     prefix = f"GetObjects{kind}"
     arguments = class_arguments(prefix) | {
         "bm25": Argument(inputs.bm25(prefix), "Searches by keywords."),
@@ -67,7 +60,14 @@ def _declare_class(kind: Kind) -> None:
     }
     description = f"The {kind} rows that the caller may see."
     returns: Any = list[MODELS[kind]] | None
-    BINDINGS.append(Binding(GetObjectsObj, kind, returns, description, arguments, rows, validated=False))
+
+    @weaviate_field(GetObjectsObj, kind, returns, description, arguments)
+    async def rows(call: Call, arguments: Json, selected: Selected) -> list[Row]:
+        query = get_query(kind, arguments, selected, call.services.limits)
+        if by := query.group_by:
+            groups = await querying.get_groups(call, query, by)
+            return [_group_row(query, by, number, group) for number, group in enumerate(groups)]
+        return await in_slices(lambda part: [_ranked(query, found) for found in part], await querying.get(call, query))
 
 
 def _declare_additional(kind: Kind) -> None:

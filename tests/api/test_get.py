@@ -170,6 +170,7 @@ async def test_a_refusal_names_its_cause(ann, arguments, cause):
     [
         ("{ Get {", "GRAPHQL_PARSE_FAILED"),
         ("", "GRAPHQL_PARSE_FAILED"),
+        ("deep", "GRAPHQL_PARSE_FAILED"),
         ("{ Get { Note { id } } }", "GRAPHQL_VALIDATION_FAILED"),
         ("query($n: Int!) { Get { Memory(limit: $n) { id } } }", "BAD_USER_INPUT"),
         ("query A { __typename } query B { __typename }", "BAD_USER_INPUT"),

@@ -1,4 +1,5 @@
 import asyncio
+import gc
 from itertools import pairwise
 
 from graphql import build_schema, execute, parse
@@ -28,3 +29,15 @@ async def test_slices_give_the_plain_answer_and_let_others_run():
     assert paced.data == plain.data
     assert sorted(str(each.path) for each in paced.errors) == sorted(str(each.path) for each in plain.errors)
     assert max(after - before for before, after in pairwise(between_turns)) < 2 * SLICE
+
+
+async def test_a_request_is_freed_without_the_garbage_collector(ann):
+    await ann.remember("tea")
+    gc.collect()
+    gc.disable()
+    try:
+        await ann.remember("coffee")
+        await ann.data("{ Get { Memory { relationships { id } } } }")
+        assert not [each for each in gc.get_objects() if type(each) is PacedExecutor]
+    finally:
+        gc.enable()
