@@ -2,9 +2,13 @@
 
 import asyncio
 import base64
+import json
 import os
+import time
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from typing import Any
 
 import firebase_admin
 import orjson
@@ -18,6 +22,8 @@ EMULATOR = "FIREBASE_AUTH_EMULATOR_HOST"
 DEADLINE_SECONDS = 5
 # A token is used the moment that it is issued, when by our clock it may not be valid yet.
 CLOCK_SKEW_SECONDS = 5
+INVALID = "The credential is neither a key nor a valid ID token of this server's Firebase project."
+NO_CERTIFICATES = "Firebase's signing certificates cannot be fetched. Try again shortly."
 
 
 class _NoCredentials(credentials.Base):
@@ -25,6 +31,19 @@ class _NoCredentials(credentials.Base):
 
     def get_credential(self) -> AnonymousCredentials:
         return AnonymousCredentials()
+
+
+def _user_in(claims: Mapping[str, Any]) -> str:
+    """Checks what the library leaves to its caller."""
+    if claims.get("auth_time", 0) > time.time() + CLOCK_SKEW_SECONDS:
+        raise Unauthenticated(INVALID)
+    if claims.get("firebase", {}).get("tenant"):
+        # A uid is unique only within its tenant, so this could pass for another user.
+        raise Unauthenticated("Users of a Firebase tenant cannot sign in here. Use an account of the project itself.")
+    try:
+        return checked_user_id(claims["uid"])
+    except BadInput as error:
+        raise Unauthenticated(f"The Firebase uid {error.message}") from None
 
 
 class FirebaseTokens:
@@ -53,18 +72,17 @@ class FirebaseTokens:
                 claims = await asyncio.wrap_future(
                     self._threads.submit(self._client.verify_id_token, token, clock_skew_seconds=CLOCK_SKEW_SECONDS)
                 )
-            return checked_user_id(claims["uid"])
-        except (auth.CertificateFetchError, TimeoutError) as error:
-            raise Unavailable("Firebase's signing certificates cannot be fetched. Try again shortly.") from error
         except auth.ExpiredIdTokenError:
             raise Unauthenticated("The Firebase ID token has expired. Get a new one and try again.") from None
-        except BadInput as error:
-            raise Unauthenticated(f"The Firebase uid {error.message}") from None
+        except (auth.CertificateFetchError, TimeoutError) as error:
+            raise Unavailable(NO_CERTIFICATES) from error
         # The last three come from a token's own JSON, which the library reads before it checks the signature.
-        except (auth.InvalidIdTokenError, ValueError, TypeError, RecursionError):
-            raise Unauthenticated(
-                "The credential is neither a key nor a valid ID token of this server's Firebase project."
-            ) from None
+        except (auth.InvalidIdTokenError, ValueError, TypeError, RecursionError) as error:
+            # A proxy may answer in Google's place with a page of its own, which the library blames on the token.
+            if isinstance(getattr(error, "cause", None), json.JSONDecodeError):
+                raise Unavailable(NO_CERTIFICATES) from error
+            raise Unauthenticated(INVALID) from None
+        return _user_in(claims)
 
     async def check(self) -> None:
         """Raises `Unavailable` unless the certificates can be fetched, which a well-formed token brings about."""

@@ -33,6 +33,9 @@ def with_part(token, number, text):
 REFUSED = {
     "expired": lambda issuer: issuer.token(iat=int(time.time()) - 3660, exp=int(time.time()) - 60),
     "not yet issued": lambda issuer: issuer.token(iat=int(time.time()) + 600),
+    "not yet signed in": lambda issuer: issuer.token(auth_time=int(time.time()) + 600),
+    "of a tenant": lambda issuer: issuer.token(firebase={"sign_in_provider": "password", "tenant": "other-1a2b3"}),
+    "claims are no JSON": lambda issuer: with_part(issuer.token(), 1, "{"),
     "wrong audience": lambda issuer: issuer.token(aud="another-project"),
     "wrong issuer": lambda issuer: issuer.token(iss="https://securetoken.google.com/another-project"),
     "wrong key": lambda issuer: issuer.token(key=new_key()),
@@ -70,6 +73,12 @@ async def test_without_certificates_it_is_unavailable_until_they_are_back(issuer
     issuer.status = 200
     await tokens.check()
     assert await tokens.user_of(issuer.token()) == "ann"
+
+
+async def test_a_proxys_page_in_place_of_certificates_is_unavailable(issuer, tokens):
+    issuer.page = b"<html>Blocked</html>"
+    with pytest.raises(Unavailable):
+        await tokens.check()
 
 
 async def test_slow_certificates_are_unavailable(issuer, tokens, monkeypatch):

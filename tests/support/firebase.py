@@ -30,6 +30,7 @@ class Issuer:
     def __init__(self):
         self.key = new_key()
         self.status = 200
+        self.page = None
         self.fetches = 0
         self.answering = threading.Event()
         self.answering.set()
@@ -50,7 +51,7 @@ def running_issuer():
         def do_GET(self):
             issuer.fetches += 1
             issuer.answering.wait()
-            body = json.dumps({"current": certificate(issuer.key)}).encode()
+            body = issuer.page or json.dumps({"current": certificate(issuer.key)}).encode()
             self.send_response(issuer.status)
             self.send_header("Cache-Control", "public, max-age=3600")
             self.send_header("Content-Length", str(len(body)))
