@@ -17,6 +17,7 @@ from ..model.errors import Conflict
 
 Path = tuple[str, ...]
 Comparison = Literal["==", "<="]
+Findable = Literal["user_id", "accessor_user_id", "expires_at", "due_at", "next_run_at", "until"]
 T = TypeVar("T")
 
 RACE_ATTEMPTS = 200
@@ -98,9 +99,14 @@ class RecordStore(ABC):
 
     @abstractmethod
     async def find(
-        self, collection_name: str, field: str, comparison: Comparison, value: str | float, limit: int | None = None
+        self,
+        collection_name: str,
+        field: Findable,
+        comparison: Comparison,
+        value: str | float,
+        limit: int | None = None,
     ) -> list[Record]:
-        """Records from every collection of that name, ordered by one top-level field.
+        """Records from every collection of that name, ordered by one top-level field, which `Findable` must name.
 
         Firestore needs an index for each such pair of collection and field: list it in `firestore.indexes.json`.
         """

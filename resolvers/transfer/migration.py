@@ -28,6 +28,7 @@ UNCOPIED_COLLECTIONS = frozenset({FINISHED[0], TURNS})
 RECORD = "record"
 BATCH_ITEMS = 250
 BATCH_BYTES = 2**21
+BATCH_DELETIONS = 32  # Firestore counts the size of what is deleted toward a commit's limit.
 
 Advance = Callable[[int], object]
 Progress = Callable[[str, int | None], AbstractContextManager[Advance]]
@@ -141,8 +142,8 @@ async def _remove_extras(target: Stores, wanted: Inventory, held: Inventory) -> 
     for owner in owners:
         await target.index.erase(owner)
     deletions = [RecordWrite(key.path, None) for key in extras if key.kind == RECORD]
-    for start in range(0, len(deletions), BATCH_ITEMS):
-        await target.records.commit(deletions[start : start + BATCH_ITEMS])
+    for start in range(0, len(deletions), BATCH_DELETIONS):
+        await target.records.commit(deletions[start : start + BATCH_DELETIONS])
     for key in [key for key in held if key in extras or (key.kind != RECORD and key.path[0] in owners)]:
         del held[key]
     return len(extras)

@@ -12,6 +12,7 @@ from typing import Any
 
 import google.auth
 import grpc
+import structlog
 from google.api_core import exceptions as google_errors
 from google.api_core.retry import AsyncRetry, if_exception_type
 from google.auth.exceptions import GoogleAuthError
@@ -39,9 +40,18 @@ NOT_APPLIED = (google_errors.Aborted, google_errors.ResourceExhausted)
 MAYBE_APPLIED = (google_errors.ServiceUnavailable, google_errors.InternalServerError)
 PRECONDITION_FAILED = (google_errors.FailedPrecondition, google_errors.AlreadyExists, google_errors.NotFound)
 RETRY_READ = AsyncRetry(if_exception_type(*NOT_APPLIED, *MAYBE_APPLIED), initial=0.05, maximum=1)
-# A commit that may have been applied is never sent again: it would lose the race to itself, and then be made twice.
+# A commit that may have been applied could lose the race to itself, so `writing` decides whether to send it again.
 RETRY_COMMIT = AsyncRetry(if_exception_type(*NOT_APPLIED), initial=0.05, maximum=1)
 DOWN = "The record store is not answering. Try again shortly; if it lasts, the operator can run `remember doctor`."
+FIXES: dict[type, str] = {
+    google_errors.FailedPrecondition: "An index may be missing. Deploy firestore.indexes.json.",
+    google_errors.PermissionDenied: "Give the service account the role roles/datastore.user.",
+    google_errors.NotFound: "The project needs a (default) database.",
+}
+
+
+class Interrupted(Unavailable):
+    """A commit broke off before its deadline, and may have been applied."""
 
 
 class Connection:
@@ -74,7 +84,9 @@ class Connection:
                 await self._channel.channel_ready()
                 yield {"timeout": self._deadline, "metadata": self._metadata}
         except (TimeoutError, google_errors.GoogleAPIError, GoogleAuthError) as error:
-            raise Unavailable(DOWN) from error
+            # Google's message may name a document, and some are named for a token.
+            structlog.get_logger().warning("Firestore failed", cause=type(error).__name__, fix=FIXES.get(type(error)))
+            raise (Interrupted if isinstance(error, MAYBE_APPLIED) else Unavailable)(DOWN) from error
 
     async def get(
         self, names: Sequence[str], *, fields: Sequence[str] | None = None, at: Timestamp = None

@@ -8,7 +8,9 @@ Firestore cannot hold every id or every JSON value, so the record travels as tex
 | `_key` | The start of its id, to order by: Firestore does not list names backwards without an index made for that. |
 | `_write` | A new value on each write, since writing the same fields would keep the update time. |
 | `_parts` | In place of `_json`, how many documents of the `_parts` collection below hold it, named after `_write`. |
-| any other | A copy of a top-level number, or of the start of a top-level text. |
+| any other | A copy of a `Findable` field: a number, or the start of a text. |
+
+Firestore indexes every field twice unless it is exempted, and the entries count toward a commit's 10 MiB.
 """
 
 import hashlib
@@ -16,12 +18,12 @@ import json
 import re
 import secrets
 from dataclasses import dataclass, field
-from itertools import islice
+from typing import get_args
 
 import orjson
 
 from ...model.base import Json
-from ..records import Path
+from ..records import Findable, Path
 from .connection import Document
 
 PATH, DATA, KEY, WRITE, PARTS = "_path", "_json", "_key", "_write", "_parts"
@@ -30,8 +32,6 @@ PART_BYTES = 1_000_000
 # Firestore compares no more than the first 1,500 bytes of a value.
 KEY_BYTES = 1200
 COPIED_CHARACTERS = 100
-MOST_COPIED_FIELDS = 100
-COPIED_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
 HASHED = "~"
 PLAIN_NAME = re.compile(rf"(?!{HASHED}|\.\.?$|__.*__$)[^/]{{1,128}}")
 
@@ -124,9 +124,8 @@ class Draft:
         ]
 
     def document(self) -> Json:
-        named = ((name, value) for name, value in self.data.items() if COPIED_NAME.fullmatch(name))
-        copies = ((name, copy) for name, value in named if (copy := copied_value(value)))
-        fields = dict(islice(copies, MOST_COPIED_FIELDS)) | {
+        copies = {name: copy for name in get_args(Findable) if (copy := copied_value(self.data.get(name)))}
+        fields = copies | {
             PATH: {"string_value": json.dumps(self.path)},
             KEY: key_value(utf8(self.path[-1])),
             WRITE: {"string_value": self.write},

@@ -8,7 +8,7 @@ import orjson
 
 from ...model.base import Json
 from ...model.errors import Unavailable
-from ..records import Comparison, Path, Record, RecordStore, RecordWrite
+from ..records import Comparison, Findable, Path, Record, RecordStore, RecordWrite
 from . import writing
 from .connection import DOWN, Connection, Document, Timestamp
 from .documents import (
@@ -33,7 +33,7 @@ from .documents import (
 PAGE = 300
 PARTS_A_READ = 8
 NAME = "__name__"
-FIRST_NAME = "__id-9223372036854775808__"
+FIRST_NAME = "__id-9223372036854775808__"  # sorts before every other id
 COMPARISONS = {"==": ("EQUAL", operator.eq), "<=": ("LESS_THAN_OR_EQUAL", operator.le)}
 
 Read = tuple[Document, Timestamp]
@@ -78,19 +78,27 @@ class FirestoreRecords(RecordStore):
         def wanted(record: Record) -> bool:
             return low <= utf8(record.id) <= high and record.id != after
 
-        return await self._first(collection[:-1], query, KEY, descending, limit, wanted, lambda record: record.id)
+        pages = self._pages(collection[:-1], query, [KEY, NAME], descending, _page_for(limit))
+        records = await self._first(pages, KEY, limit, wanted)
+        return sorted(records, key=lambda record: record.id, reverse=descending)[:limit]
 
     async def find(
-        self, collection_name: str, field: str, comparison: Comparison, value: str | float, limit: int | None = None
+        self,
+        collection_name: str,
+        field: Findable,
+        comparison: Comparison,
+        value: str | float,
+        limit: int | None = None,
     ) -> list[Record]:
         name, holds = COMPARISONS[comparison]
         query = {
             "from_": [{"collection_id": segment(collection_name), "all_descendants": True}],
             "where": _compare(field, name, copied_value(value)),
         }
-        return await self._first(
-            (), query, field, False, limit, lambda each: holds(each.data[field], value), lambda each: each.data[field]
-        )
+        # Firestore refuses to order by a field that is tested for equality, although its emulator does not.
+        pages = self._pages((), query, [NAME] if comparison == "==" else [field, NAME], False, _page_for(limit))
+        records = await self._first(pages, field, limit, lambda record: holds(record.data[field], value))
+        return sorted(records, key=lambda record: record.data[field])[:limit]
 
     async def walk(self, under: Path = ()) -> AsyncIterator[Record]:
         async for document, read_time in self._tree(under, [PATH, DATA, WRITE, PARTS]):
@@ -134,28 +142,19 @@ class FirestoreRecords(RecordStore):
         return b"".join(found[name][0].fields[PART_FIELD].bytes_value for name in names)
 
     async def _first(
-        self,
-        parent: Path,
-        query: Json,
-        field: str,
-        descending: bool,
-        limit: int | None,
-        wanted: Callable[[Record], bool],
-        whole_value: Callable[[Record], Any],
+        self, reads: AsyncIterator[Read], field: str, limit: int | None, wanted: Callable[[Record], bool]
     ) -> list[Record]:
-        """The first records by a field that holds only the start of a long value; `wanted` sees the whole."""
+        """`limit` records, and all that tie with the last in a field that holds only the start of a long value."""
         records: list[Record] = []
         previous = None
-        # One more for the record at `after`, and one to see that the next differs from the last.
-        page = PAGE if limit is None else min(PAGE, limit + 2)
-        async for document, read_time in self._pages(parent, query, [field, NAME], descending, page):
+        async for document, read_time in reads:
             value = document.fields[field]
             if limit is not None and len(records) >= limit and (value != previous or not _may_be_cut(value)):
                 break
             previous = value
             if wanted(record := await self._record(document, read_time)):
                 records.append(record)
-        return sorted(records, key=whole_value, reverse=descending)[:limit]
+        return records
 
     async def _tree(self, path: Path, fields: list[str]) -> AsyncIterator[Read]:
         """The document at a path, if it names one, and all below it."""
@@ -189,6 +188,11 @@ class FirestoreRecords(RecordStore):
             last = page[-1][0]
             values = [{"reference_value": last.name} if field == NAME else last.fields[field] for field in order]
             query["start_at"] = {"values": values, "before": False}
+
+
+def _page_for(limit: int | None) -> int:
+    """One more for the record at `after`, and one to see that the next differs from the last."""
+    return PAGE if limit is None else min(PAGE, limit + 2)
 
 
 def _compare(field: str, comparison: str, value: Json | None) -> Json:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from ...model.base import Json
 from ...model.errors import LimitExceeded, Unavailable
 from ..records import Expect, LostRace, RecordWrite
-from .connection import Connection, Document
+from .connection import DOWN, Connection, Document, Interrupted
 from .documents import PART_BYTES, PARTS, PATH, WRITE, Draft, Revision, name_of
 
 INLINE_BYTES = 256 * 1024
@@ -47,12 +47,28 @@ async def commit(connection: Connection, writes: Sequence[RecordWrite]) -> None:
 
     parts = [part for draft in drafts.values() for part in draft.parts()]
     await send(connection, [({"update": part}, _size(part)) for part in parts])
+    guarded = (draft for name, draft in drafts.items() if named[name].expect is not Expect.ANYTHING)
     try:
-        await connection.commit(operations)
+        await _commit_once(connection, operations, next(guarded, None))
     except (LostRace, LimitExceeded):
         await _discard(connection, [part["name"] for part in parts])
         raise
     await _discard(connection, [part for name, revision in replaced.items() for part in revision.part_names(name)])
+
+
+async def _commit_once(connection: Connection, operations: Sequence[Json], guarded: Draft | None) -> None:
+    """A precondition makes it safe to send a commit again. If that then fails, the document tells whose write won."""
+    try:
+        await connection.commit(operations)
+    except Interrupted:
+        if not guarded:
+            raise
+        try:
+            await connection.commit(operations)
+        except LostRace:
+            found = (await connection.get([guarded.name], fields=[WRITE])).get(guarded.name)
+            if not found or Revision.of(found[0]).write != guarded.write:
+                raise Unavailable(DOWN) from None
 
 
 async def send(connection: Connection, sized_writes: Sequence[tuple[Json, int]]) -> None:

@@ -1,10 +1,14 @@
 """What is particular to Firestore: the layout that others see, and outages."""
 
 import asyncio
+import json
 
 import pytest
+from google.api_core.exceptions import FailedPrecondition, ServiceUnavailable
 from google.auth.credentials import AnonymousCredentials
 from google.cloud.firestore import Client
+from google.cloud.firestore_v1.services.firestore import FirestoreAsyncClient
+from structlog.testing import capture_logs
 
 from remember.model.errors import Unavailable
 from remember.stores.firestore import open_firestore
@@ -35,8 +39,10 @@ def parts(client):
     "path", ["user_preferences/ann@example.com", "user_permissions/ann/allowed_accessors/bo", "users/Zoë/requests/7"]
 )
 async def test_ordinary_ids_stay_readable(records, client, path):
-    await records.put(tuple(path.split("/")), {"trust_level": 0.5})
-    assert client.document(path).get().get("trust_level") == 0.5
+    await records.put(tuple(path.split("/")), {"trust_level": 0.5, "expires_at": "2030"})
+    stored = client.document(path).get().to_dict()
+    assert stored.keys() == {"_path", "_json", "_key", "_write", "expires_at"}
+    assert json.loads(stored["_json"])["trust_level"] == 0.5
 
 
 async def test_parts_go_with_their_record(records, client):
@@ -62,6 +68,49 @@ async def test_another_applications_documents_are_left_alone(records, client):
     assert client.document("users/ann").get().to_dict() == {"name": "Ann"}
 
 
+@pytest.mark.parametrize("fate", ["applied", "lost", "applied and replaced"])
+async def test_a_commit_that_breaks_off_is_made_once(records, monkeypatch, fate):
+    commit = FirestoreAsyncClient.commit
+
+    async def broken(*arguments, **options):
+        monkeypatch.setattr(FirestoreAsyncClient, "commit", commit)
+        if fate != "lost":
+            await commit(*arguments, **options)
+        if fate == "applied and replaced":
+            await records.put(NOTE, {"count": 7})
+        raise ServiceUnavailable("connection reset")
+
+    await records.put(NOTE, {"count": 0})
+    monkeypatch.setattr(FirestoreAsyncClient, "commit", broken)
+    counting = records.update(NOTE, lambda data: {"count": data["count"] + 1})
+    if fate == "applied and replaced":
+        with pytest.raises(Unavailable):
+            await counting
+    else:
+        await counting
+    assert (await records.get(NOTE)).data == {"count": 7 if fate == "applied and replaced" else 1}
+
+
+async def test_queries_that_production_refuses(records, monkeypatch):
+    """The emulator takes both."""
+    run_query = FirestoreAsyncClient.run_query
+
+    def strict(client, request, **options):
+        query = request.structured_query
+        test = query.where.field_filter
+        assert test.op.name != "EQUAL" or test.field not in [each.field for each in query.order_by]
+        if query.from_[0].collection_id == "unindexed":
+            raise FailedPrecondition("The query requires an index.")
+        return run_query(client, request, **options)
+
+    monkeypatch.setattr(FirestoreAsyncClient, "run_query", strict)
+    await records.put(NOTE, {"user_id": "ann"})
+    assert len(await records.find("notes", "user_id", "==", "ann")) == 1
+    with capture_logs() as logs, pytest.raises(Unavailable):
+        await records.find("unindexed", "user_id", "==", "ann")
+    assert "firestore.indexes.json" in logs[0]["fix"]
+
+
 def test_missing_credentials_name_the_fix(monkeypatch, tmp_path):
     monkeypatch.delenv("FIRESTORE_EMULATOR_HOST", raising=False)
     monkeypatch.setenv("NO_GCE_CHECK", "true")
@@ -76,7 +125,7 @@ async def assert_unavailable(records):
         records.get(NOTE),
         records.put(("system", "late"), {}, Expect.ABSENT),
         records.children(NOTE[:3]),
-        records.find("notes", "due", "<=", 1),
+        records.find("notes", "due_at", "<=", 1),
         anext(records.walk()),
         records.delete_tree(("users", "bo")),
     ]

@@ -3,15 +3,15 @@
 import ast
 import importlib
 import json
-from pathlib import Path
+from typing import get_args
 
 import httpx
 import pytest
 
-from remember.stores.embedded.database import INDEXED_FIELDS
+from remember.stores.records import Findable
 from support.firestore import new_project
+from support.world import ROOT
 
-ROOT = Path(__file__).parents[2]
 INDEX = {"order": "ASCENDING", "queryScope": "COLLECTION_GROUP"}
 
 
@@ -43,8 +43,8 @@ def test_every_find_has_its_index():
     assert not missing, "\n".join(["Add to fieldOverrides in firestore.indexes.json:", *missing])
 
 
-def test_every_find_has_its_index_in_the_embedded_store_too():
-    assert {field for _, _, field in calls_of_find()} == set(INDEXED_FIELDS)
+def test_findable_names_the_fields_that_are_found_by_and_no_other():
+    assert {field for _, _, field in calls_of_find()} == set(get_args(Findable))
 
 
 def test_the_rules_let_in_the_server_alone(firestore):

@@ -77,7 +77,7 @@ async def test_an_empty_store_reads_as_empty(records):
     assert await records.get_many([]) == []
     assert await records.get(NOTE) is None
     assert await records.children(NOTES) == []
-    assert await records.find("notes", "due", "<=", 1) == []
+    assert await records.find("notes", "due_at", "<=", 1) == []
 
 
 async def test_a_write_replaces_the_record_whole(records):
@@ -143,10 +143,10 @@ async def test_children_keep_order_prefix_cursor_and_limit(records):
 
 async def test_more_records_than_a_page(records):
     names = [f"{number:04}" for number in range(1100)]
-    await records.commit([RecordWrite((*NOTES, name), {"state": "new"}, Expect.ABSENT) for name in names])
+    await records.commit([RecordWrite((*NOTES, name), {"user_id": "new"}, Expect.ABSENT) for name in names])
     assert await ids(records, descending=True) == names[::-1]
     assert await ids(records, limit=700) == names[:700]
-    assert len({record.id for record in await records.find("notes", "state", "==", "new")}) == 1100
+    assert len({record.id for record in await records.find("notes", "user_id", "==", "new")}) == 1100
     assert len(await walked(records)) == 1100
     await records.delete_tree(("users", "ann"))
     assert await walked(records) == []
@@ -154,26 +154,26 @@ async def test_more_records_than_a_page(records):
 
 async def test_find_reads_every_collection_of_a_name_in_order(records):
     stored = {
-        ("users", "ann", "jobs", "a"): {"due": "2025-03", "rank": 2},
-        ("users", "bo", "jobs", "b"): {"due": "2025-01", "rank": 2.5},
-        ("jobs", "c"): {"due": "2025-02", "rank": -1},
-        ("jobs", "d"): {"due": None},
-        ("jobs", "e"): {"due": f"{LONG}b"},
-        ("jobs", "f"): {"due": f"{LONG}a"},
-        ("other", "g"): {"due": "2025-01", "rank": 0},
+        ("users", "ann", "jobs", "a"): {"due_at": "2025-03", "until": 2},
+        ("users", "bo", "jobs", "b"): {"due_at": "2025-01", "until": 2.5},
+        ("jobs", "c"): {"due_at": "2025-02", "until": -1},
+        ("jobs", "d"): {"due_at": None},
+        ("jobs", "e"): {"due_at": f"{LONG}b"},
+        ("jobs", "f"): {"due_at": f"{LONG}a"},
+        ("other", "g"): {"due_at": "2025-01", "until": 0},
     }
     await records.commit([RecordWrite(path, data) for path, data in stored.items()])
 
     async def found(*query):
         return "".join(record.id for record in await records.find("jobs", *query))
 
-    assert await found("due", "<=", "2025-03") == "bca"
-    assert await found("due", "<=", "2025-03", 2) == "bc"
-    assert await found("due", "==", "2025-01") == "b"
-    assert await found("due", "==", f"{LONG}a", 1) == "f"
-    assert await found("due", "<=", "z", 4) == "bcaf"
-    assert await found("rank", "<=", 2.5) == "cab"
-    assert await found("rank", "==", 2.0) == "a"
+    assert await found("due_at", "<=", "2025-03") == "bca"
+    assert await found("due_at", "<=", "2025-03", 2) == "bc"
+    assert await found("due_at", "==", "2025-01") == "b"
+    assert await found("due_at", "==", f"{LONG}a", 1) == "f"
+    assert await found("due_at", "<=", "z", 4) == "bcaf"
+    assert await found("until", "<=", 2.5) == "cab"
+    assert await found("until", "==", 2.0) == "a"
 
 
 async def test_a_revision_never_comes_back(records):
