@@ -14,13 +14,16 @@ from ...stores.embedded.compaction import compact
 from ...stores.records import Path, Record, RecordWrite, user_trees
 from ..deferred import FLUSH_SECONDS
 from ..services import Services
+from ..sharing.audit import grant_uses_path
+from ..sharing.escalation import refusals_path
+from ..sharing.hints import hinted_path
 from ..standing import grants_path, preferences_path
 from .keys import key_records, list_keys
 
 # Long enough for other processes to store what they put off during the user's last requests.
 SETTLE_SECONDS = 2 * FLUSH_SECONDS
-# An owner's collections that have a record under each accessor's id.
-KEPT_BY_ACCESSOR = ("grant_uses", "hinted", "refusals")
+# The records that an owner has for each accessor, beside the grant.
+KEPT_BY_ACCESSOR = (grant_uses_path, hinted_path, refusals_path)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +77,7 @@ async def erase_user(services: Services, user_id: str) -> None:
     for record in await _grants_and_requests(services, user_id):
         owner = record.path[1]
         await _end_what_they_passed_on(services, owner, user_id)
-        traces = [record.path, *(("users", owner, name, user_id) for name in KEPT_BY_ACCESSOR)]
+        traces = [record.path, *(path_of(owner, user_id) for path_of in KEPT_BY_ACCESSOR)]
         await records.commit([RecordWrite(path, None) for path in traces])
     await services.index.erase(user_id)
     for tree in user_trees(user_id):

@@ -91,7 +91,7 @@ def note_reading(call: Call, view: View, ids: list[str]) -> None:
 
 
 async def _store_readings(services: Services, owner: str, readings: list[Reading]) -> None:
-    """The counts and the entries are one write, so a retry after a failure counts nothing twice."""
+    """The counts and the entries are one write, so a failure cannot leave one without the other."""
     records = services.records
     by_accessor: dict[str, list[Reading]] = defaultdict(list)
     for reading in readings:

@@ -4,11 +4,16 @@ from ...model.filters import Not, any_value
 from ...policy.hints import HINTS_OF_ONE_MEMORY, MOST_HINTS, Hint, hint_for, hintable
 from ...policy.view import View
 from ...stores.calibration import RELEVANT
-from ...stores.records import RecordWrite, retrying, unchanged_since
+from ...stores.records import Path, RecordWrite, retrying, unchanged_since
 from ..call import Call
 from ..embedding import query_vectors
 from ..views import preferences_of
 from .audit import audited
+
+
+def hinted_path(owner: str, accessor: str) -> Path:
+    """Its data maps a memory's id to how often it has been hinted."""
+    return ("users", owner, "hinted", accessor)
 
 
 async def hints_for(call: Call, view: View, query: str) -> list[Hint]:
@@ -19,7 +24,7 @@ async def hints_for(call: Call, view: View, query: str) -> list[Hint]:
         return []
     [vector] = await query_vectors(services, [query])
     relevance = (await services.embedder.calibration()).relevance
-    path = ("users", view.owner, "hinted", view.grants[0].accessor_user_id)
+    path = hinted_path(view.owner, view.grants[0].accessor_user_id)
 
     async def attempt() -> list[Hint]:
         record = await services.records.get(path)

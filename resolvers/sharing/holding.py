@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from ...model.errors import Conflict, quoted
 from ...policy.widening import decides_who_sees
-from ...stores.records import RecordWrite, unchanged_since
+from ...stores.records import RecordWrite
 from ..call import Call
 from ..change_set import Change, RowChange, change_to_json
 from ..confirmations import (
@@ -19,6 +19,7 @@ from ..confirmations import (
     requests_path,
 )
 from ..standing import changes_standing
+from ..turns import turn_to_write
 from ..views import preferences_of
 from .widening import new_above_default, shown_above_default, shows_no_more, widenings
 
@@ -62,8 +63,7 @@ async def hold(call: Call, change: Change, widens: list[Widening]) -> Confirmati
 
 async def sharing_turn(call: Call, owner: str) -> RecordWrite:
     """Read before a change is judged, and stored with it: of two such changes at once, one is then judged again."""
-    path = ("users", owner, "turns", "sharing")
-    return RecordWrite(path, {"at": call.timestamp}, unchanged_since(await call.services.records.get(path)))
+    return await turn_to_write(call.services.records, ("users", owner), "sharing")
 
 
 async def needs_turn(call: Call, change: Change) -> bool:

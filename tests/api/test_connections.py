@@ -7,6 +7,7 @@ import pytest
 from remember.model.properties import Kind
 from remember.model.query import Sort
 from remember.resolvers.reading.cursors import Order, Place
+from support.life import delete
 
 PAGE = """query($sort: [GetObjectsMemorySortInpObj], $where: GetObjectsMemoryWhereInpObj, $first: Int, $after: String,
                 $tenant: String) {
@@ -56,11 +57,6 @@ async def walk(user, after=None, **variables):
 
 async def in_order(user, sort):
     return ids((await user.one(GET, sort=sort_of(f"{sort} id")))["Memory"])
-
-
-async def delete(user, id):
-    asked = await user.one("mutation($id: ID!) { deleteMemory(id: $id) { token } }", id=id)
-    await user.data("mutation($token: String!) { confirm(token: $token) { success } }", token=asked["token"])
 
 
 async def test_a_page_has_relays_shape_and_the_newest_first(ann):

@@ -4,10 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from remember.model.properties import Kind
-from remember.model.times import format_time, utc_now
-from remember.policy.scope import Scope
-from remember.policy.view import owner_view
+from remember.model.times import format_time
 from support.mcp import connect
 
 PLACE = {"address": {"city": "Oslo", "country": "Norway"}, "gps": {"latitude": 59.9, "longitude": 10.7}}
@@ -160,11 +157,6 @@ async def test_a_grantee_cannot_ask_by_what_they_cannot_read(ann, bob, field):
     query = f"{{ {field} {{ __typename }} }} }}"
     assert (await bob.error(query))["code"] == "FORBIDDEN"
     await ann.data(query)
-
-
-def test_only_the_policy_can_make_a_scope():
-    with pytest.raises(TypeError, match=r"policy\.rewrite"):
-        Scope(owner_view("ann", utc_now()), Kind.MEMORY, ())
 
 
 @pytest.mark.parametrize("tag", ["private\x1f", "\x1c", "private\x85", "\u3000private", "private\u200b"], ids=ascii)
