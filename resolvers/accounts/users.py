@@ -10,7 +10,6 @@ from ...model.properties import Kind
 from ...model.times import format_time
 from ...policy.rewrite import everything_of
 from ...stores.embedded import EmbeddedIndex, SqliteRecords
-from ...stores.embedded.compaction import compact
 from ...stores.records import Path, Record, RecordWrite, user_trees
 from ..deferred import FLUSH_SECONDS
 from ..services import Services
@@ -85,7 +84,7 @@ async def erase_user(services: Services, user_id: str) -> None:
     await _remove_keys(services, user_id)  # A sign-in link worked until now.
     stores = (services.index, records)
     for database in {store.database for store in stores if isinstance(store, EmbeddedIndex | SqliteRecords)}:
-        await compact(database)
+        await database.compact()
     await records.put(_unfinished_path(user_id), None)
 
 

@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...model.errors import BadInput, NotFound, Unavailable
-from .database import BUSY_SECONDS, FILE_NAME, FORMAT_VERSION
-
-DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+from .database import BUSY_SECONDS, EMPTY_THE_LOG, FILE_NAME, FORMAT_VERSION, write_lock
+from .faults import DAMAGED, message_for
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,10 +55,6 @@ def _open(file: Path, mode: str = "rw") -> sqlite3.Connection:
     return sqlite3.connect(f"{file.resolve().as_uri()}?mode={mode}", BUSY_SECONDS, isolation_level=None, uri=True)
 
 
-def _is_damage(error: sqlite3.Error) -> bool:
-    return error.sqlite_errorcode & 0xFF in DAMAGE
-
-
 def _checked_copy(source: sqlite3.Connection, copy: Path, origin: Path) -> Contents:
     unusable = BadInput(f"{origin} is damaged, or is not a Remember store. Nothing was changed; use another backup.")
     with closing(_open(copy)) as target:
@@ -70,7 +65,7 @@ def _checked_copy(source: sqlite3.Connection, copy: Path, origin: Path) -> Conte
             tables = {name for (name,) in target.execute("SELECT name FROM sqlite_master")}
             intact = target.execute("PRAGMA integrity_check(1)").fetchone()[0] == "ok"
         except sqlite3.DatabaseError as error:
-            if _is_damage(error):
+            if message_for(error) == DAMAGED:
                 raise unusable from error
             raise
         if version > FORMAT_VERSION:
@@ -83,11 +78,11 @@ def _checked_copy(source: sqlite3.Connection, copy: Path, origin: Path) -> Conte
 
 def _overwritten(store: Path, source: sqlite3.Connection) -> bool:
     try:
-        with closing(_open(store)) as target:
+        with write_lock(store.parent), closing(_open(store)) as target:
             source.backup(target)
-            target.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            target.execute(EMPTY_THE_LOG)
     except sqlite3.DatabaseError as error:
-        if _is_damage(error):
+        if message_for(error) == DAMAGED:
             return False
         raise
     return True
@@ -122,5 +117,5 @@ def _faults_of(failure: str) -> Iterator[None]:
     try:
         yield
     except (OSError, sqlite3.Error) as error:
-        cause = getattr(error, "strerror", error)
+        cause = getattr(error, "strerror", None) or error
         raise Unavailable(f"{failure}: {cause}. Check that the folder exists, is writable and has room.") from error

@@ -3,7 +3,6 @@
 import asyncio
 import sqlite3
 import threading
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -11,15 +10,19 @@ from pathlib import Path
 from typing import TypeVar
 
 import structlog
+from filelock import FileLock
 
 from ...model.errors import Unavailable
+from .faults import DAMAGED, explained
 
 T = TypeVar("T")
 
 FILE_NAME = "remember.sqlite3"
+LOCK_NAME = "write.lock"
 FORMAT_VERSION = 1
 BUSY_SECONDS = 60
 QUIET_SECONDS = 2
+EMPTY_THE_LOG = "PRAGMA wal_checkpoint(TRUNCATE)"
 
 # The fields that records are found by. Any other can be too, by reading every record of that name.
 INDEXED_FIELDS = ("accessor_user_id", "due_at", "expires_at", "next_run_at", "until", "user_id")
@@ -42,53 +45,15 @@ TABLES = (
     ),
 )
 
-DAMAGED = "The store is damaged. Bring back a backup with `remember restore`."
-_FIXES = {
-    sqlite3.SQLITE_FULL: "The disk that holds the data folder is full. Free some space and try again.",
-    sqlite3.SQLITE_READONLY: "The store is read-only. Make the data folder and its files writable, and start again.",
-    sqlite3.SQLITE_CANTOPEN: "The store cannot be opened. Check that the data folder and its files are writable.",
-    sqlite3.SQLITE_IOERR: "The data folder could not be read or written. Check its disk for space and faults.",
-    sqlite3.SQLITE_BUSY: "Another process has been writing to the store for too long. Try again.",
-    sqlite3.SQLITE_CORRUPT: DAMAGED,
-    sqlite3.SQLITE_NOTADB: DAMAGED,
-}
 
+def write_lock(folder: Path) -> FileLock:
+    """Held for every write and every checkpoint, by any process.
 
-def _code(error: sqlite3.Error) -> int:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.DatabaseError as error:
-        if fix := _FIXES.get(_code(error)):
-            raise Unavailable(fix) from error
-        raise
-
-
-@contextmanager
-def _without_waiting(connection: sqlite3.Connection) -> Iterator[None]:
-    connection.execute("PRAGMA busy_timeout = 0")
-    try:
-        yield
-    finally:
-        connection.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
-
-
-def _in_turn(connection: sqlite3.Connection, sql: str) -> None:
-    """SQLite's own waiting naps for up to 100 ms, and so misses the gaps between another process's transactions."""
-    give_up = time.monotonic() + BUSY_SECONDS
-    with _without_waiting(connection):
-        while True:
-            try:
-                connection.execute(sql).fetchall()
-                return
-            except sqlite3.OperationalError as error:
-                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > give_up:
-                    raise
-            time.sleep(0.001)
+    SQLite's own locks let the two overlap, and before 3.51.3, which few Pythons have, that can lose a committed write:
+    see "The WAL-Reset Bug" at sqlite.org/wal.html. Its waiting also naps for up to 100 ms, and so misses the gaps
+    between another process's transactions.
+    """
+    return FileLock(folder / LOCK_NAME, timeout=BUSY_SECONDS, mode=0o600, poll_interval=0.001)
 
 
 class Database:
@@ -107,6 +72,7 @@ class Database:
             raise Unavailable(
                 f"The data folder {folder} cannot be used: {error.strerror}. Set REMEMBER_DATA_DIR to a writable one."
             ) from error
+        self._lock = write_lock(folder)
         self._local = threading.local()
         self._connections: list[sqlite3.Connection] = []
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="remember-writer")
@@ -117,6 +83,7 @@ class Database:
         if not (connection := getattr(self._local, "connection", None)):
             connection = sqlite3.connect(self.path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
             connection.execute("PRAGMA synchronous = FULL")
+            connection.execute("PRAGMA fullfsync = ON")  # On macOS a plain sync stops at the disk's cache.
             connection.execute("PRAGMA secure_delete = ON")
             connection.execute(f"PRAGMA journal_size_limit = {64 * 2**20}")
             self._connections.append(connection)
@@ -136,24 +103,23 @@ class Database:
         if self._version() == 0:
             self._transact(_create_tables)
         if self.query("PRAGMA journal_mode")[0][0] != "wal":
-            with _explained():
-                _in_turn(self._connection(), "PRAGMA journal_mode = WAL")
+            self._alone("PRAGMA journal_mode = WAL")
 
     def query(self, sql: str, *parameters: object) -> list[tuple]:
         """Under write-ahead logging a reader never waits, so a small query may run on the event loop."""
-        with _explained():
+        with explained():
             return self._connection().execute(sql, parameters).fetchall()
 
     @contextmanager
     def snapshot(self) -> Iterator[sqlite3.Connection]:
         """Several reads of one moment."""
-        with _explained(), self._connection() as connection:
+        with explained(), self._connection() as connection:
             connection.execute("BEGIN")
             yield connection
 
     def _transact(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        with _explained(), self._connection() as connection:
-            _in_turn(connection, "BEGIN IMMEDIATE")
+        with explained(), self._lock, self._connection() as connection:
+            connection.execute("BEGIN IMMEDIATE")
             self._version()  # A newer Remember may have taken the store over since this one started.
             return work(connection)
 
@@ -171,15 +137,29 @@ class Database:
 
     def _settle(self) -> None:
         """Moves the log into the store, so that the loss of a side file after a crash costs nothing."""
-        with suppress(sqlite3.Error):
-            connection = self._connection()
-            connection.execute("PRAGMA wal_checkpoint(PASSIVE)")  # Does the copying without holding up a writer.
-            with _without_waiting(connection):
-                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        with suppress(Unavailable):
+            self.query("PRAGMA busy_timeout = 0")  # A long read must not keep every writer waiting.
+            try:
+                self._alone(EMPTY_THE_LOG)
+            finally:
+                self.query(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
+
+    def _alone(self, sql: str) -> list[tuple]:
+        """For a statement that writes, and cannot be part of a transaction."""
+        with explained(), self._lock:
+            return self.query(sql)
 
     async def scrub(self) -> None:
         """Empties the log, which still holds the text of what was erased."""
-        await asyncio.get_running_loop().run_in_executor(self._writer, self.query, "PRAGMA wal_checkpoint(TRUNCATE)")
+        await asyncio.get_running_loop().run_in_executor(self._writer, self._alone, EMPTY_THE_LOG)
+
+    async def compact(self) -> None:
+        """Rewrites the file. `secure_delete` is not enough: SQLite leaves copies when it moves rows between pages."""
+        loop = asyncio.get_running_loop()
+        await loop.run_in_executor(self._writer, self._alone, "VACUUM")
+        [(busy, _, _)] = await loop.run_in_executor(self._writer, self._alone, EMPTY_THE_LOG)
+        if busy:
+            raise Unavailable("Another process is still reading the old data, so it is still in the files. Try again.")
 
     def close(self) -> None:
         if self._settling:

@@ -9,10 +9,13 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
+from filelock import AsyncFileLock
+
 from ...model.errors import Unavailable
 from ..index import RowWrite
 from ..records import LostRace
 from .database import Database
+from .faults import explained
 from .rows import COUNT, count_changes, values_of
 
 PART = 2000
@@ -63,15 +66,9 @@ async def _remove_hidden(database: Database, owner: str) -> None:
 @asynccontextmanager
 async def _alone(database: Database) -> AsyncIterator[None]:
     """One such write at a time, in all processes. The system frees the lock of one that dies."""
-    from filelock import AsyncFileLock
-
-    lock = AsyncFileLock(f"{database.path}-parts", mode=0o600, run_in_executor=False, thread_local=False)
-    try:
+    lock = AsyncFileLock(database.path.with_name("parts.lock"), mode=0o600, run_in_executor=False, thread_local=False)
+    with explained():
         await lock.acquire()
-    except OSError as error:
-        raise Unavailable(
-            f"The data folder cannot be written: {error.strerror}. Check its rights and space."
-        ) from error
     try:
         yield
     finally:

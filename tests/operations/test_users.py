@@ -13,6 +13,7 @@ from remember.resolvers.accounts.users import User, erase_user, find_user, list_
 from remember.resolvers.sharing.access_requests import request_access
 from remember.resolvers.standing import grants_path
 from remember.server.wiring import open_services
+from remember.stores.embedded import Database
 from remember.stores.index import RowWrite
 from remember.stores.records import RecordWrite
 from support.stored import everything
@@ -97,7 +98,7 @@ async def test_the_text_is_gone_from_the_files_even_after_an_interruption(tmp_pa
             note = RecordWrite(("users", owner, "notes", id), {"text": text})
             await services.index.write(owner, [RowWrite(Kind.MEMORY, row, None)], [note])
         with monkeypatch.context() as patch, pytest.raises(Unavailable):
-            patch.setattr(users, "compact", interrupted)
+            patch.setattr(Database, "compact", interrupted)
             await erase_user(services, "zelda")
         assert in_files(b"zelda-secret")
         assert await find_user(services, "zelda")

@@ -14,6 +14,8 @@ from remember.model.rows import make_row
 from remember.model.times import utc_now
 from remember.policy.rewrite import everything_of
 from remember.stores.embedded import Database, EmbeddedIndex, SqliteRecords, vectors
+from remember.stores.embedded import database as database_module
+from remember.stores.embedded.database import write_lock
 from remember.stores.embedded.pace import Pace
 from remember.stores.index import RowWrite
 
@@ -117,3 +119,23 @@ async def test_a_find_reads_only_the_records_that_it_gives(open_index, monkeypat
     )
     await SqliteRecords(database).find("audit", "expires_at", comparison, "2025")
     assert "records_by_expires_at" in plans[0][-1]
+
+
+async def test_every_write_and_checkpoint_holds_the_lock_that_keeps_them_apart(open_index, monkeypatch):
+    monkeypatch.setattr(database_module, "QUIET_SECONDS", 0)
+    index, locked = open_index(), {}
+    database = index.database
+
+    def note_lock(sql):
+        if sql.startswith(("COMMIT", "PRAGMA wal_checkpoint", "VACUUM")):
+            try:
+                with write_lock(database.path.parent).acquire(blocking=False):
+                    locked.setdefault(sql, set()).add(False)
+            except TimeoutError:
+                locked.setdefault(sql, set()).add(True)
+
+    await database.write(lambda connection: connection.set_trace_callback(note_lock))
+    await index.write("ann", [note("ann", "tea")])
+    await index.erase("ann")
+    await database.compact()
+    assert locked == {"COMMIT": {True}, "PRAGMA wal_checkpoint(TRUNCATE)": {True}, "VACUUM": {True}}

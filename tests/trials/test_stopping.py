@@ -37,7 +37,7 @@ def test_a_graceful_stop(cli, workers):
         slow.send(body[10:])
         assert "errors" not in orjson.loads(slow.getresponse().read())
         assert server.wait(60) in (0, -signal.SIGTERM)
-    assert [file.name for file in cli.data_dir.iterdir()] == ["remember.sqlite3"]
+    assert [file.name for file in cli.data_dir.glob("*.sqlite3*")] == ["remember.sqlite3"]
     assert "Traceback" not in server.output()
     with Server(cli) as server:
         stored = Client(server.port).one(key, STORED)["Memory"]
