@@ -23,14 +23,14 @@ def _is_url(place: str) -> bool:
 def _expanded(places: tuple[str, ...]) -> Iterator[str]:
     """A folder stands for the documents in and below it, less the hidden ones."""
     from ...sources.documents.reading import SUFFIXES
+    from ...sources.folders import visible_files
 
     for place in places:
         if _is_url(place) or not Path(place).is_dir():
             yield place
             continue
-        for path in sorted(Path(place).rglob("*")):
-            is_hidden = any(part.startswith(".") for part in path.relative_to(place).parts)
-            if path.suffix.lower() in SUFFIXES and path.is_file() and not is_hidden:
+        for path in visible_files(Path(place)):
+            if path.suffix.lower() in SUFFIXES and path.is_file():
                 yield str(path)
 
 
