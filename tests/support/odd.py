@@ -9,6 +9,7 @@ import os
 import random
 import re
 import traceback
+from dataclasses import dataclass
 from itertools import count, islice
 
 import structlog
@@ -50,6 +51,19 @@ SHAPES = [None, None, True, False, [], {}, [None], [[]], [{}], {"": None}, neste
 FOUND = st.tuples(st.text(st.characters(), max_size=12), st.floats() | st.integers())
 
 
+@dataclass
+class LeftOut:
+    """An argument that a good call does not send. An odd call sends something like `example` in its place."""
+
+    example: object
+
+
+def sent(value):
+    if isinstance(value, dict):
+        return {name: sent(each) for name, each in value.items() if not isinstance(each, LeftOut)}
+    return [sent(each) for each in value] if isinstance(value, list) else value
+
+
 class Odd(random.Random):
     """Chooses among the lists above, and now and then the text or the number that Hypothesis found."""
 
@@ -82,9 +96,18 @@ class Odd(random.Random):
     def spoiled(self, value):
         """The value, with one or two of its parts made odd."""
         for _ in range(self.choice([1, 1, 1, 2])):
-            if places := list(islice(_places_in(value), 200)):
+            if places := list(islice(places_in(value), 200)):
                 value = _replaced(value, self.choice(places), self.like)
         return value
+
+    def spoiled_at(self, value, place):
+        """The value, with the one part at that place made odd."""
+
+        def change(old):
+            old = old.example if isinstance(old, LeftOut) else old
+            return self.mutated(old) if type(old) is str and self.random() < 0.2 else self.like(old)
+
+        return _replaced(value, place, change)
 
     def mutated(self, text):
         """The text, with a word or a sign dropped, repeated, moved or made odd."""
@@ -101,11 +124,11 @@ class Odd(random.Random):
         return data[:start] + self.choice([b"", data[start:end] * 2, self.randbytes(4)[: end - start]]) + data[end:]
 
 
-def _places_in(value, path=()):
+def places_in(value, path=()):
     inner = value.items() if isinstance(value, dict) else enumerate(value[:3]) if isinstance(value, list) else ()
     for key, each in inner:
         yield (*path, key)
-        yield from _places_in(each, (*path, key))
+        yield from places_in(each, (*path, key))
 
 
 def _replaced(value, path, change):

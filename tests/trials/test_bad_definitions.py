@@ -3,7 +3,7 @@
 from itertools import count, cycle
 
 from support.odd import survives
-from support.plausible import PREFERENCES
+from support.scenes import PREFERENCES
 
 FIELDS = [
     {"name": "label", "required": True, "validation": {"pattern": "^T.*", "max": 20, "error_message": "No"}},

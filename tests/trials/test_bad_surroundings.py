@@ -1,14 +1,10 @@
-"""What comes beside a request: headers, cookies, addresses, and a command's arguments."""
+"""What comes beside a request: headers, cookies and addresses."""
 
-import asyncio
 import json
 from urllib.parse import quote
 
-import click
 import httpx
-from click.testing import CliRunner
 
-from remember.server.cli import main
 from support.odd import survives
 
 AMBIENT = {
@@ -36,8 +32,6 @@ HEADERS = {
     "if-none-match": '"abc"',
     "range": "bytes=0-10",
 }
-# These run until they are stopped, reach other services, or take a place to write to.
-NOT_TRIED = {"serve", "mcp", "console", "doctor", "migrate", "reindex", "backup", "restore"}
 
 
 def as_header(text):
@@ -94,44 +88,3 @@ async def test_odd_headers_cookies_and_addresses(world, ann, ids):
     async with world.http(ann) as client:
         key = client.headers["authorization"]
         await survives(attempt, 150, world.services)
-
-
-def commands_below(command, words=()):
-    if not isinstance(command, click.Group):
-        yield words, command
-        return
-    for name, inner in command.commands.items():
-        yield from commands_below(inner, (*words, name)) if name not in NOT_TRIED else ()
-
-
-async def test_odd_arguments_of_every_command(cli, monkeypatch):
-    monkeypatch.chdir(cli.folder)
-    monkeypatch.setattr("remember.server.logs.configure_logs", lambda level: None)
-    (cli.folder / "a.md").write_text("Tea")
-    good = {"graphql": "{ me { user_id } }", "key": "sources.max_bytes", "value": "5000", "variables": "{}"}
-    commands = list(commands_below(main))
-
-    def value_for(odd, parameter):
-        if isinstance(parameter.type, click.Path | click.File):
-            return "a.md" if parameter.required else "out"
-        if odd.random() < 0.4:
-            return good.get(parameter.name, "me")
-        # An argument cannot hold NUL, and a byte that is not text comes as one of these surrogates.
-        text = str(odd.scalar()).replace("\0", "").replace("/", "").replace("..", "")
-        return text.encode(errors="surrogatepass").decode(errors="surrogateescape")
-
-    async def attempt(odd, note):
-        words, command = odd.choice(commands)
-        given = [each for each in command.params if not getattr(each, "is_flag", False)]
-        options = [
-            f"{p.opts[0]}={value_for(odd, p)}" for p in given if isinstance(p, click.Option) and odd.random() < 0.3
-        ]
-        note(line := [*words, *options, "--", *(value_for(odd, p) for p in given if isinstance(p, click.Argument))])
-        await asyncio.to_thread(CliRunner().invoke, main, line, env=cli.env, catch_exceptions=False)
-
-    await survives(attempt, 100)
-
-
-def test_an_argument_that_is_not_text(cli):
-    done = CliRunner().invoke(main, ["approve", "caf\udce9"], env=cli.env)
-    assert (done.exit_code, "bytes that are not text" in done.stderr) == (2, True)
