@@ -11,7 +11,7 @@ from .editing.history import entries_for
 from .ephemeral.reminders import reminder_writes
 from .ephemeral.tasks import moved_to_new_zone
 from .sharing.audit import audited
-from .sharing.holding import hold_if_wider, hold_raise, lower_to_default, needs_turn, require_as_previewed, sharing_turn
+from .sharing.holding import agents_turn, hold_if_wider, hold_raise, lower_to_default, require_as_previewed
 from .sharing.trust_notes import trust_change
 from .standing import parse_preferences, preferences_path, written_grants
 from .views import preferences_of, stored_grant
@@ -73,10 +73,10 @@ async def apply(call: Call, change: Change) -> None:
         if not call.caller.is_agent:
             await require_as_previewed(call, change)
             return await _store(call, change)
-        turn = [await sharing_turn(call, change.owner)] if await needs_turn(call, change) else []
-        await hold_if_wider(call, change)
-        raising = await lower_to_default(call, change)
-        await _store(call, replace(change, records=[*change.records, *turn]))
+        async with agents_turn(call, change) as turn:
+            await hold_if_wider(call, change)
+            raising = await lower_to_default(call, change)
+            await _store(call, replace(change, records=[*change.records, *turn]))
         await hold_raise(call, raising)
     finally:
         call.memo.clear()

@@ -1,7 +1,11 @@
 """An agent cannot widen access: such a change is stored as a request, and waits for the person."""
 
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import timedelta
+from weakref import WeakValueDictionary
 
 from ...model.errors import Conflict, quoted
 from ...policy.widening import decides_who_sees
@@ -66,13 +70,26 @@ async def sharing_turn(call: Call, owner: str) -> RecordWrite:
     return await turn_to_write(call.services.records, ("users", owner), "sharing")
 
 
-async def needs_turn(call: Call, change: Change) -> bool:
+async def _needs_turn(call: Call, change: Change) -> bool:
     """Whether an approval that is under way could show more because of this change, or the other way round."""
     return (
         any(each.before and decides_who_sees(each.before, each.after) for each in change.rows)
         or changes_standing(change.owner, change.records)
         or bool(await new_above_default(call, change))
     )
+
+
+@asynccontextmanager
+async def agents_turn(call: Call, change: Change) -> AsyncIterator[list[RecordWrite]]:
+    """The turn to store with an agent's change, if it needs one. Within a process, changes queue for it."""
+    if not await _needs_turn(call, change):
+        yield []
+        return
+    queues = call.services.shared.setdefault("sharing_turns", WeakValueDictionary())
+    async with queues.setdefault(change.owner, asyncio.Lock()):
+        turn = await sharing_turn(call, change.owner)
+        call.memo.clear()
+        yield [turn]
 
 
 def _spent_tokens(call: Call, change: Change) -> list[RecordWrite]:
