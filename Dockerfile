@@ -15,8 +15,8 @@ ENV PATH=/opt/remember/bin:$PATH \
 USER 10001
 VOLUME ["/data", "/models"]
 EXPOSE 8000
-# The first start downloads the embedding model.
+# The first start downloads the embedding model. The check passes by any proxy that Docker gives the container.
 HEALTHCHECK --interval=10s --timeout=10s --start-period=5m \
-    CMD ["python", "-c", "import urllib.request as web; web.urlopen('http://127.0.0.1:8000/v1/.well-known/ready')"]
+    CMD ["python", "-c", "import httpx; httpx.get('http://127.0.0.1:8000/v1/.well-known/ready', trust_env=False).raise_for_status()"]
 ENTRYPOINT ["remember"]
 CMD ["serve", "--host", "0.0.0.0", "--port", "8000"]

@@ -20,6 +20,8 @@ services:
       REMEMBER_FIRESTORE_PROJECT: remember
       FIRESTORE_EMULATOR_HOST: firestore:8080
       NO_GCE_CHECK: "true"
+      # Docker hands its own proxy to every container, and memories must not go there.
+      no_proxy: weaviate,firestore
     stop_grace_period: 30s
     depends_on:
       weaviate: { condition: service_healthy }
@@ -46,7 +48,7 @@ services:
       RAFT_BOOTSTRAP_EXPECT: "1"
     stop_grace_period: 60s
     healthcheck:
-      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8080/v1/.well-known/ready"]
+      test: [CMD, wget, -q, -Y, "off", -O, /dev/null, "http://127.0.0.1:8080/v1/.well-known/ready"]
       interval: 5s
       timeout: 5s
       start_period: 2m

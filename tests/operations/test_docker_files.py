@@ -23,6 +23,10 @@ def test_only_remember_can_be_reached():
         assert store["healthcheck"] and re.search(r":\d+\.\d+\.\d+", store["image"])
 
 
+def test_no_proxy_comes_between_remember_and_the_stores():
+    assert set(COMPOSE["services"]["remember"]["environment"]["no_proxy"].split(",")) == {"weaviate", "firestore"}
+
+
 def test_every_setting_exists():
     named = re.findall(rf"{PREFIX}(\w+)", DOCKERFILE + json.dumps(COMPOSE))
     assert named and {name.lower() for name in named} <= Settings.model_fields.keys()
