@@ -1,19 +1,22 @@
 """A filter tree as Weaviate's. `True` stands for every row and `False` for none, which Weaviate cannot say."""
 
+import math
 import operator
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from weaviate.proto.v1 import base_pb2
 
-from ...model.filters import CONTAINS, And, Condition, Filter, Not, Operator, Or
+from ...model.filters import CONTAINS, And, Condition, Filter, GeoRange, Not, Operator, Or
 from ...model.properties import PROPERTIES, TEXT_TYPES, DataType, Kind
 from ...model.tokens import pattern_tokens, value_tokens
+from ..ranking.geometry import EARTH_RADIUS_METRES
 from .layout import ABSENT, as_number, length_of
 
 Filters = base_pb2.Filters
 Where = Filters | bool
 
+SPARE_DEGREES = 1e-4
 _COMPARISONS = {
     Operator.EQUAL: (Filters.OPERATOR_EQUAL, operator.eq),
     Operator.GREATER_THAN: (Filters.OPERATOR_GREATER_THAN, operator.gt),
@@ -59,6 +62,22 @@ def having(name: str, tokens: Iterable[str]) -> Where:
     if len(distinct) > 1:
         return _leaf(name, Filters.OPERATOR_CONTAINS_ANY, value_text_array=base_pb2.TextArray(values=distinct))
     return _leaf(name, Filters.OPERATOR_EQUAL, value_text=distinct[0]) if distinct else False
+
+
+def box_around(circle: GeoRange) -> Where:
+    """Passes every point of the circle, and some more."""
+
+    def between(axis: str, low: float, high: float) -> list[Where]:
+        return [compared(axis, Operator.GREATER_THAN_EQUAL, low), compared(axis, Operator.LESS_THAN_EQUAL, high)]
+
+    reach = math.degrees(circle.metres / EARTH_RADIUS_METRES) + SPARE_DEGREES
+    band = between("latitude", circle.latitude - reach, circle.latitude + reach)
+    if abs(circle.latitude) + abs(reach) >= 90:
+        return every(band)
+    width = math.degrees(math.asin(math.sin(math.radians(reach)) / math.cos(math.radians(circle.latitude))))
+    west, east = ((circle.longitude + side * width + 180) % 360 - 180 for side in (-1, 1))
+    sides = between("longitude", west, east)
+    return every([*band, every(sides) if west <= east else some(sides)])
 
 
 def translated(kind: Kind, tree: Filter) -> Where:

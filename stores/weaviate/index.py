@@ -66,16 +66,21 @@ class WeaviateIndex(MemoryIndex):
     async def select(
         self, scope: Scope, *, limit: int, offset: int = 0, sort: Sequence[Sort] = (), vectors: bool = False
     ) -> list[Hit]:
-        """A list of a page or more may be part of an export, so it is read again if a write came between."""
         if not limit:
             return []
-        documents, hits = await self._documents(scope), []
-        if limit < PAGE:
-            hits = await ordering.first_in_order(documents, sort, offset + limit, vectors)
-        else:
-            async for _ in self.journal.looks(scope.owner, LISTING_LOOKS):
-                hits = await ordering.first_in_order(documents, sort, offset + limit, vectors)
-        return await documents.completed(hits[offset:], vectors)
+        documents = await self._documents(scope)
+        first = ordering.first_in_order if limit < PAGE else self._first_without_misses
+        return await documents.completed((await first(documents, sort, offset + limit, vectors))[offset:], vectors)
+
+    async def _first_without_misses(
+        self, documents: Documents, sort: Sequence[Sort], count: int, vectors: bool
+    ) -> list[Hit]:
+        """A long list may be part of an export. If a write came between, it has the rows of several readings."""
+        hits, ids = [], set[str]()
+        async for _ in self.journal.looks(documents.scope.owner, LISTING_LOOKS):
+            hits = await ordering.first_in_order(documents, sort, count, vectors)
+            ids.update(hit.id for hit in hits)
+        return hits if len(ids) == len(hits) else await ordering.first_among(documents, ids, sort, count)
 
     async def nearest(
         self, scope: Scope, vector: Vector, *, limit: int, max_distance: float | None = None, vectors: bool = False

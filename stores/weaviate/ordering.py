@@ -4,7 +4,7 @@ Weaviate picks the candidates, and the last word on their order is ours. A hit m
 """
 
 import asyncio
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Iterable, Sequence
 
 import numpy as np
 from weaviate.proto.v1 import base_search_pb2
@@ -54,8 +54,13 @@ async def first_in_order(documents: Documents, sort: Sequence[Sort], count: int,
     if found is not None and all(field(result, DOCUMENT).text_value for result in found):
         return sorted_hits(rows.kind, [to_hit(result) for result in found], clauses)[:count]
     ids = await rows.ids() if found is None else [result.metadata.id for result in found]
+    return await first_among(documents, ids, sort, count)
+
+
+async def first_among(documents: Documents, ids: Iterable[str], sort: Sequence[Sort], count: int) -> list[Hit]:
+    clauses = [*sort, *TIE_BREAKS]
     values = await documents.fetch(ids, only={clause.path for clause in clauses})
-    in_order = await asyncio.to_thread(sorted_hits, rows.kind, [*values.values()], clauses)
+    in_order = await asyncio.to_thread(sorted_hits, documents.rows.kind, [*values.values()], clauses)
     return [Hit(hit.id, "") for hit in in_order[:count]]
 
 

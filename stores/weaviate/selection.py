@@ -1,6 +1,5 @@
 """The rows of one tenant that pass one filter. Every read is made through it, so none goes without the policy."""
 
-import math
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
@@ -12,16 +11,15 @@ from ...model.filters import AllMembers, And, Condition, Filter, GeoRange, Not, 
 from ...model.properties import Kind
 from ..hits import Hit
 from ..index import PAGE
-from ..ranking.geometry import EARTH_RADIUS_METRES, within
+from ..ranking.geometry import within
 from .connection import MOST_RESULTS, Connection
-from .filters import Where, compared, every, having, negated, some, translated
+from .filters import Where, box_around, compared, every, having, negated, some, translated
 from .layout import AXES, DOCUMENT, collection, tenant, unpacked
 
 Result = search_get_pb2.SearchResult
 SortBy = search_get_pb2.SortBy
 T = TypeVar("T")
 
-SPARE_DEGREES = 1e-4
 MOST_WHOLE_ROWS = PAGE + 100  # with room for ties
 
 
@@ -163,7 +161,7 @@ class Selection:
 
     async def _within(self, circle: GeoRange) -> Where:
         """Weaviate's own geo index stops at 800 points, and counts hidden ones among them."""
-        box = _box_around(circle)
+        box = box_around(circle)
         points = await self.narrowed(box).all(AXES)
         east, north = (np.array([field(point, axis).number_value for point in points]) for axis in AXES)
         ids, inside = np.array([point.metadata.id for point in points]), within(circle, north, east)
@@ -189,17 +187,3 @@ def _needs_look_up(tree: Filter) -> bool:
         case Not(operand):
             return _needs_look_up(operand)
     return True
-
-
-def _box_around(circle: GeoRange) -> Where:
-    def between(axis: str, low: float, high: float) -> list[Where]:
-        return [compared(axis, Operator.GREATER_THAN_EQUAL, low), compared(axis, Operator.LESS_THAN_EQUAL, high)]
-
-    reach = math.degrees(circle.metres / EARTH_RADIUS_METRES) + SPARE_DEGREES
-    band = between("latitude", circle.latitude - reach, circle.latitude + reach)
-    if abs(circle.latitude) + abs(reach) >= 90:
-        return every(band)
-    width = math.degrees(math.asin(math.sin(math.radians(reach)) / math.cos(math.radians(circle.latitude))))
-    west, east = ((circle.longitude + side * width + 180) % 360 - 180 for side in (-1, 1))
-    sides = between("longitude", west, east)
-    return every([*band, every(sides) if west <= east else some(sides)])

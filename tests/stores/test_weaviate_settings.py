@@ -1,6 +1,7 @@
 """The engine on a Weaviate that its operator has set up otherwise, and at the limits of a read."""
 
 import asyncio
+import itertools
 from contextlib import contextmanager
 
 import httpx
@@ -13,7 +14,7 @@ from remember.model.query import Keyword, Sort
 from remember.stores.records import Expect
 from remember.stores.weaviate import keywords, layout, objects
 from remember.stores.weaviate.connection import Connection, Refused
-from support.indexes import all_rows, grantees_scope, id_of, memory, numbers, opened_index, owners_scope
+from support.indexes import all_rows, grantees_scope, memory, numbers, opened_index, owners_scope
 
 EAST = np.array([1, 0], np.float32)
 TEA = Keyword({"tea": 1.0}, {"content": 1.0})
@@ -115,16 +116,18 @@ async def test_a_long_read_holds_no_more_than_an_answer_may(index, monkeypatch):
     assert await index.keyword(grantees_scope(), TEA, limit=3) == at_once
 
 
-async def test_a_long_list_is_read_again_after_a_write_hid_a_row(index, monkeypatch):
-    search = Connection.search
+@pytest.mark.parametrize("missed", [{1, 2}, {2, 3, 4}])
+@pytest.mark.parametrize("read", ["select", "scan"])
+async def test_a_long_list_has_a_row_that_some_readings_miss(index, monkeypatch, read, missed):
+    search, readings = Connection.search, itertools.count(1)
 
-    async def during_a_replacement(connection, request):
-        monkeypatch.setattr(Connection, "search", search)
-        await index.write("ann", [memory(1, "first", vector=[0, 1])])
-        return ()
+    async def amid_writes(connection, request):
+        """Weaviate misses the row, as it may while it gives the row a new vector."""
+        return () if next(readings) in missed else await search(connection, request)
 
-    for read in (lambda: index.select(owners_scope(), limit=1000), lambda: index.fetch(owners_scope(), [id_of(1)])):
-        monkeypatch.setattr(Connection, "search", during_a_replacement)
-        assert len(await read()) == 1
-    monkeypatch.setattr(Connection, "search", during_a_replacement)
-    assert len(await all_rows(index)) == 1
+    async def never_the_same(owner):
+        return object()
+
+    monkeypatch.setattr(Connection, "search", amid_writes)
+    monkeypatch.setattr(index.journal, "revision", never_the_same)
+    assert len(await (all_rows(index) if read == "scan" else index.select(owners_scope(), limit=1000))) == 1
