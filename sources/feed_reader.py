@@ -26,7 +26,7 @@ class _Text(HTMLParser):
 
 
 def _plain(holder: Any, name: str, most: int) -> str:
-    text = holder.get(name, "")
+    text = holder.get(name) or ""
     if "html" in holder.get(f"{name}_detail", {}).get("type", "html"):
         parser = _Text()
         parser.feed(text)

@@ -74,22 +74,31 @@ def _phrases(text: str, today: date, date_format: str) -> Iterator[Period]:
         yield Period(start, match.end(), days_named(f"in {match[1]}", today))
 
 
-def periods_in(sentence: Sentence, today: date, date_format: str) -> list[Period]:
-    """In order, each with the word before it that says how it bounds, and with "from X to Y" as one."""
+def _whole_phrases(text: str, today: date, date_format: str) -> list[Period]:
+    """In order, with "March last year" as one."""
     apart: list[Period] = []
-    for each in _phrases(sentence.open, today, date_format):
+    for each in _phrases(text, today, date_format):
         if all(each.end <= other.start or other.end <= each.start for other in apart):
             apart.append(each)
-    periods: list[Period] = []
+    whole: list[Period] = []
     for each in sorted(apart, key=lambda each: each.start):
+        if whole and text[whole[-1].end : each.start] in (" ", " of ") and each.choices:
+            within = [days for days in whole[-1].choices if not days.gap(each.choices[-1])]
+            whole[-1] = replace(whole[-1], end=each.end, choices=within)
+        else:
+            whole.append(each)
+    return whole
+
+
+def periods_in(sentence: Sentence, today: date, date_format: str) -> list[Period]:
+    """In order, each with the word before it that says how it bounds, and with "from X to Y" as one."""
+    periods: list[Period] = []
+    for each in _whole_phrases(sentence.open, today, date_format):
         opened = periods[-1] if periods and periods[-1].relation in ("between", "from") else None
         if opened and _JOINT.fullmatch(sentence.open, opened.end, each.start):
             last = each.days(today) or next(iter(each.choices), None)
             first = last and opened.days(last.last)
             periods[-1] = Period(opened.start, each.end, [Days(first.first, last.last)] if first and last else [], "in")
-        elif periods and sentence.open[periods[-1].end : each.start] in (" ", " of ") and each.choices:
-            within = [days for days in periods[-1].choices if not days.gap(each.choices[-1])]  # "in March last year"
-            periods[-1] = replace(periods[-1], end=each.end, choices=within)
         elif lead := sentence.follows(rf"({_RELATION})(?: the)?", each.start):
             periods.append(replace(each, start=lead.start(), relation=lead[1]))
         else:

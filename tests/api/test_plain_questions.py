@@ -62,6 +62,7 @@ LISTS = {
     "recipes before March 2026": "pasta",
     "recipes after March 2026": "stew",
     "memories between March and April": "samba stew cod soup",
+    "memories between March and May last year": "tarts pasta",
     "memories from 2026-03-04 to 2026-04-01": "stew cod",
     "what did I save on 3/4/2026?": "cod",
     "What have I saved on the 4th of March 2026": "cod",

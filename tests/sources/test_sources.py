@@ -8,14 +8,11 @@ from remember.model.times import parse_time
 from remember.resolvers.ephemeral.settings import remove_as_operator, set_as_operator
 from remember.sources import news
 from support.mcp import connect
-from support.services import API_KEY, RSS
+from support.samples import ATOM, RSS
+from support.services import API_KEY
 from support.volatile import SET, fetch, read, refusal
 from support.web import stub_web
 
-ATOM = """<?xml version="1.0" encoding="iso-8859-1"?>
-<feed xmlns="http://www.w3.org/2005/Atom"><title>Zürich</title>
-<entry><title type="text">1 &lt; 2 &lt;b&gt;</title><link href="/one"/><updated>2026-03-03T10:00:00+01:00</updated>
-<content type="html">&lt;i&gt;Grüezi&lt;/i&gt;</content></entry></feed>""".encode("latin-1")
 LIMIT = f"We have detected your API key as {API_KEY} and our standard API rate limit is 25 requests per day."
 
 
@@ -77,7 +74,7 @@ async def test_rss_and_atom_become_plain_text_newest_first(ann, outside):
     ]
     outside.replies["/rss"] = 200, b"\xef\xbb\xbf" + RSS.replace("\n", "\r\n").encode()
     assert (await fetch(ann, "news", "post"))["data"] == record["data"]
-    outside.replies["/rss"] = 200, ATOM
+    outside.replies["/rss"] = 200, ATOM.encode("latin-1")
     atom = (await fetch(ann, "news", "post"))["data"]
     assert atom["title"] == "Zürich"
     assert atom["entries"] == [

@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from remember.resolvers.ephemeral.settings import set_as_operator
 from remember.sources.web import Web
+from support.samples import RSS
 
 API_KEY = "HUSH1234KEY"
 PLACES = [
@@ -17,13 +18,6 @@ PLACES = [
     *[("Greenwich", "Connecticut", "United States", "US", 41.02649, -73.62846)] * 12,
     ("Greenwich", "England", "United Kingdom", "GB", 51.47785, 0),
 ]
-RSS = """<?xml version="1.0" encoding="UTF-8"?>
-<rss version="2.0"><channel><title>Harbour Post</title><link>https://post.example/</link><description>News</description>
-<item><title>Ferry timetable changes</title><link>https://post.example/ferry</link>
-  <description><![CDATA[<p>Boats &amp; buses</p><p>run <b>later</b>.</p><script>x()</script>]]></description>
-  <pubDate>Mon, 02 Mar 2026 09:00:00 +0100</pubDate></item>
-<item><title>Café reopens</title><link>javascript:x()</link><pubDate>Tue, 03 Mar 2026 09:00:00 GMT</pubDate></item>
-</channel></rss>"""
 
 
 class Outside:

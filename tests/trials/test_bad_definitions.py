@@ -3,20 +3,10 @@
 from itertools import count, cycle
 
 from support.odd import survives
+from support.samples import TEMPLATE_CONTENT as CONTENT
+from support.samples import TEMPLATE_FIELDS as FIELDS
 from support.scenes import PREFERENCES
 
-FIELDS = [
-    {"name": "label", "required": True, "validation": {"pattern": "^T.*", "max": 20, "error_message": "No"}},
-    {"name": "bottles", "type": "integer", "default_value": 1, "validation": {"min": 0}},
-    {"name": "price", "type": "number"},
-    {"name": "worth", "type": "computed", "formula": "round(bottles * price, 2)"},
-    {"name": "status", "type": "enum", "options": ["kept", "opened"]},
-    {"name": "opened", "type": "datetime", "conditional": {"show_if": "status == 'opened'"}},
-    {"name": "age", "type": "computed", "formula": "date_diff(now(), opened, 'days')"},
-    {"name": "shops", "type": "array", "item_type": "object", "fields": [{"name": "site", "type": "url"}]},
-]
-CONTENT = {"label": "Tinto", "bottles": 2, "price": 9.5, "status": "opened", "opened": "2025-03-01T10:00:00Z"}
-CONTENT |= {"shops": [{"site": "https://example.test/"}]}
 DEFINE = "mutation($input: TemplateInput!) { createTemplate(input: $input) { id } }"
 CREATE = "mutation($input: MemoryInput!) { createMemory(input: $input) { id structured_content computed_weight } }"
 PREFER = "mutation($path: String!, $value: JSON!) { updatePreference(path: $path, value: $value) { new_value } }"
