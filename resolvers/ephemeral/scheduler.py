@@ -20,10 +20,11 @@ from ..notices import notice
 from ..services import Services
 from .refreshing import keep_reading, read_source
 from .reminders import REMINDERS, send_reminder
-from .sweeping import PAGE, sweep, through_second_of
+from .sweeping import sweep, through_second_of
 from .tasks import TASKS, replanned
 from .volatile import note_failure
 
+PAGE = 200
 TICK_SECONDS = 10
 SWEEP_SECONDS = 300
 USERS_AT_ONCE = 8

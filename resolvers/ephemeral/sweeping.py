@@ -8,7 +8,7 @@ from ...model.times import format_time, parse_time
 from ...stores.records import LostRace, Record, RecordStore, RecordWrite
 from ..services import Services
 
-PAGE = 200
+PAGE = 32  # Firestore counts what a commit deletes toward its 10 MiB, and a record may have 256 KiB.
 
 # Each is spelt out, so that a test can hold it to an entry in firestore.indexes.json.
 EXPIRING: list[Callable[[RecordStore, str], Awaitable[list[Record]]]] = [

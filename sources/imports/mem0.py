@@ -1,7 +1,7 @@
 """What mem0's `get_all` returns."""
 
-import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from pydantic import AliasChoices, Field
@@ -46,7 +46,9 @@ def _relation(entry: Entry) -> Iterator[Item]:
 
 def _expiry(text: str, options: ReadOptions) -> str:
     """A date alone is the last good day, which mem0 counts in UTC."""
-    return typed_time(f"{text}T23:59:59Z" if re.fullmatch(r"\d{4}-\d\d-\d\d", text) else text, options)
+    if ":" in text:
+        return typed_time(text, options)
+    return typed_time(text, replace(options, timezone="UTC")).replace("T00:00:00", "T23:59:59")
 
 
 def read_mem0(objects: Iterable[Item], options: ReadOptions) -> Iterator[Item]:

@@ -14,8 +14,10 @@ from ...model.errors import quoted
 from ..markdown import SUFFIXES, front_matter, headings, outside_fences
 from .entry import Entry, Fault, Item, ReadOptions, Remark, stable_id
 from .text import NOT_TEXT, is_text, lines_of
-from .typed import TEXTS, epoch_time, field_names, plain_name, typed_fields
+from .typed import epoch_time, field_names, plain_name, typed_fields
 
+# A memory has one of each. A vault may have a list, which is then kept like any other property.
+ONE_TEXT = ("title", "summary", "type", "category")
 INLINE_CODE = re.compile(r"`[^`\n]+`")
 WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n\\]*)[^\[\]\n]*\]\]")
 
@@ -38,9 +40,8 @@ def _read(text: str, name: str, options: ReadOptions) -> tuple[Entry, list[str]]
     if not is_text(text + name):
         raise ValueError(NOT_TEXT)
     matter, start = front_matter(text)
-    # A property that Remember has as one text may be a list in a vault, and is then kept like any other property.
     fields = [
-        None if field == "content" or (field in TEXTS and not isinstance(value, str)) else field
+        None if field == "content" or (field in ONE_TEXT and not isinstance(value, str)) else field
         for field, value in zip(field_names(list(matter)), matter.values(), strict=True)
     ]
     line = typed_fields(list(matter), fields, list(matter.values()), options)

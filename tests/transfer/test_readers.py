@@ -68,7 +68,7 @@ async def remarks(user, text):
 
 
 async def test_mem0s_javascript_client_and_its_graph(ann):
-    memory = {"id": "m1", "memory": "Tea", "createdAt": "2024-07-01T17:00:00.000Z", "expirationDate": "2024-08-01"}
+    memory = {"id": "m1", "memory": "Tea", "createdAt": "2024-07-01T17:00:00.000Z", "expirationDate": "1 Aug 2024"}
     relations = [{"source": "ann", "relationship": "lives_in", end: end} for end in ("target", "destination")]
     text = json.dumps({"results": [memory], "relations": relations, "next": "https://mem0.example/?page=2"})
     assert "next page" in await remarks(ann, text)
