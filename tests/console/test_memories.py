@@ -2,12 +2,9 @@ import re
 
 from playwright.async_api import expect
 
+from support.life import change, read
+
 NOOR = "00000000-0000-4000-8000-000000000007"
-EDIT = "mutation($id: ID!, $input: MemoryPatch!) { updateMemory(id: $id, input: $input) { version } }"
-
-
-async def stored(user, id, fields):
-    return await user.one(f"query($id: ID!) {{ memory(id: $id, deleted_filter: include) {{ {fields} }} }}", id=id)
 
 
 async def test_search_filters_and_timeline(ui, me):
@@ -25,7 +22,7 @@ async def test_search_filters_and_timeline(ui, me):
     await ui.field("Search").fill("noor")
     await ui.sees("Noor", ui.main.locator("mark").first)
     await ui.look("search")
-    assert (await stored(me, NOOR, "access_count"))["access_count"] == 0
+    assert (await read(me, NOOR, "access_count"))["access_count"] == 0
     await ui.field("Type").select_option("idea")
     await expect(titles).to_have_text(["Present for Noor"])
     await ui.field("Search").focus()
@@ -75,22 +72,22 @@ async def test_add_edit_and_revert(ui, ann):
     await ui.sees("It has not been changed")
     id = ui.page.url.rpartition("/")[2]
     wanted = {"tags": ["home", "keys"], "trust": 0, "remind_at": "2099-07-01T07:00:00Z"}
-    assert await stored(ann, id, "tags trust remind_at") == wanted
+    assert await read(ann, id, "tags trust remind_at") == wanted
 
     await ui.press("Edit")
     await ui.field("What to remember").fill("The spare key is with the neighbour")
-    await ann.data(EDIT, id=id, input={"title": "Spare key", "tags": ["a, b"]})
+    await change(ann, id, title="Spare key", tags=["a, b"])
     await ui.press("Save")
     await ui.sees("has changed since you opened it")
     await ui.press("Save")
     await ui.sees("in the console", ui.row("Version 3"))
     both = {"title": "Spare key", "tags": ["a, b"], "content": "The spare key is with the neighbour"}
-    assert await stored(ann, id, "title tags content") == both
+    assert await read(ann, id, "title tags content") == both
     await ui.look("history")
     await ui.press("Revert to version 1")
     await ui.agree("Revert")
     await ui.sees("under the pot", ui.main.locator(".prose"))
-    assert await stored(ann, id, "title version") == {"title": None, "version": 4}
+    assert await read(ann, id, "title version") == {"title": None, "version": 4}
 
 
 async def test_forms_from_templates(ui, ann):
@@ -131,14 +128,14 @@ async def test_forms_from_templates(ui, ann):
         "years": [2019, 2021],
         "shops": [{"town": "Porto"}],
     }
-    assert (await stored(ann, id, "structured_content"))["structured_content"] == wine | {"rating": 4, "score": 80}
+    assert (await read(ann, id, "structured_content"))["structured_content"] == wine | {"rating": 4, "score": 80}
     await ui.look("structured")
     await ui.press("Edit")
     await ui.field("Rating").fill("5")
     await ui.press("Save")
     await ui.sees("Version 2")
     await ui.sees("Rating: 5", ui.main.locator(".prose"))
-    assert (await stored(ann, id, "structured_content"))["structured_content"] == wine | {"rating": 5, "score": 100}
+    assert (await read(ann, id, "structured_content"))["structured_content"] == wine | {"rating": 5, "score": 100}
 
 
 async def test_graph_trash_and_restore(ui, me):
@@ -181,7 +178,7 @@ async def test_graph_trash_and_restore(ui, me):
     await ui.agree("Restore")
     await ui.press("Restore", ui.row("She helped."))
     await ui.sees("The trash is empty")
-    back = await stored(me, NOOR, "deleted_at relationships { id }")
+    back = await read(me, NOOR, "deleted_at relationships { id }")
     assert (back["deleted_at"], len(back["relationships"])) == (None, 3)
 
 
@@ -194,7 +191,7 @@ async def test_markup_stays_text(ui, world, ann, bob):
         text, structured_content={markup: [text, links[0]], "onclick": {"href": links[0]}}, **fields
     )
     await ann.relate(id, await ann.remember(text), type=markup, observation=text)
-    await ann.data(EDIT, id=id, input={"content": f"{text}!"})
+    await change(ann, id, content=f"{text}!")
     await ann.share("bob", 1, trust_summary=text, excluded_tags=[f"{markup}!"])
     await bob.contents("ann")
     await world.services.flush()

@@ -10,10 +10,21 @@ import support.world
 from support.node import installed
 
 FOLDER = support.world.ROOT / "tests/js/mcp"
-BOTH = ["server-initialize", "ping", "tools-list", "resources-list", "server-sse-multiple-streams"]
-BOTH += ["dns-rebinding-protection"]
-NEWER = ["server-session-lifecycle", "server-stateless", "http-header-validation", "sep-2164-resource-not-found"]
-NEWER += ["caching"]
+BOTH = [
+    "server-initialize",
+    "ping",
+    "tools-list",
+    "resources-list",
+    "server-sse-multiple-streams",
+    "dns-rebinding-protection",
+]
+NEWER = [
+    "server-session-lifecycle",
+    "server-stateless",
+    "http-header-validation",
+    "sep-2164-resource-not-found",
+    "caching",
+]
 # The checks within those that call the suite's own tools, or list prompts.
 NOT_OURS = ("rejects-undeclared-capability", "missing-capability-http-400", "no-independent-requests-on-stream")
 NOT_OURS += ("no-log-without-loglevel", "prompts-list-caching-hints")

@@ -44,9 +44,8 @@ async def test_a_restored_store_equals_the_one_backed_up(tmp_path):
     async with ann_in(tmp_path / "new") as ann:
         assert await everything(ann.services) == before
     assert sorted(each.name for each in tmp_path.iterdir()) == ["backup", "data", "new"]
-    assert {stat.S_IMODE(each.stat().st_mode) for each in (tmp_path / "backup", tmp_path / "new" / FILE_NAME)} == {
-        0o600
-    }
+    for file in (tmp_path / "backup", tmp_path / "new" / FILE_NAME):
+        assert stat.S_IMODE(file.stat().st_mode) == 0o600
 
 
 async def test_a_backup_made_during_writes_holds_one_moment(tmp_path):

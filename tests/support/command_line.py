@@ -6,9 +6,9 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from unittest import mock
 
 import httpx
-import structlog
 from click.testing import CliRunner
 
 from remember.server.cli import main
@@ -34,11 +34,8 @@ class CommandLine:
 
     def invoke(self, *arguments, input="", charset="utf-8", **env):
         """In this process, which is quicker. An exception that a user would see as a stack trace is raised."""
-        logging = structlog.get_config()
-        try:
+        with mock.patch("remember.server.logs.configure_logs"):  # It would outlast the command.
             return CliRunner(charset).invoke(main, list(map(str, arguments)), input, self.env | env, False)
-        finally:
-            structlog.configure(**logging)
 
     @contextmanager
     def serving(self, *flags):

@@ -55,7 +55,6 @@ COMMANDS = commands_below(main)
 def cli(cli, monkeypatch):
     """Files stay in its folder, and `serve` looks up no name and opens no port."""
     monkeypatch.chdir(cli.folder)
-    monkeypatch.setattr("remember.server.logs.configure_logs", lambda level: None)
     monkeypatch.setattr("socket.getaddrinfo", partial(socket.getaddrinfo, flags=socket.AI_NUMERICHOST))
     monkeypatch.setattr("socket.create_server", lambda *_, **__: socket.socket())
     monkeypatch.setattr("remember.server.commands.serve._run", lambda *_: None)

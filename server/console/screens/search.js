@@ -16,7 +16,7 @@ const TYPING_PAUSE = 150;
 // By owner, so that coming back from a memory finds the search as it was.
 const lastChoices = new Map();
 
-export const addLink = () => mayWrite() && h("a.button.primary", { href: "#/new" }, icon("add"), "New memory");
+const addLink = () => mayWrite() && h("a.button.primary", { href: "#/new" }, icon("add"), "New memory");
 
 export function noMemories() {
   const importLink = mayWrite() && h("a.button", { href: "#/transfer" }, "Import a file");
