@@ -1,14 +1,27 @@
 """What each process of `remember serve` runs."""
 
+import ctypes
 import multiprocessing
+import platform
 import signal
 import sys
 import threading
+import time
 from multiprocessing.process import BaseProcess
 
 from fastapi import FastAPI
 
 from .app import app_from_environment
+
+TRIM_SECONDS = 10
+
+
+def _give_back_memory() -> None:
+    """glibc keeps the holes that users leave in its heap as they come and go, and the process grows by them."""
+    trim = ctypes.CDLL(None).malloc_trim
+    while True:
+        time.sleep(TRIM_SECONDS)
+        trim(0)
 
 
 def _stop_with(parent: BaseProcess) -> None:
@@ -22,4 +35,6 @@ def start() -> FastAPI:
     sys.setswitchinterval(0.0005)
     if parent := multiprocessing.parent_process():
         threading.Thread(target=_stop_with, args=(parent,), daemon=True).start()
+    if platform.libc_ver()[0] == "glibc":
+        threading.Thread(target=_give_back_memory, daemon=True).start()
     return app_from_environment()

@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 import structlog
 from filelock import FileLock
 
 from ...model.errors import Unavailable
+from ..records import Findable
 from .faults import DAMAGED, explained
 
 T = TypeVar("T")
@@ -23,9 +24,6 @@ FORMAT_VERSION = 1
 BUSY_SECONDS = 60
 QUIET_SECONDS = 2
 EMPTY_THE_LOG = "PRAGMA wal_checkpoint(TRUNCATE)"
-
-# The fields that records are found by. Any other can be too, by reading every record of that name.
-INDEXED_FIELDS = ("accessor_user_id", "due_at", "expires_at", "next_run_at", "until", "user_id")
 
 # `change` counts an owner's writes, so a process catches up by reading the rows above the last count that it saw.
 # Rows above the count are hidden: see `parts`.
@@ -41,7 +39,7 @@ TABLES = (
     *(
         f"""CREATE INDEX records_by_{field} ON records (name, json_extract(data, '$.{field}'))
             WHERE json_extract(data, '$.{field}') IS NOT NULL"""
-        for field in INDEXED_FIELDS
+        for field in get_args(Findable)
     ),
 )
 

@@ -13,8 +13,8 @@ class Growing:
 
     def grow_to(self, size: int) -> None:
         if size > len(self._room):
-            # Room that is never written costs address space alone.
-            self._room = np.zeros((size + size // 2 + 16, *self._room.shape[1:]), self._room.dtype)
+            # In a large array, room that is never written costs address space alone.
+            self._room = np.zeros((size + size // 4 + 1, *self._room.shape[1:]), self._room.dtype)
             self._room[: len(self.values)] = self.values
         if size > len(self.values):
             self.values = self._room[:size]

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 import orjson
 
-from ..records import Comparison, Expect, LostRace, Path, Record, RecordStore, RecordWrite
+from ..records import Comparison, Expect, Findable, LostRace, Path, Record, RecordStore, RecordWrite
 from .database import Database
 
 COLUMNS = "collection, id, data, revision"
@@ -87,10 +87,14 @@ class SqliteRecords(RecordStore):
         return await self._select(f"{clauses} ORDER BY id {order} LIMIT ?", *parameters, -1 if limit is None else limit)
 
     async def find(
-        self, collection_name: str, field: str, comparison: Comparison, value: str | float, limit: int | None = None
+        self,
+        collection_name: str,
+        field: Findable,
+        comparison: Comparison,
+        value: str | float,
+        limit: int | None = None,
     ) -> list[Record]:
-        assert field.isidentifier(), "SQLite uses the field's index only if the statement itself names the field"
-        found = f"json_extract(data, '$.{field}')"
+        found = f"json_extract(data, '$.{field}')"  # Its index is used only if the statement itself names it.
         # As in Firestore, text is never compared with a number.
         clauses = (
             f"name = ?1 AND {found} {comparison} ?2 AND (typeof({found}) = 'text') = (typeof(?2) = 'text') "

@@ -17,7 +17,7 @@ STANDING = "SELECT generation, change FROM owners WHERE owner = ?"
 CHANGED = "FROM rows WHERE owner = ? AND change > ? AND change <= ?"
 SIZES = """SELECT kind, count(*) FROM rows WHERE owner = ?1
            AND rowid NOT IN (SELECT rowid FROM rows WHERE owner = ?1 AND change > ?2) GROUP BY kind"""
-EMPTY_SHARD_BYTES = 8192
+EMPTY_SHARD_BYTES = 32_768  # The objects around the data, once the usual columns exist.
 
 
 class Shard:
