@@ -53,9 +53,10 @@ def main(context: click.Context) -> None:
     """Long-term memory for AI agents and apps."""
     # Our products of matrices are small, and threads that spin between them take the cores from requests.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # A terminal or a pipe whose encoding lacks a character gets a question mark.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    # What a terminal's encoding cannot hold is replaced, in what is printed and in the answer to a question.
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
     # SIGTERM ends a command as Ctrl-C does, so that it removes its drafts and stores what it left for later.
     if threading.current_thread() is threading.main_thread():
         before = signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -28,6 +28,7 @@ VALUE_FIELDS = {
 }
 RFC_3339 = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)")
 LENGTH = re.compile(r"len\((.*)\)")
+HALF_A_CHARACTER = re.compile(r"[\ud800-\udfff]")
 LONGEST_PATTERN = 256
 
 
@@ -148,6 +149,8 @@ def _require_tokens(type: DataType, operator: Operator, texts: list[str]) -> Non
     longest = LONGEST_PATTERN if operator is Operator.LIKE else LONGEST_VALUE
     if max(map(len, texts)) > longest:
         raise BadInput(f"A value of {operator} may have {longest:,} characters. To search by a long text, use bm25.")
+    if any(map(HALF_A_CHARACTER.search, texts)):
+        raise BadInput("The filter's text has a lone surrogate, which is half a character. Send whole ones.")
     tokens = pattern_tokens if operator is Operator.LIKE else value_tokens
     if not (any if operator is Operator.CONTAINS_ANY else all)(tokens(type, text) for text in texts):
         raise BadInput("The filter's text has only stopwords, such as 'the', or no words at all. Give a fuller word.")

@@ -48,6 +48,11 @@ def test_input_that_is_not_utf_8_is_refused(cli, command):
     assert (done.exit_code, "not UTF-8" in done.stderr) == (1, True)
 
 
+def test_an_answer_that_is_not_text_is_no_yes(cli):
+    cli.invoke("key", "create", "ann")
+    assert cli.invoke("user", "erase", "ann", input=b"\xe9\n").stderr.endswith("Aborted!\n")
+
+
 def test_a_fault_of_the_system_is_no_stack_trace(cli, monkeypatch):
     def full(*_, **__):
         raise OSError(28, "No space left on device")

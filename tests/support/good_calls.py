@@ -53,6 +53,10 @@ class GoodCalls(Caller):
         """For the fields below the one that is called."""
         return required
 
+    def text(self, most=8):
+        """Never stopwords alone, which a filter refuses."""
+        return f"{super().text(most)} tea"
+
     def known_id(self):
         return self.choice(self.ids)
 

@@ -114,7 +114,7 @@ class Odd(random.Random):
         parts = re.findall(r"\w+|\W", text) or [""]
         for at in self.choices(range(len(parts)), k=self.randint(1, 3)):
             odd, part = str(self.scalar()), parts[at]
-            parts[at] = self.choice(["", part * 2, part * 400, self.choice(parts), odd, odd, part + odd])
+            parts[at] = self.choice(["", part * 2, part[:50] * 400, self.choice(parts), odd, odd, part + odd])
         return "".join(parts)
 
     def damaged(self, data):

@@ -205,4 +205,7 @@ async def test_a_name_that_grows_in_lower_case(ann):
 
 async def test_half_a_character_is_refused_in_any_text(ann):
     error = await ann.error("query($before: String) { auditTrail(before: $before) { id } }", before="\udfff")
-    assert (error["code"], error["message"][:6]) == ("BAD_USER_INPUT", "after:")
+    assert (error["code"], error["message"][:7]) == ("BAD_USER_INPUT", "before:")
+    query = "query($where: GetObjectsMemoryWhereInpObj) { memories(where: $where) { totalCount } }"
+    error = await ann.error(query, where={"path": ["id"], "operator": "GreaterThan", "valueText": "tea \udfff"})
+    assert "half a character" in error["message"]
