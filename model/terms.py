@@ -1,7 +1,6 @@
 """The tokens of ranked search. They are made only from fields that every grantee may read."""
 
 import re
-import threading
 import unicodedata
 from itertools import pairwise
 
@@ -9,6 +8,8 @@ from Stemmer import Stemmer
 
 from .rows import Row
 
+STEMS_KEPT = 2**16
+LONGEST_KEPT = 32
 _SEARCHED = ("title", "summary", "content", "observation", "tags", "structured_content")
 
 # Thai, Lao, Myanmar, Khmer, kana, Han, and Hangul, whose particles join the word.
@@ -50,31 +51,33 @@ def folded(text: str) -> str:
     return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
 
 
-class _PerThread(threading.local):
-    """A stemmer may not be shared between threads. Its cache is off: it would keep words of any length."""
+class _Stems(dict[str, str]):
+    """The stem of any word. It keeps only so many, and only short ones, so that no text can fill memory."""
 
-    def __init__(self) -> None:
-        self.stemmer = Stemmer("english", 0)
+    def __missing__(self, word: str) -> str:
+        # A stemmer may not be shared between threads.
+        stem = Stemmer("english", 0).stemWord(_IRREGULAR.get(word, word))
+        if len(self) >= STEMS_KEPT:
+            self.clear()
+        if len(word) <= LONGEST_KEPT:
+            self[word] = stem
+        return stem
 
 
-_this_thread = _PerThread()
-
-
-def _stemmed(words: list[str]) -> list[str]:
-    return _this_thread.stemmer.stemWords(map(_IRREGULAR.get, words, words))
+_stems = _Stems()
 
 
 def text_terms(text: str, without: frozenset[str] = frozenset()) -> list[str]:
     """Stems, and for unspaced scripts each character and each pair. A term never holds white space."""
     text = _CLITICS.sub("", folded(text))
     if text.isascii():  # The same words, in a fraction of the time.
-        return _stemmed([word for word in text.translate(_ASCII_GAPS).split() if word not in without])
+        return [_stems[word] for word in text.translate(_ASCII_GAPS).split() if word not in without]
     terms: list[str] = []
     for run, word in _TOKEN.findall(text):
         if run:
             terms += [*run, *map("".join, pairwise(run))]
         elif word not in without:
-            terms += _stemmed([word])
+            terms.append(_stems[word])
     return terms
 
 
