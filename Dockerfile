@@ -1,6 +1,6 @@
 FROM python:3.11-slim-bookworm AS build
 COPY . /source
-RUN python -m venv /opt/remember && /opt/remember/bin/pip install --no-cache-dir /source
+RUN python -m venv /opt/remember && /opt/remember/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source
 
 FROM python:3.11-slim-bookworm
 COPY --from=build /opt/remember /opt/remember

@@ -5,7 +5,7 @@ PORT ?= 8000
 # The tests start many processes, and each would compile every module again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint schema
+.PHONY: run test lint schema lock
 
 run: export REMEMBER_DATA_DIR ?= $(CURDIR)/.data
 run: .venv/installed
@@ -25,7 +25,11 @@ lint: .venv/installed
 schema: .venv/installed
 	$(BIN)/remember schema > schema.graphql
 
-.venv/installed: pyproject.toml
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-annotate \
+		--custom-compile-command "make lock" --output-file constraints.txt pyproject.toml
+
+.venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
 	touch $@

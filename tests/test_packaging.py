@@ -1,8 +1,10 @@
+import re
 import tomllib
 
 from support.world import ROOT
 
-SETUPTOOLS = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
+PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+SETUPTOOLS = PYPROJECT["tool"]["setuptools"]
 FOLDERS = [ROOT / name for name in ("gql", "model", "policy", "resolvers", "server", "sources", "stores")]
 
 
@@ -20,3 +22,9 @@ def test_every_other_file_is_package_data():
     }
     others = {path for folder in FOLDERS for path in folder.rglob("*.*") if path.suffix not in (".py", ".pyc")}
     assert others - shipped == set()
+
+
+def test_every_dependency_is_locked_at_its_version():
+    wanted = PYPROJECT["project"]["dependencies"] + PYPROJECT["project"]["optional-dependencies"]["dev"]
+    pins = {re.sub(r"\[.*\]|;.*", "", each) for each in wanted}
+    assert pins - set((ROOT / "constraints.txt").read_text().split()) == set(), "run `make lock`"
