@@ -29,7 +29,7 @@ def _plain(holder: Any, name: str, most: int) -> str:
     text = holder.get(name) or ""
     if "html" in holder.get(f"{name}_detail", {}).get("type", "html"):
         parser = _Text()
-        parser.feed(text)
+        parser.feed(text.replace("<![", "&lt;!["))  # The parser fails an assertion on most of these.
         parser.close()
         text = "".join(parser.parts)
     text = " ".join(text.split()).encode(errors="replace").decode()
@@ -57,10 +57,13 @@ def _entry(entry: Any, base: str) -> dict[str, str | None]:
 def read(body: bytes, content_type: str, base: str) -> dict[str, Any] | None:
     """None if it is not a feed."""
     headers = {"content-type": content_type}
-    if b"<!ENTITY" in convert_to_utf8(headers, body, {}):  # A small feed could grow without bound.
+    try:
+        if b"<!ENTITY" in convert_to_utf8(headers, body, {}):  # A small feed could grow without bound.
+            return None
+        # Given bytes and not a stream, feedparser would try them as the name of a file.
+        parsed: Any = feedparser.parse(io.BytesIO(body), response_headers=headers)
+    except Exception:  # A damaged feed can raise anything.
         return None
-    # Given bytes and not a stream, feedparser would try them as the name of a file.
-    parsed: Any = feedparser.parse(io.BytesIO(body), response_headers=headers)
     if not parsed.get("version"):
         return None
     entries = [entry for each in parsed.entries if (entry := _entry(each, base))["title"] or entry["summary"]]

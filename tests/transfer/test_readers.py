@@ -197,6 +197,7 @@ async def test_bytes_that_are_not_text_are_named(ann):
         (jsonl({"content": "a", "trust_score": 0.25}), "--trust-scale"),
         (json.dumps([TALK]).replace('"user"', '"User."'), "author.role"),
         (json.dumps([TALK, {"title": "a"}]), "is not a conversation"),
+        ('{"content": "a", "kind": ' + "[" * 1000 + "]" * 1000 + "}", "is nested more than"),
         ("Just some words", "--format"),
     ],
     ids=lambda value: value[:24],

@@ -101,6 +101,8 @@ def main():
             process = multiprocessing.get_context("fork").Process(target=fuzz, args=(checks[name], folder, options))
             process.start()
             process.join()
+        if process.exitcode:
+            print(f"FAULT: the run ended with {process.exitcode}", flush=True)
 
 
 if __name__ == "__main__":
