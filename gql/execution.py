@@ -1,6 +1,7 @@
 """Runs one GraphQL request. HTTP, MCP and the command line all come through here."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -19,6 +20,7 @@ from .plans.lifting import lift
 from .plans.plan import Plan
 from .rules.too_large_answer import size_of
 from .schema import OUTCOMES
+from .turns import in_turn
 
 CACHED_CHARACTERS = 500_000
 LONGEST_ON_LOOP = 4000
@@ -149,11 +151,10 @@ async def run_planned(call: Call, request: Request) -> Json:
 
 async def run(call: Call, request: Request, queries_only: bool = False) -> Json:
     """The answer to a request. With `queries_only`, a mutation raises `MutationNotAllowed`."""
-    try:
-        return await run_planned(call, request)
-    except GiveUp:
-        pass
-    try:
-        return await run_plainly(call, request, queries_only)
-    finally:
-        call.memo.pop(OUTCOMES, None)
+    async with in_turn(call):
+        with suppress(GiveUp):
+            return await run_planned(call, request)
+        try:
+            return await run_plainly(call, request, queries_only)
+        finally:
+            call.memo.pop(OUTCOMES, None)

@@ -16,6 +16,7 @@ class Limits(BaseModel):
     max_answer_bytes: PositiveInt = 256 * 2**20
     max_content_bytes: PositiveInt = 256 * 2**10
     max_batch: PositiveInt = 1_000
+    max_running: PositiveInt = 8
     max_operations: PositiveInt = 100
     max_subscriptions: PositiveInt = 32
     max_passages: PositiveInt = 5_000

@@ -1,5 +1,6 @@
 """The HTTP application. Every module of `routes/` adds its `router`, and its `lifespan` if it has one."""
 
+import asyncio
 import gc
 import importlib
 import pkgutil
@@ -21,6 +22,7 @@ from .guard import Guard
 from .logs import configure_logs
 from .observing import Observer
 from .settings import Settings, load_settings
+from .threads import OneThreadEach
 from .wiring import open_services
 
 
@@ -32,6 +34,7 @@ def create_app(settings: Settings, services: Services | None = None) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        asyncio.get_running_loop().set_default_executor(OneThreadEach())
         async with AsyncExitStack() as stack:
             app.state.gate = Gate(services or await stack.enter_async_context(open_services(settings)), settings)
             for module in modules:

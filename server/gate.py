@@ -16,6 +16,7 @@ from ..resolvers.call import Call
 from ..resolvers.services import Services
 from .bodies import read_body
 from .settings import Settings
+from .threads import working_for
 
 FRESH = timedelta(milliseconds=100)
 BURST_SECONDS = 2
@@ -38,8 +39,11 @@ class Gate:
         if scheme.lower() != "bearer" or not (token := token.strip()):
             raise Unauthenticated("Send a key as `Authorization: Bearer KEY`. `remember key create USER` makes one.")
         if self._firebase and not token.startswith(KEY_PREFIX):
-            return Caller(checked_user_id(await self._firebase.user_of(token)))
-        return await caller_of_key(self.services, token)
+            caller = Caller(checked_user_id(await self._firebase.user_of(token)))
+        else:
+            caller = await caller_of_key(self.services, token)
+        working_for.set(caller.user_id)
+        return caller
 
     def charge(self, caller: Caller, requests: int = 1) -> None:
         """A token bucket for each user. A batch may overdraw it, and then the next requests wait."""

@@ -98,3 +98,9 @@ async def caller_of_key(services: Services, secret: str) -> Caller:
     key = (await working_record(services, digest_of(secret))).data
     channel = "ui" if key.get("session") else "api"
     return Caller(key["user_id"], is_agent=key["agent"], read_only=key["read_only"], channel=channel, key_id=key["id"])
+
+
+async def require_key_still_works(services: Services, caller: Caller) -> None:
+    if caller.key_id:
+        found = await services.records.children((KEYS,), prefix=caller.key_id, limit=1)
+        await working_record(services, found[0].id if found else caller.key_id)

@@ -48,6 +48,7 @@ def _run(host: str, port: int, workers: int) -> None:
         http="remember.server.connections:BoundedHttp",
         access_log=False,
         log_config=None,
+        reset_contextvars=True,
         log_level="warning",
         server_header=False,
         timeout_keep_alive=75,  # Longer than clients and proxies keep one, or a request can cross its closing.

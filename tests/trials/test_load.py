@@ -8,6 +8,7 @@ import uuid
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 import pytest
@@ -141,7 +142,7 @@ def heavy_requests(rows):
 
 
 def test_a_heavy_user_does_not_starve_the_rest(cli):
-    rows, imported, duration = sized((600, 3000, 0.3), (10_000, 100_000, 10))
+    rows, imported, connections, duration = sized((600, 3000, 6, 0.1), (10_000, 100_000, 32, 10))
     pairs = [
         {"kind": "relationship", "memory_ids": [id_of(n), id_of(n + 1)], "type": "next", "observation": "In a row"}
         for n in range(0, rows, 2)
@@ -163,6 +164,10 @@ def test_a_heavy_user_does_not_starve_the_rest(cli):
         answer = Client(server.port).post(heavy, body, path)
         assert b'"errors"' not in answer, answer[-300:]
 
+    def send_many(request):
+        with ThreadPoolExecutor(connections) as threads:
+            list(threads.map(lambda _: send(*request), range(connections)))
+
     def run_import():
         with Command(cli, "import", file, "--user", "importer") as importing:
             assert importing.wait() == 0, importing.output()
@@ -170,5 +175,7 @@ def test_a_heavy_user_does_not_starve_the_rest(cli):
     with Server(cli) as server:
         beside("nothing", lambda: time.sleep(duration))
         for name, request in heavy_requests(rows).items():
-            beside(name, lambda request=request: send(*request))
+            beside(name, partial(send, *request))
+            if name != "batches":  # They would be over the rate limit.
+                beside(f"{name}, on {connections} connections", partial(send_many, request))
         beside("an import", run_import)

@@ -1,0 +1,44 @@
+"""The threads that long work is handed to. One user has one at a time, so nobody can take them all."""
+
+import threading
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import ContextVar
+from functools import partial
+from typing import Any
+
+working_for: ContextVar[str | None] = ContextVar("working_for", default=None)
+
+
+class OneThreadEach(ThreadPoolExecutor):
+    def __init__(self) -> None:
+        super().__init__(thread_name_prefix="remember-work")
+        self._lines: dict[str, deque[tuple[Future[Any], Callable[[], Any]]]] = {}
+        self._lines_in_use = threading.Lock()
+
+    def submit(self, work: Callable[..., Any], /, *arguments: Any, **options: Any) -> Future[Any]:
+        if (user := working_for.get()) is None:
+            return super().submit(work, *arguments, **options)
+        result: Future[Any] = Future()
+        with self._lines_in_use:
+            line = self._lines.setdefault(user, deque())
+            line.append((result, partial(work, *arguments, **options)))
+            if len(line) == 1:
+                super().submit(self._do_first, user)
+        return result
+
+    def _do_first(self, user: str) -> None:
+        line = self._lines[user]
+        result, work = line[0]
+        if result.set_running_or_notify_cancel():
+            try:
+                result.set_result(work())
+            except BaseException as error:
+                result.set_exception(error)
+        with self._lines_in_use:
+            line.popleft()
+            if line:
+                super().submit(self._do_first, user)  # Behind the other users who wait.
+            else:
+                del self._lines[user]
