@@ -3,12 +3,15 @@
     python benchmarks/limits.py [WORD...]     # only the cases whose names have one of the words
 
 A request goes from its body's bytes to its answer's, in this process, on the embedded engine with vectors that are
-brought. Times are CPU time. `stall` is the longest stretch for which the event loop did nothing else.
+brought. Times are CPU time. `stall` is the longest stretch for which the event loop did nothing else, and `more MB` is
+how far the request raised the memory in use. It needs Linux.
 """
 
 import asyncio
+import ctypes
 import gc
 import random
+import re
 import resource
 import sys
 import tempfile
@@ -137,9 +140,21 @@ async def answer_to(call: Call, body: bytes) -> Json:
     return answer
 
 
+def megabytes(name: str) -> int:
+    return int(re.findall(rf"{name}:\s+(\d+)", Path("/proc/self/status").read_text())[0]) // 1024
+
+
+def forget_peak() -> int:
+    """Gives the megabytes that are in use."""
+    gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")
+    return megabytes("VmRSS")
+
+
 async def measure(services: Services, name: str, user: str, query: str, variables: Json) -> None:
     body, stall = orjson.dumps({"query": query, "variables": variables}), 0.0
-    gc.collect()
+    held_before = forget_peak()
     gc.freeze()
     started = time.process_time()
     request = asyncio.create_task(answer_to(Call(services, Caller(user)), body))
@@ -153,7 +168,7 @@ async def measure(services: Services, name: str, user: str, query: str, variable
             stall = max(stall, time.thread_time() - before)
     spent, errors = time.process_time() - started, request.result().get("errors")
     outcome = errors[0]["extensions"].get("limit", errors[0]["message"][:40]) if errors else "ok"
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+    peak = megabytes("VmHWM") - held_before
     print(f"{name:42}{len(body) / 1e6:8.1f}{spent * 1000:9,.0f}{stall * 1000:9,.0f}{peak:9,}  {outcome}", flush=True)
     gc.unfreeze()
 
@@ -172,7 +187,7 @@ async def main(words: list[str]) -> None:
             await import_rows(Call(services, Caller("linked")), linked)
             for user, variables in (("many", patterns(1)), ("large", {})):
                 await answer_to(Call(services, Caller(user)), orjson.dumps({"query": WHERE, "variables": variables}))
-            print(f"{'':42}{'body MB':>8}{'CPU ms':>9}{'stall ms':>9}{'peak MB':>9}")
+            print(f"{'':42}{'body MB':>8}{'CPU ms':>9}{'stall ms':>9}{'more MB':>9}")
             for heading, cases in (("over", over), ("under", under)):
                 print(heading)
                 for case in cases():
