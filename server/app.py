@@ -37,6 +37,7 @@ def create_app(settings: Settings, services: Services | None = None) -> FastAPI:
         asyncio.get_running_loop().set_default_executor(OneThreadEach())
         async with AsyncExitStack() as stack:
             app.state.gate = Gate(services or await stack.enter_async_context(open_services(settings)), settings)
+            await app.state.gate.services.embedder.load()  # So that no first request waits for it.
             for module in modules:
                 if hasattr(module, "lifespan"):
                     await stack.enter_async_context(module.lifespan(app))
