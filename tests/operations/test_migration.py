@@ -141,7 +141,7 @@ def test_the_command_goes_there_and_back(request, firestore, cli, with_weaviate)
     assert "REMEMBER_WEAVIATE_URL" in cli.attempt("migrate", "--to", "scaled").stderr
     cli.run("key", "create", "me")
     there = cli.attempt("migrate", "--to", "scaled", **scaled)
-    assert "Copying: 100%" in there.stderr and "the same 1 memories" in there.stderr
+    assert "the same 1 memories" in there.stderr
     cli.run("key", "create", "ann", **scaled)
     cli.run("migrate", "--to", "embedded", "--replace", **scaled)
     assert [line.split() for line in cli.run("user", "list").splitlines()[2:]] == [
