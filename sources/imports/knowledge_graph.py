@@ -14,8 +14,8 @@ from ...model.base import Text
 from .entry import Entry, Item, ReadOptions, Remark, stable_id
 from .objects import Foreign, converted
 
-# Relations find entities by name, so an accent must be spelled one way.
-Name = Annotated[Text, AfterValidator(lambda name: unicodedata.normalize("NFC", name))]
+# Relations find entities by name, so an accent must be spelled one way. That takes quadratic time, hence the bound.
+Name = Annotated[Text, Field(max_length=2048), AfterValidator(lambda name: unicodedata.normalize("NFC", name))]
 CONTEXT = {"source": {"type": "import", "client": "mcp-memory"}}
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from pydantic import AliasChoices, Field
-from pydantic.alias_generators import to_snake
+from pydantic.alias_generators import to_camel
 
 from ...model.base import UUID, Text
 from .entry import Entry, Item, ReadOptions, Remark, stable_id
@@ -13,6 +13,8 @@ from .objects import Foreign, converted
 from .typed import typed_time
 
 DEFAULT_PAGE = 20
+# What the JavaScript client calls them.
+IN_PYTHON = {to_camel(name): name for name in ("created_at", "updated_at", "expiration_date", "run_id", "user_id")}
 SOURCE = {"source": {"type": "import", "client": "mem0"}}
 
 
@@ -58,8 +60,7 @@ def read_mem0(objects: Iterable[Item], options: ReadOptions) -> Iterator[Item]:
         if "memory" not in entry.fields and "relationship" in entry.fields:
             yield from _relation(entry)
             return
-        # The JavaScript client writes createdAt for created_at.
-        given = Mem0Memory.model_validate({to_snake(name): value for name, value in entry.fields.items()})
+        given = Mem0Memory.model_validate({IN_PYTHON.get(name, name): value for name, value in entry.fields.items()})
         others = {name: value for name, value in (given.model_extra or {}).items() if value is not None}
         users.append(str(others.get("user_id", "")))
         speaker = [{"user_id": given.actor_id, "role": given.role}] if given.actor_id or given.role else None

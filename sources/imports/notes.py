@@ -19,7 +19,7 @@ from .typed import epoch_time, field_names, plain_name, typed_fields
 # A memory has one of each. A vault may have a list, which is then kept like any other property.
 ONE_TEXT = ("title", "summary", "type", "category")
 INLINE_CODE = re.compile(r"`[^`\n]+`")
-WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n\\]*)[^\[\]\n]*\]\]")
+WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n\\]*+)[^\[\]\n]*+\]\]")
 
 
 @dataclass(frozen=True)

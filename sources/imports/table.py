@@ -1,6 +1,7 @@
 """CSV: a header, and then a memory a row."""
 
 import csv
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -45,7 +46,7 @@ def _columns(header: Header) -> tuple[list[str], list[str | None]]:
     try:
         if not is_text("".join(names)):
             raise ValueError(NOT_TEXT)
-        if twice := [name for number, name in enumerate(names) if name in names[:number]]:
+        if twice := [name for name, count in Counter(names).items() if count > 1]:
             raise ValueError(f"has {quoted(twice[0])} twice. Remove or rename one")
         return names, field_names(["content" if at == header.content else name for at, name in enumerate(names)])
     except ValueError as error:
@@ -88,6 +89,6 @@ def read_table(file: IO[bytes], options: ReadOptions) -> Iterator[Item]:
             if any(cells[len(names) :]) or len(cells) < named:
                 advice = f"Put quotes around text that has a {header.delimiter!r} or a line break"
                 raise ValueError(f"has {len(cells)} cells, and the header has {len(names)}. {advice}")
-            yield Entry(place, typed_fields(names, fields, (cells + [""] * len(names))[: len(names)], options))
+            yield Entry(place, typed_fields(names, fields, cells, options))
         except ValueError as error:
             yield Fault(place, str(error))

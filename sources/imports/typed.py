@@ -30,6 +30,7 @@ SYNONYMS = {
     "tag": "tags",
 }
 
+LONGEST_TIME = 100
 ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d([.,]\d+)?)?(Z|[+-]\d\d(:?\d\d)?)?)?|\d{8}(T\d{6}Z?)?")
 # A date that reads the same against both of these has its own year, month and day.
 PROBES = (datetime(2000, 1, 1), datetime(2004, 3, 3))
@@ -44,12 +45,15 @@ def field_names(names: list[str]) -> list[str | None]:
     """The field that each name stands for, if any. A synonym counts only where the field's own name is absent."""
     plain = [plain_name(name) for name in names]
     fields: list[str | None] = []
+    given, taken = set(plain), set[str]()
     for name in plain:
-        if name in SYNONYMS and SYNONYMS[name] not in (*plain, *fields):
+        if name in SYNONYMS and SYNONYMS[name] not in given and SYNONYMS[name] not in taken:
             name = SYNONYMS[name]
-        if name in fields:
+        if name in taken:
             raise ValueError(f"has `{name}` twice. Remove or rename one")
-        fields.append(name if name in FIELDS or name == "id" else None)
+        if is_field := name in FIELDS or name == "id":
+            taken.add(name)
+        fields.append(name if is_field else None)
     return fields
 
 
@@ -60,6 +64,8 @@ def _zone(name: str | None, offset: int | None) -> tzinfo | None:
 
 
 def _readings(text: str, options: ReadOptions) -> set[datetime]:
+    if len(text) > LONGEST_TIME:
+        return set()
     if ISO.fullmatch(text.upper()):
         return {datetime.fromisoformat(text.upper())}
     if text.isdigit() or not re.search(r"(?<![\d+])\d{4}(?!\d)", re.sub(r"(?<=:\d\d)\s*-\d{4}", "", text)):
@@ -94,7 +100,7 @@ def epoch_time(seconds: float) -> str:
 
 def _share(text: str) -> float:
     # Nothing from 0 to 1 has a thousands separator, so a comma can only be the decimal one.
-    if not (match := re.fullmatch(r"\+?(\d*[.,]?\d+(?:[eE][+-]?\d{1,2})?)\s*(%?)", text)):
+    if not (match := re.fullmatch(r"\+?((?:\d*+[.,])?\d++(?:[eE][+-]?\d{1,2})?)\s*(%?)", text)):
         raise ValueError(f"{quoted(text)} is not a number from 0 to 1")
     return float(Decimal(match[1].replace(",", ".")) / (100 if match[2] else 1))
 
@@ -103,7 +109,7 @@ def _labels(name: str, text: str) -> list[Any]:
     if text.startswith("[") and not text.startswith("[["):
         return parse_json(text)
     # An address or a citation may have a comma of its own.
-    return re.split(r"[,;|\n]|\s+(?=#)" if name == "tags" else r"\n|[,;|]?\s+(?=https?://)", text)
+    return re.split(r"[,;|\n]|\s(?=#)" if name == "tags" else r"\n|(?:[,;|]|(?<!\s))\s++(?=https?://)", text)
 
 
 def typed_value(name: str, value: object, options: ReadOptions) -> Any:
@@ -122,9 +128,9 @@ def typed_value(name: str, value: object, options: ReadOptions) -> Any:
 
 
 def typed_fields(names: list[str], fields: list[str | None], values: list[Any], options: ReadOptions) -> Json:
-    """Whatever is not a memory's field goes into `structured_content`, as it was written."""
+    """Whatever is not a memory's field goes into `structured_content`, as it was written. A row may end early."""
     line: Json = {}
-    for name, field, value in zip(names, fields, values, strict=True):
+    for name, field, value in zip(names, fields, values, strict=False):
         if not (value := value.strip() if isinstance(value, str) else value):
             continue
         if field == "id" and UUID.fullmatch(str(value).lower()):

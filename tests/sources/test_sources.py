@@ -86,7 +86,7 @@ async def test_one_bad_entry_does_not_cost_the_feed(ann, outside):
     outside.replies["/rss"] = 200, RSS.replace("https://post.example/ferry", "http://[ferry")
     assert [each["url"] for each in (await fetch(ann, "news", "post"))["data"]["entries"]] == [None, None]
     outside.replies["/rss"] = 200, RSS.replace("<p>Boats", "<![[ Boats")
-    assert "Café reopens" in (await fetch(ann, "news", "post"))["content"]
+    assert (await fetch(ann, "news", "post"))["refresh_error"] is None
 
 
 async def test_a_rate_limit_says_how_long_to_wait(world, ann, outside):

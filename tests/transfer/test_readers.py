@@ -10,7 +10,7 @@ import pytest
 from remember.model.errors import BadInput
 from remember.resolvers.transfer.importing import import_items
 from remember.resolvers.transfer.report import ImportOptions
-from remember.sources.imports.entry import ReadOptions
+from remember.sources.imports.entry import Entry, Fault, ReadOptions
 from remember.sources.imports.reading import read_file, read_folder
 from remember.sources.imports.typed import typed_time
 from support.transfer import IMPORT, exported, imported, jsonl, lines_of
@@ -170,6 +170,27 @@ async def test_csv(ann, data, options):
     [row] = await brought(ann, data, **options)
     assert (row["content"], row["tags"], row["trust"]) == ("Café, then\nhome", ["a", "b"], 0.25)
     assert (row["created_at"], row["structured_content"]) == ("2024-02-01T00:00:00Z", {"Mood": "calm"})
+
+
+def test_no_reader_takes_quadratic_time(tmp_path):
+    """Each of these would take minutes, and a pattern holds up the whole process while it runs."""
+    size, columns = 2**18, ",".join(f"c{number}" for number in range(50_000))
+    for text, kind in [
+        (f"content,tags,references\na,b{' ' * size}c,d{' ' * size}e", Entry),
+        (f"content,trust\na,{'1' * size}x", Fault),
+        (f"content,date\na,2024 {'1.' * size}", Fault),
+        (f"content,{columns}\na,{columns}", Entry),
+        (json.dumps({"name": "\u0301\u0316" * size, "entityType": "t", "observations": []}), Fault),
+        (json.dumps({"memory": "a", "A" * size: 1}), Entry),
+    ]:
+        assert isinstance([*read_file(io.BytesIO(text.encode()), "", ReadOptions())][-1], kind)
+    (tmp_path / "a.md").write_text("[[" + "a" * size)
+    assert len([*read_folder(tmp_path, ReadOptions())]) == 1
+
+
+async def test_addresses_are_told_apart_from_a_citation(ann):
+    [row] = await brought(ann, b'content,references\na,"Smith, 2020,  https://a.example/x,y https://b.example"')
+    assert row["references"] == ["Smith, 2020", "https://a.example/x,y", "https://b.example"]
 
 
 async def test_bytes_that_are_not_text_are_named(ann):

@@ -27,7 +27,11 @@ from support.parsers import PARSERS, holds
 from support.toy_model import ToyModel
 from support.world import World, settings_for
 
-GUIDING = re.compile(r"remember\.(gql\.(plans|rules|weaviate)|model|sources|resolvers\.(?!call|services|views))")
+# Where a parser of ours is a regular expression or a thin layer, the library beside it shows the way.
+GUIDING = re.compile(
+    r"remember\.(gql\.(plans|rules|weaviate)|model|sources|resolvers\.(?!call|services|views))"
+    r"|cronsim|simpleeval|dateutil\.parser|graphql\.language\.lexer|httpx\._url"
+)
 LITERAL = re.compile(r'"[^"]*"|\b\d[\d.]*')
 
 
