@@ -114,7 +114,7 @@ async def tool_succeeds(world, tool, given):
 async def one_part_at_a_time(odd, good_call, attempt, is_change, tally):
     """A change that succeeds may use up its scene, as a deletion does, so it is then set again."""
     good = await good_call()
-    assert await attempt(sent(good), is_odd=False), "the good call fails"
+    assert await attempt(sent(good), is_odd=False), "the good call fails: see support/scenes.py"
     tally["good"] += 1
     is_spent = is_change
     for number in range(len(list(places_in(good)))):
