@@ -17,6 +17,8 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc\u3400-\u
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # Their vowel signs are not `\w`.
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_INDIC}])+)")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u0652]")
+# Normalising sorts a run of combining marks in quadratic time. Each mark is matched here, and no real word has 30.
+_MANY_MARKS = re.compile(r"(?:[^\w\s\x00-\x7f]|[\uff9e\uff9f]){30}")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _ASCII_GAPS = str.maketrans({code: code if chr(code).isalnum() else " " for code in range(128)})
 _CLITICS = re.compile(r"['’](?<=\w.)(?:s|t|m|d|re|ve|ll)\b")
@@ -47,7 +49,7 @@ def folded(text: str) -> str:
     """Lower case, without accents, and with compatibility forms made plain."""
     if text.isascii():
         return text.lower()
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", _MANY_MARKS.sub(r"\g<0> ", text)).casefold())
     return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
 
 
