@@ -20,6 +20,7 @@ from .plans.lifting import lift
 from .plans.plan import Plan
 from .rules.too_large_answer import size_of
 from .schema import OUTCOMES
+from .selections import fields_in
 from .turns import in_turn
 
 CACHED_CHARACTERS = 500_000
@@ -27,6 +28,7 @@ LONGEST_ON_LOOP = 4000
 LARGEST_PLANNED = 65_536
 ROWS_MEASURED_ON_LOOP = 2000
 ROWS_NOT_MEASURED = 200
+REVOCATIONS = {"revokeApiKey", "revokeAccess"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,9 +151,21 @@ async def run_planned(call: Call, request: Request) -> Json:
     return await _measured(call, response, used) if known[0].aliases or call.rows_read > ROWS_NOT_MEASURED else response
 
 
+def _only_revokes(request: Request, limits: Limits) -> bool:
+    """A revocation must not wait behind the requests that it is meant to stop."""
+    if len(request.query) > LONGEST_ON_LOOP or "revoke" not in request.query:
+        return False
+    try:
+        document = read_document(request.query, request.variables, request.operation_name, limits)
+        roots = fields_in(document.operation(request.operation_name).selection_set, document.fragments, {})
+    except (Refused, RememberError):
+        return False
+    return {root.name.value for root in roots} <= REVOCATIONS
+
+
 async def run(call: Call, request: Request, queries_only: bool = False) -> Json:
     """The answer to a request. With `queries_only`, a mutation raises `MutationNotAllowed`."""
-    async with in_turn(call):
+    async with in_turn(call, partial(_only_revokes, request, call.services.limits)):
         with suppress(GiveUp):
             return await run_planned(call, request)
         try:

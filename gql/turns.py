@@ -1,7 +1,7 @@
 """A user's requests run a few at a time, so that many connections win no larger share of the process or its memory."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from weakref import WeakValueDictionary
 
@@ -10,16 +10,16 @@ from ..resolvers.call import Call
 
 
 @asynccontextmanager
-async def in_turn(call: Call) -> AsyncIterator[None]:
-    if call.rehearsal:  # It is part of a request that has its turn.
+async def in_turn(call: Call, is_urgent: Callable[[], bool] = lambda: False) -> AsyncIterator[None]:
+    """A user's agents have a line of their own, so that they cannot keep the person waiting."""
+    lines = call.services.shared.setdefault("request_turns", WeakValueDictionary())
+    if (line := lines.get(who := (call.user_id, call.caller.is_agent))) is None:
+        line = lines[who] = asyncio.Semaphore(call.services.limits.max_running)
+    waits = line.locked()
+    if call.rehearsal or (waits and is_urgent()):  # A rehearsal is part of a request that has its turn.
         yield
         return
-    if (of_user := call.services.shared.get("turns")) is None:
-        of_user = call.services.shared["turns"] = WeakValueDictionary[str, asyncio.Semaphore]()
-    if (turns := of_user.get(call.user_id)) is None:
-        turns = of_user[call.user_id] = asyncio.Semaphore(call.services.limits.max_running)
-    waits = turns.locked()
-    async with turns:
+    async with line:
         if waits:  # A key, a grant or a memory may have ended meanwhile.
             await require_key_still_works(call.services, call.caller)
             call.now = call.services.clock()

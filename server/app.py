@@ -7,6 +7,7 @@ import pkgutil
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
+import structlog
 from fastapi import FastAPI
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
@@ -26,6 +27,16 @@ from .threads import OneThreadEach
 from .wiring import open_services
 
 
+@asynccontextmanager
+async def _failure_logged() -> AsyncIterator[None]:
+    try:
+        yield
+    except Exception as error:
+        cause = error.message if isinstance(error, RememberError) else None
+        structlog.get_logger().exception("the server could not start or stop", cause=cause)
+        raise
+
+
 def create_app(settings: Settings, services: Services | None = None) -> FastAPI:
     """Without `services`, the application opens those of the settings while it runs."""
     modules = [
@@ -35,7 +46,7 @@ def create_app(settings: Settings, services: Services | None = None) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         asyncio.get_running_loop().set_default_executor(OneThreadEach())
-        async with AsyncExitStack() as stack:
+        async with _failure_logged(), AsyncExitStack() as stack:
             app.state.gate = Gate(services or await stack.enter_async_context(open_services(settings)), settings)
             await app.state.gate.services.embedder.load()  # So that no first request waits for it.
             for module in modules:

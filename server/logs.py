@@ -35,10 +35,12 @@ class _Stderr:
 
 
 class _Libraries(logging.Handler):
-    """Only uvicorn's messages are kept. Another library's may quote its input, so its place stands in for it."""
+    """A library's message may quote its input, so its place stands in for it. uvicorn's one-line messages do not."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        event = record.getMessage().strip() if record.name.startswith("uvicorn") else "a library reported a problem"
+        event = record.getMessage().strip() if record.name.startswith("uvicorn") else ""
+        if not event or "\n" in event:
+            event = "a library reported a problem"
         place = f"{record.pathname}:{record.lineno}"
         level = logging.ERROR if record.levelno >= logging.ERROR else logging.WARNING
         structlog.get_logger().log(level, event, logger=record.name, place=place, exc_info=record.exc_info)

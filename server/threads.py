@@ -28,6 +28,13 @@ class OneThreadEach(ThreadPoolExecutor):
                 super().submit(self._do_first, user)
         return result
 
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        with self._lines_in_use:
+            for line in self._lines.values():
+                while len(line) > 1:
+                    line.pop()[0].cancel()
+        super().shutdown(wait, cancel_futures=cancel_futures)
+
     def _do_first(self, user: str) -> None:
         line = self._lines[user]
         result, work = line[0]

@@ -14,6 +14,7 @@ from fastapi import FastAPI
 from .app import app_from_environment
 
 TRIM_SECONDS = 10
+OPEN_FILES = 10_240  # The most that macOS gives.
 
 
 def _give_back_memory() -> None:
@@ -22,6 +23,17 @@ def _give_back_memory() -> None:
     while True:
         time.sleep(TRIM_SECONDS)
         trim(0)
+
+
+def _allow_many_connections() -> None:
+    """The usual limit is 1,024 files, or 256 on macOS. Once connections have taken them all, no write goes in."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, OPEN_FILES)
+        if 0 <= soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _stop_with(parent: BaseProcess) -> None:
@@ -33,6 +45,7 @@ def _stop_with(parent: BaseProcess) -> None:
 def start() -> FastAPI:
     # After each call to SQLite a request waits this long for a thread that is computing. The default is 5 ms.
     sys.setswitchinterval(0.0005)
+    _allow_many_connections()
     if parent := multiprocessing.parent_process():
         threading.Thread(target=_stop_with, args=(parent,), daemon=True).start()
     if platform.libc_ver()[0] == "glibc":

@@ -1,29 +1,36 @@
 """To parse 16 MiB of small values takes half a second on the event loop, so they are counted in the bytes first."""
 
-import re
+from collections.abc import Iterator
 
 import numpy as np
 
 from ...model.errors import LimitExceeded
 from ...model.limits import Limits
 
-# Numbers are not counted: vectors are made of them, and they are the cheapest to parse.
-NEXT_VALUE = rb'[^"{\[]*+(?:"(?:[^"\\]++|\\.)*+"|[{\[])'
 STRIDE = 2**18
+QUOTE, BACKSLASH, OBJECT, LIST = b'"\\{['
 
 
-def _at_most(body: bytes) -> int:
-    """Far quicker than the exact count, but it takes a bracket or a quote inside a text for a value."""
-    quotes = brackets = 0
+def _running_counts(body: bytes) -> Iterator[int]:
+    """Numbers are not counted: vectors are made of them, and they are the cheapest to parse."""
+    if BACKSLASH in body:
+        body = body.replace(b"\\\\", b"")  # Each that is left escapes the byte after it.
+    count, in_text = 0, False
     for start in range(0, len(body), STRIDE):
-        part = np.frombuffer(body, np.uint8)[start : start + STRIDE]
-        quotes += np.count_nonzero(part == ord('"'))
-        brackets += np.count_nonzero((part == ord("{")) | (part == ord("[")))
-    return int(quotes // 2 + brackets)
+        with_byte_before = np.frombuffer((body[start - 1 : start] or b" ") + body[start : start + STRIDE], np.uint8)
+        part = with_byte_before[1:]
+        quotes = (part == QUOTE) & (with_byte_before[:-1] != BACKSLASH)
+        is_quote = quotes[quotes | (part == OBJECT) | (part == LIST)]
+        if len(is_quote):
+            in_text_after = np.logical_xor.accumulate(is_quote) ^ in_text
+            # A value starts at a quote that opens a text, and at a bracket that is in none.
+            count += int(np.count_nonzero(is_quote == in_text_after))
+            in_text = in_text_after[-1]
+            yield count
 
 
 def check_values(body: bytes, limits: Limits) -> None:
     most = limits.max_body_values
-    if len(body) > most and _at_most(body) > most and re.match(b"(?:%s){%d}+" % (NEXT_VALUE, most + 1), body):
+    if len(body) > most and any(count > most for count in _running_counts(body)):
         message = f"A request's JSON may have {most:,} objects, lists, names and texts in all. Send several requests."
         raise LimitExceeded(message, limit="max_body_values")

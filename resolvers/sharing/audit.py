@@ -15,7 +15,7 @@ from ...stores.records import Path, Record, RecordWrite, retrying, unchanged_sin
 from ..call import Call
 from ..logs import newest
 from ..services import Services
-from ..standing import parse_preferences, preferences_path
+from ..standing import grants_path, parse_preferences, preferences_path
 
 RETENTION = timedelta(days=365)
 IDS_AN_ENTRY = 5000
@@ -97,12 +97,15 @@ async def _store_readings(services: Services, owner: str, readings: list[Reading
     for reading in readings:
         by_accessor[reading.accessor].append(reading)
     paths = [grant_uses_path(owner, accessor) for accessor in by_accessor]
+    grants = [(*grants_path(owner), accessor) for accessor in by_accessor]
 
     async def attempt() -> None:
-        preferences, *uses = await records.get_many([preferences_path(owner), *paths])
+        preferences, *found = await records.get_many([preferences_path(owner), *paths, *grants])
         if not preferences:
             return  # The owner is being erased.
-        writes = list(map(_counted, paths, uses, by_accessor.values()))
+        counts = map(_counted, paths, found, by_accessor.values())
+        # An accessor who has been erased has no grant left, and gets no new trace.
+        writes = [count for count, grant in zip(counts, found[len(paths) :], strict=True) if grant]
         if parse_preferences(owner, preferences.data).privacy.audit_logging:
             writes += [entry for group in by_accessor.values() for entry in _entries_of(owner, group)]
         await records.commit(writes)

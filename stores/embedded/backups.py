@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...model.errors import BadInput, NotFound, Unavailable
 from .database import BUSY_SECONDS, EMPTY_THE_LOG, FILE_NAME, FORMAT_VERSION, write_lock
-from .faults import DAMAGED, message_for
+from .faults import BUSY, DAMAGED, message_for
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,11 +44,12 @@ def restore(folder: Path, backup: Path) -> tuple[Contents, Path | None]:
             with closing(_open(copy)) as source:
                 # Running processes drop what they hold of an owner whose generation is new.
                 source.execute("UPDATE owners SET generation = hex(randomblob(8))")
-                if store.exists() and _overwritten(store, source):
+            with write_lock(folder):
+                if store.exists() and _overwritten(store, copy):
                     return contents, None
-            damaged = _set_aside(store)
-            copy.rename(store)
-            return contents, damaged
+                damaged = _set_aside(store)
+                copy.rename(store)
+                return contents, damaged
 
 
 def _open(file: Path, mode: str = "rw") -> sqlite3.Connection:
@@ -76,9 +77,9 @@ def _checked_copy(source: sqlite3.Connection, copy: Path, origin: Path) -> Conte
         return Contents(*target.execute(counts).fetchone())
 
 
-def _overwritten(store: Path, source: sqlite3.Connection) -> bool:
+def _overwritten(store: Path, copy: Path) -> bool:
     try:
-        with write_lock(store.parent), closing(_open(store)) as target:
+        with closing(_open(copy)) as source, closing(_open(store)) as target:
             source.backup(target)
             target.execute(EMPTY_THE_LOG)
     except sqlite3.DatabaseError as error:
@@ -116,6 +117,8 @@ def _scratch(folder: Path) -> Iterator[Path]:
 def _faults_of(failure: str) -> Iterator[None]:
     try:
         yield
+    except TimeoutError as error:
+        raise Unavailable(f"{failure}. {BUSY}") from error
     except (OSError, sqlite3.Error) as error:
-        cause = getattr(error, "strerror", None) or error
+        cause = getattr(error, "strerror", error)
         raise Unavailable(f"{failure}: {cause}. Check that the folder exists, is writable and has room.") from error

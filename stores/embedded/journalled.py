@@ -1,6 +1,5 @@
 """The embedded engine beside records that are not in its SQLite file."""
 
-import asyncio
 import sqlite3
 from collections.abc import Mapping, Sequence
 
@@ -15,6 +14,7 @@ from ..records import RecordStore, RecordWrite
 from .database import Database
 from .index import EmbeddedIndex
 from .rows import AT_ID, COUNT, UPSERT, count_changes, erase_rows, start_generation, values_of
+from .threads import in_any_thread
 
 
 async def open_journalled(database: Database, records: RecordStore, deadline: float, memory_budget: int) -> MemoryIndex:
@@ -60,7 +60,7 @@ class SqliteRows(RowStore):
                 return Change(*key, orjson.loads(document), np.frombuffer(vector, "<f4") if vector else None)
             return Change(*key)
 
-        return await asyncio.to_thread(lambda: {key: stored(key) for key in keys})
+        return await in_any_thread(lambda: {key: stored(key) for key in keys})
 
     async def apply(self, turn: Turn, changes: Sequence[Change]) -> set[Key]:
         owner = turn.owner

@@ -1,6 +1,5 @@
 """`RecordStore` on SQLite."""
 
-import asyncio
 import secrets
 import sqlite3
 from collections.abc import AsyncIterator, Sequence
@@ -11,6 +10,7 @@ import orjson
 
 from ..records import Comparison, Expect, Findable, LostRace, Path, Record, RecordStore, RecordWrite
 from .database import Database
+from .threads import in_any_thread
 
 COLUMNS = "collection, id, data, revision"
 AT_PATH = "collection = ? AND id = ?"
@@ -67,7 +67,7 @@ class SqliteRecords(RecordStore):
 
     async def _select(self, clauses: str, *parameters: object) -> list[Record]:
         sql = f"SELECT {COLUMNS} FROM records WHERE {clauses}"
-        return await asyncio.to_thread(lambda: [_record(*row) for row in self.database.query(sql, *parameters)])
+        return await in_any_thread(lambda: [_record(*row) for row in self.database.query(sql, *parameters)])
 
     async def children(
         self,

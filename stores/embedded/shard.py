@@ -9,6 +9,7 @@ from ...model.properties import Kind
 from .database import Database
 from .pace import NeedsThread, Pace
 from .table import CHUNK, Table
+from .threads import in_any_thread
 
 T = TypeVar("T")
 Read = Callable[[dict[Kind, Table], Pace], T]
@@ -42,7 +43,7 @@ class Shard:
                     return self._read(read, Pace(on_loop=True))
                 except NeedsThread:
                     pass
-            return await asyncio.to_thread(self._read, read, Pace(on_loop=False))
+            return await in_any_thread(lambda: self._read(read, Pace(on_loop=False)))
 
     def _read(self, read: Read[T], pace: Pace) -> T:
         with self._tables_in_use:

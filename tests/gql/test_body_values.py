@@ -1,3 +1,5 @@
+from unittest import mock
+
 import orjson
 import pytest
 from hypothesis import given, settings
@@ -18,7 +20,8 @@ def counted(value):
 
 
 @settings(derandomize=True, deadline=None, database=None)
-@given(VALUES)
+@given(value=VALUES)
+@mock.patch("remember.gql.rules.too_many_values.STRIDE", 7)
 def test_values_are_counted_exactly_whatever_the_texts_hold(value):
     body = [[], value]
     check_values(orjson.dumps(body), Limits(max_body_values=counted(body)))

@@ -1,15 +1,19 @@
 """`remember user list` and `remember user erase`."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
+from remember.gql.execution import Request, run
+from remember.model.caller import Caller
 from remember.model.errors import Unauthenticated, Unavailable
 from remember.model.properties import Kind
 from remember.model.rows import make_row
 from remember.resolvers.accounts import users
 from remember.resolvers.accounts.keys import caller_of_key
 from remember.resolvers.accounts.users import User, erase_user, find_user, list_users
+from remember.resolvers.call import Call
 from remember.resolvers.sharing.access_requests import request_access
 from remember.resolvers.standing import grants_path
 from remember.server.wiring import open_services
@@ -77,6 +81,16 @@ async def test_whoever_takes_the_id_next_inherits_no_access(world, ann, bob):
     await bob.share("ann", 0.5, access_level="admin")
     assert (await cy.error(SHARED, tenant="bob"))["code"] == "FORBIDDEN"
     assert await bob.contents() == ["first", "second", "third"]
+
+
+async def test_a_reading_that_another_process_stores_late_leaves_no_count_of_an_erased_user(world, ann):
+    await ann.remember("tea", trust=1)
+    await ann.share("bob", 1)
+    elsewhere = replace(world.services)
+    await run(Call(elsewhere, Caller("bob")), Request(SHARED, {"tenant": "ann"}))
+    await erase_user(world.services, "bob")
+    await elsewhere.flush()
+    assert [each.path async for each in world.services.records.walk() if "bob" in each.path] == []
 
 
 async def test_the_text_is_gone_from_the_files_even_after_an_interruption(tmp_path, monkeypatch):

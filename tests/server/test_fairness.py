@@ -68,6 +68,33 @@ async def test_a_key_that_is_revoked_while_its_request_waits_gets_no_answer(worl
         await revoked
 
 
+async def test_a_revocation_goes_past_the_line_and_an_agent_has_its_own(world, ann):
+    await ann.share("bob", 1)
+    world.limit(max_running=1)
+    revoke = 'revokeAccess(accessor_user_id: "bob") { revoked }'
+    async with in_turn(ann.call()):
+        with_more = asyncio.create_task(
+            ann.data(f'mutation {{ {revoke} createMemory(input: {{content: "a"}}) {{ id }} }}')
+        )
+        assert await ann.one(f"mutation {{ {revoke} }}") == {"revoked": True}
+        assert await world.user("ann", agent=True).contents() == []
+        with_more.cancel()
+
+
+async def test_a_grantees_long_work_does_not_hold_up_the_owners_rows(world, ann, bob):
+    await ann.load(*({"content": f"note {number}", "trust": 1} for number in range(100)))
+    await ann.share("bob", 1)
+    asyncio.get_running_loop().set_default_executor(OneThreadEach())
+    released = threading.Event()
+    working_for.set("bob")
+    long_work = asyncio.create_task(asyncio.to_thread(released.wait))
+    try:
+        assert len(await bob.contents("ann")) == 100
+    finally:
+        released.set()
+        await long_work
+
+
 async def test_a_query_inside_another_needs_no_turn_of_its_own(world, ann):
     world.limit(max_running=1)
     inside = '{ viewAs(accessor: "bob", trust_level: 1, query: "{ __typename }") }'

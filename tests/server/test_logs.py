@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 LIBRARY = """
-import logging, warnings
+import logging, traceback, warnings
 from remember.server.logs import configure_logs
 configure_logs("info")
 logging.getLogger("library").warning("could not read hidden words")
@@ -11,6 +11,7 @@ warnings.warn("unexpected value: hidden words")
 try:
     raise ValueError("hidden words")
 except ValueError:
+    logging.getLogger("uvicorn.error").error(traceback.format_exc())
     logging.getLogger("library").exception("failed on %s", "hidden words")
 """
 
@@ -21,6 +22,7 @@ def test_what_a_library_logs_is_structured_and_quotes_nothing():
     assert [(each["logger"], each["level"], each.get("error")) for each in entries] == [
         ("library", "warning", None),
         ("py.warnings", "warning", None),
+        ("uvicorn.error", "error", None),
         ("library", "error", "ValueError"),
     ]
     assert "hidden" not in log

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from ....gql import rehearsal
 from ....gql.execution import Request
+from ....gql.turns import in_turn
 from ....model.base import Id, Json, JsonObject, Model, Text, Unit, UserId
 from ....resolvers import notices
 from ....resolvers.call import Call
@@ -37,7 +38,9 @@ class Rehearsed(Model):
 @tool(read_only=True)
 async def view_as(call: Call, given: ViewArguments) -> Rehearsed:
     """Runs a query on the person's memories as another user would see them. Use it to answer that user safely."""
-    answer = await rehearsal.view_as(call, given.accessor, Request(given.graphql, given.variables), given.trust_level)
+    request = Request(given.graphql, given.variables)
+    async with in_turn(call):
+        answer = await rehearsal.view_as(call, given.accessor, request, given.trust_level)
     return Rehearsed(data=answer.get("data"), errors=answer.get("errors"))
 
 
