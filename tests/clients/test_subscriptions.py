@@ -20,6 +20,7 @@ from remember.resolvers.notices import notice
 from remember.resolvers.watching import memories as memory_watch
 from remember.resolvers.watching.memories import MemoryWatch
 from remember.server.routes import graphql_socket
+from support.processes import Server
 
 CHANGES = """subscription($tenant: String, $where: GetObjectsMemoryWhereInpObj) {
   memoryChanged(tenant: $tenant, where: $where) { kind id memory { content access_count } }
@@ -320,12 +321,12 @@ async def test_a_breach_of_the_protocol_closes_with_its_code(world, ann, monkeyp
 
 async def test_a_write_of_another_process_is_told(cli):
     key = cli.run("key", "create", "me").strip()
-    with cli.serving() as server:
+    with Server(cli) as server:
         async with opened(server.url, key) as client:
             await client.follow(CHANGES)
             made = cli.run("query", 'mutation { createMemory(input: {content: "Tea"}) { id } }')
             assert await client.change() == ("created", orjson.loads(made)["data"]["createMemory"]["id"], "Tea")
-    assert "Traceback" not in server.log.read_text()
+    assert "Traceback" not in server.output()
 
 
 @pytest.mark.parametrize("where", [None, Condition("content", Operator.EQUAL, "tea")], ids=["all", "filtered"])

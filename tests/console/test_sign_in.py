@@ -10,6 +10,7 @@ from remember.resolvers.accounts.keys import create_key, list_keys, revoke_key
 from remember.resolvers.accounts.sessions import SESSIONS_A_KEY, sign_in_link
 from remember.resolvers.ephemeral.sweeping import sweep
 from remember.server.startup import check_and_welcome
+from support.processes import Server
 
 CREATE = "mutation($input: ApiKeyInput!) { createApiKey(input: $input) { secret key { id expires_at } } }"
 REVOKE = "mutation($id: String!) { revokeApiKey(id: $id) { id } }"
@@ -139,8 +140,8 @@ async def test_a_browser_keeps_the_files_of_this_edition_and_never_the_page(http
 
 
 def test_printed_links_work_across_workers_and_no_session_is_logged(cli):
-    with cli.serving("--workers", "2") as server:
-        printed = server.log.read_text() + cli.run("console", "--user", "ann", "--url", server.url)
+    with Server(cli, workers=2) as server:
+        printed = server.output() + cli.run("console", "--user", "ann", "--url", server.url)
         tokens = re.findall(rf"{server.url}/\w*#sign-in=(\S+)", printed)
 
         def sign_in(token):
@@ -149,4 +150,4 @@ def test_printed_links_work_across_workers_and_no_session_is_logged(cli):
         sessions = [sign_in(token) for token in tokens]
         assert [each["user_id"] for each in sessions] == ["me", "me", "ann"]
         assert all("errors" in sign_in(token) for token in tokens)
-    assert not any(each["secret"] in server.log.read_text() for each in sessions)
+    assert not any(each["secret"] in server.output() for each in sessions)

@@ -12,6 +12,7 @@ from remember.model.errors import BadInput, NotFound, Unavailable
 from remember.server.wiring import open_services
 from remember.stores.embedded.backups import back_up, restore
 from remember.stores.embedded.database import FILE_NAME
+from support.processes import Server
 from support.stored import everything
 from support.toy_model import ToyModel
 from support.world import World, settings_for
@@ -123,7 +124,7 @@ def test_a_backup_needs_a_store_and_a_new_name_in_a_folder(tmp_path, backup):
 
 def test_the_commands_work_beside_a_server(cli):
     headers = {"Authorization": f"Bearer {cli.run('key', 'create', 'ann').strip()}"}
-    with cli.serving() as server, httpx.Client(base_url=server.url, headers=headers, trust_env=False) as client:
+    with Server(cli) as server, httpx.Client(base_url=server.url, headers=headers, trust_env=False) as client:
 
         def ask(query):
             return client.post("/graphql", json={"query": query}).json()["data"]

@@ -6,12 +6,14 @@ import sys
 import httpx
 import pytest
 
+from support.processes import Server
+
 CONTENTS = "{ Get { Memory { content } } }"
 
 
 def test_a_first_run_with_commands_beside_the_server(cli):
-    with cli.serving() as server:
-        [first_key] = re.findall(r"rem_[\w-]{43}", server.log.read_text())
+    with Server(cli) as server:
+        [first_key] = re.findall(r"rem_[\w-]{43}", server.output())
 
         def ask(key):
             headers = {"Authorization": f"Bearer {key}"}
@@ -26,7 +28,7 @@ def test_a_first_run_with_commands_beside_the_server(cli):
         [id] = re.findall(r"^(\w{12}) +ann +read-only", cli.run("key", "list"), re.M)
         cli.run("key", "revoke", id)
         assert ask(key).status_code == 401
-        assert "Try another --port" in cli.attempt("serve", "--port", server.url.rpartition(":")[2]).stderr
+        assert "Try another --port" in cli.attempt("serve", "--port", server.port).stderr
     assert not any(key.encode() in path.read_bytes() for path in cli.data_dir.iterdir() if path.is_file())
 
 

@@ -5,6 +5,8 @@ import json
 import httpx
 import pytest
 
+from support.processes import Server
+
 QUERY = {"query": "{ __typename }"}
 APP = "https://app.example"
 PREFLIGHT = {"Origin": APP, "Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "authorization"}
@@ -41,7 +43,7 @@ async def test_cors_is_closed_until_an_origin_is_named(world, ann, origins):
 def test_logs_and_metrics_cover_every_worker_and_hold_no_text_or_secret(cli):
     key = cli.run("key", "create", "ann").strip()
     create = {"query": 'mutation { createMemory(input: {content: "my hidden words"}) { id } }'}
-    with cli.serving("--workers", "2") as server:
+    with Server(cli, workers=2) as server:
 
         def send(method, path, **options):
             return httpx.request(
@@ -52,7 +54,7 @@ def test_logs_and_metrics_cover_every_worker_and_hold_no_text_or_secret(cli):
         send("POST", "/volatile/fetch/news/hidden-words")
         send("GET", "/hidden-words?key=" + key)
         metrics = send("GET", "/metrics").text
-    log = server.log.read_text()
+    log = server.output()
     assert 'remember_requests_total{route="/graphql",status="200"} 6.0' in metrics
     lines = {
         entry.get("request_id"): entry for entry in (json.loads(line) for line in log.splitlines() if line[:1] == "{")

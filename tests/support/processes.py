@@ -80,6 +80,7 @@ class Command:
 class Server(Command):
     def __init__(self, cli, workers=1, port=None, afresh=False, **options):
         self.port = port or free_ports_in_a_row(1)[0]
+        self.url = f"http://127.0.0.1:{self.port}"
         super().__init__(
             cli, "serve", "--port", self.port, "--workers", workers, afresh=afresh or workers > 1, **options
         )
