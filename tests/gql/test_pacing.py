@@ -32,12 +32,13 @@ async def test_slices_give_the_plain_answer_and_let_others_run():
 
 
 async def test_a_request_is_freed_without_the_garbage_collector(ann):
-    await ann.remember("tea")
-    gc.collect()
+    def executors():
+        return sum(type(each) is PacedExecutor for each in gc.get_objects())
+
     gc.disable()
     try:
-        await ann.remember("coffee")
-        await ann.data("{ Get { Memory { relationships { id } } } }")
-        assert not [each for each in gc.get_objects() if type(each) is PacedExecutor]
+        before = executors()
+        await ann.data("{ __schema { queryType { name } } me { user_id } }")
+        assert executors() == before
     finally:
         gc.enable()
