@@ -3,6 +3,7 @@
 import json
 import shutil
 
+from remember.model.times import parse_time
 from remember.resolvers.accounts.keys import caller_of_key
 from remember.server.wiring import open_services
 from support.toy_model import ToyModel
@@ -20,7 +21,10 @@ async def test_every_later_version_opens_it_whole(tmp_path):
         services.embedder = ToyModel()
         world = World(services, settings)
         ann, bob = world.user("ann"), world.user("bob")
+        world.clock.set(parse_time(then["at"]))
 
+        for query, answer in then["answers"].items():  # What an export does not hold.
+            assert await ann.data(query) == answer
         now = lines_of(await exported(ann))
         assert len(now) == len(then["export"])
         for old, new in zip(then["export"], now, strict=True):
