@@ -30,7 +30,7 @@ class _Measure:
 
     def of(self, selection_set: SelectionSetNode | None, nesting: int) -> Extent:
         if nesting > DEEPEST_SPREADS:
-            raise LimitExceeded(f"Fields and fragments may nest {DEEPEST_SPREADS} deep in all.", limit="max_depth")
+            raise too_deeply_nested()
         parts = []
         for node in selection_set.selections if selection_set else ():
             if isinstance(node, FieldNode):
@@ -53,6 +53,10 @@ class _Measure:
             sum(part.aliases for part in parts),
             sum(part.fields for part in parts),
         )
+
+
+def too_deeply_nested() -> LimitExceeded:
+    return LimitExceeded(f"Fields and fragments may nest {DEEPEST_SPREADS} deep in all.", limit="max_depth")
 
 
 def too_many_aliases(most: int) -> LimitExceeded:

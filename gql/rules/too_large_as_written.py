@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from ...model.limits import Limits
-from .too_deep_or_wide import too_many_aliases
+from .too_deep_or_wide import DEEPEST_SPREADS, too_deeply_nested, too_many_aliases
 from .too_large_arguments import too_many_items, too_many_nodes
 
 
@@ -14,6 +14,8 @@ def check_as_written(tokens: list[str], limits: Limits) -> None:
         if token == "{":
             objects += argument == "inputs" and depth == arguments_at
             depth += 1
+            if arguments_at is None and depth > DEEPEST_SPREADS:
+                raise too_deeply_nested()
         elif token == "}":
             depth -= 1
             aliases *= depth > 0  # The next definition may be another operation.

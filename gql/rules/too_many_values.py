@@ -17,6 +17,8 @@ def _running_counts(body: bytes) -> Iterator[int]:
         body = body.replace(b"\\\\", b"")  # Each that is left escapes the byte after it.
     count, in_text = 0, False
     for start in range(0, len(body), STRIDE):
+        if all(body.find(sign, start, start + STRIDE) < 0 for sign in (QUOTE, OBJECT, LIST)):
+            continue  # As in a long text or vector.
         with_byte_before = np.frombuffer((body[start - 1 : start] or b" ") + body[start : start + STRIDE], np.uint8)
         part = with_byte_before[1:]
         quotes = (part == QUOTE) & (with_byte_before[:-1] != BACKSLASH)

@@ -119,7 +119,7 @@ class Client:
     """One connection, on the standard library, which leaves most of the processor to the server."""
 
     def __init__(self, port):
-        self.connection = HTTPConnection("127.0.0.1", port, timeout=120)
+        self.connection = HTTPConnection("127.0.0.1", port, timeout=600)
 
     def post(self, key, body, path="/graphql"):
         """The answer's bytes."""

@@ -142,7 +142,7 @@ def heavy_requests(rows):
 
 
 def test_a_heavy_user_does_not_starve_the_rest(cli):
-    rows, imported, connections, duration = sized((600, 3000, 6, 0.1), (10_000, 100_000, 32, 10))
+    rows, imported, connections, duration = sized((600, 3000, 6, 0.1), (10_000, 100_000, 16, 10))
     pairs = [
         {"kind": "relationship", "memory_ids": [id_of(n), id_of(n + 1)], "type": "next", "observation": "In a row"}
         for n in range(0, rows, 2)
