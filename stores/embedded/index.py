@@ -1,9 +1,11 @@
 """`MemoryIndex` on SQLite and numpy."""
 
+import asyncio
 import sqlite3
 from collections import OrderedDict
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
+from weakref import WeakValueDictionary
 
 import orjson
 
@@ -35,6 +37,7 @@ class EmbeddedIndex(MemoryIndex):
         self._memory_budget = memory_budget
         self._shards: OrderedDict[str, Shard] = OrderedDict()
         self._counted: dict[str, int] = {}
+        self._writing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self.resident_bytes = 0
 
     async def _read(self, scope: Scope, read: Callable[[Reader], T]) -> T:
@@ -78,7 +81,9 @@ class EmbeddedIndex(MemoryIndex):
 
         new = [write for write in rows if write.expect is Expect.ABSENT]
         if len(new) <= PART:
-            return await self.database.write(lambda connection: store(connection, rows))
+            # One owner queues one transaction at a time, so that others' writes go in between.
+            async with self._writing.setdefault(owner, asyncio.Lock()):
+                return await self.database.write(lambda connection: store(connection, rows))
         others = [write for write in rows if write.expect is not Expect.ABSENT]
         return await write_in_parts(self.database, owner, new, lambda connection: store(connection, others))
 

@@ -1,5 +1,6 @@
 """What is particular to the embedded engine. The contract suites have the rest."""
 
+import asyncio
 import sqlite3
 import stat
 import uuid
@@ -139,3 +140,14 @@ async def test_every_write_and_checkpoint_holds_the_lock_that_keeps_them_apart(o
     await index.erase("ann")
     await database.compact()
     assert locked == {"COMMIT": {True}, "PRAGMA wal_checkpoint(TRUNCATE)": {True}, "VACUUM": {True}}
+
+
+async def test_a_write_waits_for_one_of_another_owners_and_not_for_all(open_index):
+    index, order = open_index(), []
+
+    async def write(owner):
+        await index.write(owner, [note(owner, "tea")])
+        order.append(owner)
+
+    await asyncio.gather(*map(write, ["ann"] * 5 + ["bob"]))
+    assert order.index("bob") == 1
