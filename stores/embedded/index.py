@@ -20,7 +20,7 @@ from .database import Database
 from .parts import PART, write_in_parts
 from .reads import Reader
 from .records import apply_writes
-from .rows import AT_ID, UPSERT, checked_row, count_changes, erase_rows, stored_row, values_of
+from .rows import AT_ID, count_changes, erase_rows, store_rows, stored_rows
 from .shard import STANDING, Shard
 
 T = TypeVar("T")
@@ -75,8 +75,7 @@ class EmbeddedIndex(MemoryIndex):
 
     async def write(self, owner: str, rows: Sequence[RowWrite], along: Sequence[RecordWrite] = ()) -> None:
         def store(connection: sqlite3.Connection, rows: Sequence[RowWrite]) -> None:
-            for change, write in enumerate(rows, count_changes(connection, owner, len(rows))):
-                connection.execute(UPSERT, values_of(owner, write, checked_row(connection, owner, write), change))
+            store_rows(connection, owner, rows)
             apply_writes(connection, along)
 
         new = [write for write in rows if write.expect is Expect.ABSENT]
@@ -89,7 +88,7 @@ class EmbeddedIndex(MemoryIndex):
 
     async def record_access(self, owner: str, times: Mapping[str, Sequence[str]]) -> None:
         def transaction(connection: sqlite3.Connection) -> None:
-            rows = [row for id in times if (row := stored_row(connection, owner, Kind.MEMORY, id))]
+            rows = stored_rows(connection, owner, Kind.MEMORY, times).values()
             for change, row in enumerate(rows, count_changes(connection, owner, len(rows))):
                 values = (change, orjson.dumps(accessed(row, times[row["id"]])), owner, Kind.MEMORY, row["id"])
                 connection.execute(f"UPDATE rows SET change = ?, document = ? WHERE {AT_ID}", values)

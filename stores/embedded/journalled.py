@@ -13,7 +13,7 @@ from ..journal.turns import Change, Key, Turn
 from ..records import RecordStore, RecordWrite
 from .database import Database
 from .index import EmbeddedIndex
-from .rows import AT_ID, COUNT, UPSERT, count_changes, erase_rows, start_generation, values_of
+from .rows import AT_ID, COUNT, erase_rows, start_generation, store_rows
 from .threads import in_any_thread
 
 
@@ -69,8 +69,7 @@ class SqliteRows(RowStore):
 
         def transaction(connection: sqlite3.Connection) -> None:
             turn.require_held()  # The wait for the file may have outlasted the turn.
-            for change, write in enumerate(kept, count_changes(connection, owner, len(kept))):
-                connection.execute(UPSERT, values_of(owner, write, write.row, change))
+            store_rows(connection, owner, kept)
             if connection.executemany(f"DELETE FROM rows WHERE {AT_ID}", gone).rowcount > 0:
                 start_generation(connection, owner)
 

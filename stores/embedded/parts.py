@@ -16,7 +16,7 @@ from ..index import RowWrite
 from ..records import LostRace
 from .database import Database
 from .faults import explained
-from .rows import COUNT, count_changes, values_of
+from .rows import COUNT, Values, count_changes, insert_rows, values_of
 
 PART = 2000
 GAP = 2**32  # Leaves room for the owner's other writes meanwhile.
@@ -51,9 +51,8 @@ async def write_in_parts(
             raise
 
 
-def _insert(part: list[tuple[object, ...]], connection: sqlite3.Connection) -> None:
-    inserted = connection.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", part)
-    if inserted.rowcount < len(part):
+def _insert(part: list[Values], connection: sqlite3.Connection) -> None:
+    if insert_rows(connection, part, "DO NOTHING") < len(part):
         raise LostRace
 
 

@@ -2,6 +2,7 @@
 
 import secrets
 import sqlite3
+from collections.abc import Collection, Sequence
 
 import orjson
 
@@ -12,12 +13,14 @@ from ..records import Expect, LostRace
 from .database import Database
 
 AT_ID = "owner = ? AND kind = ? AND id = ?"
-UPSERT = """INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
-            SET change = excluded.change, document = excluded.document, vector = excluded.vector"""
+REPLACE = "DO UPDATE SET change = excluded.change, document = excluded.document, vector = excluded.vector"
+ROWS_A_STATEMENT = 100
 COUNT = "coalesce((SELECT change FROM owners WHERE owner = ?1), 0)"
 
+Values = tuple[object, ...]
 
-def values_of(owner: str, write: RowWrite, row: Row, change: int) -> tuple[object, ...]:
+
+def values_of(owner: str, write: RowWrite, row: Row, change: int) -> Values:
     vector = None if write.vector is None else write.vector.astype("<f4").tobytes()
     return owner, write.kind, row["id"], change, orjson.dumps(row), vector
 
@@ -47,16 +50,41 @@ async def erase_rows(database: Database, owner: str) -> None:
     await database.scrub()
 
 
-def stored_row(connection: sqlite3.Connection, owner: str, kind: Kind, id: str) -> Row | None:
-    sql = f"SELECT document FROM rows WHERE {AT_ID} AND change <= {COUNT}"
-    found = connection.execute(sql, (owner, kind, id)).fetchone()
-    return orjson.loads(found[0]) if found else None
+def stored_rows(connection: sqlite3.Connection, owner: str, kind: Kind, ids: Collection[str]) -> dict[str, Row]:
+    sql = f"""SELECT id, document FROM rows WHERE owner = ?1 AND kind = ?2
+              AND id IN (SELECT value FROM json_each(?3)) AND +change <= {COUNT}"""
+    found = connection.execute(sql, (owner, kind, orjson.dumps(list(ids)).decode())) if ids else ()
+    return {id: orjson.loads(document) for id, document in found}
 
 
-def checked_row(connection: sqlite3.Connection, owner: str, write: RowWrite) -> Row:
+def insert_rows(connection: sqlite3.Connection, rows: Sequence[Values], on_conflict: str) -> int:
+    """Gives how many went in. A busy server's thread waits for the GIL after each statement, so each has many rows."""
+    inserted = 0
+    for start in range(0, len(rows), ROWS_A_STATEMENT):
+        part = rows[start : start + ROWS_A_STATEMENT]
+        sql = f"INSERT INTO rows VALUES {', '.join(['(?, ?, ?, ?, ?, ?)'] * len(part))} ON CONFLICT {on_conflict}"
+        inserted += connection.execute(sql, [value for row in part for value in row]).rowcount
+    return inserted
+
+
+def store_rows(connection: sqlite3.Connection, owner: str, writes: Sequence[RowWrite]) -> None:
+    """Raises `LostRace` unless each is what its write expects."""
+    expecting = [write for write in writes if write.expect is not Expect.ANYTHING]
+    stored = {
+        kind: stored_rows(connection, owner, kind, [write.row["id"] for write in expecting if write.kind is kind])
+        for kind in Kind
+    }
+    rows = []
+    for change, write in enumerate(writes, count_changes(connection, owner, len(writes))):
+        known, id = stored[write.kind], write.row["id"]
+        known[id] = _checked(write, known.get(id))
+        rows.append(values_of(owner, write, known[id], change))
+    insert_rows(connection, rows, REPLACE)
+
+
+def _checked(write: RowWrite, stored: Row | None) -> Row:
     if write.expect is Expect.ANYTHING:
         return write.row
-    stored = stored_row(connection, owner, write.kind, write.row["id"])
     if (stored["version"] if stored else Expect.ABSENT) != write.expect:
         raise LostRace
     return with_access_of(stored, write.row) if stored else write.row
