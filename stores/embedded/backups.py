@@ -53,7 +53,9 @@ def restore(folder: Path, backup: Path) -> tuple[Contents, Path | None]:
 
 
 def _open(file: Path, mode: str = "rw") -> sqlite3.Connection:
-    return sqlite3.connect(f"{file.resolve().as_uri()}?mode={mode}", BUSY_SECONDS, isolation_level=None, uri=True)
+    return sqlite3.connect(
+        f"{file.resolve().as_uri()}?mode={mode}", timeout=BUSY_SECONDS, isolation_level=None, uri=True
+    )
 
 
 def _checked_copy(source: sqlite3.Connection, copy: Path, origin: Path) -> Contents:

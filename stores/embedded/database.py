@@ -79,7 +79,7 @@ class Database:
 
     def _connection(self) -> sqlite3.Connection:
         if not (connection := getattr(self._local, "connection", None)):
-            connection = sqlite3.connect(self.path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            connection = sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
             connection.execute("PRAGMA synchronous = FULL")
             connection.execute("PRAGMA fullfsync = ON")  # On macOS a plain sync stops at the disk's cache.
             connection.execute("PRAGMA secure_delete = ON")
