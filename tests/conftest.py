@@ -50,3 +50,9 @@ def bob(world):
 @pytest.fixture
 def cli(tmp_path):
     return CommandLine(tmp_path)
+
+
+@pytest.fixture
+def steady_ranks(monkeypatch):
+    """Access counts break near-ties, so they are stored only on `flush`, and never between two searches of a test."""
+    monkeypatch.setattr("remember.resolvers.deferred.FLUSH_SECONDS", 3600)

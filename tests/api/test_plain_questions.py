@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 
 import pytest
 
+pytestmark = pytest.mark.usefixtures("steady_ranks")
+
 ASK = """query($query: String!, $tenant: String, $limit: Int, $filters: SearchFilters) {
   queryMemories(query: $query, tenant: $tenant, limit: $limit, filters: $filters) {
     graphql count withheld_low_trust memories { id title }

@@ -7,6 +7,8 @@ from remember.resolvers.recall.dates import Days, days_named
 from remember.resolvers.recall.prompt import estimated_tokens
 from remember.stores.embedders import open_embedder
 
+pytestmark = pytest.mark.usefixtures("steady_ranks")
+
 RANKING = "hits { score why { signal score } memory { content } }"
 
 

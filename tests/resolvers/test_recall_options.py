@@ -8,6 +8,8 @@ import pytest
 from remember.model.times import utc_now
 from remember.resolvers.recall.prompt import estimated_tokens
 
+pytestmark = pytest.mark.usefixtures("steady_ranks")
+
 PLACES = {"tea in Oslo": (59.9139, 10.7522), "tea west": (-16.8, 179.999), "tea east": (-16.8, -179.999)}
 
 

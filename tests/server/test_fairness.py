@@ -87,12 +87,14 @@ async def test_a_grantees_long_work_does_not_hold_up_the_owners_rows(world, ann,
     asyncio.get_running_loop().set_default_executor(OneThreadEach())
     released = threading.Event()
     working_for.set("bob")
-    long_work = asyncio.create_task(asyncio.to_thread(released.wait))
+    bobs = [asyncio.create_task(asyncio.to_thread(released.wait)), asyncio.create_task(bob.contents("ann"))]
+    working_for.set("ann")
     try:
-        assert len(await bob.contents("ann")) == 100
+        await asyncio.sleep(0.05)
+        assert len(await ann.contents()) == 100
     finally:
         released.set()
-        await long_work
+        await asyncio.gather(*bobs)
 
 
 async def test_a_query_inside_another_needs_no_turn_of_its_own(world, ann):
