@@ -1,9 +1,8 @@
 """Runs an operation that may have many answers."""
 
 import asyncio
-from collections import Counter
-from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextlib import suppress
 
 from graphql import GraphQLError, OperationDefinitionNode, OperationType
 from graphql.execution import get_argument_values, get_variable_values
@@ -11,6 +10,7 @@ from graphql.execution import get_argument_values, get_variable_values
 from ..model.base import Json
 from ..model.errors import BadInput, LimitExceeded
 from ..resolvers.call import Call
+from ..resolvers.turns import at_most
 from ..resolvers.watching.watch import Watch
 from .documents import Document
 from .errors import MOST_ERRORS, Refused
@@ -19,18 +19,6 @@ from .schema import BOUND, GRAPHQL_SCHEMA
 from .selections import fields_in
 
 POLL_SECONDS = 0.5
-
-
-@contextmanager
-def _counted(call: Call) -> Iterator[None]:
-    running: Counter[str] = call.services.shared.setdefault("subscriptions", Counter())
-    if running[call.user_id] >= (most := call.services.limits.max_subscriptions):
-        raise LimitExceeded(f"A user may have {most:,} subscriptions at once. End one.", limit="max_subscriptions")
-    running[call.user_id] += 1
-    try:
-        yield
-    finally:
-        running -= Counter([call.user_id])
 
 
 async def _watch(call: Call, document: Document, operation: OperationDefinitionNode, given: Json) -> Watch:
@@ -59,7 +47,9 @@ async def answers(
     if operation.operation is not OperationType.SUBSCRIPTION:
         yield await run(call, request)
         return
-    with _counted(call):
+    most = call.services.limits.max_subscriptions
+    too_many = LimitExceeded(f"A user may have {most:,} subscriptions at once. End one.", limit="max_subscriptions")
+    with at_most(call, most, "subscriptions", too_many):
         watch = await _watch(call, document, operation, request.variables)
         while not stop.is_set():
             for id in await watch.news(Call(call.services, call.caller)):

@@ -1,20 +1,17 @@
 """A user's requests run a few at a time, so that many connections win no larger share of the process or its memory."""
 
-import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from weakref import WeakValueDictionary
 
 from ..resolvers.accounts.keys import require_key_still_works
 from ..resolvers.call import Call
+from ..resolvers.turns import line_for
 
 
 @asynccontextmanager
 async def in_turn(call: Call, is_urgent: Callable[[], bool] = lambda: False) -> AsyncIterator[None]:
     """A user's agents have a line of their own, so that they cannot keep the person waiting."""
-    lines = call.services.shared.setdefault("request_turns", WeakValueDictionary())
-    if (line := lines.get(who := (call.user_id, call.caller.is_agent))) is None:
-        line = lines[who] = asyncio.Semaphore(call.services.limits.max_running)
+    line = line_for(call, "requests", call.user_id, call.caller.is_agent, places=call.services.limits.max_running)
     waits = line.locked()
     if call.rehearsal or (waits and is_urgent()):  # A rehearsal is part of a request that has its turn.
         yield

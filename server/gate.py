@@ -8,7 +8,6 @@ from urllib.parse import unquote
 from cachetools import LRUCache
 from starlette.requests import HTTPConnection, Request
 
-from ..model.base import checked_user_id
 from ..model.caller import Caller
 from ..model.errors import RateLimited, Unauthenticated
 from ..resolvers.accounts.keys import KEY_PREFIX, caller_of_key
@@ -39,7 +38,7 @@ class Gate:
         if scheme.lower() != "bearer" or not (token := token.strip()):
             raise Unauthenticated("Send a key as `Authorization: Bearer KEY`. `remember key create USER` makes one.")
         if self._firebase and not token.startswith(KEY_PREFIX):
-            caller = Caller(checked_user_id(await self._firebase.user_of(token)))
+            caller = Caller(await self._firebase.user_of(token))
         else:
             caller = await caller_of_key(self.services, token)
         working_for.set(caller.user_id)

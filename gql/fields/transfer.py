@@ -36,7 +36,7 @@ async def import_memories(
     content_column: Annotated[Label | None, "The CSV column that has the text."] = None,
 ) -> ImportReport:
     """Brings a file into your own memories. A bad line stops it before anything is stored. An agent cannot import."""
-    reading = ReadOptions(format, "utf-8", date_order, timezone, trust_scale, content_column)
+    reading = ReadOptions(format, None, date_order, timezone, trust_scale, content_column)
     options = ImportOptions(dry_run, skip_bad, with_grants, overwrite)
     return await importing.import_text(call, text, file_name or "", reading, options)
 

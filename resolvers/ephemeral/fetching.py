@@ -1,11 +1,10 @@
 """Downloads on a user's behalf, within what the operator allows."""
 
-from collections import Counter
-
 from ...model.base import Json
 from ...model.errors import Forbidden, RateLimited
 from ...sources.web import Download, Web, successful
 from ..call import Call
+from ..turns import at_most
 from .settings import effective_under
 
 MOST_AT_ONCE = 4
@@ -26,16 +25,10 @@ async def download(call: Call, url: str, *, trusted: bool = False, most_bytes: i
     """The answer, whatever its status. Only an address that the operator set is `trusted`."""
     allowed = await allowance(call)
     web: Web = call.services.shared.setdefault("web", Web())
-    running: Counter[str] = call.services.shared.setdefault("downloads", Counter())
-    if running[call.user_id] >= MOST_AT_ONCE:
-        raise RateLimited(f"You have {MOST_AT_ONCE} downloads under way. Wait for one to end.", retry_after=1)
-    cap = int(allowed["sources.max_bytes"])
-    running[call.user_id] += 1
-    try:
-        seconds = allowed["sources.timeout_seconds"]
+    cap, seconds = int(allowed["sources.max_bytes"]), allowed["sources.timeout_seconds"]
+    too_many = RateLimited(f"You have {MOST_AT_ONCE} downloads under way. Wait for one to end.", retry_after=1)
+    with at_most(call, MOST_AT_ONCE, "downloads", too_many):
         return await web.get(url, most_bytes=min(cap, most_bytes or cap), seconds=seconds, trusted=trusted)
-    finally:
-        running -= Counter([call.user_id])
 
 
 async def fetch_public(call: Call, url: str) -> Download:

@@ -1,11 +1,9 @@
 """An agent cannot widen access: such a change is stored as a request, and waits for the person."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import timedelta
-from weakref import WeakValueDictionary
 
 from ...model.errors import Conflict, quoted
 from ...policy.widening import decides_who_sees
@@ -23,7 +21,7 @@ from ..confirmations import (
     requests_path,
 )
 from ..standing import changes_standing
-from ..turns import turn_to_write
+from ..turns import line_for, turn_to_write
 from ..views import preferences_of
 from .widening import new_above_default, shown_above_default, shows_no_more, widenings
 
@@ -85,8 +83,7 @@ async def agents_turn(call: Call, change: Change) -> AsyncIterator[list[RecordWr
     if not await _needs_turn(call, change):
         yield []
         return
-    queues = call.services.shared.setdefault("sharing_turns", WeakValueDictionary())
-    async with queues.setdefault(change.owner, asyncio.Lock()):
+    async with line_for(call, "sharing", change.owner):
         turn = await sharing_turn(call, change.owner)
         call.memo.clear()
         yield [turn]

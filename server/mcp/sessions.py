@@ -7,9 +7,7 @@ every request brings its own credential. A person's answer reaches the worker th
 import asyncio
 import hashlib
 import secrets
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import Any
 
 import anyio
@@ -20,13 +18,14 @@ from starlette.types import Message, Send
 from ...model.base import Json
 from ...model.errors import LimitExceeded
 from ...resolvers.call import Call
+from ...resolvers.turns import at_most
 from .asking import QUESTION_ID, put_aside, question_path
 from .server import shows_forms
 
 SESSION_HEADER = "mcp-session-id"
 FORMS, PLAIN = "forms", "plain"
 SLOWEST_POLL_SECONDS = 0.5
-MOST_OPEN_QUESTIONS = 16
+MOST_OPEN_QUESTIONS = 16  # Each holds a connection and polls the record store.
 
 
 def _session_id(user_id: str, kind: str, nonce: str) -> str:
@@ -58,22 +57,6 @@ async def pass_on_reply(call: Call, message: Json) -> None:
         await call.services.records.update(question_path(call, id), lambda data: data and {"answer": answer} | data)
 
 
-@contextmanager
-def _counted_as_open(call: Call) -> Iterator[None]:
-    """An open question holds a connection and polls the record store, so a user may have only so many in a process."""
-    open_questions: Counter[str] = call.services.shared.setdefault("open_mcp_questions", Counter())
-    if open_questions[call.user_id] >= MOST_OPEN_QUESTIONS:
-        raise LimitExceeded(
-            f"The person was not asked, as {MOST_OPEN_QUESTIONS} questions await them. Try again later."
-        )
-    own = Counter([call.user_id])
-    open_questions += own
-    try:
-        yield
-    finally:
-        open_questions -= own
-
-
 class EventStream:
     """The response to one tool call, into which questions can be put ahead of the result."""
 
@@ -86,7 +69,8 @@ class EventStream:
         self._started.set()
 
     async def ask(self, form: ElicitRequestFormParams) -> ElicitResult:
-        with _counted_as_open(self._call):
+        refusal = f"The person was not asked, as {MOST_OPEN_QUESTIONS} questions await them. Try again later."
+        with at_most(self._call, MOST_OPEN_QUESTIONS, "open_mcp_questions", LimitExceeded(refusal)):
             id = await put_aside(self._call, {})
             try:
                 await self._send_question(id, form)
