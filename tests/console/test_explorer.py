@@ -11,6 +11,8 @@ from remember.server.routes.console import FOLDER
 from support.browser import ELSEWHERE
 
 ASSETS = [each["url"] for each in json.loads((FOLDER / "explorer" / "graphiql.json").read_text())]
+PASTE = """(query) => document.querySelector(".graphiql-query-editor .CodeMirror").CodeMirror.setValue(query)"""
+PASTE_AND_RUN = f"""(query) => {{ ({PASTE})(query); document.querySelector(".graphiql-execute-button").click() }}"""
 
 
 @pytest.fixture
@@ -49,6 +51,30 @@ async def test_graphiql_opens_signed_in(published, ui, me):
     await ui.sees("Root Types")
     assert ui.page.url == f"{ui.url}/explorer"
     await ui.look("explorer")
+
+
+async def test_graphiql_runs_a_query_the_moment_it_is_pasted(published, ui, me):
+    await serve(ui, published)
+    await ui.page.goto(await ui.link(page="explorer"))
+    await ui.sees("ByMeaning", ui.main.locator(".graphiql-query-editor"))
+    for query, answer in {
+        "query Pasted { named: __typename }": '"named": "Query"',
+        "{ unnamed: __typename }": '"unnamed": "Query"',
+        "query Broken {": "GRAPHQL_PARSE_FAILED",
+    }.items():
+        await ui.page.evaluate(PASTE_AND_RUN, query)
+        await ui.sees(answer, ui.main.locator(".result-window"))
+
+
+async def test_graphiql_runs_the_chosen_one_of_several_queries(published, ui, me):
+    await serve(ui, published)
+    await ui.page.goto(await ui.link(page="explorer"))
+    await ui.sees("ByMeaning", ui.main.locator(".graphiql-query-editor"))
+    await ui.page.evaluate(PASTE, "query One { one: __typename } query Two { two: __typename }")
+    await ui.main.get_by_role("tab").get_by_text("One").wait_for()
+    await ui.main.get_by_role("button", name=re.compile("Execute query")).click()
+    await ui.page.get_by_role("menuitem", name="Two").click()
+    await ui.sees('"two": "Query"', ui.main.locator(".result-window"))
 
 
 async def test_other_bytes_do_not_run_and_every_example_works_without_graphiql(ui, me):

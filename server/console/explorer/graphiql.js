@@ -20,11 +20,21 @@ export async function loadGraphiQL() {
   await Promise.all(assets.map(load));
 }
 
+// GraphiQL reads an operation's name 100 ms after the text changes, so a quicker run comes with the old name.
+function withoutStaleName(body) {
+  const { getOperationAST, parse } = window.GraphiQL.GraphQL;
+  try {
+    return getOperationAST(parse(body.query), body.operationName) ? body : { ...body, operationName: null };
+  } catch {
+    return body; // The server says what is wrong with the text.
+  }
+}
+
 export function showGraphiQL(element) {
   const { GraphiQL, React, ReactDOM } = window;
   const { theme } = document.documentElement.dataset;
   const properties = {
-    fetcher: (body) => request(body),
+    fetcher: (body) => request(withoutStaleName(body)),
     defaultTabs: EXAMPLES.map((query) => ({ query })),
     isHeadersEditorEnabled: false,
     forcedTheme: theme === "auto" ? "system" : theme,
