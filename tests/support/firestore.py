@@ -14,6 +14,8 @@ from pathlib import Path
 import httpx
 import pytest
 
+from support.weaviate import free_ports_in_a_row
+
 PACKAGE = "google-cloud-cli-firestore-emulator"
 MAIN_CLASS = "com.google.cloud.datastore.emulator.firestore.CloudFirestore"
 # The tests are short, so a quick start matters more than the optimising compiler.
@@ -38,8 +40,7 @@ def new_project():
 
 class Emulator:
     def __init__(self, jar):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        [self.port] = free_ports_in_a_row(1)
         self.host = f"127.0.0.1:{self.port}"
         # Without NO_GCE_CHECK, Google's libraries may look for a metadata server.
         self.environment = {"FIRESTORE_EMULATOR_HOST": self.host, "NO_GCE_CHECK": "true"}

@@ -39,7 +39,10 @@ SETTINGS = {
 
 
 def free_ports_in_a_row(count):
-    """Weaviate looks for its internal Raft port just above the public one."""
+    """They are below those that outgoing connections get, so none takes the port of a server that is restarting.
+
+    Weaviate looks for its internal Raft port just above the public one.
+    """
     while True:
         first = secrets.choice(range(20_000, 30_000))
         with suppress(OSError), ExitStack() as probes:

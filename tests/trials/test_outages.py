@@ -1,5 +1,6 @@
 """Weaviate or Firestore goes away under load: nothing is lost, nothing leaks, and Remember needs no restart."""
 
+import random
 import threading
 import time
 from collections import Counter
@@ -11,6 +12,7 @@ import pytest
 from support.firestore import new_project
 from support.ledger import Ledger
 from support.processes import Client, Refusal, Server, eventually
+from support.relay import relaying
 from support.trials import CREATE, CREATE_MANY, keys_for, report, sized
 
 pytestmark = pytest.mark.timeout(sized(600, 3600))
@@ -114,6 +116,29 @@ def test_weaviate_is_killed(cli, weaviate, on_weaviate):
                     weaviate.start()
                 seconds.append(round(load.until_all_have_written(), 1))
         report("Weaviate killed", **{"seconds to recover": seconds}, **load.verify())
+
+
+@pytest.mark.parametrize("index", ["embedded", *sized([], ["weaviate"])])
+def test_firestore_is_cut_off_and_comes_back_with_its_data(cli, request, firestore, on_firestore, index):
+    """The emulator forgets its data when it is killed, so what is killed here is a relay in front of it."""
+    if index == "weaviate":
+        request.getfixturevalue("on_weaviate")
+    chance, seconds = random.Random(0), []
+    with relaying(firestore.port) as relay:
+        cli.env["FIRESTORE_EMULATOR_HOST"] = f"127.0.0.1:{relay.port}"
+        with Server(cli) as server:
+            load = Load(cli, server)
+            with load.running():
+                for number in range(sized(2, 40)):
+                    time.sleep(chance.uniform(0, 0.1))
+                    relay.stop()
+                    try:
+                        # After a short cut a commit is sent again, and after a long one its request has given up.
+                        assert number % 2 or not server.is_ready()
+                    finally:
+                        relay.start()
+                    seconds.append(load.until_all_have_written())
+            report(f"Firestore cut off, {index} index", **{"most seconds": round(max(seconds), 1)}, **load.verify())
 
 
 @pytest.mark.parametrize("index", ["weaviate", *sized([], ["embedded"])])
