@@ -5,6 +5,7 @@ from dataclasses import replace
 from ..model.errors import LimitExceeded
 from ..stores.index import RowWrite
 from ..stores.records import Expect, RecordWrite
+from .accounts.keys import recheck_key_if_slow
 from .call import Call
 from .change_set import Change, RowChange
 from .editing.history import entries_for
@@ -68,6 +69,7 @@ async def apply(call: Call, change: Change) -> None:
     its row is lowered in place to the default trust, and `call.held` gets the confirmation that would raise it.
     """
     call.require_writable()
+    await recheck_key_if_slow(call)
     call.memo.clear()
     try:
         if not call.caller.is_agent:

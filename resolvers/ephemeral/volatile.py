@@ -15,6 +15,7 @@ from ...model.terms import text_terms
 from ...model.times import format_time, parse_time
 from ...model.volatile import SOURCE_TTL, VolatileInput, VolatileRecord, canonical_key, namespace_prefix, volatile_id
 from ...stores.records import Path, RecordWrite, retrying, unchanged_since
+from ..accounts.keys import recheck_key_if_slow
 from ..call import Call
 from .tasks import note_wanted
 
@@ -94,6 +95,7 @@ async def store_volatile(call: Call, given: VolatileInput, source: str = "caller
         expires_at=format_time(call.now + timedelta(seconds=given.ttl_seconds)),
     )
     data = record.to_json() | await _searchable(call, given, about)
+    await recheck_key_if_slow(call)
     await _write(call, volatile_id(given.namespace, given.key), data, size)
     return record
 

@@ -99,18 +99,24 @@ async def _store_readings(services: Services, owner: str, readings: list[Reading
     paths = [grant_uses_path(owner, accessor) for accessor in by_accessor]
     grants = [(*grants_path(owner), accessor) for accessor in by_accessor]
 
-    async def attempt() -> None:
+    async def attempt() -> list[RecordWrite]:
         preferences, *found = await records.get_many([preferences_path(owner), *paths, *grants])
         if not preferences:
-            return  # The owner is being erased.
+            return []  # The owner is being erased.
         counts = map(_counted, paths, found, by_accessor.values())
         # An accessor who has been erased has no grant left, and gets no new trace.
         writes = [count for count, grant in zip(counts, found[len(paths) :], strict=True) if grant]
         if parse_preferences(owner, preferences.data).privacy.audit_logging:
             writes += [entry for group in by_accessor.values() for entry in _entries_of(owner, group)]
         await records.commit(writes)
+        return writes
 
-    await retrying(attempt)
+    written = await retrying(attempt)
+    # An erasure removes these first. If one is gone, it may have passed before that commit arrived.
+    preferences, *granted = await records.get_many([preferences_path(owner), *grants])
+    of_erased = {path for path, grant in zip(paths, granted, strict=True) if not grant}
+    if too_late := [each.path for each in written if not preferences or each.path in of_erased]:
+        await records.commit([RecordWrite(path, None) for path in too_late])
 
 
 def _counted(path: Path, uses: Record | None, readings: list[Reading]) -> RecordWrite:

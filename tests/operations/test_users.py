@@ -93,6 +93,50 @@ async def test_a_reading_that_another_process_stores_late_leaves_no_count_of_an_
     assert [each.path async for each in world.services.records.walk() if "bob" in each.path] == []
 
 
+@pytest.mark.parametrize("erased", ["ann", "bob"])
+async def test_a_reading_whose_commit_outlasts_an_erasure_takes_itself_back(world, ann, erased, monkeypatch):
+    await ann.remember("tea", trust=1)
+    await ann.share("bob", 1)
+    elsewhere, records = replace(world.services), world.services.records
+    await run(Call(elsewhere, Caller("bob")), Request(SHARED, {"tenant": "ann"}))
+    commit = records.commit
+
+    async def slow(writes):
+        monkeypatch.setattr(records, "commit", commit)
+        await erase_user(world.services, erased)
+        await commit(writes)
+
+    monkeypatch.setattr(records, "commit", slow)
+    await elsewhere.flush()
+    assert [each.path async for each in records.walk() if erased in each.path] == []
+    if erased == "bob":
+        assert "read" in [each["event"] for each in await ann.one("{ auditTrail { event } }")]
+
+
+@pytest.mark.parametrize(
+    "mutation",
+    [
+        'createMemory(input: {content: "tea"}) { id }',
+        'addDocument(input: {text: "tea"}) { added }',
+        'importMemories(text: "{\\"content\\": \\"tea\\"}", format: "jsonl") { bad }',
+        'storeVolatile(input: {namespace: "notes", key: "it", content: "tea"}) { key }',
+    ],
+)
+async def test_a_slow_request_that_outlasts_an_erasure_stores_nothing(world, ann, bob, mutation, monkeypatch):
+    await bob.remember("first")
+    before, embed = await everything(world.services), world.services.embedder.embed_documents
+    ann.caller = await caller_of_key(world.services, await ann.key())
+
+    async def slow(*arguments):
+        await erase_user(world.services, "ann")
+        world.clock.advance(seconds=2)
+        return await embed(*arguments)
+
+    monkeypatch.setattr(world.services.embedder, "embed_documents", slow)
+    assert (await ann.error(f"mutation {{ {mutation} }}"))["code"] == "UNAUTHENTICATED"
+    assert await everything(world.services) == before
+
+
 async def test_the_text_is_gone_from_the_files_even_after_an_interruption(tmp_path, monkeypatch):
     async def interrupted(_):
         raise Unavailable("The disk is full.")
