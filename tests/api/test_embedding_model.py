@@ -1,8 +1,14 @@
 """The store records its model, and refuses another until it is embedded again."""
 
-from remember.resolvers.reindex import reindex
+import asyncio
+from types import SimpleNamespace
+
+import pytest
+
+from remember.resolvers import reindex as reindexing
 from remember.stores.embedders import open_embedder
 from support.toy_model import ToyModel
+from support.trials import UPDATE
 
 NEAR = '{ Get { Memory(nearText: {concepts: "tea"}, limit: 1) { content version } } }'
 CREATE = 'mutation($vector: [Float]) { createMemory(input: {content: "it", vector: $vector}) { id } }'
@@ -15,7 +21,7 @@ class OtherModel(ToyModel):
         return -(await super().embed_documents(texts, progress))
 
 
-async def test_another_model_is_refused_until_a_reindex(world, ann):
+async def test_another_model_is_refused_until_a_reindex(world, ann, monkeypatch):
     await ann.load({"content": "tea"}, {"content": "rain"})
     world.services.embedder = OtherModel()
     for query in (CREATE, NEAR):
@@ -24,9 +30,35 @@ async def test_another_model_is_refused_until_a_reindex(world, ann):
         assert "remember reindex" in error["message"]
     assert await ann.contents() == ["rain", "tea"]
     done = []
-    await reindex(world.services, done.append)
+    monkeypatch.setattr(reindexing, "SETTLE_SECONDS", 0)
+    await reindexing.reindex(world.services, done.append)
     assert sum(done) == 2
     assert await ann.one(NEAR) == {"Memory": [{"content": "tea", "version": 1}]}
+
+
+async def test_a_change_that_read_its_vector_before_a_reindex_is_embedded_again(world, ann, monkeypatch):
+    id, index = await ann.remember("tea"), world.services.index
+    write, has_read, was_embedded = index.write, asyncio.Event(), asyncio.Event()
+
+    async def slow(*arguments):
+        monkeypatch.setattr(index, "write", write)
+        has_read.set()
+        await was_embedded.wait()
+        await write(*arguments)
+
+    async def settle(_):
+        was_embedded.set()
+        await changing
+
+    monkeypatch.setattr(index, "write", slow)
+    monkeypatch.setattr(reindexing, "asyncio", SimpleNamespace(sleep=settle))
+    changing = asyncio.create_task(ann.data(UPDATE, id=id, input={"trust": 0}))
+    await has_read.wait()
+    world.services.embedder = OtherModel()
+    await reindexing.reindex(world.services, lambda _: None)
+    [row] = (await ann.one("{ Get { Memory { trust _additional { vector } } } }"))["Memory"]
+    assert row["trust"] == 0
+    assert row["_additional"]["vector"] == pytest.approx((await OtherModel().embed_documents(["tea"]))[0], abs=1e-6)
 
 
 async def test_a_brought_vector_must_be_as_long_as_the_models(ann):
