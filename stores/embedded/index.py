@@ -37,13 +37,17 @@ class EmbeddedIndex(MemoryIndex):
         self._memory_budget = memory_budget
         self._shards: OrderedDict[str, Shard] = OrderedDict()
         self._counted: dict[str, int] = {}
+        self._reading: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
         self._writing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self.resident_bytes = 0
 
     async def _read(self, scope: Scope, read: Callable[[Reader], T]) -> T:
         owner = scope.owner
         shard = self._shards[owner] = self._shards.pop(owner, None) or Shard(self.database, owner)
-        found = await shard.read(lambda tables, pace: read(Reader(tables, scope, pace)))
+        reader = owner if scope.view.is_owner else scope.view.grants[0].accessor_user_id
+        # Each reader has one place in the shard's line, so many slow reads of theirs delay the others as one does.
+        async with self._reading.setdefault((owner, reader), asyncio.Lock()):
+            found = await shard.read(lambda tables, pace: read(Reader(tables, scope, pace)))
         if self._shards.get(owner) is shard:
             self.resident_bytes += shard.nbytes - self._counted.get(owner, 0)
             self._counted[owner] = shard.nbytes

@@ -13,12 +13,13 @@ from remember.model.properties import Kind
 from remember.model.query import Keyword
 from remember.model.rows import make_row
 from remember.model.times import utc_now
-from remember.policy.rewrite import everything_of
-from remember.stores.embedded import Database, EmbeddedIndex, SqliteRecords, vectors
+from remember.policy.rewrite import everything_of, scope_of
+from remember.stores.embedded import Database, EmbeddedIndex, SqliteRecords, pace, vectors
 from remember.stores.embedded import database as database_module
 from remember.stores.embedded.database import write_lock
 from remember.stores.embedded.pace import Pace
 from remember.stores.index import RowWrite
+from support.policy import OWNER, view
 
 
 def note(owner, content, id=None):
@@ -55,6 +56,20 @@ async def test_another_connection_sees_each_write_and_an_erasure_at_once(open_in
     await writer.erase("ann")
     await writer.write("ann", [note("ann", "tea"), note("ann", "tea")])
     assert (await found(reader, "ann", "tea"), await found(reader, "ann", "coffee")) == (["tea", "tea"], [])
+
+
+@pytest.mark.parametrize(("busy", "other"), [(view(), OWNER), (OWNER, view()), (view(), view(to="cy"))])
+async def test_a_reader_waits_for_one_read_of_a_busy_one_and_not_for_all(open_index, monkeypatch, busy, other):
+    monkeypatch.setattr(pace, "LOOP_MICROSECONDS", 0)
+    index, finished = open_index(), []
+    await index.write("ann", [note("ann", "tea")])
+
+    async def read(name, viewer):
+        await index.select(scope_of(viewer, Kind.MEMORY), limit=1)
+        finished.append(name)
+
+    await asyncio.gather(*(read("busy", busy) for _ in range(5)), read("other", other))
+    assert finished.index("other") == 1
 
 
 async def test_idle_users_leave_memory_and_come_back(open_index):
