@@ -99,9 +99,8 @@ def under() -> Iterator[Case]:
         )
         yield f"validate {210 // part} fields that must merge", "many", f"{{ Get {{ {twins} }} }}", {}
         yield f"query padded to {16 // part} MB", "many", get("limit: 1") + " " * (16 // part * 10**6), {}
-        too_long = {"near": {"vector": [0.5] * (4_000_000 // part)}}
-        near = "query($near: GetObjectsMemoryNearVectorInpObj) " + get("nearVector: $near")
-        yield f"coerce {4_000_000 // part:,} numbers", "many", near, too_long
+        inputs = [{"content": "tea", "vector": [0.5] * 4000}] * (1000 // part)
+        yield f"coerce {4_000_000 // part:,} numbers", "writer", CREATE, {"inputs": inputs}
     yield "depth 12", "many", hops(12), {}
     yield "hops that fan out to 37,000 rows", "linked", hops(7), {}
 
@@ -127,6 +126,8 @@ def over() -> Iterator[Case]:
     yield "256 KiB put in 1,000 times", "writer", repeated, {"a": {"content": "tea " * 65_000}}
     explained = f"query($q: String!) {{ {aliased(30, 'explain(query: $q) { rewritten }')} }}"
     yield "30 long queries to explain", "many", explained, {"q": literal_filter(1000)}
+    near = "query($near: GetObjectsMemoryNearVectorInpObj) " + get("nearVector: $near")
+    yield "vector of 4 million numbers", "many", near, {"near": {"vector": [0.5] * 4_000_000}}
     yield "answer of 1.5 GB", "large", get(f"limit: {LARGE_ROWS}", aliased(30, "content")), {}
 
 

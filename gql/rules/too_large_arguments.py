@@ -1,4 +1,4 @@
-"""Filters, batches, texts and rows, with variables put in. The values are not yet validated, so any shape may come."""
+"""Filters, batches, vectors and rows, with variables put in. Nothing is validated yet, so any shape may come."""
 
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
@@ -9,6 +9,7 @@ from ...model.errors import LimitExceeded
 from ...model.filters import RANGES, Operator
 from ...model.limits import Limits
 from ...model.properties import SEARCHABLE, DataType
+from ...model.rows import MOST_DIMENSIONS, unusable_vector
 from ...model.tokens import pattern_tokens
 from ...resolvers.call import too_many_rows
 from .too_many_tokens import check_tokens, too_many_tokens
@@ -18,6 +19,7 @@ PATHS_OF_WORDS = [form for names in SEARCHABLE.values() for name in names for fo
 # Each word of their value is compared with every word that the owner has ever used.
 SCANNING = [Operator.LIKE, *RANGES]
 LONGEST_VALUE = 4096
+HOLDERS_OF_VECTORS = ("input", "inputs", "nearVector", "hybrid", "searches")
 
 
 def too_many_items(most: int) -> LimitExceeded:
@@ -35,8 +37,9 @@ def check_arguments(fields: Iterable[Json], limits: Limits) -> None:
     for arguments in fields:
         if isinstance(where := arguments.get("where"), dict):
             scans += _check_filter(where, limits)
-        if isinstance(inputs := arguments.get("inputs"), list):
-            items += len(inputs)
+        if isinstance(inputs := arguments.get("inputs"), list) and (items := items + len(inputs)) > limits.max_batch:
+            raise too_many_items(limits.max_batch)
+        _check_vectors(arguments)
         if isinstance(query := arguments.get("query"), str):
             queries.append(query)
         # One field that asks for too many says so itself, in words that fit it.
@@ -44,8 +47,6 @@ def check_arguments(fields: Iterable[Json], limits: Limits) -> None:
         rows += sum(min(count, limits.max_results) for count in counts if count > 0)
     if rows > limits.max_rows:
         raise too_many_rows(limits.max_rows)
-    if items > limits.max_batch:
-        raise too_many_items(limits.max_batch)
     if scans > limits.max_filter_nodes:
         message = f"A request may test {limits.max_filter_nodes:,} words by Like or by their order. Split it."
         raise LimitExceeded(message, limit="max_filter_nodes")
@@ -53,6 +54,17 @@ def check_arguments(fields: Iterable[Json], limits: Limits) -> None:
         totals = accumulate(len(check_tokens(query, limits)) for query in queries)
         if any(total > limits.max_tokens for total in totals):
             raise too_many_tokens(limits.max_tokens)
+
+
+def _check_vectors(arguments: Json) -> None:
+    """Coercion would otherwise come first, and spend seconds on the numbers of one that is far too long."""
+    waiting: list[Any] = [arguments]
+    while waiting:
+        if isinstance(holder := waiting.pop(), dict):
+            if isinstance(vector := holder.get("vector"), list) and len(vector) > MOST_DIMENSIONS:
+                raise unusable_vector()
+            for inner in filter(None, map(holder.get, HOLDERS_OF_VECTORS)):
+                waiting += inner if isinstance(inner, list) else [inner]
 
 
 def _nodes_of(where: Json, limits: Limits) -> Iterator[Json]:

@@ -3,6 +3,7 @@
 import pytest
 
 from remember.gql.execution import Request, run
+from remember.stores.embedders import open_embedder
 from support.generate import Bare, literal
 
 LEAF = {"path": ["type"], "operator": Bare("Equal"), "valueText": "note"}
@@ -184,3 +185,25 @@ async def test_a_hidden_field_takes_nothing_of_a_grantees_allowance(world, ann, 
     await ann.share("bob", 0.5)
     world.limit(max_answer_bytes=2000)
     assert await bob.contents("ann") == ["Tea"]
+
+
+@pytest.mark.parametrize(
+    "operation",
+    [
+        "query($vector: [Float!]!) { Get { Memory(nearVector: {vector: $vector}) { id } } }",
+        "query($vector: [Float!]!) { Explore(nearVector: {vector: $vector}) { beacon } }",
+        "query($vector: [Float!]!) { Get { Memory(hybrid: {searches: [{nearVector: {vector: $vector}}]}) { id } } }",
+        'mutation($vector: [Float!]!) { createMemories(inputs: [{content: "it", vector: $vector}]) { id } }',
+    ],
+)
+async def test_a_vector_is_measured_before_its_numbers_are_looked_at(world, ann, operation):
+    world.services.embedder = open_embedder("none")
+    await ann.data(operation, vector=[1] * 8192)
+    assert "1 to 8192" in (await ann.error(operation, vector=["no number"] + [1] * 8192))["message"]
+
+
+async def test_a_users_own_data_may_have_a_long_list_named_vector(ann):
+    await ann.data(
+        'mutation($data: JSON) { storeVolatile(input: {namespace: "a", key: "b", content: "c", data: $data}) { key } }',
+        data={"vector": [1] * 9000},
+    )
