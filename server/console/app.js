@@ -2,6 +2,7 @@
 
 import { events } from "./core/api.js";
 import { fill } from "./core/dom.js";
+import { turns, written } from "./core/order.js";
 import { isLink, signIn } from "./core/session.js";
 import { loadPreferences, state } from "./core/state.js";
 import { closeDialogs } from "./parts/dialogs.js";
@@ -44,30 +45,35 @@ const ROUTES = [
 ];
 
 const root = document.getElementById("app");
+const [nextScreen, nextStart] = [turns(), turns()];
 let frame = null;
-let latest = 0;
 
-async function show({ inPlace = false } = {}) {
+/** With `again`, the screen stays until it is drawn anew. It is out of date meanwhile, so it cannot be used. */
+async function show({ again = false } = {}) {
   if (!frame) return;
   const { main, arrive } = frame;
   const path = location.hash.replace(/^#\/?/, "");
   const [pattern, place, title, screen] = ROUTES.find(([each]) => each.test(path));
-  const turn = ++latest;
+  const isLatest = nextScreen();
+  const inPlace = again && !main.querySelector(":scope > .loading");
   document.title = `${title} · Remember`;
   arrive(place);
-  main.ariaBusy = "true";
+  Object.assign(main, { ariaBusy: "true", inert: inPlace });
   if (!inPlace) fill(main, loading());
+  await written();
+  if (!isLatest()) return;
   const [, ...parts] = path.match(pattern);
   const draw = async () => screen(...parts.map((part) => part && decodeURIComponent(part)));
   const content = await draw().catch((error) => failure(error, () => show()));
-  if (turn !== latest) return;
-  fill(main, content).ariaBusy = "false";
+  if (!isLatest()) return;
+  Object.assign(fill(main, content), { ariaBusy: "false", inert: false });
   if (!inPlace) scrollTo(0, 0);
   const first = !inPlace && matchMedia("(pointer: fine)").matches && main.querySelector("[data-first]");
   if (!document.querySelector("dialog[open]")) (first || main).focus({ preventScroll: true });
 }
 
 async function start(problem) {
+  const isLatest = nextStart();
   frame = null;
   closeDialogs();
   fill(root, loading());
@@ -75,20 +81,28 @@ async function start(problem) {
     const me = await signIn(root, problem);
     if (state.me && state.me.user_id !== me.user_id) return location.reload(); // Nothing of the last user's may stay.
     state.me = me;
+    if (!isLatest()) return;
     await loadPreferences();
   } catch (error) {
-    return fill(
-      root,
-      failure(error, () => start()),
-    );
+    const failed = failure(error, () => start());
+    return isLatest() && fill(root, failed);
   }
+  if (!isLatest()) return;
   frame = shell();
   fill(root, frame.element);
   show();
 }
 
+// The second half of a double click would press whatever the first has put there, such as the next row's button.
+function dropSecondClick(event) {
+  if (event.detail < 2 || !event.target.closest("button")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+addEventListener("click", dropSecondClick, { capture: true });
 addEventListener("hashchange", () => (isLink() ? start() : (closeDialogs(), show())));
-addEventListener("refresh", () => show({ inPlace: true }));
+addEventListener("refresh", () => show({ again: true }));
 events.addEventListener("ended", () => frame && start("Your session has ended. Sign in again to carry on."));
 events.addEventListener("warning", (event) => toast(event.detail, "warning"));
 listenForShortcuts();

@@ -15,6 +15,7 @@ async def test_signing_in_and_out(ui, world, me):
     assert not any("rem_" in address for address in addresses)
     await ui.page.reload()
     await ui.sees("20 memories")
+    await ui.settled()
 
     await ui.page.goto(await ui.link("ann"))
     await ui.sees("Sign in as ann?", ui.dialog)
@@ -22,6 +23,7 @@ async def test_signing_in_and_out(ui, world, me):
     await ui.sees("20 memories")
     second_tab = await ui.page.context.new_page()
     await second_tab.goto(await ui.link())
+    await expect(second_tab.locator(".card")).to_have_count(20)
     await ui.press("Sign out", second_tab)
     await ui.sees("Sign in to Remember", second_tab.locator("main"))
     await ui.sees("Sign in to Remember")

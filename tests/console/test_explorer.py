@@ -15,17 +15,18 @@ PASTE = """(query) => document.querySelector(".graphiql-query-editor .CodeMirror
 PASTE_AND_RUN = f"""(query) => {{ ({PASTE})(query); document.querySelector(".graphiql-execute-button").click() }}"""
 
 
-@pytest.fixture
-def published(tmp_path):
+@pytest.fixture(scope="module")
+def published(tmp_path_factory):
     """By address, each of GraphiQL's files, from the npm package that the address names."""
+    folder = tmp_path_factory.mktemp("graphiql")
     places = {url: url.split("/", 4)[3:] for url in ASSETS}
     packages = sorted({package for package, _ in places.values()})
     command = ["npm", "pack", "--prefer-offline", "--ignore-scripts", *packages]
-    if not shutil.which("npm") or subprocess.run(command, cwd=tmp_path, capture_output=True).returncode:
+    if not shutil.which("npm") or subprocess.run(command, cwd=folder, capture_output=True).returncode:
         pytest.skip("GRAPHIQL IS NOT TESTED: npm could not fetch it")
 
     def read(package, path):
-        with tarfile.open(tmp_path / f"{package.replace('@', '-')}.tgz") as archive:
+        with tarfile.open(folder / f"{package.replace('@', '-')}.tgz") as archive:
             return archive.extractfile(f"package/{path}").read()
 
     return {url: read(*place) for url, place in places.items()}

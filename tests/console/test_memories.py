@@ -32,6 +32,7 @@ async def test_search_filters_and_timeline(ui, me):
     await keyboard.press("/")
     await expect(ui.field("Search")).to_have_value("noor")
     await ui.field("Tag").select_option("books")
+    await ui.settled()
     await ui.press("Clear the search")
     await expect(titles).to_have_count(20)
     await ui.field("From").fill("2025-05-11")
@@ -142,6 +143,7 @@ async def test_graph_trash_and_restore(ui, me):
     await ui.sign_in(at=f"memories/{NOOR}")
     await ui.press("Relate")
     await ui.field("The other memory").fill("hard week")
+    await ui.settled()
     await ui.dialog.get_by_label("A hard week").check()
     await ui.field("How they are related").fill("She helped.")
     await ui.look("relate")
@@ -165,8 +167,9 @@ async def test_graph_trash_and_restore(ui, me):
     await ui.press("Delete")
     await ui.sees(re.compile("My sister.*2 relationships will lose a member"), ui.dialog)
     await ui.look("delete")
-    async with ui.page.expect_response(lambda response: "deny" in (response.request.post_data or "")):
-        await ui.page.keyboard.press("Escape")
+    await ui.page.keyboard.press("Escape")
+    await expect(ui.dialog).to_have_count(0)
+    await ui.settled()
     assert await me.one("{ pendingConfirmations { token } }") == []
     await ui.press("Delete")
     await ui.agree("Delete")

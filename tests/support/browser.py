@@ -1,5 +1,6 @@
 """Chromium on a Remember in this process. REMEMBER_TEST_SCREENSHOTS names a folder for a picture of each screen."""
 
+import asyncio
 import os
 import re
 import shutil
@@ -18,13 +19,54 @@ UNNAMED_CONTROLS = """() => [...document.querySelectorAll("input, select, textar
   .filter((each) => !each.closest(".graphiql-container"))
   .filter((each) => !(each.labels.length || each.ariaLabel || (each.matches("button") && each.textContent)))
   .map((each) => each.outerHTML)"""
+# The address changes a moment before the page hears of it.
+MARK_NAVIGATION = """navigation.addEventListener("navigate", (event) => {
+  if (event.hashChange) document.documentElement.ariaBusy = "true";
+});
+addEventListener("hashchange", () => (document.documentElement.ariaBusy = "false"));"""
+# A button that opens a dialog is busy until that is closed.
+BUSY = "#app:empty, .loading, [aria-busy=true]:not(body:has(dialog[open]) button), dialog:not([open])"
 
 PATIENCE_MILLISECONDS = 60_000
 expect.set_options(timeout=PATIENCE_MILLISECONDS)
 
 
+@asynccontextmanager
+async def late(page, text, *, served=True):
+    """Holds the next GraphQL request with `text` in it until the block ends, and gives a way to wait for it to be held.
+
+    If it is `served`, the server has done its work by then and only the answer is late.
+    """
+    taken, held, released, delivered = (asyncio.Event() for _ in range(4))
+
+    async def hold(route):
+        if taken.is_set() or text not in (route.request.post_data or ""):
+            return await route.fallback()
+        taken.set()
+        response = await route.fetch() if served else None
+        held.set()
+        await released.wait()
+        await route.fulfill(response=response or await route.fetch())
+        await (await route.request.response()).finished()
+        return delivered.set()
+
+    def until(event):
+        return asyncio.wait_for(event.wait(), PATIENCE_MILLISECONDS / 1000)
+
+    await page.route("**/graphql", hold)
+    try:
+        yield lambda: until(held)
+        await until(held)
+    finally:
+        released.set()
+    await until(delivered)
+
+
 class Browser:
-    """Whatever goes wrong in the page is noted in `faults`: errors, policy violations, and requests to other hosts."""
+    """Whatever goes wrong in the page is noted in `faults`: errors, policy violations, and requests to other hosts.
+
+    `sign_in`, `go`, `press` and `agree` return once the page has done all that follows from them.
+    """
 
     def __init__(self, world, url, page):
         self.world, self.url, self.page, self.faults = world, url, page, []
@@ -48,18 +90,26 @@ class Browser:
     async def sign_in(self, user="me", at=None):
         await self.page.goto(await self.link(user))
         await self.sees(f"Signed in as {user}", self.page.locator("aside"))
+        await self.settled()
         if at:
             await self.go(at)
 
+    async def settled(self):
+        await expect(self.page.locator(BUSY)).to_have_count(0)
+
     async def go(self, place):
         await self.page.goto(f"{self.url}/#/{place}")
+        await self.settled()
 
-    async def press(self, name, within=None):
+    def button(self, name, within=None):
         within = within or self.main
-        either = within.get_by_role("button", name=name, exact=True).or_(
+        return within.get_by_role("button", name=name, exact=True).or_(
             within.get_by_role("link", name=name, exact=True)
         )
-        await either.click()
+
+    async def press(self, name, within=None):
+        await self.button(name, within).click()
+        await self.settled()
 
     async def agree(self, name):
         await self.press(name, self.dialog)
@@ -76,6 +126,7 @@ class Browser:
 
     async def look(self, name):
         """The screen fits both widths, and each of its controls has a name."""
+        await self.settled()
         assert await self.page.evaluate(UNNAMED_CONTROLS) == []
         for size, viewport in SIZES.items():
             await self.page.set_viewport_size(viewport)
@@ -106,6 +157,7 @@ async def chromium_context():
 async def browsing(world):
     async with world.serving() as url, chromium_context() as context:
         browser = Browser(world, url, await context.new_page())
+        await context.add_init_script(MARK_NAVIGATION)
         await context.route(ELSEWHERE, browser.refuse)
         yield browser
-    assert browser.faults == []
+    assert browser.faults == [], browser.faults

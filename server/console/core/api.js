@@ -1,5 +1,7 @@
 // Requests to the server, and the session's key.
 
+import { writing } from "./order.js";
+
 const STORED_SESSION = "remember.session";
 const LOCALE = JSON.stringify({ timezone: Intl.DateTimeFormat().resolvedOptions().timeZone });
 
@@ -63,9 +65,11 @@ export function dataOf(answer) {
   return answer.data;
 }
 
-export async function ask(query, variables = {}) {
-  const answer = await request({ query, variables });
-  const { warnings = [], waiting = [] } = query.startsWith("mutation") ? (answer.extensions ?? {}) : {};
+/** The next screen waits for a mutation, so that it shows the result, unless that is `lengthy`. */
+export async function ask(query, variables = {}, { lengthy = false } = {}) {
+  const [sending, writes] = [request({ query, variables }), query.startsWith("mutation")];
+  const answer = await (writes && !lengthy ? writing(sending) : sending);
+  const { warnings = [], waiting = [] } = writes ? (answer.extensions ?? {}) : {};
   for (const detail of [...warnings, ...waiting.map(() => "Part of this waits for approval in the inbox.")]) {
     events.dispatchEvent(new CustomEvent("warning", { detail }));
   }
@@ -73,4 +77,4 @@ export async function ask(query, variables = {}) {
 }
 
 /** The value of a request's only root field. */
-export const one = async (query, variables) => Object.values(await ask(query, variables))[0];
+export const one = async (...asked) => Object.values(await ask(...asked))[0];

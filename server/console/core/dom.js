@@ -33,14 +33,6 @@ export function fill(element, ...children) {
 let ids = 0;
 export const newId = () => `e${++ids}`;
 
-export function debounced(action, milliseconds) {
-  let timer;
-  return () => {
-    clearTimeout(timer);
-    timer = setTimeout(action, milliseconds);
-  };
-}
-
 /** The server's own words, in which names stand between backticks. */
 export const withCode = (text) => text.split("`").map((part, place) => (place % 2 ? h("code", part) : part));
 

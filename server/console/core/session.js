@@ -1,9 +1,11 @@
 // Signing in and out, for the console and the explorer alike.
 
 import { confirmation } from "../parts/dialogs.js";
+import { loading } from "../parts/states.js";
 import { signInPage } from "../screens/sign-in.js";
 import { ApiError, bearer, currentSession, events, one, post, setSession } from "./api.js";
 import { fill } from "./dom.js";
+import { written } from "./order.js";
 
 const LINK = "#sign-in=";
 
@@ -39,6 +41,7 @@ async function followLink(token) {
 /** Gives who is signed in, after showing the sign-in page in `root` if nobody is. */
 export async function signIn(root, problem = "") {
   const token = takeToken();
+  await written(); // What one user began must not be finished as another.
   const current =
     currentSession() && (await whoAmI().catch((error) => (currentSession() ? Promise.reject(error) : null)));
   if (current && !token) return current;
@@ -52,11 +55,13 @@ export async function signIn(root, problem = "") {
       );
       root.querySelector("input").focus();
     });
+    fill(root, loading());
   }
   return whoAmI();
 }
 
 export async function signOut() {
+  await written();
   await revoke(currentSession()).catch(() => {}); // With the server down, forgetting the key is all that can be done.
   setSession(null);
   sessionStorage.clear();

@@ -2,7 +2,7 @@
 
 import { fill, h, newId, withCode } from "../core/dom.js";
 import { fromClock, toClock } from "../core/format.js";
-import { guarded } from "./states.js";
+import { frozen, guarded, toastProblem } from "./states.js";
 
 export const button = (text, action, kind = "plain") =>
   h(`button.${kind}`, { type: "button", onclick: guarded(action) }, text);
@@ -12,8 +12,11 @@ export const submit = (text) => h("button.primary", { type: "submit" }, text);
 /** A failure is shown above the last child, which holds the buttons, and all that was typed stays. */
 export function form(action, ...children) {
   const problem = h("p.problem", { role: "alert" });
-  const run = () => (fill(problem), action());
-  const report = (error) => fill(problem, withCode(error.message)).scrollIntoView({ block: "nearest" });
+  const run = () => (fill(problem), frozen(element, action));
+  function report(error) {
+    fill(problem, withCode(error.message)).scrollIntoView({ block: "nearest" });
+    if (!element.checkVisibility()) toastProblem(error); // The person has gone on, and believes that it worked.
+  }
   const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && element.requestSubmit();
   const buttons = children.pop();
   const element = h("form", { onsubmit: guarded(run, report), onkeydown }, children, problem, buttons);

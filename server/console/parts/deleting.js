@@ -3,6 +3,7 @@
 import { one } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { count } from "../core/format.js";
+import { staying } from "../core/order.js";
 import { dialog } from "./dialogs.js";
 import { toast } from "./states.js";
 
@@ -35,13 +36,12 @@ export const preview = ({ content, will_orphan, widens }) => [
 ];
 
 async function askAndConfirm(mutation, id, { title, text, done, ...options }) {
+  const isHere = staying();
   const { token, preview: effects } = await one(`mutation($id: ID!) { ${mutation}(id: $id) { ${CONFIRMATION} } }`, {
     id,
   });
-  const agreed = await dialog(title, [preview(effects), h("p", text)], {
-    ...options,
-    action: () => answer("confirm", token),
-  });
+  const action = () => answer("confirm", token);
+  const agreed = isHere() && (await dialog(title, [preview(effects), h("p", text)], { ...options, action }));
   if (agreed) toast(done);
   else await answer("deny", token);
   return agreed;

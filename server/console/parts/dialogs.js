@@ -1,7 +1,7 @@
 import { h, newId } from "../core/dom.js";
 import { form } from "./controls.js";
 
-/** A form over the page. It gives true once `action` has succeeded, and false if the person leaves it. */
+/** A form over the page. It gives whether `action` has succeeded: closing it cannot stop one that is under way. */
 export function dialog(title, body, { verb, action = () => {}, danger = false, cancel = "Cancel" }) {
   return new Promise((resolve) => {
     const heading = h("h2", { id: newId() }, title);
@@ -10,8 +10,13 @@ export function dialog(title, body, { verb, action = () => {}, danger = false, c
       h(danger ? "button.destructive" : "button.primary", { type: "submit" }, verb),
       cancel && h("button", { type: "button", autofocus: danger, onclick: () => element.close() }, cancel),
     );
-    const finish = async () => (await action(), element.close("done"));
-    const onclose = () => (element.remove(), resolve(element.returnValue === "done"));
+    let succeeded = false;
+    function finish() {
+      const running = (async () => (await action(), element.close(), true))();
+      succeeded = running.catch(() => false);
+      return running;
+    }
+    const onclose = () => (element.remove(), resolve(succeeded));
     const element = h("dialog", { "aria-labelledby": heading.id, onclose }, form(finish, heading, body, buttons));
     document.body.append(element);
     element.showModal();

@@ -1,7 +1,7 @@
 // A memory's relationships as a list, and making and removing them.
 
 import { one } from "../core/api.js";
-import { debounced, h } from "../core/dom.js";
+import { h } from "../core/dom.js";
 import { newest, search } from "../core/finding.js";
 import { nameOf, words } from "../core/format.js";
 import { mayWrite, refresh } from "../core/state.js";
@@ -34,25 +34,25 @@ export function relationshipList(memory, place) {
 }
 
 export async function relate(memory) {
-  const query = text("", { type: "search", placeholder: "Search", oninput: debounced(() => choices.reload(), 150) });
-  const chosen = () => choices.querySelector(":checked")?.value;
+  const query = text("", { type: "search", placeholder: "Search", oninput: () => choices.reload() });
+  let chosen;
   const choice = (other) =>
     h(
       "label.choice",
-      h("input", { type: "radio", name: "other", value: other.id, checked: other.id === chosen() }),
+      h("input", { type: "radio", name: "other", checked: other.id === chosen?.id, onchange: () => (chosen = other) }),
       nameOf(other),
     );
   const choices = region(async () => {
     const found = query.read() ? (await search(query.read(), {})).memories : await newest({}, CHOICES + 1, 0);
     const others = found.filter((other) => other.id !== memory.id).slice(0, CHOICES);
+    if (chosen && !others.some((other) => other.id === chosen.id)) others.unshift(chosen);
     return others.length ? others.map(choice) : none("No other memory matches.");
   });
   const [type, observation] = [text(COMMON_TYPES[0], { required: true }), area("", { required: true, rows: 2 })];
 
   function action() {
-    const other = chosen();
-    if (!other) throw new Error("Choose the other memory from the list.");
-    const input = { memory_ids: [memory.id, other], type: type.read(), observation: observation.read() };
+    if (!chosen) throw new Error("Choose the other memory from the list.");
+    const input = { memory_ids: [memory.id, chosen.id], type: type.read(), observation: observation.read() };
     return one("mutation($input: RelationshipInput!) { createRelationship(input: $input) { id } }", { input });
   }
 

@@ -2,6 +2,7 @@
 
 import { ask } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
+import { turns, written } from "../core/order.js";
 import { signOut } from "../core/session.js";
 import { state } from "../core/state.js";
 import { button, select } from "./controls.js";
@@ -37,6 +38,13 @@ function themeChoice() {
   return select(themes, root.dataset.theme, { "aria-label": "Theme", onchange });
 }
 
+async function countWaiting() {
+  await written();
+  const { pendingConfirmations, accessRequests, notifications } = await ask(WAITING);
+  const news = notifications.filter((each) => each.kind !== "access_request");
+  return [...pendingConfirmations, ...accessRequests.filter((each) => !each.denied), ...news].length;
+}
+
 export function shell() {
   const badge = h("span.badge");
   const link = ([place, name, picture = place]) =>
@@ -61,16 +69,18 @@ export function shell() {
   const main = h("main", { tabindex: -1 });
   const skip = h("button.skip", { type: "button", onclick: () => main.focus() }, "Skip to the content");
 
-  async function countWaiting() {
-    const { pendingConfirmations, accessRequests, notifications } = await ask(WAITING);
-    const news = notifications.filter((each) => each.kind !== "access_request");
-    fill(badge, [...pendingConfirmations, ...accessRequests.filter((each) => !each.denied), ...news].length || "");
+  const nextCount = turns();
+  async function updateBadge() {
+    const isLatest = nextCount();
+    badge.ariaBusy = "true";
+    const waiting = await countWaiting().catch(() => 0); // The screen itself reports a server that is down.
+    if (isLatest()) fill(badge, waiting || "").ariaBusy = "false";
   }
 
   function arrive(place) {
     for (const each of nav.querySelectorAll("a")) each.ariaCurrent = each.dataset.place === place ? "page" : null;
     open(false);
-    countWaiting().catch(() => fill(badge)); // The screen itself reports a server that is down.
+    updateBadge();
   }
 
   return { element: h("div.shell", skip, h("aside", brand, menu, nav, footer), main), main, arrive };

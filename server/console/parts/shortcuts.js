@@ -14,7 +14,8 @@ function step(event) {
 
 export function listenForShortcuts() {
   addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || document.querySelector("dialog")) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+    if (document.querySelector("dialog, form[inert]")) return; // What is typed now was meant for the form.
     if (Object.hasOwn(STEPS, event.key)) return step(event);
     if (event.target.matches("input, textarea, select") || !["/", "n"].includes(event.key)) return;
     event.preventDefault();

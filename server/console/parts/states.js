@@ -1,8 +1,10 @@
 // What is shown while something loads, when there is nothing, and when it fails.
 
 import { fill, h } from "../core/dom.js";
+import { turns } from "../core/order.js";
 
 const TOAST_MILLISECONDS = 5000;
+const TYPING_PAUSE_MILLISECONDS = 150;
 
 export const loading = () => h("div.loading", { role: "status", "aria-label": "Loading" }, h("i"), h("i"), h("i"));
 
@@ -22,18 +24,41 @@ export function toast(message, kind = "done") {
   setTimeout(() => note.remove(), TOAST_MILLISECONDS * (kind === "done" ? 1 : 2));
 }
 
-/** An element that shows what `draw` gives. Its `reload()` draws again, and a late answer never replaces a newer. */
+export const toastProblem = (error) => toast(error.message, "problem");
+
+function fillKeepingFocus(element, content) {
+  const stops = () => [...element.querySelectorAll("a, button, input")];
+  const place = stops().indexOf(document.activeElement);
+  fill(element, content);
+  if (place >= 0) (stops()[place] ?? stops().at(-1))?.focus({ preventScroll: true });
+}
+
+/** Shows what `draw` gives. `reload()` draws it again once typing pauses, and a late answer never replaces a newer. */
 export function region(draw) {
-  const element = h("div.region", loading());
-  let latest = 0;
-  element.reload = async () => {
-    const turn = ++latest;
+  const [element, nextTurn] = [h("div.region", loading()), turns()];
+  async function load(pause) {
+    const isLatest = nextTurn();
     element.ariaBusy = "true";
-    const content = await draw().catch((error) => failure(error, element.reload));
-    if (turn === latest) fill(element, content).ariaBusy = "false";
-  };
-  element.reload();
-  return element;
+    if (pause) await new Promise((resolve) => setTimeout(resolve, pause));
+    const content = isLatest() && (await draw().catch((error) => failure(error, () => load())));
+    if (!isLatest()) return;
+    fillKeepingFocus(element, content);
+    element.ariaBusy = "false";
+  }
+  load();
+  return Object.assign(element, { reload: () => load(TYPING_PAUSE_MILLISECONDS) });
+}
+
+/** Takes no input in `element` during `work`, which would not see it. */
+export async function frozen(element, work) {
+  const focused = document.activeElement;
+  element.inert = true;
+  try {
+    return await work();
+  } finally {
+    element.inert = false;
+    if (element.contains(focused) && document.activeElement === document.body) focused.focus({ preventScroll: true });
+  }
 }
 
 /** A list that grows by `size` rows at a time. `fetch` is given the rows so far, and `draw` all of them. */
@@ -52,7 +77,7 @@ export async function paged(size, fetch, draw, nothing) {
 }
 
 /** An event handler that runs once at a time, and reports its failure. */
-export function guarded(action, report = (error) => toast(error.message, "problem")) {
+export function guarded(action, report = toastProblem) {
   return async (event) => {
     event.preventDefault();
     const source = event.currentTarget;

@@ -1,5 +1,6 @@
 import { ask, one } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
+import { staying } from "../core/order.js";
 import { go, state } from "../core/state.js";
 import { vocabulary } from "../core/vocabulary.js";
 import {
@@ -110,14 +111,17 @@ export async function editorScreen(id) {
   if (!memory) return noSuchMemory();
   const [template, { types }] = await Promise.all([templatePart(memory), vocabulary()]);
   const controls = controlsFor(memory);
-  const leave = (to) => (drafts.delete(id), go(to ? `#/memories/${to}` : "#/"));
+  const leave = (to) => go(to ? `#/memories/${to}` : "#/");
 
   async function save() {
     // A new memory gets the trust that is on show, even if the default has been changed elsewhere meanwhile.
     const input = values(controls, (each) => each.changed() || (!id && each === controls.trust));
+    const isHere = staying();
     template.showFaults([]);
     try {
-      leave(await store(memory, { ...input, ...template.changes() }));
+      const saved = await store(memory, { ...input, ...template.changes() });
+      drafts.delete(id);
+      if (isHere()) leave(saved);
       toast("Saved.");
     } catch (error) {
       template.showFaults(error.fields ?? []);
@@ -149,7 +153,7 @@ export async function editorScreen(id) {
     h(
       "div.actions",
       submit("Save"),
-      button("Cancel", () => leave(id)),
+      button("Cancel", () => (drafts.delete(id), leave(id))),
     ),
   );
   const page = h(

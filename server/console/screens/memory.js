@@ -1,6 +1,7 @@
 import { one } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { moment } from "../core/format.js";
+import { staying } from "../core/order.js";
 import { go, mayWrite, refresh } from "../core/state.js";
 import { tags } from "../parts/cards.js";
 import { button } from "../parts/controls.js";
@@ -25,7 +26,10 @@ export const noSuchMemory = () =>
 function actions({ id, deleted_at }) {
   if (!mayWrite()) return null;
   if (deleted_at) return button("Restore", async () => (await restoreMemory(id)) && refresh(), "primary");
-  const remove = async () => (await deleteMemory(id)) && go("#/");
+  async function remove() {
+    const isHere = staying();
+    if ((await deleteMemory(id)) && isHere()) go("#/");
+  }
   return [h("a.button", { href: `#/memories/${id}/edit` }, "Edit"), button("Delete", remove, "danger")];
 }
 

@@ -1,4 +1,4 @@
-import { debounced, h } from "../core/dom.js";
+import { h } from "../core/dom.js";
 import { newest, search } from "../core/finding.js";
 import { count } from "../core/format.js";
 import { mayWrite, refresh } from "../core/state.js";
@@ -11,7 +11,6 @@ import { back, heading } from "../parts/page.js";
 import { empty, paged, region } from "../parts/states.js";
 
 const PAGE = 30;
-const TYPING_PAUSE = 150;
 
 // By owner, so that coming back from a memory finds the search as it was.
 const lastChoices = new Map();
@@ -65,8 +64,7 @@ export async function searchScreen(tenant) {
     return memories.length ? [h("p.tally", { role: "status" }, tally), draw(memories)] : nothing;
   });
 
-  const searchSoon = debounced(results.reload, TYPING_PAUSE);
-  const oninput = () => (lastChoices.set(tenant, values(controls)), searchSoon());
+  const oninput = () => (lastChoices.set(tenant, values(controls)), results.reload());
   const filters = h(
     "div.filters",
     controls.type,

@@ -3,10 +3,11 @@
 import { ask, one } from "../core/api.js";
 import { fill, h, withCode } from "../core/dom.js";
 import { label } from "../core/format.js";
+import { turns, writing } from "../core/order.js";
 import { loadPreferences, mayWrite } from "../core/state.js";
 import { button, checkbox, commas, labelled, number, select, slider, suggesting, text } from "../parts/controls.js";
 import { heading, section } from "../parts/page.js";
-import { toast } from "../parts/states.js";
+import { toast, toastProblem } from "../parts/states.js";
 import { trustSlider } from "../parts/trust.js";
 
 const SCHEMA = "{ preferenceSchema { path category type description default minimum maximum options } }";
@@ -34,34 +35,43 @@ function controlFor({ path, type, minimum, maximum, options }, value) {
 /** One preference, saved as soon as it is changed. If that fails, the control goes back to what is stored. */
 function setting(definition, stored) {
   const item = h("li.setting");
+  const [fault, nextEdit] = [h("p.fault", { role: "alert" }), turns()];
   let saving = Promise.resolve();
   const isDefault = () => JSON.stringify(stored) === JSON.stringify(definition.default);
   // What is not set of `display` follows the browser, so there the schema's default is not one to go back to.
-  const reset = button("Reset", () => save(definition.default).then(() => draw()), "quiet");
+  const reset = button("Reset", () => save(definition.default, { redraw: true }), "quiet");
   const offerReset = () => (reset.hidden = isDefault() || !mayWrite() || definition.category === "display");
 
-  async function save(value) {
+  async function store(value) {
     stored = await setPreference(definition.path, value);
     await loadPreferences();
+    fill(fault);
     offerReset();
     toast("Saved.");
   }
 
-  function draw(problem) {
+  /** Changes are stored in the order they were made, and none redraws a control that has been edited since. */
+  async function save(value, { redraw = false } = {}) {
+    const isLatest = nextEdit();
+    const report = (error) => {
+      fill(fault, error.message);
+      if (!item.isConnected) toastProblem(error);
+      redraw = true;
+    };
+    const own = (saving = writing(saving.then(() => store(value)).catch(report)));
+    item.ariaBusy = "true";
+    await own;
+    item.ariaBusy = String(saving !== own);
+    if (redraw && isLatest()) draw();
+  }
+
+  function draw() {
     const hadFocus = item.contains(document.activeElement);
     const control = controlFor(definition, stored);
     const [name, help] = labelled(label(nameIn(definition.path)), control, withCode(definition.description));
     const zones = definition.path.endsWith("timezone") && suggesting(control, Intl.supportedValuesOf("timeZone"));
-    const fault = h("p.fault", { role: "alert" }, problem);
-    control.addEventListener("change", () => {
-      const value = control.read() ?? definition.default;
-      saving = saving
-        .then(() => save(value))
-        .then(
-          () => fill(fault),
-          (error) => draw(error.message),
-        );
-    });
+    control.addEventListener("input", nextEdit);
+    control.addEventListener("change", () => save(control.read() ?? definition.default));
     offerReset();
     fill(
       item,

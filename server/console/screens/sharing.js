@@ -92,15 +92,13 @@ const sharedRow = (access) =>
     h("a.button", { href: `#/sharing/from/${encodeURIComponent(access.owner_user_id)}` }, "Browse"),
   );
 
-function askForAccess() {
+async function askForAccess() {
   const [owner, message] = [text("", { required: true, autocapitalize: "off" }), area("")];
   const request =
     "mutation($owner: String!, $message: String) { requestAccess(owner_user_id: $owner, message: $message) { message } }";
   const action = async () => toast((await one(request, { owner: owner.read(), message: message.read() })).message);
-  return dialog("Ask for access", [field("Whose memories", owner), field("Message", message)], {
-    verb: "Send",
-    action,
-  }).then(refresh);
+  const body = [field("Whose memories", owner), field("Message", message)];
+  if (await dialog("Ask for access", body, { verb: "Send", action })) refresh();
 }
 
 export function sharingIsOff() {

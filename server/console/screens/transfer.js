@@ -1,10 +1,11 @@
 import { one } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { count, label, toClock } from "../core/format.js";
+import { writing } from "../core/order.js";
 import { loadPreferences, mayManage, state } from "../core/state.js";
 import { button, checkbox, field, form, select, submit, text, values } from "../parts/controls.js";
 import { heading, none, section } from "../parts/page.js";
-import { toast } from "../parts/states.js";
+import { frozen, toast } from "../parts/states.js";
 
 const IMPORT = `mutation($text: String!, $file_name: String, $dry_run: Boolean, $skip_bad: Boolean, $with_grants: Boolean,
   $overwrite: Boolean, $date_order: String, $timezone: String, $trust_scale: String, $content_column: String) {
@@ -14,6 +15,8 @@ const IMPORT = `mutation($text: String!, $file_name: String, $dry_run: Boolean, 
 const EXPORT =
   "query($after: String, $vectors: Boolean) { exportMemories(after: $after, vectors: $vectors) { text lines next } }";
 const FATES = ["added", "updated", "unchanged", "kept", "left_out"];
+
+const runImport = (request) => one(IMPORT, request, { lengthy: true });
 
 async function textOf(file) {
   const bytes = await file.arrayBuffer();
@@ -88,10 +91,10 @@ function importForm() {
     fill(outcome);
     // What is imported is exactly what was checked, even if the file changes meanwhile.
     const request = { text: await textOf(file.files[0]), file_name: file.files[0].name, ...values(options) };
-    const report = await one(IMPORT, { ...request, dry_run: true });
+    const report = await runImport({ ...request, dry_run: true });
     async function carryOut() {
-      fill(outcome, reportOf(await one(IMPORT, { ...request, skip_bad: report.bad > 0 })));
-      await loadPreferences();
+      fill(outcome, reportOf(await frozen(chooser, () => runImport({ ...request, skip_bad: report.bad > 0 }))));
+      await writing(loadPreferences());
     }
     const start =
       report.counts.length > 0 && button(report.bad ? "Import the good lines" : "Import", carryOut, "primary");

@@ -1,5 +1,5 @@
 import { ask, dataOf, one } from "../core/api.js";
-import { debounced, fill, h } from "../core/dom.js";
+import { fill, h } from "../core/dom.js";
 import { CARD, NEWEST_FIRST } from "../core/finding.js";
 import { count } from "../core/format.js";
 import { go, mayWrite } from "../core/state.js";
@@ -48,11 +48,10 @@ export async function viewAsScreen(name) {
   });
 
   const apply = h("div.actions");
-  const reloadSoon = debounced(seen.reload, 80);
   level.addEventListener("input", () => {
     const offer = grant && mayWrite() && level.changed();
     fill(apply, offer && button("Give them this level", () => editGrant({ ...grant, trust_level: level.read() })));
-    reloadSoon();
+    seen.reload();
   });
   return [
     sharingHeading("View as"),

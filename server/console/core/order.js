@@ -1,0 +1,26 @@
+// Answers come in any order, and the person does not wait for them.
+
+/** Each call starts a turn, and gives a test of whether that turn is still the latest. */
+export function turns() {
+  let latest = 0;
+  return () => {
+    const own = ++latest;
+    return () => own === latest;
+  };
+}
+
+/** A test of whether the person is still on the screen that they are on now. */
+export function staying() {
+  const [hash, main] = [location.hash, document.querySelector("main")];
+  return () => main.isConnected && location.hash === hash;
+}
+
+let writes = Promise.resolve();
+
+/** Makes `written()` wait for this work, whether it succeeds or fails. */
+export function writing(work) {
+  writes = Promise.allSettled([writes, work]).then(() => {});
+  return work;
+}
+
+export const written = () => writes;
