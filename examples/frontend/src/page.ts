@@ -1,4 +1,3 @@
-import type { ApolloClient } from "@apollo/client";
 import { connect } from "./client";
 import { Changes, Memories, Remember } from "./operations";
 
@@ -10,16 +9,36 @@ function complain(error: Error): void {
 
 function onSubmit(selector: string, handle: (fields: Record<string, string>) => Promise<unknown>): void {
   const form = find(selector) as HTMLFormElement;
-  form.onsubmit = (event) => {
+  form.onsubmit = async (event) => {
     event.preventDefault();
+    if (form.inert) return;
     find("#problem").textContent = "";
     const fields = Object.fromEntries(new FormData(form)) as Record<string, string>;
-    handle(fields).then(() => form.reset(), complain);
+    form.inert = true;
+    await handle(fields).then(() => form.reset(), complain);
+    form.inert = false;
+    form.querySelector<HTMLElement>("[required]:invalid")?.focus();
   };
 }
 
-function show(client: ApolloClient): void {
+// One read at a time: Apollo gives a read the answer of a like one under way, and joins pages as they arrive.
+let reads: Promise<unknown> = Promise.resolve();
+const waiting = new Set<() => Promise<unknown>>();
+
+function inTurn(read: () => Promise<unknown>): void {
+  if (waiting.has(read)) return;
+  waiting.add(read);
+  reads = reads.then(() => (waiting.delete(read), read())).catch(complain);
+}
+
+async function show(url: string, key: string): Promise<void> {
+  const client = connect(url, key, () => inTurn(readAgain));
+  await client.query({ query: Memories });
   const list = client.watchQuery({ query: Memories });
+  let after: string | null | undefined;
+  const readAgain = () => list.refetch();
+  const readMore = () => list.fetchMore({ variables: { after } });
+  find("#more").onclick = () => inTurn(readMore);
   list.subscribe((result) => {
     if (result.error) complain(result.error);
     if (result.dataState !== "complete") return;
@@ -28,22 +47,20 @@ function show(client: ApolloClient): void {
     find("ul").replaceChildren(...items);
     find("#count").textContent = `${edges.length} of ${totalCount}`;
     find("#more").hidden = !pageInfo.hasNextPage;
-    find("#more").onclick = () => list.fetchMore({ variables: { after: pageInfo.endCursor } }).catch(complain);
+    after = pageInfo.endCursor;
   });
 
   // Apollo's cache takes in an edited memory by its id. Any other event changes which memories the list has.
   client.subscribe({ query: Changes }).subscribe(({ data, error }) => {
     if (error) complain(error);
-    else if (data?.memoryChanged.kind !== "updated") list.refetch().catch(complain);
+    else if (data?.memoryChanged.kind !== "updated") inTurn(readAgain);
   });
 
   onSubmit("#add", ({ content }) => client.mutate({ mutation: Remember, variables: { content } }));
 }
 
 onSubmit("#sign-in", async ({ url, key }) => {
-  const client = connect(url, key);
-  await client.query({ query: Memories });
-  show(client);
+  await show(url, key);
   find("#sign-in").hidden = true;
   find("main").hidden = false;
 });
