@@ -13,6 +13,7 @@ from strawberry.types.arguments import StrawberryArgument
 
 from ..model.rows import MODELS
 from ..policy.fields import grantee_fields
+from ..resolvers.accounts.keys import recheck_key_if_slow
 from . import fields
 from .declare import BINDINGS, Binding, Mutation, Query, Subscription
 from .scalars import SCALARS
@@ -61,7 +62,11 @@ def _resolver(binding: Binding) -> Callable[..., Any]:
             selected = frozenset(paths_below(info.field_nodes, info.fragments, info.variable_values.coerced))
         return binding.run(call, parent, selected, given)
 
-    return resolve
+    async def resolve_change(parent: Any, info: GraphQLResolveInfo, /, **given: Any) -> Any:
+        await recheck_key_if_slow(info.context)  # The fields before it may have taken minutes.
+        return await resolve(parent, info, **given)
+
+    return resolve_change if binding.parent is Mutation else resolve
 
 
 def _tie(schema: GraphQLSchema) -> None:

@@ -66,8 +66,14 @@ class Gate:
         call = await self.admit(request)
         body = await read_body(request, self.services.limits.max_body_bytes)
         if self.services.clock() - call.now >= FRESH:
-            call = Call(self.services, await self.authenticate(request.headers.get("authorization")), call.ambient)
+            call = await self.admit_again(request, call)
         return call, body
+
+    async def admit_again(self, request: Request, earlier: Call) -> Call:
+        """For a later part of a request: it has the key and the grants of its own moment, and shares the limits."""
+        call = Call(self.services, await self.authenticate(request.headers.get("authorization")), earlier.ambient)
+        call.take_over_usage(earlier)
+        return call
 
 
 def ambient_of(connection: HTTPConnection) -> dict[str, object]:

@@ -110,6 +110,6 @@ async def require_key_still_works(services: Services, caller: Caller) -> None:
 
 
 async def recheck_key_if_slow(call: Call) -> None:
-    """Goes before a write that follows a download or an embedding, during which the user may have been erased."""
+    """Goes before a write that may follow long work, during which the key may have been revoked or its user erased."""
     if call.services.clock() - call.now >= SLOW_REQUEST:
         await require_key_still_works(call.services, call.caller)

@@ -13,7 +13,6 @@ from ...gql.execution import MutationNotAllowed, run
 from ...gql.requests import UnknownHash, request_of
 from ...model.base import Json
 from ...model.errors import BadInput, Forbidden, LimitExceeded, RememberError
-from ...resolvers.call import Call
 from ...resolvers.changes import require_batch_fits
 from ..bodies import JSON, error_response, json_in, json_response, parse_json
 from ..gate import gate_of
@@ -87,10 +86,12 @@ async def batch(http: HttpRequest) -> Response:
         gate_of(http).charge(call.caller, len(parts) - 1)
     answers = []
     for request in [request_of(call, part, len(body)) for part in parts]:
-        # Each sees the grants of its own moment, and all share one budget of rows and bytes.
-        last, call = call, Call(call.services, call.caller, call.ambient)
-        call.take_over_usage(last)
-        answers.append(await run(call, request))
+        try:
+            call = await gate_of(http).admit_again(http, call)
+            answers.append(await run(call, request))
+        except RememberError as error:  # The earlier parts stay done, so their answers must still go out.
+            answers += [{"errors": [error_json(error)]}] * (len(parts) - len(answers))
+            break
         await asyncio.sleep(0)
     return json_response(answers)
 

@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 from mcp_types import ElicitResult, ErrorData
 
+from remember.resolvers.accounts.keys import caller_of_key, revoke_key
 from support.mcp import ANSWERS, Person, connect, connect_http
 
 both_protocols = pytest.mark.parametrize("mode", ["auto", "legacy"])
@@ -169,3 +170,17 @@ async def test_only_so_many_questions_are_open_at_once(world, ann, monkeypatch):
         free.set()
         assert (await first)["success"]
         assert (await agent.use("delete_memory", memory_id=toast))["success"]
+
+
+async def test_a_yes_that_comes_after_the_key_was_revoked_does_nothing(world, ann):
+    id, key = await ann.remember("Tea"), await ann.key()
+    ann.caller = await caller_of_key(world.services, key)
+
+    async def slow_person(*_):
+        await revoke_key(world.services, key)
+        world.clock.advance(seconds=5)
+        return ANSWERS["yes"]
+
+    async with connect(world, ann, slow_person, "legacy") as agent:
+        assert (await agent.error("delete_memory", memory_id=id))["error"] == "UNAUTHENTICATED"
+    assert await world.user("ann").contents() == ["Tea"]

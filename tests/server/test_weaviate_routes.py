@@ -80,3 +80,16 @@ async def test_a_body_that_is_held_back_outlives_no_grant_or_key(world, ann, bob
     async with world.http(bob) as http:
         reply = await http.post("/graphql", content=slowly(), headers={"Content-Type": "application/json"})
     assert reply.json()["errors"][0]["extensions"]["code"] == code
+
+
+async def test_a_batch_ends_with_its_key_and_tells_what_was_done(world, ann):
+    create = {"query": 'mutation { createMemory(input: {content: "a"}) { content } }'}
+    async with world.http(ann) as http:
+        [key] = await list_keys(world.services, "ann")
+        revoke = {"query": "mutation($id: String!) { revokeApiKey(id: $id) { id } }", "variables": {"id": key.id}}
+        answers = (await http.post("/v1/graphql/batch", json=[create, revoke, QUERY, create])).json()
+    assert answers[:2] == [{"data": {"createMemory": {"content": "a"}}}, {"data": {"revokeApiKey": {"id": key.id}}}]
+    assert [(each.get("data"), each["errors"][0]["extensions"]["code"]) for each in answers[2:]] == [
+        (None, "UNAUTHENTICATED")
+    ] * 2
+    assert await ann.contents() == ["a"]
