@@ -1,24 +1,23 @@
 """Embeds every row again, with the model that is now set."""
 
 import asyncio
+from contextlib import suppress
 from functools import partial
 
 from ..model.errors import BadInput
 from ..model.properties import Kind
-from ..model.rows import embedded_text
+from ..model.rows import Vector, embedded_text
 from ..policy.rewrite import everything_of
 from ..policy.scope import Scope
 from ..stores.embedder import Progress
+from ..stores.hits import Hit
 from ..stores.index import RowWrite
-from ..stores.records import retrying
+from ..stores.records import LostRace, retrying
 from .embedding import MODEL_PATH
 from .services import Services
 
 BATCH = 256
 SETTLE_SECONDS = 1
-
-Versions = dict[tuple[str, Kind, str], int]
-"""By owner, kind and id, the version of each row when it was embedded."""
 
 
 async def _all_scopes(services: Services) -> list[Scope]:
@@ -37,26 +36,51 @@ async def reindex(services: Services, progress: Progress) -> None:
         raise BadInput("The model `none` cannot embed. Set REMEMBER_EMBEDDING_MODEL to the model that you want.")
     recorded = {"model": embedder.name, "dimensions": len((await embedder.embed_documents(["length"]))[0])}
     await services.records.put(MODEL_PATH, recorded | {"reindexing": True})
-    embedded: Versions = {}
-    await _embed_the_rest(services, embedded, progress)
+    made: set[int] = set()
+    await _embed_the_rest(services, made, progress)
     # Deleting and the like go on meanwhile, and one that read a row just before its turn writes the old vector back.
     await asyncio.sleep(SETTLE_SECONDS)
-    await _embed_the_rest(services, embedded, lambda _: None)
+    while await _embed_the_rest(services, made, lambda _: None):  # noqa: ASYNC110  Other processes write too.
+        await asyncio.sleep(SETTLE_SECONDS)
     await services.records.put(MODEL_PATH, recorded)
 
 
-async def _embed_the_rest(services: Services, embedded: Versions, progress: Progress) -> None:
+def _fingerprint(text: str, vector: Vector | None) -> int:
+    return hash((text, None if vector is None else vector.astype("<f4").tobytes()))
+
+
+async def _embed_the_rest(services: Services, made: set[int], progress: Progress) -> bool:
+    """Says whether there was any row whose fingerprint is not among those `made`."""
+    found_any = False
     for scope in await _all_scopes(services):
-        rows = services.index.scan(scope)
-        ids = [hit.id async for hit in rows if embedded.get((scope.owner, scope.kind, hit.id)) != hit.row()["version"]]
+        hits = services.index.scan(scope, vectors=True)
+        ids = [hit.id async for hit in hits if _fingerprint(_text(scope, hit), hit.vector) not in made]
         for start in range(0, len(ids), BATCH):
-            embedded |= await retrying(partial(_embed_again, services, scope, ids[start : start + BATCH]))
+            made |= await _embed_again(services, scope, ids[start : start + BATCH])
             progress(len(ids[start : start + BATCH]))
+            found_any = True
+    return found_any
 
 
-async def _embed_again(services: Services, scope: Scope, ids: list[str]) -> Versions:
-    rows = [hit.row() for hit in (await services.index.fetch(scope, ids)).values()]
-    vectors = await services.embedder.embed_documents([embedded_text(scope.kind, row) for row in rows])
-    writes = [RowWrite(scope.kind, row, vector, row["version"]) for row, vector in zip(rows, vectors, strict=True)]
-    await services.index.write(scope.owner, writes)
-    return {(scope.owner, scope.kind, row["id"]): row["version"] for row in rows}
+def _text(scope: Scope, hit: Hit) -> str:
+    return embedded_text(scope.kind, hit.row())
+
+
+async def _embed_again(services: Services, scope: Scope, ids: list[str]) -> set[int]:
+    """Gives the fingerprints that the rows should now have."""
+    texts = {id: _text(scope, hit) for id, hit in (await services.index.fetch(scope, ids)).items()}
+    vectors = dict(zip(texts, await services.embedder.embed_documents([*texts.values()]), strict=True))
+
+    async def store(some: list[str]) -> None:
+        rows = [hit.row() for hit in (await services.index.fetch(scope, some)).values()]
+        await services.index.write(
+            scope.owner, [RowWrite(scope.kind, row, vectors[row["id"]], row["version"]) for row in rows]
+        )
+
+    try:
+        await store([*texts])
+    except LostRace:  # One row that keeps changing must not hold up the others. If it always wins, the next pass tries.
+        for id in texts:
+            with suppress(LostRace):
+                await retrying(partial(store, [id]))
+    return {_fingerprint(text, vectors[id]) for id, text in texts.items()}

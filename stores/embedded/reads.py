@@ -70,8 +70,8 @@ class Reader:
         return [self._table.scalars(sort.path, self._pace)]
 
     def nearest(self, vector: Vector, limit: int, max_distance: float | None, vectors: bool) -> list[Hit]:
-        stored = self._table.vectors
-        if not limit or not stored or stored.dimensions != len(vector):
+        stored = self._table.vectors.get(len(vector))
+        if not limit or not stored:
             return []
         bound = 3.0 if max_distance is None else min(max(max_distance, -1.0), 3.0) + DISTANCE_SLACK
         slots, distances = stored.candidates(self._matching(), vector, limit, bound, self._pace)

@@ -8,7 +8,7 @@ import orjson
 from cachetools import LRUCache
 
 from ...model.properties import PROPERTIES, DataType, Kind
-from ...model.rows import ACCESS_KEYS, Row
+from ...model.rows import ACCESS_KEYS, Row, Vector
 from ...model.times import parse_time, to_micros
 from ..hits import Hit
 from .columns import Coded, Mask, Scalars
@@ -29,7 +29,8 @@ class Table:
         self.properties = PROPERTIES[kind]
         self.ids: list[str] = []
         self.slot_of: dict[str, int] = {}
-        self.vectors: Vectors | None = None
+        self.vectors: dict[int, Vectors] = {}
+        """By their length. There are two during a `reindex`, and a change of a row must keep its vector then too."""
         self.masks: LRUCache[object, Mask] = LRUCache(KEPT_MASKS)
         """Masks that hold until the next change of a row."""
         self._documents: list[bytes] = []
@@ -42,7 +43,8 @@ class Table:
     @property
     def nbytes(self) -> int:
         columns = sum(column.nbytes for column in self._columns.values())
-        return self._document_bytes + BYTES_A_ROW * len(self) + columns + (self.vectors.nbytes if self.vectors else 0)
+        vectors = sum(each.nbytes for each in self.vectors.values())
+        return self._document_bytes + BYTES_A_ROW * len(self) + columns + vectors
 
     def put(self, stored: Sequence[tuple[str, bytes, bytes | None]], expected_size: int) -> None:
         """Takes in new and changed rows, each as its id, document and vector."""
@@ -65,15 +67,22 @@ class Table:
                 _update(column, slots, rows, before)
 
     def _put_vectors(self, slots: list[int], blobs: list[bytes | None], expected_size: int) -> None:
-        newest = next(filter(None, reversed(blobs)), None)
-        if newest and (not self.vectors or 4 * self.vectors.dimensions != len(newest)):
-            self.vectors = Vectors(len(newest) // 4)
-        if self.vectors:
-            self.vectors.grow_to(max(len(self), expected_size))
-            self.vectors.put(slots, blobs)
+        for dimensions in {len(blob) // 4 for blob in blobs if blob} - self.vectors.keys():
+            self.vectors[dimensions] = Vectors(dimensions)
+        for each in self.vectors.values():
+            each.grow_to(max(len(self), expected_size))
+            each.put(slots, blobs)
+        if len(self.vectors) > 1:
+            self.vectors = {dimensions: each for dimensions, each in self.vectors.items() if not each.is_empty}
+
+    def _vector(self, slot: int) -> Vector | None:
+        for each in self.vectors.values():
+            if (vector := each.of(slot)) is not None:
+                return vector
+        return None
 
     def hit(self, slot: int, vectors: bool, score: float | None = None, distance: float | None = None) -> Hit:
-        vector = self.vectors.of(slot) if vectors and self.vectors else None
+        vector = self._vector(slot) if vectors else None
         return Hit(self.ids[slot], self._documents[slot], score, distance, vector)
 
     def _column(self, form: str, name: str, pace: Pace, make: Callable[[], C]) -> C:

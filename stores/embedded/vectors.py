@@ -68,12 +68,16 @@ class Vectors:
     def nbytes(self) -> int:
         return sum(each.values.nbytes for each in self._arrays)
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._present.values.any()
+
     def grow_to(self, size: int) -> None:
         for each in self._arrays:
             each.grow_to(size)
 
     def put(self, slots: list[int], blobs: list[bytes | None]) -> None:
-        """A vector of another length, left by a `reindex` that is under way, counts as none."""
+        """A vector of another length counts as none."""
         self.grow_to(max(slots) + 1)
         self._present.values[slots] = False
         usable = {

@@ -1,6 +1,7 @@
 """The store records its model, and refuses another until it is embedded again."""
 
 import asyncio
+from itertools import count
 from types import SimpleNamespace
 
 import pytest
@@ -59,6 +60,33 @@ async def test_a_change_that_read_its_vector_before_a_reindex_is_embedded_again(
     [row] = (await ann.one("{ Get { Memory { trust _additional { vector } } } }"))["Memory"]
     assert row["trust"] == 0
     assert row["_additional"]["vector"] == pytest.approx((await OtherModel().embed_documents(["tea"]))[0], abs=1e-6)
+
+
+async def test_a_row_that_changes_during_every_embedding_does_not_hold_up_a_reindex(world, ann, monkeypatch):
+    busy, _ = await ann.remember("tea"), await ann.remember("rain")
+    world.services.embedder = model = OtherModel()
+    embed, write, writes = model.embed_documents, world.services.index.write, count()
+
+    async def change():
+        with monkeypatch.context() as patch:
+            patch.setattr(world.services.index, "write", write)
+            await ann.data(UPDATE, id=busy, input={"weight": next(writes) % 2 / 2})
+
+    async def slow_embedding(texts):
+        await change()
+        return await embed(texts)
+
+    async def overtaken_at_first(owner, rows):
+        if len(rows) > 1:
+            await change()
+        await write(owner, rows)
+
+    monkeypatch.setattr(model, "embed_documents", slow_embedding)
+    monkeypatch.setattr(world.services.index, "write", overtaken_at_first)
+    monkeypatch.setattr(reindexing, "SETTLE_SECONDS", 0)
+    await reindexing.reindex(world.services, lambda _: None)
+    for row in (await ann.one("{ Get { Memory { content _additional { vector } } } }"))["Memory"]:
+        assert row["_additional"]["vector"] == pytest.approx((await embed([row["content"]]))[0], abs=1e-6)
 
 
 async def test_a_brought_vector_must_be_as_long_as_the_models(ann):

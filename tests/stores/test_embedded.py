@@ -4,6 +4,7 @@ import asyncio
 import sqlite3
 import stat
 import uuid
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -56,6 +57,23 @@ async def test_another_connection_sees_each_write_and_an_erasure_at_once(open_in
     await writer.erase("ann")
     await writer.write("ann", [note("ann", "tea"), note("ann", "tea")])
     assert (await found(reader, "ann", "tea"), await found(reader, "ann", "coffee")) == (["tea", "tea"], [])
+
+
+async def test_rows_keep_their_vectors_while_there_are_two_lengths(open_index):
+    index, scope = open_index(), everything_of("ann", Kind.MEMORY, utc_now())
+    one, other = note("ann", "one"), note("ann", "other")
+    for writes, expected in [
+        ([(one, 3), (other, 3)], {"one": 3, "other": 3}),
+        ([(one, 5)], {"one": 5, "other": 3}),
+        ([(other, 3)], {"one": 5, "other": 3}),
+        ([(other, 5)], {"one": 5, "other": 5}),
+    ]:
+        await index.write("ann", [replace(each, vector=np.ones(length, np.float32)) for each, length in writes])
+        for reader in (index, open_index()):
+            hits = await reader.select(scope, limit=9, vectors=True)
+            assert {hit.row()["content"]: len(hit.vector) for hit in hits} == expected
+            near = await reader.nearest(scope, np.ones(5, np.float32), limit=9)
+            assert len(near) == list(expected.values()).count(5)
 
 
 @pytest.mark.parametrize(("busy", "other"), [(view(), OWNER), (OWNER, view()), (view(), view(to="cy"))])
