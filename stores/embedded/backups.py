@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...model.errors import BadInput, NotFound, Unavailable
-from .database import BUSY_SECONDS, EMPTY_THE_LOG, FILE_NAME, FORMAT_VERSION, write_lock
+from .database import BUSY_SECONDS, EMPTY_THE_LOG, FILE_NAME, FORMAT_VERSION, PARTIAL, remove_partial_copies, write_lock
 from .faults import BUSY, DAMAGED, message_for
 
 
@@ -38,6 +38,7 @@ def restore(folder: Path, backup: Path) -> tuple[Contents, Path | None]:
     store = folder / FILE_NAME
     with _faults_of(f"{backup} could not be restored"):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        remove_partial_copies(folder)
         with _scratch(folder) as copy:
             with closing(_open(backup, "ro")) as source:
                 contents = _checked_copy(source, copy, backup)
@@ -75,7 +76,8 @@ def _checked_copy(source: sqlite3.Connection, copy: Path, origin: Path) -> Conte
             raise BadInput(f"{origin} comes from a newer Remember. Nothing was changed; upgrade and try again.")
         if not intact or not version or not {"owners", "rows", "records"} <= tables:
             raise unusable
-        counts = "SELECT (SELECT count(*) FROM rows), (SELECT count(*) FROM records)"
+        rows = "SELECT count(*) FROM rows JOIN owners USING (owner) WHERE rows.change <= owners.change"
+        counts = f"SELECT ({rows}), (SELECT count(*) FROM records)"
         return Contents(*target.execute(counts).fetchone())
 
 
@@ -104,7 +106,7 @@ def _set_aside(store: Path) -> Path | None:
 @contextmanager
 def _scratch(folder: Path) -> Iterator[Path]:
     """An empty file that only its owner can read, on the same disk as the folder."""
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as scratch:
+    with tempfile.TemporaryDirectory(prefix=PARTIAL, dir=folder) as scratch:
         (file := Path(scratch) / FILE_NAME).touch(mode=0o600)
         yield file
     if os.name == "posix":  # Makes the rename out of it durable.

@@ -1,6 +1,7 @@
 """The SQLite file that is the durable truth of the embedded engine."""
 
 import asyncio
+import shutil
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
@@ -20,6 +21,7 @@ T = TypeVar("T")
 
 FILE_NAME = "remember.sqlite3"
 LOCK_NAME = "write.lock"
+PARTIAL = ".partial-"
 FORMAT_VERSION = 1
 BUSY_SECONDS = 60
 QUIET_SECONDS = 2
@@ -52,6 +54,13 @@ def write_lock(folder: Path) -> FileLock:
     between another process's transactions.
     """
     return FileLock(folder / LOCK_NAME, timeout=BUSY_SECONDS, mode=0o600, poll_interval=0.001)
+
+
+def remove_partial_copies(folder: Path) -> None:
+    """A restore that was killed leaves its copy of the backup behind. One that is still copying fails."""
+    with explained(), write_lock(folder):
+        for leftover in folder.glob(f"{PARTIAL}*"):
+            shutil.rmtree(leftover)
 
 
 class Database:
@@ -154,6 +163,7 @@ class Database:
     async def compact(self) -> None:
         """Rewrites the file. `secure_delete` is not enough: SQLite leaves copies when it moves rows between pages."""
         loop = asyncio.get_running_loop()
+        await loop.run_in_executor(self._writer, remove_partial_copies, self.path.parent)
         await loop.run_in_executor(self._writer, self._alone, "VACUUM")
         [(busy, _, _)] = await loop.run_in_executor(self._writer, self._alone, EMPTY_THE_LOG)
         if busy:

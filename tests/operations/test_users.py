@@ -18,6 +18,8 @@ from remember.resolvers.sharing.access_requests import request_access
 from remember.resolvers.standing import grants_path
 from remember.server.wiring import open_services
 from remember.stores.embedded import Database
+from remember.stores.embedded.backups import back_up
+from remember.stores.embedded.database import PARTIAL
 from remember.stores.index import RowWrite
 from remember.stores.records import RecordWrite
 from support.stored import everything
@@ -120,6 +122,8 @@ async def test_a_reading_whose_commit_outlasts_an_erasure_takes_itself_back(worl
         'addDocument(input: {text: "tea"}) { added }',
         'importMemories(text: "{\\"content\\": \\"tea\\"}", format: "jsonl") { bad }',
         'storeVolatile(input: {namespace: "notes", key: "it", content: "tea"}) { key }',
+        'learnFromSearch(input: {query: "q", results: [{url: "https://weather.com/", content: "tea"}]}) { volatile } '
+        'updateSetting(key: "app.drink", value: "tea") { key }',
     ],
 )
 async def test_a_slow_request_that_outlasts_an_erasure_stores_nothing(world, ann, bob, mutation, monkeypatch):
@@ -142,7 +146,7 @@ async def test_the_text_is_gone_from_the_files_even_after_an_interruption(tmp_pa
         raise Unavailable("The disk is full.")
 
     def in_files(text):
-        return any(text in file.read_bytes() for file in tmp_path.iterdir())
+        return any(text in file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
 
     chance, now = random.Random(0), "2025-01-01T00:00:00Z"
     async with open_services(settings_for(tmp_path)) as services:
@@ -160,6 +164,8 @@ async def test_the_text_is_gone_from_the_files_even_after_an_interruption(tmp_pa
             await erase_user(services, "zelda")
         assert in_files(b"zelda-secret")
         assert await find_user(services, "zelda")
+        (left_by_a_killed_restore := tmp_path / f"{PARTIAL}abc").mkdir()
+        back_up(tmp_path, left_by_a_killed_restore / "copy")
         await erase_user(services, "zelda")
         assert not in_files(b"zelda")
         assert in_files(b"bobby-secret")

@@ -12,6 +12,8 @@ from remember.model.rows import make_row
 from remember.model.times import utc_now
 from remember.policy.rewrite import everything_of
 from remember.stores.embedded import Database, EmbeddedIndex, index, parts
+from remember.stores.embedded.backups import back_up
+from remember.stores.embedded.rows import insert_rows, values_of
 from remember.stores.index import RowWrite
 from remember.stores.records import Expect, LostRace, RecordWrite
 
@@ -53,6 +55,13 @@ async def under_way(store, along=()):
     while not on_disk(store):
         await asyncio.sleep(0)
     return writing
+
+
+async def test_a_backup_counts_no_part(store, tmp_path):
+    await store.write("ann", [new(100, "small")])
+    hidden = [values_of("ann", each, each.row, parts.GAP + number) for number, each in enumerate(LARGE)]
+    await store.database.write(lambda connection: insert_rows(connection, hidden, "DO NOTHING"))
+    assert back_up(tmp_path, tmp_path / "backup").rows == 1
 
 
 async def test_the_owner_goes_on_meanwhile_and_sees_no_part(store):
