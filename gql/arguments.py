@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from ..model.base import Id, JsonObject, Line, UserId
+from ..model.base import Id, Line, QueryVariables, UserId
 from ..model.query import DeletedFilter
 
 TENANT = "Whose memories to use: your own by default, or those of a user who has given you a grant."
@@ -15,5 +15,5 @@ RelationshipId = Annotated[Id, "The relationship's id."]
 Reason = Annotated[Line | None, "Why, for the record."]
 Accessor = Annotated[UserId, "The other user."]
 GraphQLText = Annotated[str, "The text of a query."]
-Variables = Annotated[JsonObject | None, "The values of its variables."]
+Variables = Annotated[QueryVariables | None, "The values of its variables."]
 OperationName = Annotated[str | None, "Which of its operations to use, if it has several."]

@@ -16,6 +16,7 @@ from .times import format_time, parse_time
 Json = dict[str, Any]
 GRAPHQL_INT_MAX = 2**31 - 1
 DEEPEST_JSON = 16
+DEEPEST_VARIABLES = 128  # Each level of a filter takes two.
 UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -79,13 +80,13 @@ def _nesting(value: Any) -> int:
     return 0 if children is None else 1 + max(map(_nesting, children), default=0)
 
 
-def _storable(value: Any) -> Any:
+def _sound_json(value: Any, deepest: int = DEEPEST_JSON) -> Any:
     try:
         intact = orjson.loads(orjson.dumps(value)) == value
     except TypeError:
         intact = False
-    if not intact or _nesting(value) > DEEPEST_JSON:
-        raise ValueError(f"JSON must hold valid text and finite 64-bit numbers, at most {DEEPEST_JSON} levels deep")
+    if not intact or _nesting(value) > deepest:
+        raise ValueError(f"JSON must hold valid text and finite 64-bit numbers, at most {deepest} levels deep")
     return value
 
 
@@ -115,8 +116,9 @@ Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, ma
 Labels = Annotated[list[Label], Field(max_length=1000)]
 Line = Annotated[str, StringConstraints(max_length=16_384)]
 Text = Annotated[str, StringConstraints(min_length=1), AfterValidator(_not_blank)]
-JsonValue = Annotated[Any, AfterValidator(_storable)]
-JsonObject = Annotated[dict[str, Any], AfterValidator(_storable)]
+JsonValue = Annotated[Any, AfterValidator(_sound_json)]
+JsonObject = Annotated[dict[str, Any], AfterValidator(_sound_json)]
+QueryVariables = Annotated[dict[str, Any], AfterValidator(lambda value: _sound_json(value, DEEPEST_VARIABLES))]
 
 
 def checked_user_id(text: str) -> str:

@@ -78,10 +78,6 @@ def with_access_of(stored: Row, row: Row) -> Row:
     return row | {name: stored[name] for name in ACCESS_KEYS if name in stored}
 
 
-def unusable_vector() -> BadInput:
-    return BadInput(f"A vector needs 1 to {MOST_DIMENSIONS} finite numbers, not all of them zero.")
-
-
 def to_vector(values: Sequence[float | None]) -> Vector:
     """A caller's numbers as a vector that cosine distance is defined for."""
     try:
@@ -91,7 +87,7 @@ def to_vector(values: Sequence[float | None]) -> Vector:
     except (TypeError, ValueError, OverflowError):
         raise BadInput("A vector is a list of numbers.") from None
     if not usable:
-        raise unusable_vector()
+        raise BadInput(f"A vector needs 1 to {MOST_DIMENSIONS} finite numbers, not all of them zero.")
     return vector
 
 

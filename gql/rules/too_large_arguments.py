@@ -1,15 +1,15 @@
-"""Filters, batches, vectors and rows, with variables put in. Nothing is validated yet, so any shape may come."""
+"""Filters, batches, lists and rows, with variables put in. Nothing is validated yet, so any shape may come."""
 
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import Any
 
 from ...model.base import Json
-from ...model.errors import LimitExceeded
+from ...model.errors import BadInput, LimitExceeded, quoted
 from ...model.filters import RANGES, Operator
 from ...model.limits import Limits
 from ...model.properties import SEARCHABLE, DataType
-from ...model.rows import MOST_DIMENSIONS, unusable_vector
+from ...model.rows import MOST_DIMENSIONS
 from ...model.tokens import pattern_tokens
 from ...resolvers.call import too_many_rows
 from .too_many_tokens import check_tokens, too_many_tokens
@@ -19,7 +19,7 @@ PATHS_OF_WORDS = [form for names in SEARCHABLE.values() for name in names for fo
 # Each word of their value is compared with every word that the owner has ever used.
 SCANNING = [Operator.LIKE, *RANGES]
 LONGEST_VALUE = 4096
-HOLDERS_OF_VECTORS = ("input", "inputs", "nearVector", "hybrid", "searches")
+TAKING_ANY_JSON = {"content", "data", "default_value", "preferences", "structured_content", "value", "variables"}
 
 
 def too_many_items(most: int) -> LimitExceeded:
@@ -39,7 +39,7 @@ def check_arguments(fields: Iterable[Json], limits: Limits) -> None:
             scans += _check_filter(where, limits)
         if isinstance(inputs := arguments.get("inputs"), list) and (items := items + len(inputs)) > limits.max_batch:
             raise too_many_items(limits.max_batch)
-        _check_vectors(arguments)
+        _check_lists(arguments)
         if isinstance(query := arguments.get("query"), str):
             queries.append(query)
         # One field that asks for too many says so itself, in words that fit it.
@@ -56,15 +56,22 @@ def check_arguments(fields: Iterable[Json], limits: Limits) -> None:
             raise too_many_tokens(limits.max_tokens)
 
 
-def _check_vectors(arguments: Json) -> None:
-    """Coercion would otherwise come first, and spend seconds on the numbers of one that is far too long."""
+def _check_lists(arguments: Json) -> None:
+    """Coercion would otherwise come first, and spend seconds on the items of one that is far too long."""
     waiting: list[Any] = [arguments]
     while waiting:
-        if isinstance(holder := waiting.pop(), dict):
-            if isinstance(vector := holder.get("vector"), list) and len(vector) > MOST_DIMENSIONS:
-                raise unusable_vector()
-            for inner in filter(None, map(holder.get, HOLDERS_OF_VECTORS)):
-                waiting += inner if isinstance(inner, list) else [inner]
+        holder = waiting.pop()
+        for name, value in holder.items() if isinstance(holder, dict) else ():
+            if name in TAKING_ANY_JSON or name == "where":
+                continue
+            if isinstance(value, dict):
+                waiting.append(value)
+            elif isinstance(value, list):
+                if len(value) > MOST_DIMENSIONS and name != "inputs":
+                    message = f"A vector may have {MOST_DIMENSIONS:,} numbers, and no other list may be longer."
+                    raise BadInput(f"{quoted(name)} has {len(value):,} items. {message}")
+                if value and isinstance(value[0], dict):
+                    waiting += value
 
 
 def _nodes_of(where: Json, limits: Limits) -> Iterator[Json]:

@@ -3,6 +3,8 @@
 import pytest
 
 from remember.gql.execution import Request, run
+from remember.gql.rules.too_large_arguments import TAKING_ANY_JSON
+from remember.gql.schema import GRAPHQL_SCHEMA
 from remember.stores.embedders import open_embedder
 from support.generate import Bare, literal
 
@@ -199,10 +201,21 @@ async def test_a_hidden_field_takes_nothing_of_a_grantees_allowance(world, ann, 
 async def test_a_vector_is_measured_before_its_numbers_are_looked_at(world, ann, operation):
     world.services.embedder = open_embedder("none")
     await ann.data(operation, vector=[1] * 8192)
-    assert "1 to 8192" in (await ann.error(operation, vector=["no number"] + [1] * 8192))["message"]
+    assert "has 8,193 items" in (await ann.error(operation, vector=["no number"] + [1] * 8192))["message"]
 
 
-async def test_a_users_own_data_may_have_a_long_list_named_vector(ann):
+async def test_any_other_list_is_measured_first_too(ann):
+    create = "mutation($input: MemoryInput!) { createMemory(input: $input) { id } }"
+    error = await ann.error(create, input={"content": "it", "context": {"tags": [1] * 8193}})
+    assert (error["code"], "'tags' has 8,193 items" in error["message"]) == ("BAD_USER_INPUT", True)
+
+
+async def test_a_users_own_json_may_have_longer_lists(ann):
+    given = []
+    for type in GRAPHQL_SCHEMA.type_map.values():
+        for name, field in getattr(type, "fields", {}).items():
+            given += field.args.items() if hasattr(field, "args") else [(name, field)]
+    assert {name for name, each in given if "JSON" in str(each.type)} == TAKING_ANY_JSON
     await ann.data(
         'mutation($data: JSON) { storeVolatile(input: {namespace: "a", key: "b", content: "c", data: $data}) { key } }',
         data={"vector": [1] * 9000},

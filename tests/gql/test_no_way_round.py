@@ -52,6 +52,19 @@ async def test_through_a_tool(world, ann):
             assert limit_in(await agent.use("query_memory", graphql=query, variables=variables)) == limit
 
 
+async def test_the_deepest_filter_fits_in_the_variables_of_a_tool_or_an_inner_query(world, ann):
+    world.limit(max_filter_nodes=20)
+    query = "query($where: GetObjectsMemoryWhereInpObj) { Get { Memory(where: $where) { id } } }"
+    where = {"path": ["tags"], "operator": "ContainsAny", "valueText": ["none"]}
+    for _ in range(19):
+        where = {"operator": "And", "operands": [where]}
+    nothing, variables = {"data": {"Get": {"Memory": []}}}, {"where": where}
+    async with connect(world, ann) as agent:
+        assert await agent.use("query_memory", graphql=query, variables=variables) == nothing
+    inside = 'query($q: String!, $v: JSON) { viewAs(accessor: "bob", trust_level: 1, query: $q, variables: $v) }'
+    assert await ann.one(inside, q=query, v=variables) == nothing
+
+
 async def test_in_a_batch_and_on_a_socket(world, ann):
     async with world.http(ann) as http:
         address = str(http.base_url.copy_with(scheme="ws", path="/graphql"))

@@ -7,7 +7,7 @@ from pydantic import Field
 from ....gql import rehearsal
 from ....gql.execution import Request
 from ....gql.turns import in_turn
-from ....model.base import Id, Json, JsonObject, Model, Text, Unit, UserId
+from ....model.base import Id, Json, Model, QueryVariables, Text, Unit, UserId
 from ....resolvers import notices
 from ....resolvers.call import Call
 from ....resolvers.sharing import audit, disclosure, oversight
@@ -22,7 +22,7 @@ class ViewArguments(Model):
     """The other user."""
     graphql: Text
     """A GraphQL query, as for remember_query_memory."""
-    variables: JsonObject = Field(default_factory=dict)
+    variables: QueryVariables = Field(default_factory=dict)
     """The values of its variables."""
     trust_level: Unit | None = None
     """A level to try in place of theirs."""

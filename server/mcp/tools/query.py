@@ -6,7 +6,7 @@ from pydantic import Field
 
 from ....gql.execution import MutationNotAllowed, Request, run
 from ....gql.plain_text import plan_text
-from ....model.base import Json, JsonObject, Model, Text, Unit
+from ....model.base import Json, Model, QueryVariables, Text, Unit
 from ....model.errors import BadInput, Forbidden
 from ....policy.hints import Hint
 from ....resolvers.call import Call
@@ -24,7 +24,7 @@ class _Question(Model):
     """A question in plain English. Give this or `graphql`."""
     graphql: Text | None = None
     """A GraphQL query, as in Weaviate: { Get { Memory(nearText: {concepts: ["tea"]}, limit: 3) { id content } } }"""
-    variables: JsonObject | None = None
+    variables: QueryVariables | None = None
     """The values of the variables of `graphql`."""
     limit: Annotated[int, Field(ge=1, le=LARGEST_LIMIT)] | None = None
     """The most memories to return for `query`. The default is 5, or the number that it names."""
