@@ -2,6 +2,8 @@
 
 import secrets
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import structlog
 from prometheus_client import Counter, Histogram
@@ -26,6 +28,22 @@ def _route_of(scope: Scope) -> str:
     return scope["path"] if is_fixed else "other"
 
 
+def _begin() -> tuple[str, float]:
+    structlog.contextvars.bind_contextvars(request_id=(request_id := secrets.token_hex(8)))
+    return request_id, time.perf_counter()
+
+
+@contextmanager
+def observed_operation(scope: Scope) -> Iterator[None]:
+    """One operation on a WebSocket. It may last for hours, so it stays out of the metrics."""
+    _, started = _begin()
+    try:
+        yield
+    finally:
+        milliseconds = round((time.perf_counter() - started) * 1000, 2)
+        structlog.get_logger().info("request", method="WS", route=_route_of(scope), ms=milliseconds)
+
+
 class Observer:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -34,8 +52,7 @@ class Observer:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        request_id, started, status = secrets.token_hex(8), time.perf_counter(), None
-        structlog.contextvars.bind_contextvars(request_id=request_id)
+        (request_id, started), status = _begin(), None
 
         async def send_with_id(message: Message) -> None:
             nonlocal status

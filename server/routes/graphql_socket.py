@@ -19,6 +19,7 @@ from ...model.errors import LimitExceeded, RateLimited, RememberError, Unauthent
 from ...resolvers.call import Call
 from ..bodies import parse_json
 from ..gate import ambient_of, gate_of
+from ..observing import observed_operation
 
 PROTOCOL = "graphql-transport-ws"
 INIT_SECONDS = 10
@@ -163,13 +164,14 @@ class Conversation:
     async def _operate(self, id: str, call: Call, request: Request, stop: asyncio.Event) -> None:
         errors = None
         try:
-            async with aclosing(answers(call, request, self._admitted, stop)) as stream:
-                async for answer in stream:
-                    if "data" not in answer:
-                        errors = answer["errors"]
-                        break
-                    if not stop.is_set():
-                        await self._send("next", id=id, payload=answer)
+            with observed_operation(self._socket.scope):
+                async with aclosing(answers(call, request, self._admitted, stop)) as stream:
+                    async for answer in stream:
+                        if "data" not in answer:
+                            errors = answer["errors"]
+                            break
+                        if not stop.is_set():
+                            await self._send("next", id=id, payload=answer)
         except Refused as refusal:
             errors = refusal.errors
         except RememberError as error:

@@ -7,6 +7,8 @@ from datetime import timedelta
 
 import orjson
 import pytest
+from structlog.contextvars import merge_contextvars
+from structlog.testing import capture_logs
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
@@ -238,6 +240,15 @@ async def test_queries_and_mutations_run_over_the_socket(world, ann):
     async with connected(world, world.user("ann", read_only=True)) as client:
         await client.start(UPDATE, id=str(uuid.uuid4()), input={"title": "No"})
         assert await client.error() == "FORBIDDEN"
+
+
+async def test_an_operation_has_a_log_line_without_its_text(world, ann):
+    with capture_logs([merge_contextvars]) as logs:
+        async with connected(world, ann) as client:
+            await client.start('mutation { createMemory(input: {content: "Hidden"}) { content } }')
+            assert [(await client.receive())["type"] for _ in range(2)] == ["next", "complete"]
+    [line] = [each for each in logs if each.get("method") == "WS"]
+    assert (line["route"], len(line["request_id"]), "Hidden" in str(logs)) == ("/graphql", 16, False)
 
 
 async def test_a_bad_operation_gets_a_coded_error_and_the_socket_stays(world, ann):
