@@ -41,9 +41,14 @@ async def serve(ui, files):
     await ui.page.route(ELSEWHERE, answer)
 
 
-async def test_graphiql_opens_signed_in(published, ui, me):
+async def open_graphiql(ui, published):
     await serve(ui, published)
     await ui.page.goto(await ui.link(page="explorer"))
+    await ui.sees("ByMeaning", ui.main.locator(".graphiql-query-editor"))
+
+
+async def test_graphiql_opens_signed_in(published, ui, me):
+    await open_graphiql(ui, published)
     await ui.main.get_by_role("tab").get_by_text("Counts").click()
     await ui.sees("groupBy", ui.main.locator(".graphiql-query-editor"))
     await ui.main.get_by_role("button", name=re.compile("Execute query")).click()
@@ -55,9 +60,7 @@ async def test_graphiql_opens_signed_in(published, ui, me):
 
 
 async def test_graphiql_runs_a_query_the_moment_it_is_pasted(published, ui, me):
-    await serve(ui, published)
-    await ui.page.goto(await ui.link(page="explorer"))
-    await ui.sees("ByMeaning", ui.main.locator(".graphiql-query-editor"))
+    await open_graphiql(ui, published)
     for query, answer in {
         "query Pasted { named: __typename }": '"named": "Query"',
         "{ unnamed: __typename }": '"unnamed": "Query"',
@@ -68,9 +71,7 @@ async def test_graphiql_runs_a_query_the_moment_it_is_pasted(published, ui, me):
 
 
 async def test_graphiql_runs_the_chosen_one_of_several_queries(published, ui, me):
-    await serve(ui, published)
-    await ui.page.goto(await ui.link(page="explorer"))
-    await ui.sees("ByMeaning", ui.main.locator(".graphiql-query-editor"))
+    await open_graphiql(ui, published)
     await ui.page.evaluate(PASTE, "query One { one: __typename } query Two { two: __typename }")
     await ui.main.get_by_role("tab").get_by_text("One").wait_for()
     await ui.main.get_by_role("button", name=re.compile("Execute query")).click()

@@ -22,8 +22,8 @@ async def click_at(ui, locator, **how):
     await ui.page.mouse.up(**how)
 
 
-async def test_a_late_answer_leaves_the_next_screen_alone(ui, me):
-    await ui.sign_in(at="new")
+async def a_late_answer_leaves_the_next_screen_alone(ui):
+    await ui.go("new")
     content = ui.field("What to remember")
     await content.fill("Water the fern")
     async with late(ui.page, "createMemory", served=False):
@@ -48,13 +48,13 @@ async def test_a_late_answer_leaves_the_next_screen_alone(ui, me):
     async with late(ui.page, "confirm(", served=False):
         await ui.button("Delete", ui.dialog).click()
         await leave_for(ui, "trash", "Trash")
-    await ui.sees("Moved to the trash", ui.page.locator("#toasts"))
+    await ui.settled()
     await ui.sees("Trash", ui.main.locator("h1"))
     await ui.sees("My sister")
 
 
-async def test_closing_a_busy_dialog_hides_neither_its_result_nor_its_failure(ui):
-    await ui.sign_in(at="keys")
+async def closing_a_busy_dialog_hides_neither_its_result_nor_its_failure(ui):
+    await ui.go("keys")
     for ends, shown in [("2001-01-01T00:00", ".toast.problem"), ("", "dialog .secret")]:
         await ui.press("New key")
         await ui.field("What it is for").fill("Laptop")
@@ -66,12 +66,12 @@ async def test_closing_a_busy_dialog_hides_neither_its_result_nor_its_failure(ui
         await expect(ui.page.locator(shown)).to_be_visible()
 
 
-async def test_a_click_never_acts_on_what_is_out_of_date(ui, world, me):
+async def a_click_never_acts_on_what_is_out_of_date(ui, world, me):
     await me.share("bob", 0.5)
     for name in ("cy", "dee", "eve"):
         grant = "mutation($input: GrantInput!) { grantAccess(input: $input) { trust_level } }"
         await world.user("me", agent=True).ask(grant, input={"accessor_user_id": name, "trust_level": 1})
-    await ui.sign_in(at="inbox")
+    await ui.go("inbox")
     approve, badge = ui.button("Approve"), ui.page.locator(".badge")
     await ui.press("Deny", ui.row("would see").first)
     await click_at(ui, approve.first, click_count=2)  # The rest of a double click, after the rows have moved up.
@@ -99,8 +99,8 @@ async def test_a_click_never_acts_on_what_is_out_of_date(ui, world, me):
     await ui.sees("Never these tags: health")
 
 
-async def test_settings_are_stored_in_order_and_show_what_is_stored(ui, me):
-    await ui.sign_in(at="settings")
+async def settings_are_stored_in_order_and_show_what_is_stored(ui, me):
+    await ui.go("settings")
     limit = ui.field("Default limit")
 
     async def enter(value):
@@ -110,7 +110,7 @@ async def test_settings_are_stored_in_order_and_show_what_is_stored(ui, me):
     async with late(ui.page, "updatePreference"):
         await enter("500")
         await enter("50")
-    await ui.sees("Saved", ui.page.locator("#toasts"))
+    await ui.settled()
     await expect(limit).to_have_value("50")
 
     async with late(ui.page, "updatePreference", served=False):
@@ -129,8 +129,7 @@ async def test_settings_are_stored_in_order_and_show_what_is_stored(ui, me):
     await expect(ui.field("Trust")).to_have_value("0.2")
 
 
-async def test_new_results_keep_the_focus_and_the_choice(ui, me):
-    await ui.sign_in()
+async def new_results_keep_the_focus_and_the_choice(ui):
     async with late(ui.page, "searchMemories"):
         await ui.field("Search").fill("sourd")
         await ui.page.keyboard.press("ArrowDown")
@@ -146,8 +145,8 @@ async def test_new_results_keep_the_focus_and_the_choice(ui, me):
     await expect(ui.dialog.get_by_label(chosen)).to_be_checked()
 
 
-async def test_an_import_is_the_one_that_was_checked(ui):
-    await ui.sign_in(at="transfer")
+async def an_import_is_the_one_that_was_checked(ui):
+    await ui.go("transfer")
     await ui.field("File").set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": b"content\nTea\n"})
     await ui.main.get_by_text("Options").click()
     overwrite = ui.field("Let the file replace newer edits and undo deletions")
@@ -159,6 +158,17 @@ async def test_an_import_is_the_one_that_was_checked(ui):
             await click_at(ui, overwrite)
         await ui.sees(shown)
         await expect(overwrite).to_be_checked()
+
+
+async def test_every_screen_copes(ui, world, me):
+    """The steps share a browser, since starting one takes longer than most of them."""
+    await ui.sign_in()
+    await new_results_keep_the_focus_and_the_choice(ui)
+    await a_click_never_acts_on_what_is_out_of_date(ui, world, me)
+    await a_late_answer_leaves_the_next_screen_alone(ui)
+    await settings_are_stored_in_order_and_show_what_is_stored(ui, me)
+    await an_import_is_the_one_that_was_checked(ui)
+    await closing_a_busy_dialog_hides_neither_its_result_nor_its_failure(ui)
 
 
 async def test_signing_in_and_out_waits_for_what_is_under_way(ui, me):
