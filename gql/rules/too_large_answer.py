@@ -8,14 +8,25 @@ SIGNS = 4
 """The quotes, colon and comma around a key or a value."""
 
 
+def _text_size(text: str) -> int:
+    """A character takes up to six bytes."""
+    try:
+        return len(orjson.dumps(text)) + SIGNS - 2
+    except TypeError:  # It is not valid Unicode, and will be refused for that.
+        return len(text)
+
+
 def size_of(value: Any, most: int) -> int:
     """About how long its JSON is. Measuring stops beyond `most`."""
     kind, size = type(value), SIGNS
     if kind is str:
-        return size + len(value)
+        return _text_size(value)
     if kind is dict:
+        last, last_size = None, SIGNS
         for key, each in value.items():
-            size += len(key) + (SIGNS + len(each) if type(each) is str else size_of(each, most - size))
+            if each is not last:  # Aliases of one field hold the same object.
+                last, last_size = each, size_of(each, most - size)
+            size += len(key) + last_size
             if size > most:
                 break
     elif kind is list:

@@ -1,5 +1,6 @@
 """Each limit just under and just over, also by way of fragments and variables."""
 
+import orjson
 import pytest
 
 from remember.gql.execution import Request, run
@@ -164,6 +165,17 @@ async def test_each_word_of_a_value_or_a_pattern_counts(world, ann):
         assert await exceeded(ann, WHERE, where=of("content", operator, "a* b* c* d* e*")) == "max_filter_nodes"
     twice = WHERE.replace("Memory(", "a: Memory(where: $where) { id } Memory(")
     assert await exceeded(ann, twice, where=of("content", "Like", "a* b* c*")) == "max_filter_nodes"
+
+
+@pytest.mark.parametrize("character", ["a", "語", "\x01", '"'])
+async def test_an_answer_is_measured_in_bytes(world, ann, character):
+    await ann.remember("x" + character * 10_000)
+    query = f"{{ Get {{ Memory {{ {' '.join(f'a{number}: content' for number in range(30))} }} }} }}"
+    size = len(orjson.dumps(await ann.ask(query)))
+    world.limit(max_answer_bytes=size + 200)
+    await ann.data(query)
+    world.limit(max_answer_bytes=size - 200)
+    assert await exceeded(ann, query) == "max_answer_bytes"
 
 
 async def test_the_size_of_an_answer(world, ann):
