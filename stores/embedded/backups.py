@@ -38,7 +38,6 @@ def restore(folder: Path, backup: Path) -> tuple[Contents, Path | None]:
     store = folder / FILE_NAME
     with _faults_of(f"{backup} could not be restored"):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        remove_partial_copies(folder)
         with _scratch(folder) as copy:
             with closing(_open(backup, "ro")) as source:
                 contents = _checked_copy(source, copy, backup)
@@ -46,11 +45,12 @@ def restore(folder: Path, backup: Path) -> tuple[Contents, Path | None]:
                 # Running processes drop what they hold of an owner whose generation is new.
                 source.execute("UPDATE owners SET generation = hex(randomblob(8))")
             with write_lock(folder):
-                if store.exists() and _overwritten(store, copy):
-                    return contents, None
-                damaged = _set_aside(store)
-                copy.rename(store)
-                return contents, damaged
+                damaged = None
+                if not (store.exists() and _overwritten(store, copy)):
+                    damaged = _set_aside(store)
+                    copy.rename(store)
+        remove_partial_copies(folder)  # Only now, since the backup may be one of them.
+    return contents, damaged
 
 
 def _open(file: Path, mode: str = "rw") -> sqlite3.Connection:

@@ -11,7 +11,7 @@ import pytest
 from remember.model.errors import BadInput, NotFound, Unavailable
 from remember.server.wiring import open_services
 from remember.stores.embedded.backups import back_up, restore
-from remember.stores.embedded.database import FILE_NAME
+from remember.stores.embedded.database import FILE_NAME, PARTIAL
 from support.processes import Server
 from support.stored import everything
 from support.toy_model import ToyModel
@@ -66,6 +66,12 @@ async def test_a_backup_made_during_writes_holds_one_moment(tmp_path):
             assert rows >= acknowledged and rows % 2 == 0
         writer.cancel()
         assert written
+
+
+async def test_what_a_killed_backup_left_can_be_restored_and_is_then_removed(tmp_path, backup):
+    (leftover := tmp_path / "data" / f"{PARTIAL}abc").mkdir()
+    assert restore(tmp_path / "data", backup.rename(leftover / FILE_NAME))[0].rows == 1
+    assert not leftover.exists()
 
 
 async def test_a_running_process_forgets_what_a_restore_took_back(tmp_path, backup):
