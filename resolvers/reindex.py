@@ -1,10 +1,11 @@
 """Embeds every row again, with the model that is now set."""
 
 import asyncio
+import secrets
 from contextlib import suppress
 from functools import partial
 
-from ..model.errors import BadInput
+from ..model.errors import BadInput, Conflict
 from ..model.properties import Kind
 from ..model.rows import Vector, embedded_text
 from ..policy.rewrite import everything_of
@@ -35,52 +36,62 @@ async def reindex(services: Services, progress: Progress) -> None:
     if not embedder.reads_text:
         raise BadInput("The model `none` cannot embed. Set REMEMBER_EMBEDDING_MODEL to the model that you want.")
     recorded = {"model": embedder.name, "dimensions": len((await embedder.embed_documents(["length"]))[0])}
-    await services.records.put(MODEL_PATH, recorded | {"reindexing": True})
-    made: set[int] = set()
-    await _embed_the_rest(services, made, progress)
+    run = _Run(services)
+    await services.records.put(MODEL_PATH, recorded | {"reindexing": run.id})
+    await run.embed_the_rest(progress)
     # Deleting and the like go on meanwhile, and one that read a row just before its turn writes the old vector back.
     await asyncio.sleep(SETTLE_SECONDS)
-    while await _embed_the_rest(services, made, lambda _: None):  # noqa: ASYNC110  Other processes write too.
+    while await run.embed_the_rest(lambda _: None):  # noqa: ASYNC110  Other processes write too.
         await asyncio.sleep(SETTLE_SECONDS)
-    await services.records.put(MODEL_PATH, recorded)
-
-
-def _fingerprint(text: str, vector: Vector | None) -> int:
-    return hash((text, None if vector is None else vector.astype("<f4").tobytes()))
-
-
-async def _embed_the_rest(services: Services, made: set[int], progress: Progress) -> bool:
-    """Says whether there was any row whose fingerprint is not among those `made`."""
-    found_any = False
-    for scope in await _all_scopes(services):
-        hits = services.index.scan(scope, vectors=True)
-        ids = [hit.id async for hit in hits if _fingerprint(_text(scope, hit), hit.vector) not in made]
-        for start in range(0, len(ids), BATCH):
-            made |= await _embed_again(services, scope, ids[start : start + BATCH])
-            progress(len(ids[start : start + BATCH]))
-            found_any = True
-    return found_any
+    await services.records.put(MODEL_PATH, recorded, await run.still_in_charge())
 
 
 def _text(scope: Scope, hit: Hit) -> str:
     return embedded_text(scope.kind, hit.row())
 
 
-async def _embed_again(services: Services, scope: Scope, ids: list[str]) -> set[int]:
-    """Gives the fingerprints that the rows should now have."""
-    texts = {id: _text(scope, hit) for id, hit in (await services.index.fetch(scope, ids)).items()}
-    vectors = dict(zip(texts, await services.embedder.embed_documents([*texts.values()]), strict=True))
+def _fingerprint(text: str, vector: Vector | None) -> int:
+    return hash((text, None if vector is None else vector.astype("<f4").tobytes()))
 
-    async def store(some: list[str]) -> None:
-        rows = [hit.row() for hit in (await services.index.fetch(scope, some)).values()]
-        await services.index.write(
-            scope.owner, [RowWrite(scope.kind, row, vectors[row["id"]], row["version"]) for row in rows]
-        )
 
-    try:
-        await store([*texts])
-    except LostRace:  # One row that keeps changing must not hold up the others. If it always wins, the next pass tries.
-        for id in texts:
-            with suppress(LostRace):
-                await retrying(partial(store, [id]))
-    return {_fingerprint(text, vectors[id]) for id, text in texts.items()}
+class _Run:
+    def __init__(self, services: Services) -> None:
+        self.id = secrets.token_hex(8)
+        self._services = services
+        self._made: set[int] = set()
+
+    async def still_in_charge(self) -> str:
+        """Gives the revision of the record that says so. Of two runs at once, the later one stays."""
+        record = await self._services.records.get(MODEL_PATH)
+        if not record or record.data.get("reindexing") != self.id:
+            raise Conflict("Another `remember reindex`, or a restore, has taken over. This one has stopped.")
+        return record.revision
+
+    async def embed_the_rest(self, progress: Progress) -> bool:
+        """Says whether any row had a vector that this run did not make for its text."""
+        found_any = False
+        for scope in await _all_scopes(self._services):
+            hits = self._services.index.scan(scope, vectors=True)
+            ids = [hit.id async for hit in hits if _fingerprint(_text(scope, hit), hit.vector) not in self._made]
+            for start in range(0, len(ids), BATCH):
+                await self._embed(scope, ids[start : start + BATCH])
+                progress(len(ids[start : start + BATCH]))
+                found_any = True
+        return found_any
+
+    async def _embed(self, scope: Scope, ids: list[str]) -> None:
+        texts = {id: _text(scope, hit) for id, hit in (await self._services.index.fetch(scope, ids)).items()}
+        vectors = dict(zip(texts, await self._services.embedder.embed_documents([*texts.values()]), strict=True))
+        self._made |= {_fingerprint(text, vectors[id]) for id, text in texts.items()}
+        await self.still_in_charge()
+        try:
+            await self._store(scope, vectors)
+        except LostRace:  # A row that keeps changing must not hold up the others, and the next pass tries it again.
+            for id, vector in vectors.items():
+                with suppress(LostRace):
+                    await retrying(partial(self._store, scope, {id: vector}))
+
+    async def _store(self, scope: Scope, vectors: dict[str, Vector]) -> None:
+        rows = [hit.row() for hit in (await self._services.index.fetch(scope, vectors)).values()]
+        writes = [RowWrite(scope.kind, row, vectors[row["id"]], row["version"]) for row in rows]
+        await self._services.index.write(scope.owner, writes)

@@ -12,6 +12,7 @@ from ..call import Call
 from ..change_set import Change, change_from_json
 from ..changes import apply
 from ..confirmations import Outcome, Widening
+from ..embedding import stored_dimensions
 from ..views import open_view
 from .holding import effects, hold, sharing_turn
 from .widening import shows_no_more, widenings
@@ -43,6 +44,8 @@ async def approve(call: Call, payload: Json, consume: RecordWrite) -> Outcome:
     call.memo.clear()
     require_in_charge(await open_view(call, change.owner), None)
     about = {"action": change.action, "memory_id": change.rows[0].after["id"] if len(change.rows) == 1 else None}
+    if change.rows:
+        await stored_dimensions(call.services)  # Refuses a process whose model is no longer the store's.
     if change.rows and payload["model"] != call.services.embedder.name:
         await records.commit([consume])  # It holds vectors, and those of two models must never mix.
         return Outcome(success=False, message=STALE, **about)

@@ -74,9 +74,11 @@ async def _row_lines(call: Call, kind: Kind, vectors: bool, after: Line | None) 
             scope = everything.narrowed(Or((Condition("position", Operator.GREATER_THAN, position), tied)))
         order = [Sort("position"), Sort("id")]
         hits = await call.services.index.select(scope, limit=PAGE, sort=order, vectors=bool(model))
+        if model and model != await _vector_model(call):
+            model = None  # A reindex has come between.
         for hit in hits:
             fields = own_fields(row := hit.row())
-            if hit.vector is not None:
+            if model and hit.vector is not None:
                 fields |= {"embedding_model": model, "vector": np.ascontiguousarray(hit.vector)}
             yield (after := Line(kind.lower(), (row["position"], (hit.id,)), _text(kind.lower(), fields)))
         if len(hits) < PAGE:

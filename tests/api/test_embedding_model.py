@@ -1,12 +1,16 @@
 """The store records its model, and refuses another until it is embedded again."""
 
 import asyncio
+from dataclasses import replace
 from itertools import count
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
+from remember.model.errors import Conflict
 from remember.resolvers import reindex as reindexing
+from remember.resolvers.transfer import exporting
 from remember.stores.embedders import open_embedder
 from support.toy_model import ToyModel
 from support.trials import UPDATE
@@ -22,7 +26,18 @@ class OtherModel(ToyModel):
         return -(await super().embed_documents(texts, progress))
 
 
-async def test_another_model_is_refused_until_a_reindex(world, ann, monkeypatch):
+@pytest.fixture(autouse=True)
+def no_other_processes(monkeypatch):
+    monkeypatch.setattr(reindexing, "SETTLE_SECONDS", 0)
+
+
+async def assert_embedded_by_the_other_model(user):
+    rows = (await user.one("{ Get { Memory { content _additional { vector } } } }"))["Memory"]
+    expected = await OtherModel().embed_documents([row["content"] for row in rows])
+    assert rows and np.allclose([row["_additional"]["vector"] for row in rows], expected, atol=1e-6)
+
+
+async def test_another_model_is_refused_until_a_reindex(world, ann):
     await ann.load({"content": "tea"}, {"content": "rain"})
     world.services.embedder = OtherModel()
     for query in (CREATE, NEAR):
@@ -31,7 +46,6 @@ async def test_another_model_is_refused_until_a_reindex(world, ann, monkeypatch)
         assert "remember reindex" in error["message"]
     assert await ann.contents() == ["rain", "tea"]
     done = []
-    monkeypatch.setattr(reindexing, "SETTLE_SECONDS", 0)
     await reindexing.reindex(world.services, done.append)
     assert sum(done) == 2
     assert await ann.one(NEAR) == {"Memory": [{"content": "tea", "version": 1}]}
@@ -57,9 +71,8 @@ async def test_a_change_that_read_its_vector_before_a_reindex_is_embedded_again(
     await has_read.wait()
     world.services.embedder = OtherModel()
     await reindexing.reindex(world.services, lambda _: None)
-    [row] = (await ann.one("{ Get { Memory { trust _additional { vector } } } }"))["Memory"]
-    assert row["trust"] == 0
-    assert row["_additional"]["vector"] == pytest.approx((await OtherModel().embed_documents(["tea"]))[0], abs=1e-6)
+    assert await ann.one("{ Get { Memory { trust } } }") == {"Memory": [{"trust": 0}]}
+    await assert_embedded_by_the_other_model(ann)
 
 
 async def test_a_row_that_changes_during_every_embedding_does_not_hold_up_a_reindex(world, ann, monkeypatch):
@@ -83,10 +96,47 @@ async def test_a_row_that_changes_during_every_embedding_does_not_hold_up_a_rein
 
     monkeypatch.setattr(model, "embed_documents", slow_embedding)
     monkeypatch.setattr(world.services.index, "write", overtaken_at_first)
-    monkeypatch.setattr(reindexing, "SETTLE_SECONDS", 0)
     await reindexing.reindex(world.services, lambda _: None)
-    for row in (await ann.one("{ Get { Memory { content _additional { vector } } } }"))["Memory"]:
-        assert row["_additional"]["vector"] == pytest.approx((await embed([row["content"]]))[0], abs=1e-6)
+    await assert_embedded_by_the_other_model(ann)
+
+
+async def reindex_elsewhere(world):
+    await reindexing.reindex(replace(world.services, embedder=OtherModel(), shared={}), lambda _: None)
+
+
+async def test_of_two_reindexes_the_later_one_stays(world, ann):
+    await ann.remember("tea")
+    later = iter([lambda: asyncio.sleep(0), lambda: reindex_elsewhere(world)])
+    embed = world.services.embedder.embed_documents
+
+    async def overtaken(texts):
+        await next(later)()
+        return await embed(texts)
+
+    world.services.embedder.embed_documents = overtaken
+    with pytest.raises(Conflict, match="taken over"):
+        await reindexing.reindex(world.services, lambda _: None)
+    await assert_embedded_by_the_other_model(ann)
+
+
+async def test_a_server_with_the_old_model_approves_no_change_of_a_row(world, ann):
+    id = await ann.remember("tea", trust=0.1)
+    await ann.share("bob", 0.5)
+    held = await world.user("ann", agent=True).error(UPDATE, id=id, input={"trust": 1})
+    await reindex_elsewhere(world)
+    confirm = "mutation($token: String!) { confirm(token: $token) { success } }"
+    assert (await ann.error(confirm, token=held["confirmation"]["token"]))["code"] == "UNAVAILABLE"
+    await assert_embedded_by_the_other_model(ann)
+
+
+async def test_an_export_gives_no_vector_under_another_models_name(world, ann, monkeypatch):
+    monkeypatch.setattr(exporting, "PAGE", 1)
+    await ann.load({"content": "tea"}, {"content": "rain"})
+    lines = exporting.export_lines(ann.call())
+    first = await anext(lines)
+    await reindex_elsewhere(world)
+    rest = [line async for line in lines if line.kind == "memory"]
+    assert [b'"vector"' in line.text for line in (first, *rest)] == [True, False]
 
 
 async def test_a_brought_vector_must_be_as_long_as_the_models(ann):
