@@ -12,6 +12,7 @@ from ..model.base import Json
 from ..model.errors import Forbidden, LimitExceeded, RememberError
 from ..model.limits import Limits
 from ..resolvers.call import Call
+from ..resolvers.rechecking import recheck_if_slow
 from .documents import Document, read_document
 from .errors import VALIDATION_FAILED, Refused, error_json, field_error_json
 from .executor import execute
@@ -85,6 +86,14 @@ async def _measured(call: Call, response: Json, used_before: int) -> Json:
     return response
 
 
+async def _if_still_allowed(call: Call, response: Json) -> Json:
+    try:
+        await recheck_if_slow(call)
+    except RememberError as error:
+        return {"errors": [error_json(error)]}
+    return response
+
+
 async def executed(call: Call, document: Document, request: Request, root: object = None) -> Json:
     """The response to a request that has been prepared."""
     used, large = call.bytes_used, request.size > LARGEST_PLANNED
@@ -127,7 +136,9 @@ async def run_plainly(call: Call, request: Request, queries_only: bool = False) 
         raise
     except RememberError as error:
         return {"errors": [error_json(error)]}
-    return await executed(call, document, request)
+    response = await executed(call, document, request)
+    # A change was checked before it was stored, and its answer must not be withheld.
+    return response if operation.operation is OperationType.MUTATION else await _if_still_allowed(call, response)
 
 
 async def run_planned(call: Call, request: Request) -> Json:
@@ -148,7 +159,9 @@ async def run_planned(call: Call, request: Request) -> Json:
     used = call.bytes_used
     response = with_extensions(call, {"data": await known[0].answer(call, lifted, request.variables)})
     # A plan has no hops, so a few rows without aliases are no larger than what was read.
-    return await _measured(call, response, used) if known[0].aliases or call.rows_read > ROWS_NOT_MEASURED else response
+    if known[0].aliases or call.rows_read > ROWS_NOT_MEASURED:
+        response = await _measured(call, response, used)
+    return await _if_still_allowed(call, response)
 
 
 def _only_revokes(request: Request, limits: Limits) -> bool:

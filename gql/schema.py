@@ -13,7 +13,7 @@ from strawberry.types.arguments import StrawberryArgument
 
 from ..model.rows import MODELS
 from ..policy.fields import grantee_fields
-from ..resolvers.accounts.keys import recheck_key_if_slow
+from ..resolvers.rechecking import start_next_change
 from . import fields
 from .declare import BINDINGS, Binding, Mutation, Query, Subscription
 from .scalars import SCALARS
@@ -63,7 +63,7 @@ def _resolver(binding: Binding) -> Callable[..., Any]:
         return binding.run(call, parent, selected, given)
 
     async def resolve_change(parent: Any, info: GraphQLResolveInfo, /, **given: Any) -> Any:
-        await recheck_key_if_slow(info.context)  # The fields before it may have taken minutes.
+        await start_next_change(info.context)
         return await resolve(parent, info, **given)
 
     return resolve_change if binding.parent is Mutation else resolve

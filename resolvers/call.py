@@ -30,6 +30,8 @@ class Call:
     """What has been read for this request already. A write empties it."""
     tenants_read: set[str] = field(default_factory=set, init=False)
     """The owners whose grants this request has used. Each counts as one use, however many fields read through it."""
+    views_used: dict[str, View] = field(default_factory=dict, init=False)
+    """By owner, the first view that a grant gave this request. `rechecking` tests whether they still hold."""
     rows_read: int = field(default=0, init=False)
     bytes_used: int = field(default=0, init=False)
     """The size of the rows that were read, or of the answers if those are larger."""

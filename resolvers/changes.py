@@ -5,12 +5,12 @@ from dataclasses import replace
 from ..model.errors import LimitExceeded
 from ..stores.index import RowWrite
 from ..stores.records import Expect, RecordWrite
-from .accounts.keys import recheck_key_if_slow
 from .call import Call
 from .change_set import Change, RowChange
 from .editing.history import entries_for
 from .ephemeral.reminders import reminder_writes
 from .ephemeral.tasks import moved_to_new_zone
+from .rechecking import recheck_if_slow
 from .sharing.audit import audited
 from .sharing.holding import agents_turn, hold_if_wider, hold_raise, lower_to_default, require_as_previewed
 from .sharing.trust_notes import trust_change
@@ -69,7 +69,7 @@ async def apply(call: Call, change: Change) -> None:
     its row is lowered in place to the default trust, and `call.held` gets the confirmation that would raise it.
     """
     call.require_writable()
-    await recheck_key_if_slow(call)
+    await recheck_if_slow(call)
     call.memo.clear()
     try:
         if not call.caller.is_agent:

@@ -62,6 +62,8 @@ async def open_view(call: Call, tenant: str | None = None) -> View:
     view = await view_of(call, default if tenant is None else checked_user_id(tenant), call.user_id)
     if view is None:
         raise no_access()
+    if not view.is_owner and not call.rehearsal:
+        call.views_used.setdefault(view.owner, view)
     return view
 
 

@@ -2,20 +2,17 @@
 
 import hashlib
 import secrets
-from datetime import timedelta
 
 from ...model.base import Label, Model, Time, UserId
 from ...model.caller import Caller
 from ...model.errors import NotFound, Unauthenticated, quoted
 from ...model.times import format_time, parse_time
 from ...stores.records import Record, RecordWrite
-from ..call import Call
 from ..services import Services
 
 KEY_PREFIX = "rem_"
 KEYS = "api_keys"
 ID_LENGTH = 12
-SLOW_REQUEST = timedelta(seconds=1)
 
 
 class ApiKey(Model):
@@ -107,9 +104,3 @@ async def require_key_still_works(services: Services, caller: Caller) -> None:
     if caller.key_id:
         found = await services.records.children((KEYS,), prefix=caller.key_id, limit=1)
         await working_record(services, found[0].id if found else caller.key_id)
-
-
-async def recheck_key_if_slow(call: Call) -> None:
-    """Goes before a write that may follow long work, during which the key may have been revoked or its user erased."""
-    if call.services.clock() - call.now >= SLOW_REQUEST:
-        await require_key_still_works(call.services, call.caller)

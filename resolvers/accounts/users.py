@@ -20,7 +20,7 @@ from ..standing import grants_path, preferences_path
 from .keys import key_records, list_keys
 
 # Long enough for other processes to finish the user's quick requests, and to store what those put off.
-# A slow request checks its key again before it writes.
+# A slow request checks its key again before it writes: see `rechecking`.
 SETTLE_SECONDS = 2 * FLUSH_SECONDS
 # The records that an owner has for each accessor, beside the grant.
 KEPT_BY_ACCESSOR = (grant_uses_path, hinted_path, refusals_path)

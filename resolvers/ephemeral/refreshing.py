@@ -20,6 +20,7 @@ from ...sources.news import read_news
 from ...sources.quotes import checked_symbol, read_quote
 from ...sources.replies import Get
 from ...sources.weather import OpenMeteo, Place
+from ...stores.records import Path
 from ..call import Call
 from ..preferences.places import latest_location
 from ..turns import turn_to_read
@@ -92,10 +93,10 @@ async def read_source(call: Call, given: FetchInput) -> Reading:
     return await read_quote(*await _service(call, "api.alpha_vantage"), key)
 
 
-async def keep_reading(call: Call, given: FetchInput, reading: Reading) -> VolatileRecord:
+async def keep_reading(call: Call, given: FetchInput, reading: Reading, task: Path | None = None) -> VolatileRecord:
     ttl = given.ttl_seconds or SOURCE_TTL[given.namespace]
     fields = {"namespace": given.namespace, "key": given.key, "content": reading.content, "data": reading.data}
-    return await store_volatile(call, VolatileInput.checked(fields | {"ttl_seconds": ttl}), reading.source)
+    return await store_volatile(call, VolatileInput.checked(fields | {"ttl_seconds": ttl}), reading.source, task=task)
 
 
 async def fetch_volatile(call: Call, given: FetchInput) -> VolatileRecord:

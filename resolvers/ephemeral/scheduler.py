@@ -53,9 +53,7 @@ async def _run_task(call: Call, task: Record) -> None:
 
     given, fault = FetchInput.model_validate(data, extra="ignore"), None
     try:
-        reading = await read_source(call, given)
-        if await records.get(task.path):  # Its user may have been erased meanwhile.
-            await keep_reading(call, given, reading)
+        await keep_reading(call, given, await read_source(call, given), task.path)
     except RememberError as error:
         fault = error
         await note_failure(call, given.namespace, given.key, error.message)

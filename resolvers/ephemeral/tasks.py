@@ -8,10 +8,10 @@ from ...model.errors import LimitExceeded, NotFound, quoted
 from ...model.times import format_time
 from ...model.volatile import Task, TaskInput, canonical_key, volatile_id
 from ...stores.records import Path, RecordWrite, retrying
-from ..accounts.keys import recheck_key_if_slow
 from ..call import Call
 from ..change_set import Change
 from ..preferences.locale import display_of
+from ..rechecking import recheck_if_slow
 from ..services import Services
 from ..standing import parse_preferences, preferences_path
 from ..turns import turn_to_write
@@ -41,7 +41,7 @@ async def list_tasks(call: Call) -> list[Task]:
 async def add_task(call: Call, given: TaskInput, *, replace: bool) -> Task | None:
     """None if there is one already, and it is not to be replaced."""
     call.require_writable()
-    await recheck_key_if_slow(call)
+    await recheck_if_slow(call)
     records, collection = call.services.records, tasks_path(call.user_id)
     path = (*collection, volatile_id(given.namespace, given.key))
     terms = {"key": canonical_key(given.namespace, given.key), "cron": " ".join(given.cron.split())}

@@ -15,8 +15,8 @@ from ...model.terms import text_terms
 from ...model.times import format_time, parse_time
 from ...model.volatile import SOURCE_TTL, VolatileInput, VolatileRecord, canonical_key, namespace_prefix, volatile_id
 from ...stores.records import Path, RecordWrite, retrying, unchanged_since
-from ..accounts.keys import recheck_key_if_slow
 from ..call import Call
+from ..rechecking import recheck_if_slow
 from .tasks import note_wanted
 
 VOLATILE = "volatile"
@@ -79,8 +79,10 @@ async def _write(call: Call, id: str, data: Json | None, size: int = 0) -> bool:
     return await retrying(attempt)
 
 
-async def store_volatile(call: Call, given: VolatileInput, source: str = "caller", about: str = "") -> VolatileRecord:
-    """The record is also found by the words of `about`."""
+async def store_volatile(
+    call: Call, given: VolatileInput, source: str = "caller", about: str = "", task: Path | None = None
+) -> VolatileRecord:
+    """The record is also found by the words of `about`. If it is for a `task`, that must still exist."""
     call.require_writable()
     if (size := len(given.content.encode()) + len(orjson.dumps(given.data or {}))) > MOST_RECORD_BYTES:
         message = f"`content` and `data` have {size:,} bytes, and may have {MOST_RECORD_BYTES:,}. Keep it as a memory."
@@ -95,8 +97,9 @@ async def store_volatile(call: Call, given: VolatileInput, source: str = "caller
         expires_at=format_time(call.now + timedelta(seconds=given.ttl_seconds)),
     )
     data = record.to_json() | await _searchable(call, given, about)
-    await recheck_key_if_slow(call)
-    await _write(call, volatile_id(given.namespace, given.key), data, size)
+    await recheck_if_slow(call)
+    if not task or await call.services.records.get(task):  # The scheduler has no key that an erasure would end.
+        await _write(call, volatile_id(given.namespace, given.key), data, size)
     return record
 
 

@@ -15,9 +15,9 @@ from ...model.base import Json, Model
 from ...model.errors import BadInput, quoted
 from ...model.times import format_time
 from ...resolvers import answers
-from ...resolvers.accounts.keys import recheck_key_if_slow
 from ...resolvers.call import Call
 from ...resolvers.confirmations import Confirmation, NeedsApproval, is_open
+from ...resolvers.rechecking import recheck_if_slow
 from ...resolvers.sharing.holding import STORED_AT_DEFAULT
 from ...stores.records import Path
 from .declare import Tool, uninterrupted
@@ -76,7 +76,7 @@ def _unanswered(confirmation: Confirmation, success: bool = False) -> Json:
 async def _carry_out(call: Call, confirmation: Confirmation, answer: ElicitResult) -> Json:
     if answer.action == "cancel" and confirmation.needs_person:
         return _unanswered(confirmation)
-    await recheck_key_if_slow(call)  # The person may have taken minutes.
+    await recheck_if_slow(call)  # The person may have taken minutes.
     person = Call(call.services, replace(call.caller, is_agent=False), call.ambient)
     if answer.action == "accept" and (answer.content or {}).get("confirm") is True:
         return _compact(await answers.confirm(person, confirmation.token))

@@ -26,6 +26,7 @@ from ...model.base import Json, Model
 from ...model.errors import BadInput, quoted
 from ...resolvers.call import Call
 from ...resolvers.confirmations import Confirmation
+from ...resolvers.rechecking import recheck_if_slow
 from . import tools
 from .results import Awaited, Notes
 from .schemas import flat_schema
@@ -102,7 +103,9 @@ class Tool:
 
     async def run(self, call: Call, given: Json) -> Model:
         if self.read_only:
-            return await self.function(call, self._checked(given))
+            result = await self.function(call, self._checked(given))
+            await recheck_if_slow(call)
+            return result
         call.require_writable()
         return await uninterrupted(self.function(call, self._checked(given)))
 

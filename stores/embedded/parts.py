@@ -20,6 +20,7 @@ from .rows import COUNT, Values, count_changes, insert_rows, values_of
 
 PART = 2000
 GAP = 2**32  # Leaves room for the owner's other writes meanwhile.
+GENERATION = "SELECT generation FROM owners WHERE owner = ?"
 HIDDEN = f"FROM rows WHERE owner = ?1 AND change > {COUNT}"
 
 
@@ -36,9 +37,15 @@ async def write_in_parts(
         connection.execute("UPDATE owners SET change = ? WHERE owner = ?", (first + count - 1, owner))
         finish(connection)
 
+    def begin(connection: sqlite3.Connection) -> int:
+        if connection.execute(GENERATION, (owner,)).fetchone() != generation:
+            raise LostRace  # The owner was erased, or the store restored, while this waited for its turn.
+        return count_changes(connection, owner, 1) + GAP
+
+    generation = await database.write(partial(_generation, owner))
     async with _alone(database):
         await _remove_hidden(database, owner)
-        first = await database.write(lambda connection: count_changes(connection, owner, 1)) + GAP
+        first = await database.write(begin)
         try:
             for start in range(0, len(rows), PART):
                 numbered = enumerate(rows[start : start + PART], first + start)
@@ -49,6 +56,12 @@ async def write_in_parts(
             with suppress(Unavailable):
                 await _remove_hidden(database, owner)
             raise
+
+
+def _generation(owner: str, connection: sqlite3.Connection) -> tuple[str]:
+    """An owner who has no rows yet gets one."""
+    count_changes(connection, owner, 1)
+    return connection.execute(GENERATION, (owner,)).fetchone()
 
 
 def _insert(part: list[Values], connection: sqlite3.Connection) -> None:

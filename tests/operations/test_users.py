@@ -22,6 +22,7 @@ from remember.stores.embedded.backups import back_up
 from remember.stores.embedded.database import PARTIAL
 from remember.stores.index import RowWrite
 from remember.stores.records import RecordWrite
+from support.slowness import during_the_next_embedding
 from support.stored import everything
 from support.world import settings_for
 
@@ -126,17 +127,11 @@ async def test_a_reading_whose_commit_outlasts_an_erasure_takes_itself_back(worl
         'updateSetting(key: "app.drink", value: "tea") { key }',
     ],
 )
-async def test_a_slow_request_that_outlasts_an_erasure_stores_nothing(world, ann, bob, mutation, monkeypatch):
+async def test_a_slow_request_that_outlasts_an_erasure_stores_nothing(world, ann, bob, mutation):
     await bob.remember("first")
-    before, embed = await everything(world.services), world.services.embedder.embed_documents
+    before = await everything(world.services)
     ann.caller = await caller_of_key(world.services, await ann.key())
-
-    async def slow(*arguments):
-        await erase_user(world.services, "ann")
-        world.clock.advance(seconds=2)
-        return await embed(*arguments)
-
-    monkeypatch.setattr(world.services.embedder, "embed_documents", slow)
+    during_the_next_embedding(world, lambda: erase_user(world.services, "ann"))
     assert (await ann.error(f"mutation {{ {mutation} }}"))["code"] == "UNAUTHENTICATED"
     assert await everything(world.services) == before
 

@@ -5,11 +5,13 @@ import pytest
 
 from remember.model.cron import next_run
 from remember.model.times import format_time, parse_time
+from remember.resolvers.accounts import users
 from remember.resolvers.ephemeral import scheduler, tasks
 from remember.resolvers.ephemeral.scheduler import run_tasks, send_reminders
 from remember.resolvers.ephemeral.sweeping import sweep
 from remember.server.wiring import open_services
 from support.mcp import connect
+from support.slowness import during_the_next_embedding
 from support.volatile import SCHEDULE, TASKS, read, schedule
 
 NOTICES = "{ notifications { kind message details } }"
@@ -227,3 +229,11 @@ async def test_a_server_runs_the_scheduler(world, ann, outside, monkeypatch):
         while not (await read(ann, "weather", "amsterdam") and await ann.one(NOTICES)):
             await asyncio.sleep(0.02)
     assert len(outside.asked("/v1/forecast")) == 1
+
+
+async def test_a_task_stores_nothing_for_a_user_who_is_erased_while_it_runs(world, ann, outside, monkeypatch):
+    monkeypatch.setattr(users, "SETTLE_SECONDS", 0)
+    await schedule(ann)
+    during_the_next_embedding(world, lambda: users.erase_user(world.services, "ann"))
+    await at(world, "2030-03-02T05:00:00Z")
+    assert await users.find_user(world.services, "ann") is None

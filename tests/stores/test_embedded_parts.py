@@ -57,6 +57,17 @@ async def under_way(store, along=()):
     return writing
 
 
+async def test_an_erasure_ends_a_write_that_waits_for_its_turn(store):
+    async with parts._alone(store.database):
+        writing = asyncio.create_task(store.write("ann", LARGE))
+        while not await store.owners():
+            await asyncio.sleep(0)
+        await store.erase("ann")
+    with pytest.raises(LostRace):
+        await writing
+    assert (on_disk(store), await store.owners()) == (0, [])
+
+
 async def test_a_backup_counts_no_part(store, tmp_path):
     await store.write("ann", [new(100, "small")])
     hidden = [values_of("ann", each, each.row, parts.GAP + number) for number, each in enumerate(LARGE)]
