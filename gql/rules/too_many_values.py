@@ -6,19 +6,23 @@ import numpy as np
 
 from ...model.errors import LimitExceeded
 from ...model.limits import Limits
+from ...model.rows import MOST_DIMENSIONS
 
 STRIDE = 2**18
 QUOTE, BACKSLASH, OBJECT, LIST = b'"\\{['
 
 
 def _running_counts(body: bytes) -> Iterator[int]:
-    """Numbers are not counted: vectors are made of them, and they are the cheapest to parse."""
+    """Numbers are cheap to parse and vectors are made of them, so they count only in a list far longer than one."""
     if BACKSLASH in body:
         body = body.replace(b"\\\\", b"")  # Each that is left escapes the byte after it.
     count, in_text = 0, False
     for start in range(0, len(body), STRIDE):
         if all(body.find(sign, start, start + STRIDE) < 0 for sign in (QUOTE, OBJECT, LIST)):
-            continue  # As in a long text or vector.
+            if not in_text and (numbers := body.count(b",", start, start + STRIDE)) > MOST_DIMENSIONS:
+                count += numbers
+                yield count
+            continue
         with_byte_before = np.frombuffer((body[start - 1 : start] or b" ") + body[start : start + STRIDE], np.uint8)
         part = with_byte_before[1:]
         quotes = (part == QUOTE) & (with_byte_before[:-1] != BACKSLASH)
@@ -34,5 +38,5 @@ def _running_counts(body: bytes) -> Iterator[int]:
 def check_values(body: bytes, limits: Limits) -> None:
     most = limits.max_body_values
     if len(body) > most and any(count > most for count in _running_counts(body)):
-        message = f"A request's JSON may have {most:,} objects, lists, names and texts in all. Send several requests."
+        message = f"A request's JSON may have {most:,} names and values, vectors aside. Send several requests."
         raise LimitExceeded(message, limit="max_body_values")

@@ -27,3 +27,10 @@ def test_values_are_counted_exactly_whatever_the_texts_hold(value):
     check_values(orjson.dumps(body), Limits(max_body_values=counted(body)))
     with pytest.raises(LimitExceeded):
         check_values(orjson.dumps(body), Limits(max_body_values=counted(body) - 1))
+
+
+def test_numbers_count_only_in_a_list_that_is_far_longer_than_a_vector():
+    check_values(orjson.dumps([[0] * 8192] * 500), Limits())
+    check_values(orjson.dumps({"csv": "0," * 1_000_000}), Limits())
+    with pytest.raises(LimitExceeded):
+        check_values(orjson.dumps([0] * 1_000_000), Limits())
