@@ -3,8 +3,8 @@
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
-from ..resolvers.accounts.keys import require_key_still_works
 from ..resolvers.call import Call
+from ..resolvers.rechecking import renew
 from ..resolvers.turns import line_for
 
 
@@ -18,6 +18,5 @@ async def in_turn(call: Call, is_urgent: Callable[[], bool] = lambda: False) -> 
         return
     async with line:
         if waits:  # A key, a grant or a memory may have ended meanwhile.
-            await require_key_still_works(call.services, call.caller)
-            call.now = call.services.clock()
+            await renew(call)
         yield

@@ -28,10 +28,15 @@ async def recheck_if_slow(call: Call) -> None:
             raise Conflict("Your access changed while this request ran. Send it again.")
 
 
+async def renew(call: Call) -> None:
+    """After a wait: raises unless the key still works, and moves the request on to the present moment."""
+    await require_key_still_works(call.services, call.caller)
+    call.now = call.services.clock()
+
+
 async def start_next_change(call: Call) -> None:
     """Each field of a mutation acts on the access of its own moment."""
     call.views_used.clear()
     if _is_slow(call):
-        await require_key_still_works(call.services, call.caller)
+        await renew(call)
         call.memo.clear()
-        call.now = call.services.clock()

@@ -9,6 +9,7 @@ import structlog
 from prometheus_client import Counter, Histogram
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from structlog.typing import FilteringBoundLogger
 
 from ..gql.errors import INTERNAL_MESSAGE
 from ..model.errors import RememberError
@@ -28,20 +29,25 @@ def _route_of(scope: Scope) -> str:
     return scope["path"] if is_fixed else "other"
 
 
-def _begin() -> tuple[str, float]:
-    structlog.contextvars.bind_contextvars(request_id=(request_id := secrets.token_hex(8)))
-    return request_id, time.perf_counter()
+def _bind_request_id() -> str:
+    request_id = secrets.token_hex(8)
+    structlog.contextvars.bind_contextvars(request_id=request_id)
+    return request_id
+
+
+def _log_request(log: FilteringBoundLogger, seconds: float, **about: object) -> None:
+    log.info("request", **about, ms=round(seconds * 1000, 2))
 
 
 @contextmanager
 def observed_operation(scope: Scope) -> Iterator[None]:
     """One operation on a WebSocket. It may last for hours, so it stays out of the metrics."""
-    _, started = _begin()
+    _bind_request_id()
+    started = time.perf_counter()
     try:
         yield
     finally:
-        milliseconds = round((time.perf_counter() - started) * 1000, 2)
-        structlog.get_logger().info("request", method="WS", route=_route_of(scope), ms=milliseconds)
+        _log_request(structlog.get_logger(), time.perf_counter() - started, method="WS", route=_route_of(scope))
 
 
 class Observer:
@@ -52,7 +58,7 @@ class Observer:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        (request_id, started), status = _begin(), None
+        request_id, started, status = _bind_request_id(), time.perf_counter(), None
 
         async def send_with_id(message: Message) -> None:
             nonlocal status
@@ -72,5 +78,4 @@ class Observer:
         route, seconds, status = _route_of(scope), time.perf_counter() - started, status or CLIENT_LEFT
         REQUESTS.labels(route, status).inc()
         SECONDS.labels(route).observe(seconds)
-        milliseconds = round(seconds * 1000, 2)
-        return self._log.info("request", method=scope["method"], route=route, status=status, ms=milliseconds)
+        return _log_request(self._log, seconds, method=scope["method"], route=route, status=status)

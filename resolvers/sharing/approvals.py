@@ -46,9 +46,9 @@ async def approve(call: Call, payload: Json, consume: RecordWrite) -> Outcome:
     about = {"action": change.action, "memory_id": change.rows[0].after["id"] if len(change.rows) == 1 else None}
     if change.rows:
         await stored_dimensions(call.services)  # Refuses a process whose model is no longer the store's.
-    if change.rows and payload["model"] != call.services.embedder.name:
-        await records.commit([consume])  # It holds vectors, and those of two models must never mix.
-        return Outcome(success=False, message=STALE, **about)
+        if payload["model"] != call.services.embedder.name:
+            await records.commit([consume])  # It holds vectors, and those of two models must never mix.
+            return Outcome(success=False, message=STALE, **about)
     if await _has_grown(call, change, payload["shown"]):
         await records.commit([consume])
         await hold(call, change, widens := await widenings(call, change))

@@ -161,17 +161,20 @@ class Conversation:
         self._running.add(task := asyncio.create_task(self._operate(id, call, request, stop)))
         return task.add_done_callback(self._running.discard)
 
+    async def _send_answers(self, id: str, call: Call, request: Request, stop: asyncio.Event) -> list[Json] | None:
+        """Gives the errors that ended the operation, if any did."""
+        async with aclosing(answers(call, request, self._admitted, stop)) as stream:
+            async for answer in stream:
+                if "data" not in answer:
+                    return answer["errors"]
+                if not stop.is_set():
+                    await self._send("next", id=id, payload=answer)
+        return None
+
     async def _operate(self, id: str, call: Call, request: Request, stop: asyncio.Event) -> None:
-        errors = None
         try:
             with observed_operation(self._socket.scope):
-                async with aclosing(answers(call, request, self._admitted, stop)) as stream:
-                    async for answer in stream:
-                        if "data" not in answer:
-                            errors = answer["errors"]
-                            break
-                        if not stop.is_set():
-                            await self._send("next", id=id, payload=answer)
+                errors = await self._send_answers(id, call, request, stop)
         except Refused as refusal:
             errors = refusal.errors
         except RememberError as error:
