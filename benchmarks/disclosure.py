@@ -9,12 +9,12 @@ import json
 import tempfile
 from pathlib import Path
 
-from remember.model.caller import Caller
+from remember.model.actor import Caller
 from remember.model.memory import MemoryInput
-from remember.resolvers.call import Call
-from remember.resolvers.editing.memories import create_memories
+from remember.resolvers.core.context import Call
+from remember.resolvers.memories.creating import create_memories
 from remember.resolvers.sharing.disclosure import check_disclosure
-from remember.server.settings import Settings
+from remember.server.config import Settings
 from remember.server.wiring import open_services
 
 CASES = [json.loads(line) for line in (Path(__file__).parent / "data/disclosure.jsonl").read_text("utf-8").splitlines()]

@@ -25,15 +25,15 @@ import orjson
 from remember.gql.errors import error_json
 from remember.gql.execution import run
 from remember.gql.requests import request_of
-from remember.gql.rules.too_many_values import check_values
+from remember.gql.rules.max_body_values import check_values
+from remember.model.actor import Caller
 from remember.model.base import Json
-from remember.model.caller import Caller
 from remember.model.errors import RememberError
-from remember.resolvers.call import Call
-from remember.resolvers.services import Services
+from remember.resolvers.core.context import Call
+from remember.resolvers.core.services import Services
 from remember.resolvers.transfer.importing import import_rows
 from remember.server.bodies import parse_json
-from remember.server.settings import Settings
+from remember.server.config import Settings
 from remember.server.wiring import open_services
 
 MEMORY_CAP = 3 * 2**30

@@ -10,9 +10,9 @@ import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from remember.resolvers.ephemeral.scheduler import SWEEP_SECONDS, TICK_SECONDS, run_tasks, send_reminders
-from remember.resolvers.ephemeral.sweeping import sweep
-from remember.server.settings import Settings
+from remember.resolvers.jobs.scheduler import SWEEP_SECONDS, TICK_SECONDS, run_tasks, send_reminders
+from remember.resolvers.jobs.sweeping import sweep
+from remember.server.config import Settings
 from remember.server.wiring import open_services
 from remember.stores.records import RecordWrite
 

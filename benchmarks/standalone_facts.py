@@ -10,10 +10,10 @@ from statistics import mean
 from tempfile import TemporaryDirectory
 
 from remember.gql.execution import Request, run
-from remember.model.caller import Caller
-from remember.resolvers.call import Call
+from remember.model.actor import Caller
+from remember.resolvers.core.context import Call
 from remember.resolvers.transfer.importing import import_rows
-from remember.server.settings import Settings
+from remember.server.config import Settings
 from remember.server.wiring import open_services
 
 RANKED = "searchMemories(query: $q, limit: 3, track_access: false %s) { hits { memory { content } } }"

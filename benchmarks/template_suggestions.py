@@ -13,12 +13,12 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from remember.model.caller import Caller
+from remember.model.actor import Caller
 from remember.model.memory import MemoryInput
-from remember.resolvers.call import Call
-from remember.resolvers.editing.memories import create_memories
+from remember.resolvers.core.context import Call
+from remember.resolvers.memories.creating import create_memories
 from remember.resolvers.templates.suggesting import suggestions_for
-from remember.server.settings import Settings
+from remember.server.config import Settings
 from remember.server.wiring import open_services
 
 SENTENCES = Path(__file__).parent / "data" / "template_suggestions.tsv"

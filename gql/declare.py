@@ -20,8 +20,8 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 from pydantic import create_model
 
 from ..model.base import Json, MadeModel, Model
-from ..resolvers.call import Call
-from .shapes import description_of
+from ..resolvers.core.context import Call
+from .types import description_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 Selected = frozenset[str]

@@ -11,18 +11,18 @@ from graphql import ExecutionResult, GraphQLError, OperationDefinitionNode, Oper
 from ..model.base import Json
 from ..model.errors import Forbidden, LimitExceeded, RememberError
 from ..model.limits import Limits
-from ..resolvers.call import Call
-from ..resolvers.rechecking import recheck_if_slow
-from .documents import Document, read_document
+from ..resolvers.access.reauthorize import recheck_if_slow
+from ..resolvers.core.context import Call
+from .concurrency import in_turn
 from .errors import VALIDATION_FAILED, Refused, error_json, field_error_json
 from .executor import execute
+from .parsing import Document, read_document
 from .plans import GiveUp
-from .plans.lifting import lift
+from .plans.parameterize import lift
 from .plans.plan import Plan
-from .rules.too_large_answer import size_of
+from .rules.max_answer_size import size_of
 from .schema import OUTCOMES
 from .selections import fields_in
-from .turns import in_turn
 
 CACHED_CHARACTERS = 500_000
 LONGEST_ON_LOOP = 4000

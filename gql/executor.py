@@ -7,9 +7,9 @@ from typing import Any
 from graphql import DocumentNode, ExecutionResult
 
 from ..model.base import Json
-from ..resolvers.call import Call
+from ..resolvers.core.context import Call
+from .chunking import PacedExecutor
 from .errors import MOST_ERRORS
-from .pacing import PacedExecutor
 from .schema import GRAPHQL_SCHEMA
 
 

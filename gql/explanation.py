@@ -26,13 +26,13 @@ from ..model.properties import Kind
 from ..model.query import DeletedFilter
 from ..policy.rewrite import scope_by_id, scope_of
 from ..policy.scope import Scope
-from ..resolvers.call import Call
-from ..resolvers.reading.querying import scoped
-from ..resolvers.views import open_view
-from .documents import Document
+from ..resolvers.access.views import open_view
+from ..resolvers.core.context import Call
+from ..resolvers.query.querying import scoped
 from .errors import Refused
 from .execution import Request, prepare
 from .fields.explain import Explanation, PolicyClause, RewrittenField
+from .parsing import Document
 from .schema import GRAPHQL_SCHEMA
 from .selections import fields_in, paths_below
 from .weaviate.printing import where_text

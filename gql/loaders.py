@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from strawberry.dataloader import DataLoader
 
 from ..model.rows import Row
-from ..resolvers.call import Call
+from ..resolvers.core.context import Call
 
 K = TypeVar("K")
 V = TypeVar("V")

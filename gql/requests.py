@@ -6,7 +6,7 @@ from typing import Any
 from cachetools import LRUCache
 
 from ..model.errors import BadInput, NotFound
-from ..resolvers.call import Call
+from ..resolvers.core.context import Call
 from .execution import Request
 
 KEPT_CHARACTERS = 8_000_000

@@ -13,12 +13,12 @@ from strawberry.types.arguments import StrawberryArgument
 
 from ..model.rows import MODELS
 from ..policy.fields import grantee_fields
-from ..resolvers.rechecking import start_next_change
+from ..resolvers.access.reauthorize import start_next_change
 from . import fields
 from .declare import BINDINGS, Binding, Mutation, Query, Subscription
 from .scalars import SCALARS
 from .selections import paths_below
-from .shapes import Shapes, add_field
+from .types import Shapes, add_field
 
 OUTCOMES = "outcomes"
 

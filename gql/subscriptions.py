@@ -9,12 +9,12 @@ from graphql.execution import get_argument_values, get_variable_values
 
 from ..model.base import Json
 from ..model.errors import BadInput, LimitExceeded
-from ..resolvers.call import Call
-from ..resolvers.turns import at_most
-from ..resolvers.watching.watch import Watch
-from .documents import Document
+from ..resolvers.core.context import Call
+from ..resolvers.core.locks import at_most
+from ..resolvers.subscriptions.watch import Watch
 from .errors import MOST_ERRORS, Refused
 from .execution import Request, executed, prepare, run
+from .parsing import Document
 from .schema import BOUND, GRAPHQL_SCHEMA
 from .selections import fields_in
 

@@ -15,14 +15,14 @@ from starlette.responses import Response
 
 from .. import __version__
 from ..model.errors import RememberError
-from ..resolvers.services import Services
+from ..resolvers.core.services import Services
 from . import routes
+from .auth import Gate
 from .bodies import error_response
-from .gate import Gate
-from .guard import Guard
+from .config import Settings, load_settings
 from .logs import configure_logs
-from .observing import Observer
-from .settings import Settings, load_settings
+from .origin import Guard
+from .telemetry import Observer
 from .threads import OneThreadEach
 from .wiring import open_services
 

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from ..gql.errors import error_json
-from ..gql.rules.too_many_values import check_values
+from ..gql.rules.max_body_values import check_values
 from ..model.errors import BadInput, LimitExceeded, RateLimited, RememberError, Unauthenticated
 from ..model.limits import Limits
 

@@ -3,13 +3,13 @@
 import structlog
 
 from ..model.errors import Unavailable
-from ..resolvers.accounts.keys import KEYS, create_key, list_keys
-from ..resolvers.accounts.sessions import LINK_MINUTES, sign_in_link
-from ..resolvers.embedding import stored_dimensions
-from ..resolvers.services import Services
+from ..resolvers.access.keys import KEYS, create_key, list_keys
+from ..resolvers.admin.sessions import LINK_MINUTES, sign_in_link
+from ..resolvers.core.embedding import stored_dimensions
+from ..resolvers.core.services import Services
+from .auth import Gate
 from .commands import DEFAULT_USER
-from .gate import Gate
-from .settings import load_settings, misspelt_settings
+from .config import load_settings, misspelt_settings
 
 
 async def check_and_welcome(services: Services, url: str) -> str:

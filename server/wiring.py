@@ -6,12 +6,12 @@ from functools import cache
 
 from pydantic import SecretStr
 
-from ..resolvers.services import Services
+from ..resolvers.core.services import Services
 from ..stores.embedded import Database, EmbeddedIndex, SqliteRecords
 from ..stores.embedders import open_embedder
 from ..stores.index import MemoryIndex
 from ..stores.records import RecordStore
-from .settings import Settings
+from .config import Settings
 
 
 def _revealed(secret: SecretStr | None) -> str | None:

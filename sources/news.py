@@ -5,7 +5,7 @@ from urllib.parse import urljoin
 
 from ..model.errors import Unavailable
 from ..model.volatile import Reading
-from .apart import read_apart
+from .isolation import read_apart
 from .replies import rate_limited
 from .web import Download, successful
 

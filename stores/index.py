@@ -89,6 +89,9 @@ class MemoryIndex(ABC):
     async def erase(self, owner: str) -> None:
         """Removes all of a user's rows, for good."""
 
+    async def compact(self) -> None:  # noqa: B027
+        """Clears from the files what was removed, in a store that does not do so by itself."""
+
     @abstractmethod
     async def check(self) -> None:
         """Raises `Unavailable` unless the engine answers."""

@@ -119,6 +119,9 @@ class RecordStore(ABC):
     async def delete_tree(self, path: Path) -> None:
         """Removes the record at a path and all below it, for good."""
 
+    async def compact(self) -> None:  # noqa: B027
+        """Clears from the files what was removed, in a store that does not do so by itself."""
+
     @abstractmethod
     async def check(self) -> None:
         """Raises `Unavailable` unless the store answers."""

@@ -55,4 +55,4 @@ def cli(tmp_path):
 @pytest.fixture
 def steady_ranks(monkeypatch):
     """Access counts break near-ties, so they are stored only on `flush`, and never between two searches of a test."""
-    monkeypatch.setattr("remember.resolvers.deferred.FLUSH_SECONDS", 3600)
+    monkeypatch.setattr("remember.resolvers.core.deferred.FLUSH_SECONDS", 3600)

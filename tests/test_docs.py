@@ -4,7 +4,7 @@ import orjson
 import pytest
 
 from remember.server.cli import main
-from remember.server.settings import PREFIX, Settings
+from remember.server.config import PREFIX, Settings
 from support.world import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from ...model.base import Count, Json, Model
 from ...model.properties import PROPERTIES, TEXT_TYPES, Audience, DataType, Kind, Property
-from ...resolvers.call import Call
-from ...resolvers.reading import querying
+from ...resolvers.core.context import Call
+from ...resolvers.query import querying
 from ..declare import Argument, Query, Selected, field_of, weaviate_field
 from ..weaviate.arguments import class_arguments
 from ..weaviate.inputs import Texts, shape

@@ -3,9 +3,10 @@
 from typing import Annotated
 
 from ...model.base import Line
-from ...resolvers import answers, confirmations
-from ...resolvers.call import Call
-from ...resolvers.confirmations import Confirmation, Outcome
+from ...resolvers import confirm as use_cases
+from ...resolvers.commit import confirmations
+from ...resolvers.commit.confirmations import Confirmation, Outcome
+from ...resolvers.core.context import Call
 from ..declare import mutation, query
 
 Token = Annotated[Line, "The token of a `Confirmation`."]
@@ -20,10 +21,10 @@ async def pending_confirmations(call: Call) -> list[Confirmation]:
 @mutation()
 async def confirm(call: Call, token: Token) -> Outcome:
     """Takes an action that waits. One that would widen someone's access needs a credential that is not an agent's."""
-    return await answers.confirm(call, token)
+    return await use_cases.confirm(call, token)
 
 
 @mutation()
 async def deny(call: Call, token: Token) -> Outcome:
     """Drops an action that waits."""
-    return await answers.deny(call, token)
+    return await use_cases.deny(call, token)

@@ -5,8 +5,8 @@ from ...model.errors import BadInput, LimitExceeded
 from ...model.properties import Kind
 from ...model.query import DeletedFilter, GetQuery
 from ...model.rows import MODELS
-from ...resolvers.call import Call
-from ...resolvers.reading import connections
+from ...resolvers.core.context import Call
+from ...resolvers.query import connections
 from ..declare import Argument, Query, Selected, weaviate_field
 from ..weaviate import inputs
 from ..weaviate.arguments import class_arguments

@@ -7,9 +7,9 @@ from ...model.document import Document, DocumentAddition, DocumentInput
 from ...model.memory import Memory
 from ...model.query import DeletedFilter
 from ...model.rows import Row
-from ...resolvers.call import Call
-from ...resolvers.confirmations import Confirmation
-from ...resolvers.documents import adding, library
+from ...resolvers.commit.confirmations import Confirmation
+from ...resolvers.core.context import Call
+from ...resolvers.ingest import adding, library
 from ..arguments import Deleted, Reason
 from ..declare import field_of, mutation, query
 from ..paging import Most

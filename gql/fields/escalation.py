@@ -3,11 +3,11 @@
 from typing import Annotated
 
 from ...model.grant import Grant
-from ...resolvers.call import Call
+from ...resolvers.core.context import Call
 from ...resolvers.sharing import escalation
 from ..arguments import Accessor, MemoryId, Reason, Tenant
 from ..declare import mutation
-from ..shapes import OneOf
+from ..types import OneOf
 
 AccessResult = Annotated[escalation.AccessResult, OneOf("AccessResult", "The answer to `accessMemory`.")]
 

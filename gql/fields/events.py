@@ -3,11 +3,11 @@
 from ...model.base import Id, Json, Model
 from ...model.memory import Memory
 from ...model.properties import Kind
-from ...resolvers.call import Call
-from ...resolvers.notices import Notification
-from ...resolvers.watching.memories import MemoryEventKind, MemoryWatch
-from ...resolvers.watching.notifications import NotificationWatch
-from ...resolvers.watching.watch import Watch
+from ...resolvers.core.context import Call
+from ...resolvers.core.notifications import Notification
+from ...resolvers.subscriptions.memories import MemoryEventKind, MemoryWatch
+from ...resolvers.subscriptions.notifications import NotificationWatch
+from ...resolvers.subscriptions.watch import Watch
 from ..arguments import TENANT
 from ..declare import Argument, Subscription, subscription, weaviate_field
 from ..weaviate import inputs

@@ -1,7 +1,7 @@
 """`explain`."""
 
 from ...model.base import Model
-from ...resolvers.call import Call
+from ...resolvers.core.context import Call
 from ..arguments import GraphQLText, OperationName, Variables
 from ..declare import query
 

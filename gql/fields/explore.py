@@ -1,8 +1,8 @@
 """`Explore`."""
 
 from ...model.base import Json, Model
-from ...resolvers.call import Call
-from ...resolvers.reading import querying
+from ...resolvers.core.context import Call
+from ...resolvers.query import querying
 from ..declare import Argument, Query, weaviate_field
 from ..weaviate.arguments import near_arguments
 from ..weaviate.numbers import certainty, shortest

@@ -7,10 +7,10 @@ from ...model.properties import Kind
 from ...model.query import GetQuery, GroupBy, Near
 from ...model.rows import MODELS, Row, vector_values
 from ...model.times import parse_time, to_micros
-from ...resolvers.call import Call
-from ...resolvers.reading import querying
+from ...resolvers.core.context import Call
+from ...resolvers.query import querying
+from ..chunking import in_slices
 from ..declare import Argument, Query, Selected, field_of, weaviate_field
-from ..pacing import in_slices
 from ..weaviate import inputs
 from ..weaviate.arguments import class_arguments
 from ..weaviate.numbers import certainty, score_text, shortest

@@ -4,12 +4,12 @@ from typing import Annotated
 
 from ...model.base import Line, Unit, UserId
 from ...model.grant import Grant, GrantInput
-from ...resolvers.call import Call
-from ...resolvers.confirmations import Outcome
+from ...resolvers.access.views import view_of
+from ...resolvers.commit import trust_notes as notes
+from ...resolvers.commit.confirmations import Outcome
+from ...resolvers.core.context import Call
 from ...resolvers.sharing import access_requests as requests
 from ...resolvers.sharing import grants as use_cases
-from ...resolvers.sharing import trust_notes as notes
-from ...resolvers.views import view_of
 from ..arguments import Accessor, Reason
 from ..declare import field_of, mutation, query
 

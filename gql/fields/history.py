@@ -7,9 +7,9 @@ from ...model.memory import Memory
 from ...model.properties import Kind
 from ...model.relationship import Relationship
 from ...model.rows import Row
-from ...resolvers.call import Call
-from ...resolvers.editing import history
-from ...resolvers.editing.history import Action, HistoryEntry
+from ...resolvers.commit import history
+from ...resolvers.commit.history import Action, HistoryEntry
+from ...resolvers.core.context import Call
 from ..declare import field_of, query
 from ..paging import Before, Most
 

@@ -3,10 +3,10 @@
 from typing import Annotated
 
 from ...model.base import Label, Model, UserId
-from ...resolvers.accounts import own_keys
-from ...resolvers.accounts.keys import ApiKey, list_keys
-from ...resolvers.accounts.own_keys import ApiKeyInput, NewApiKey
-from ...resolvers.call import Call
+from ...resolvers.access.keys import ApiKey, list_keys
+from ...resolvers.admin import own_keys
+from ...resolvers.admin.own_keys import ApiKeyInput, NewApiKey
+from ...resolvers.core.context import Call
 from ..declare import mutation, query
 
 

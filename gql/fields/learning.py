@@ -3,8 +3,8 @@
 from typing import Annotated
 
 from ...model.learning import Learned, WebSearchInput
-from ...resolvers.call import Call
-from ...resolvers.ephemeral import learning
+from ...resolvers.core.context import Call
+from ...resolvers.ingest import learning
 from ..declare import mutation
 
 

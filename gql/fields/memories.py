@@ -5,9 +5,9 @@ from typing import Annotated
 from ...model.base import Count
 from ...model.memory import Memory, MemoryInput, MemoryPatch
 from ...model.rows import Row
-from ...resolvers.call import Call
-from ...resolvers.confirmations import Confirmation
-from ...resolvers.editing import deletion, memories, updating
+from ...resolvers.commit.confirmations import Confirmation
+from ...resolvers.core.context import Call
+from ...resolvers.memories import creating, deletion, updating
 from ..arguments import MemoryId, Reason, Tenant
 from ..declare import mutation
 
@@ -17,14 +17,14 @@ ExpectedVersion = Annotated[Count | None, "The version that you read. If it has 
 @mutation(returns=Memory)
 async def create_memory(call: Call, input: Annotated[MemoryInput, "The memory."]) -> Row:
     """Stores a memory."""
-    return (await memories.create_memories(call, [input]))[0]
+    return (await creating.create_memories(call, [input]))[0]
 
 
 @mutation(returns=list[Memory])
 async def create_memories(call: Call, inputs: Annotated[list[MemoryInput], "The memories."]) -> list[Row]:
     """Stores all of the memories, or none."""
     call.count_rows(len(inputs))
-    return await memories.create_memories(call, inputs)
+    return await creating.create_memories(call, inputs)
 
 
 @mutation(returns=Memory)

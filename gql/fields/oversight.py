@@ -5,8 +5,9 @@ from typing import Annotated
 from pydantic import Field
 
 from ...model.base import Id, Json, JsonObject, Unit, UserId
-from ...resolvers.call import Call
-from ...resolvers.sharing import audit, disclosure, oversight
+from ...resolvers.access import audit
+from ...resolvers.core.context import Call
+from ...resolvers.sharing import disclosure, impersonation
 from ..arguments import Accessor, GraphQLText, MemoryId, OperationName, Variables
 from ..declare import query
 from ..paging import Before
@@ -22,10 +23,10 @@ async def view_as(
     trust_level: Annotated[Unit | None, "A level to try in place of theirs. They need have no grant."] = None,
 ) -> Json:
     """Runs a query on your memories as an accessor would, and gives its `data` and `errors`. It leaves no trace."""
-    from .. import rehearsal  # It needs the finished schema, of which this field is a part.
     from ..execution import Request
+    from ..impersonation import run_as  # It needs the finished schema, of which this field is a part.
 
-    return await rehearsal.view_as(call, accessor, Request(query, variables or {}, operation_name), trust_level)
+    return await run_as(call, accessor, Request(query, variables or {}, operation_name), trust_level)
 
 
 @query()
@@ -37,9 +38,9 @@ async def check_disclosure(
 
 
 @query()
-async def visibility(call: Call, accessor: Accessor, memory_id: MemoryId) -> oversight.Visibility:
+async def visibility(call: Call, accessor: Accessor, memory_id: MemoryId) -> impersonation.Visibility:
     """Why an accessor does or does not see one of your memories."""
-    return await oversight.visibility(call, accessor, memory_id)
+    return await impersonation.visibility(call, accessor, memory_id)
 
 
 @query()

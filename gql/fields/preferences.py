@@ -7,10 +7,10 @@ from ...model.memory import Memory
 from ...model.preference_paths import PreferenceDefinition, definitions
 from ...model.preferences import Preferences
 from ...model.rows import Row
-from ...resolvers.call import Call
-from ...resolvers.preferences import choices as use_cases
-from ...resolvers.preferences import locale
-from ...resolvers.preferences.choices import PreferenceChange
+from ...resolvers.access import locale
+from ...resolvers.core.context import Call
+from ...resolvers.preferences import preferences as use_cases
+from ...resolvers.preferences.preferences import PreferenceChange
 from ..arguments import Reason
 from ..declare import field_of, mutation, query
 from ..loaders import batched

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from ...model.relationship import Relationship, RelationshipInput, RelationshipPatch
 from ...model.rows import Row
-from ...resolvers.call import Call
-from ...resolvers.editing import relationships
+from ...resolvers.core.context import Call
+from ...resolvers.memories import relationships
 from ..arguments import Reason, RelationshipId
 from ..declare import mutation
 from .memories import ExpectedVersion

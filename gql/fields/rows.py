@@ -9,8 +9,8 @@ from ...model.properties import FLAT_VIEWS, Kind
 from ...model.query import DeletedFilter
 from ...model.relationship import Relationship
 from ...model.rows import Row
-from ...resolvers.call import Call
-from ...resolvers.reading import lookup
+from ...resolvers.core.context import Call
+from ...resolvers.query import lookup
 from ..arguments import Deleted, MemoryId, RelationshipId, Tenant
 from ..declare import BINDINGS, Binding, field_of, query
 from ..loaders import batched

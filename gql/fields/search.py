@@ -11,10 +11,10 @@ from ...model.query import DeletedFilter
 from ...model.relationship import Relationship
 from ...model.rows import Row
 from ...policy.hints import Hint
-from ...resolvers.call import Call
-from ...resolvers.recall import relationships, search, similar, weights
-from ...resolvers.recall.filters import SearchFilters
-from ...resolvers.recall.prompt import prompt_text
+from ...resolvers.core.context import Call
+from ...resolvers.search import relationships, search, similar, weights
+from ...resolvers.search.filters import SearchFilters
+from ...resolvers.search.prompt import prompt_text
 from ..arguments import Deleted, Tenant
 from ..declare import field_of, query
 from ..loaders import batched

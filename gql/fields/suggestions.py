@@ -2,9 +2,9 @@
 
 from ...model.memory import Memory
 from ...model.rows import Row
-from ...resolvers.call import Call
-from ...resolvers.editing import suggestions
-from ...resolvers.recall.similar import Similar
+from ...resolvers.core.context import Call
+from ...resolvers.memories import suggestions
+from ...resolvers.search.similar import Similar
 from ..declare import field_of
 from ..loaders import batched
 from .search import SimilarMemory

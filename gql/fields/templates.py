@@ -5,12 +5,12 @@ from typing import Annotated
 from ...model.base import Count, JsonObject, Label
 from ...model.memory import Memory
 from ...model.rows import Row
-from ...model.templates.shapes import Template, TemplateInput, TemplatePatch
-from ...resolvers.call import Call
-from ...resolvers.templates import deleting, editing, library, structuring, suggesting
+from ...model.templates.models import Template, TemplateInput, TemplatePatch
+from ...resolvers.core.context import Call
+from ...resolvers.templates import deleting, editing, repository, suggesting, validation
 from ...resolvers.templates.deleting import TemplateDeletion
-from ...resolvers.templates.structuring import MemoryValidation
 from ...resolvers.templates.suggesting import Dismissal, TemplateSuggestion
+from ...resolvers.templates.validation import MemoryValidation
 from ..declare import field_of, mutation, query
 from ..loaders import batched
 
@@ -22,17 +22,17 @@ Version = Annotated[Label | None, "One of its versions. The default is the curre
 async def templates(
     call: Call,
     category: Annotated[Label | None, "Only those of this category."] = None,
-    sort_by: Annotated[library.Order, "name (the default), usage_count, created_at or updated_at."] = "name",
+    sort_by: Annotated[repository.Order, "name (the default), usage_count, created_at or updated_at."] = "name",
     limit: Annotated[Count | None, "The most to give. The default is all."] = None,
 ) -> list[Template]:
     """Your own templates and the built-in ones."""
-    return await library.list_templates(call, category, sort_by, limit)
+    return await repository.list_templates(call, category, sort_by, limit)
 
 
 @query()
 async def template(call: Call, id: TemplateId, version: Version = None) -> Template | None:
     """One template, or null. With its id and a `version`, it is found even when it has been deleted."""
-    return await library.template_at(call, call.user_id, id, version)
+    return await repository.template_at(call, call.user_id, id, version)
 
 
 @query()
@@ -43,19 +43,19 @@ async def validate_memory(
     version: Version = None,
 ) -> MemoryValidation:
     """Checks content against a template, and stores nothing."""
-    return await structuring.validate_memory(call, template_id, content, version)
+    return await validation.validate_memory(call, template_id, content, version)
 
 
 @field_of(Template)
 async def usage_count(call: Call, parent: Template) -> int:
     """How many of your memories use it, in any version."""
-    return await batched(call, library.usage_counts, {"user_id": call.user_id}, parent.id)
+    return await batched(call, repository.usage_counts, {"user_id": call.user_id}, parent.id)
 
 
 @field_of(Template)
 async def versions(call: Call, parent: Template) -> list[str]:
     """The names of all its versions, oldest first."""
-    return await library.versions_of(call, parent)
+    return await repository.versions_of(call, parent)
 
 
 @field_of(Memory)

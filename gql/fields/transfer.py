@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from ...model.base import Label
-from ...resolvers.call import Call
+from ...resolvers.core.context import Call
 from ...resolvers.transfer import exporting, importing
 from ...resolvers.transfer.exporting import ExportPage
 from ...resolvers.transfer.report import ImportOptions, ImportReport

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from ...model.base import Label
 from ...model.volatile import HERE, FetchInput, Namespace, Task, TaskInput, VolatileInput, VolatileRecord
-from ...resolvers.call import Call
-from ...resolvers.ephemeral import refreshing, tasks, volatile
+from ...resolvers.core.context import Call
+from ...resolvers.volatile import refreshing, tasks, volatile
 from ..declare import mutation, query
 from ..paging import Most
 

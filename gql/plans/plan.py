@@ -25,14 +25,14 @@ from graphql import (
 
 from ...model.base import Json
 from ...model.errors import BadInput
-from ...resolvers.call import Call
-from ..documents import Document
-from ..pacing import are_floats, in_slices
-from ..rules.too_large_arguments import check_arguments
+from ...resolvers.core.context import Call
+from ..chunking import are_floats, in_slices
+from ..parsing import Document
+from ..rules.max_argument_size import check_arguments
 from ..schema import BOUND, GRAPHQL_SCHEMA, OUTCOMES, read_field
 from ..selections import fields_in, paths_below
 from . import GiveUp
-from .lifting import Lifted, literal_spans
+from .parameterize import Lifted, literal_spans
 from .values import Build, Values
 
 AS_THEY_ARE = {"String": str, "ID": str, "Float": float, "Boolean": bool}

@@ -13,7 +13,7 @@ from ...model.properties import FLAT_VIEWS, PROPERTIES, Audience, DataType, Kind
 from ...model.query import Sort
 from ...model.times import from_micros, parse_time
 from ...model.tokens import pattern_tokens, value_tokens
-from ..rules.too_large_arguments import LONGEST_VALUE
+from ..rules.max_argument_size import LONGEST_VALUE
 
 ALIASES = {"_id": "id", "_creationTimeUnix": "created_at", "_lastUpdateTimeUnix": "updated_at"}
 NESTED = {path: name for name, path in FLAT_VIEWS.items()}

@@ -6,7 +6,7 @@ Memories are checked against these for ever, so a change to one may only loosen 
 from functools import cache
 
 from ..base import Json
-from .shapes import Template
+from .models import Template
 
 REQUIRED: Json = {"required": True}
 TEXT: Json = {"type": "text"}

@@ -9,7 +9,7 @@ from typing import Any
 from ..base import Json, Model
 from ..errors import LimitExceeded, quoted
 from .formulas import evaluate
-from .shapes import TemplateField, TemplateSubfield
+from .models import TemplateField, TemplateSubfield
 from .values import checked_value
 
 MOST_FINDINGS = 100

@@ -8,7 +8,7 @@ from math import prod
 
 from ..terms import FUNCTION_WORDS, text_terms
 from .built_in import built_in_templates
-from .shapes import Template
+from .models import Template
 from .vocabulary import VERDICTS, VOCABULARY
 
 TELLING = 0.7

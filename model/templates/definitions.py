@@ -8,8 +8,8 @@ import orjson
 from ..errors import BadInput, quoted
 from .checking import Allowance, Check, FieldMessage, in_words, is_derived, subfields
 from .formulas import names_in
+from .models import MOST_FIELDS, FieldValidation, TemplateField, TemplateSubfield
 from .patterns import compiled
-from .shapes import MOST_FIELDS, FieldValidation, TemplateField, TemplateSubfield
 
 MOST_BYTES = 64 * 2**10
 TEXT_TYPES = ("string", "text", "url", "enum", "datetime", None)

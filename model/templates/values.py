@@ -5,8 +5,8 @@ from typing import Any
 from ..errors import quoted
 from ..times import parse_time
 from .formulas import is_number
+from .models import FieldValidation, TemplateSubfield
 from .patterns import matches
-from .shapes import FieldValidation, TemplateSubfield
 
 WEB_ADDRESS = r"(?i)^https?://[^\s/?#]+\S*$"
 EXPECTED = {

@@ -1,1 +1,1 @@
-"""Grants, and all that follows from them: approvals, hints, refusals and the owner's oversight."""
+"""Grants, and all that follows from them: requests, approvals, refusals and the owner's oversight."""

@@ -9,13 +9,13 @@ from ...model.times import format_time, parse_time
 from ...policy.granting import AUTO_APPROVED_LEVEL, new_grant
 from ...policy.view import owner_view
 from ...stores.records import RecordWrite, retrying, unchanged_since
-from ..call import Call
-from ..confirmations import Outcome
-from ..notices import notice
-from ..views import preferences_of
-from .audit import audited
+from ..access.audit import audited
+from ..access.views import preferences_of
+from ..commit.confirmations import Outcome
+from ..commit.trust_notes import trust_change
+from ..core.context import Call
+from ..core.notifications import notice
 from .grants import access_requests_path, grant_write, read_grant
-from .trust_notes import trust_change
 
 QUIET_FOR = timedelta(days=30)
 SENT = Outcome(success=True, message="If that user exists and takes requests, they have yours.")

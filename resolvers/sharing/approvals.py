@@ -8,14 +8,14 @@ from ...model.properties import Kind
 from ...model.times import parse_time
 from ...policy.granting import require_in_charge
 from ...stores.records import LostRace, RecordWrite
-from ..call import Call
-from ..change_set import Change, change_from_json
-from ..changes import apply
-from ..confirmations import Outcome, Widening
-from ..embedding import stored_dimensions
-from ..views import open_view
-from .holding import effects, hold, sharing_turn
-from .widening import shows_no_more, widenings
+from ..access.views import open_view
+from ..commit.access_diff import shows_no_more, widenings
+from ..commit.apply import apply
+from ..commit.approval_gate import effects, hold, sharing_turn
+from ..commit.change_set import Change, change_from_json
+from ..commit.confirmations import Outcome, Widening
+from ..core.context import Call
+from ..core.embedding import stored_dimensions
 
 STALE = "What it would change has been changed since, so nothing was done. Ask for it again."
 

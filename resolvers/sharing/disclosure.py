@@ -17,9 +17,9 @@ from ...model.rows import Row, Vector
 from ...model.terms import FUNCTION_WORDS, row_terms, text_terms
 from ...policy.rewrite import everything_of, scope_of
 from ...policy.scope import Scope
-from ..call import Call
-from ..embedding import stored_dimensions
-from .oversight import accessors_view
+from ..core.context import Call
+from ..core.embedding import stored_dimensions
+from .impersonation import accessors_view
 
 Draft = Annotated[Text, Field(max_length=8000)]
 

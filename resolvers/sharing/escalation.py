@@ -14,13 +14,13 @@ from ...policy.hints import short_of_trust
 from ...policy.rewrite import scope_by_id
 from ...policy.view import View, no_access
 from ...stores.records import LostRace, Path, RecordWrite, retrying, unchanged_since
-from ..call import Call
-from ..changes import Change, apply
-from ..notices import notice
-from ..views import preferences_of, shown, view_of
-from .audit import audited
+from ..access.audit import audited
+from ..access.views import preferences_of, shown, view_of
+from ..commit.apply import Change, apply
+from ..commit.trust_notes import trust_change
+from ..core.context import Call
+from ..core.notifications import notice
 from .grants import grant_write, no_such_grant, read_grant
-from .trust_notes import trust_change
 
 
 class AccessGranted(Model):

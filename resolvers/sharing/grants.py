@@ -5,12 +5,12 @@ from ...model.errors import NotFound
 from ...model.grant import AccessLevel, Grant, GrantInput
 from ...policy.granting import as_seen_by, new_grant, rated, require_in_charge
 from ...stores.records import Path, Record, RecordWrite, retrying, unchanged_since
-from ..call import Call
-from ..changes import Change, apply
-from ..standing import all_grants, grants_path
-from ..views import open_view, stored_chain, view_of
-from .audit import grant_uses_path
-from .trust_notes import trust_change
+from ..access.audit import grant_uses_path
+from ..access.records import all_grants, grants_path
+from ..access.views import open_view, stored_chain, view_of
+from ..commit.apply import Change, apply
+from ..commit.trust_notes import trust_change
+from ..core.context import Call
 
 
 class SharedAccess(Model):

@@ -4,17 +4,17 @@ from ...model.base import Json, Model
 from ...model.errors import Conflict, quoted
 from ...model.filters import any_value
 from ...model.properties import Kind
-from ...model.templates.shapes import Template
+from ...model.templates.models import Template
 from ...policy.rewrite import scope_by_id
 from ...policy.scope import Scope
 from ...stores.records import RecordWrite, retrying
-from ..call import Call
-from ..changes import Change, apply
-from ..confirmations import Confirmation, Outcome, Preview, ask
-from ..editing.deletion import deletion_of
-from ..views import open_view
+from ..access.views import open_view
+from ..commit.apply import Change, apply
+from ..commit.confirmations import Confirmation, Outcome, Preview, ask
+from ..commit.revisions import deletion_of
+from ..core.context import Call
 from .editing import heirs_of, own_template, take_turn
-from .library import find_template, templates_path
+from .repository import find_template, templates_path
 
 ACTION = "delete_template"
 

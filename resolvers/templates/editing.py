@@ -10,13 +10,13 @@ from ...model.errors import BadInput, Conflict, Forbidden, LimitExceeded, quoted
 from ...model.templates.built_in import built_in_templates
 from ...model.templates.checking import Allowance
 from ...model.templates.definitions import overlaid, require_sound
-from ...model.templates.shapes import Template, TemplateField, TemplateInput, TemplatePatch
+from ...model.templates.models import Template, TemplateField, TemplateInput, TemplatePatch
 from ...model.times import MICROSECOND, parse_time
 from ...stores.records import Expect, RecordWrite, retrying
-from ..call import Call
-from ..changes import Change, apply
-from ..turns import turn_to_write
-from .library import require_template, templates_of, templates_path, versions_of, versions_path
+from ..commit.apply import Change, apply
+from ..core.context import Call
+from ..core.locks import turn_to_write
+from .repository import require_template, templates_of, templates_path, versions_of, versions_path
 
 MOST_TEMPLATES = 200
 PLAIN = {"template_name", "description", "category", "trigger_keywords", "auto_apply"}

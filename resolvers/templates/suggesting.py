@@ -12,14 +12,14 @@ from ...model.preferences import TemplatePreferences
 from ...model.properties import Kind
 from ...model.rows import Row, embedded_text
 from ...model.templates.cues import Cues, Wording, cues_of, either
-from ...model.templates.shapes import Template
+from ...model.templates.models import Template
 from ...policy.rewrite import everything_of
-from ..call import Call
-from ..embedding import stored_dimensions
-from ..preferences.choices import update_preference
-from ..views import open_view, preferences_of
-from .library import require_template, templates_of
-from .likeness import likenesses
+from ..access.views import open_view, preferences_of
+from ..core.context import Call
+from ..core.embedding import stored_dimensions
+from ..preferences.preferences import update_preference
+from .classifier import likenesses
+from .repository import require_template, templates_of
 
 SKIP = "skip_template_suggestion"
 """A row that a create returns has this key if the input did. It is never stored."""

@@ -22,8 +22,8 @@ from ...model.query import Sort
 from ...model.rows import own_fields
 from ...policy.rewrite import everything_of
 from ...stores.index import PAGE
-from ..call import Call
-from ..embedding import MODEL_PATH
+from ..core.context import Call
+from ..core.embedding import MODEL_PATH
 from . import FORMAT_VERSION
 from .record_kinds import RECORD_KINDS
 from .record_lines import RecordKind

@@ -14,10 +14,10 @@ from ...model.rows import embedded_text
 from ...sources.imports.entry import Entry, Item, ReadOptions
 from ...stores.embedder import Progress
 from ...stores.records import RecordWrite, retrying
-from ..call import Call
-from ..changes import Change, RowChange, apply
-from ..embedding import row_vectors
-from ..views import preferences_of
+from ..access.views import preferences_of
+from ..commit.apply import Change, RowChange, apply
+from ..core.context import Call
+from ..core.embedding import row_vectors
 from .merging import ACTION, plan_records, row_changes
 from .record_lines import Run
 from .report import ImportOptions, ImportReport

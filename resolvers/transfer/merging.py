@@ -13,9 +13,9 @@ from ...model.times import parse_time
 from ...policy.rewrite import everything_of
 from ...stores.index import PAGE
 from ...stores.records import Path, RecordWrite, unchanged_since
-from ..call import Call
-from ..change_set import RowChange
-from ..editing.history import history_path
+from ..commit.change_set import RowChange
+from ..commit.history import history_path
+from ..core.context import Call
 from .record_lines import IncomingRecord, Kept, Run
 from .row_lines import Incoming
 

@@ -19,7 +19,7 @@ from ...model.properties import Kind
 from ...model.times import utc_now
 from ...policy.rewrite import everything_of
 from ...stores.index import MemoryIndex, RowWrite
-from ...stores.journal.turns import TURNS
+from ...stores.journal.lease import TURNS
 from ...stores.records import Expect, Path, RecordStore, RecordWrite
 
 FINISHED: Path = ("migrations", "finished")

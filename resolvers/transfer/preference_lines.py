@@ -3,8 +3,8 @@
 from ...model.base import Json
 from ...model.preferences import CATEGORIES, Preferences
 from ...stores.records import Path
-from ..call import Call
-from ..standing import parse_preferences, preferences_path
+from ..access.records import parse_preferences, preferences_path
+from ..core.context import Call
 from .record_lines import USER, Kept, RecordKind, Run, is_later
 
 

@@ -9,13 +9,13 @@ from ...model.document import Document
 from ...model.grant import Grant
 from ...model.properties import Kind
 from ...stores.records import Path
-from ..call import Call
-from ..documents.library import documents_path
-from ..editing.history import HistoryEntry, history_path
-from ..preferences.choices import PreferenceChange, change_history_path
+from ..access.records import grants_path
+from ..commit.history import HistoryEntry, history_path
+from ..commit.trust_notes import TrustChange, trust_notes_path
+from ..core.context import Call
+from ..ingest.library import documents_path
+from ..preferences.preferences import PreferenceChange, change_history_path
 from ..sharing.escalation import refusals_path
-from ..sharing.trust_notes import TrustChange, trust_notes_path
-from ..standing import grants_path
 from .preference_lines import PREFERENCES
 from .record_lines import USER, Kept, RecordKind, Run, require
 from .template_lines import TEMPLATE_VERSIONS, TEMPLATES

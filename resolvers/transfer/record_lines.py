@@ -6,7 +6,7 @@ from ...model.base import Json, Model
 from ...model.errors import BadInput
 from ...model.times import parse_time
 from ...stores.records import Path, RecordWrite
-from ..call import Call
+from ..core.context import Call
 from .report import ImportOptions, Tally
 
 USER = "{user}"

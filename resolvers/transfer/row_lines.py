@@ -9,8 +9,8 @@ from ...model.errors import BadInput
 from ...model.properties import FLAT_VIEWS, Kind
 from ...model.rows import Row, Vector, make_row, required_trust
 from ...sources.imports.entry import Entry
-from ..call import Call
-from ..changes import require_text_fits
+from ..commit.apply import require_text_fits
+from ..core.context import Call
 
 ROW_KINDS = {kind.lower(): kind for kind in Kind}
 # Fields of the schema that are worked out when a row is read, and so may stand in a saved answer.

@@ -13,8 +13,8 @@ from ...model.rows import Vector, to_vector
 from ...policy.rewrite import everything_of
 from ...sources.imports.entry import Entry, Fault, Item, stable_id
 from ...stores.records import Path
-from ..call import Call
-from ..embedding import expected_dimensions, require_length
+from ..core.context import Call
+from ..core.embedding import expected_dimensions, require_length
 from . import FORMAT_VERSION
 from .merging import says_the_same
 from .record_kinds import RECORD_KINDS, History

@@ -3,10 +3,10 @@
 from ...model.base import UUID, Json
 from ...model.templates.checking import Allowance
 from ...model.templates.definitions import require_sound
-from ...model.templates.shapes import Template
-from ..call import Call
+from ...model.templates.models import Template
+from ..core.context import Call
 from ..templates.editing import MOST_TEMPLATES, take_turn
-from ..templates.library import templates_path, versions_path
+from ..templates.repository import templates_path, versions_path
 from .record_lines import USER, Kept, RecordKind, Run, is_later, require
 
 

@@ -7,8 +7,8 @@ from typing import IO, TYPE_CHECKING, TypeVar
 import click
 
 if TYPE_CHECKING:
-    from ...resolvers.call import Call
-    from ...resolvers.services import Services
+    from ...resolvers.core.context import Call
+    from ...resolvers.core.services import Services
 
 T = TypeVar("T")
 
@@ -22,8 +22,8 @@ def with_services(work: Callable[["Services"], Awaitable[T]]) -> T:
     """Opens the configured stores, runs the work and closes them."""
     import asyncio
 
+    from ..config import load_settings
     from ..logs import configure_logs
-    from ..settings import load_settings
     from ..wiring import open_services
 
     settings = load_settings()
@@ -38,9 +38,9 @@ def with_services(work: Callable[["Services"], Awaitable[T]]) -> T:
 
 def as_user(user: str, work: Callable[["Call"], Awaitable[T]]) -> T:
     """Whoever can run the command can read the store, so it acts as the person, with no key."""
+    from ...model.actor import Caller
     from ...model.base import checked_user_id
-    from ...model.caller import Caller
-    from ...resolvers.call import Call
+    from ...resolvers.core.context import Call
 
     caller = Caller(checked_user_id(user), channel="cli")
     return with_services(lambda services: work(Call(services, caller)))

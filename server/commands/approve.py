@@ -5,7 +5,7 @@ import click
 from . import as_user, inert, print_table, user_option
 
 if TYPE_CHECKING:
-    from ...resolvers.call import Call
+    from ...resolvers.core.context import Call
 
 
 @click.command("approve")
@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 @user_option
 def command(token: str | None, deny: bool, user: str) -> None:
     """List what waits for your yes, or answer the one with TOKEN."""
-    from ...resolvers import answers
-    from ...resolvers.confirmations import waiting
+    from ...resolvers import confirm
+    from ...resolvers.commit.confirmations import waiting
 
     async def show(call: "Call") -> None:
         if not (confirmations := await waiting(call)):
@@ -30,7 +30,7 @@ def command(token: str | None, deny: bool, user: str) -> None:
             raise click.UsageError("--deny needs the TOKEN of what to deny.")
         as_user(user, show)
         return
-    outcome = as_user(user, lambda call: (answers.deny if deny else answers.confirm)(call, token))
+    outcome = as_user(user, lambda call: (confirm.deny if deny else confirm.confirm)(call, token))
     if not outcome.success:
         raise click.ClickException(outcome.message)
     click.echo(inert(outcome.message))

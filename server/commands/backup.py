@@ -5,7 +5,7 @@ import click
 
 def embedded_folder() -> Path:
     """A copy of half of the data would pass for a backup, so a deployment with a scaled store is refused."""
-    from ..settings import load_settings
+    from ..config import load_settings
 
     settings = load_settings()
     if settings.weaviate_url or settings.firestore_project:

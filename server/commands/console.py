@@ -9,7 +9,7 @@ from . import user_option, with_services
 @click.option("--explorer", is_flag=True, help="Lead to the GraphQL explorer instead.")
 def command(user: str, url: str, explorer: bool) -> None:
     """Print a link that signs in to the console, once."""
-    from ...resolvers.accounts.sessions import LINK_MINUTES, sign_in_link
+    from ...resolvers.admin.sessions import LINK_MINUTES, sign_in_link
 
     if not url.lower().startswith(("http://", "https://")):
         raise click.BadParameter("it must start with http:// or https://.", param_hint="--url")

@@ -8,9 +8,9 @@ def command() -> None:
     """Check each configured service, and say what to fix. Exits 1 if anything fails."""
     import asyncio
 
-    from ..diagnosis import FAILED, examine
+    from ..config import load_settings
+    from ..doctor import FAILED, examine
     from ..logs import configure_logs
-    from ..settings import load_settings
 
     async def report() -> bool:
         failed = False

@@ -8,7 +8,7 @@ from . import as_user, inert, print_table, user_option
 
 if TYPE_CHECKING:
     from ...model.document import DocumentAddition, DocumentOptions
-    from ...resolvers.call import Call
+    from ...resolvers.core.context import Call
 
 
 @click.group("document")
@@ -39,7 +39,7 @@ async def _add(call: "Call", place: str, options: "DocumentOptions", restore: bo
 
     from ...model.document import DocumentInput
     from ...model.errors import BadInput
-    from ...resolvers.documents.adding import File, add_document, add_file
+    from ...resolvers.ingest.adding import File, add_document, add_file
 
     if _is_url(place):
         return await add_document(call, DocumentInput.checked(dict(options) | {"url": place}))
@@ -67,7 +67,7 @@ def add(places: tuple[str, ...], user: str, **given: Any) -> None:
     """Add documents, and print the id of each. One that cannot be read does not stop the others."""
     from ...model.document import DocumentOptions
     from ...model.errors import BadInput, Forbidden, LimitExceeded, Unavailable
-    from ...resolvers.call import Call
+    from ...resolvers.core.context import Call
 
     options, found = DocumentOptions.checked(given | {"tags": given["tags"] or None}), list(_expanded(places))
     if not found:
@@ -100,7 +100,7 @@ def add(places: tuple[str, ...], user: str, **given: Any) -> None:
 def list_all(deleted: bool, user: str) -> None:
     """List your documents, newest first."""
     from ...model.query import DeletedFilter
-    from ...resolvers.documents.library import list_documents
+    from ...resolvers.ingest.library import list_documents
 
     found = as_user(user, lambda call: list_documents(call, DeletedFilter.only if deleted else DeletedFilter.exclude))
     rows = [
@@ -111,12 +111,12 @@ def list_all(deleted: bool, user: str) -> None:
 
 def _change(user: str, id: str, deleting: bool, yes: bool) -> None:
     from ...model.base import checked_id
-    from ...resolvers import answers
-    from ...resolvers.documents.library import delete_document, restore_document
+    from ...resolvers import confirm
+    from ...resolvers.ingest.library import delete_document, restore_document
 
     asked = as_user(user, lambda call: (delete_document if deleting else restore_document)(call, checked_id(id)))
     agreed = yes or click.confirm(inert(asked.message), err=True)
-    outcome = as_user(user, lambda call: (answers.confirm if agreed else answers.deny)(call, asked.token))
+    outcome = as_user(user, lambda call: (confirm.confirm if agreed else confirm.deny)(call, asked.token))
     if not outcome.success:
         raise click.ClickException(outcome.message)
     click.echo(inert(outcome.message))

@@ -6,7 +6,7 @@ import click
 from . import as_user, user_option
 
 if TYPE_CHECKING:
-    from ...resolvers.call import Call
+    from ...resolvers.core.context import Call
 
 
 async def _write(call: "Call", file: IO[bytes], vectors: bool) -> int:

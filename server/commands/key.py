@@ -15,7 +15,7 @@ def command() -> None:
 @click.option("--label", help="What the key is for.")
 def create(user: str, read_only: bool, agent: bool, label: str | None) -> None:
     """Print a new key for USER. It is stored hashed, so this is the only time that it is shown."""
-    from ...resolvers.accounts.keys import create_key
+    from ...resolvers.access.keys import create_key
 
     secret, _ = with_services(
         lambda services: create_key(services, user, read_only=read_only, agent=agent, label=label)
@@ -27,7 +27,7 @@ def create(user: str, read_only: bool, agent: bool, label: str | None) -> None:
 @click.argument("user", required=False)
 def list_all(user: str | None) -> None:
     """List the keys of USER, or of everyone."""
-    from ...resolvers.accounts.keys import list_keys
+    from ...resolvers.access.keys import list_keys
 
     rows = []
     for key in with_services(lambda services: list_keys(services, user)):
@@ -40,7 +40,7 @@ def list_all(user: str | None) -> None:
 @click.argument("key")
 def revoke(key: str) -> None:
     """End KEY, given as its id or as the key itself."""
-    from ...resolvers.accounts.keys import revoke_key
+    from ...resolvers.access.keys import revoke_key
 
     revoked = with_services(lambda services: revoke_key(services, key))
     click.echo(f"Revoked key {revoked.id} of {revoked.user_id}.", err=True)

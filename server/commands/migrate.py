@@ -5,7 +5,7 @@ import click
 from . import with_services
 
 if TYPE_CHECKING:
-    from ...resolvers.services import Services
+    from ...resolvers.core.services import Services
     from ...resolvers.transfer.migration import Migration
 
 
@@ -19,8 +19,8 @@ def command(to: str, replace: bool) -> None:
     """
     from ...model.properties import Kind
     from ...resolvers.transfer.migration import RECORD, Stores, migrate
+    from ..config import load_settings
     from ..progress import progress_bar
-    from ..settings import load_settings
     from ..wiring import open_services
 
     settings = load_settings()

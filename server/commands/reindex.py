@@ -5,13 +5,13 @@ import click
 from . import with_services
 
 if TYPE_CHECKING:
-    from ...resolvers.services import Services
+    from ...resolvers.core.services import Services
 
 
 @click.command("reindex")
 def command() -> None:
     """Embed every user's rows again, with the model that is now set."""
-    from ...resolvers.reindex import count_all_rows, reindex
+    from ...resolvers.admin.reindex import count_all_rows, reindex
     from ..progress import progress_bar
 
     async def work(services: "Services") -> None:

@@ -13,7 +13,7 @@ WIDTH = 80
 @user_option
 def command(text: tuple[str, ...], limit: int | None, owner: str | None, include_low_trust: bool, user: str) -> None:
     """Print the memories that best answer TEXT."""
-    from ...resolvers.recall.search import search_memories
+    from ...resolvers.search.search import search_memories
 
     options = {"limit": limit, "tenant": owner, "include_low_trust": include_low_trust or None}
     findings = as_user(user, lambda call: search_memories(call, " ".join(text), **options))

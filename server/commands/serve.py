@@ -36,7 +36,7 @@ def _run(host: str, port: int, workers: int) -> None:
     from uvicorn.config import STARTUP_FAILURE
     from uvicorn.supervisors import Multiprocess
 
-    from ..settings import load_settings
+    from ..config import load_settings
 
     config = Config(
         APPLICATION,
@@ -45,7 +45,7 @@ def _run(host: str, port: int, workers: int) -> None:
         port=port,
         workers=workers,
         ws_max_size=load_settings().max_body_bytes,
-        http="remember.server.connections:BoundedHttp",
+        http="remember.server.http_protocol:BoundedHttp",
         access_log=False,
         log_config=None,
         reset_contextvars=True,

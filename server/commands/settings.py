@@ -7,7 +7,7 @@ import click
 from . import print_table, text_of, with_services
 
 if TYPE_CHECKING:
-    from ...model.settings import Setting
+    from ...model.stored_settings import Setting
 
 
 def _user(_context: click.Context, _option: click.Parameter, user: str | None) -> str | None:
@@ -45,7 +45,7 @@ def command() -> None:
 @scope_option
 def list_all(prefix: str, user: str | None) -> None:
     """List the settings whose key starts with PREFIX. Secrets are masked."""
-    from ...resolvers.ephemeral.settings import list_settings
+    from ...resolvers.volatile.stored_settings import list_settings
 
     found = with_services(lambda services: list_settings(services, user, prefix))
     print_table(["key", "value", "scope", "description"], [[s.key, _json(s), s.scope, s.description] for s in found])
@@ -57,7 +57,7 @@ def list_all(prefix: str, user: str | None) -> None:
 def get(key: str, user: str | None) -> None:
     """Print the value of KEY as JSON. Secrets are masked."""
     from ...model.errors import NotFound, quoted
-    from ...resolvers.ephemeral.settings import find_setting
+    from ...resolvers.volatile.stored_settings import find_setting
 
     if not (setting := with_services(lambda services: find_setting(services, user, key))):
         raise NotFound(f"There is no setting {quoted(key)}. `remember settings list` shows them all.")
@@ -75,7 +75,7 @@ def set_one(
     key: str, value: str, user: str | None, schema: IO[bytes] | None, description: str | None, secret: bool
 ) -> None:
     """Set KEY to VALUE, which is JSON or plain text. With - for VALUE it is read from standard input."""
-    from ...resolvers.ephemeral.settings import set_as_operator
+    from ...resolvers.volatile.stored_settings import set_as_operator
     from ..bodies import parse_json
 
     given = _value(text_of(sys.stdin.buffer, "The value").strip() if value == "-" else value)
@@ -93,7 +93,7 @@ def set_one(
 @scope_option
 def remove(key: str, user: str | None) -> None:
     """Remove the value of KEY, so that the global or the built-in one holds."""
-    from ...resolvers.ephemeral.settings import remove_as_operator
+    from ...resolvers.volatile.stored_settings import remove_as_operator
 
     with_services(lambda services: remove_as_operator(services, user, key))
     click.echo(f"Removed {key}.", err=True)

@@ -11,7 +11,7 @@ def command() -> None:
 @command.command("list")
 def list_all() -> None:
     """List the users. The counts include deleted and expired rows."""
-    from ...resolvers.accounts.users import list_users
+    from ...resolvers.admin.users import list_users
 
     users = with_services(list_users)
     rows = [[user.id, user.memories, user.relationships, user.keys] for user in users]
@@ -24,7 +24,7 @@ def list_all() -> None:
 def erase(user: str, yes: bool) -> None:
     """Remove all of USER's data, their keys, and the grants to and from them. This cannot be undone."""
     from ...model.base import checked_user_id
-    from ...resolvers.accounts.users import erase_user, find_user
+    from ...resolvers.admin.users import erase_user, find_user
 
     checked_user_id(user)
     if not (found := with_services(lambda services: find_user(services, user))):

@@ -24,9 +24,9 @@ import mcp_types
 
 from ...model.base import Json, Model
 from ...model.errors import BadInput, quoted
-from ...resolvers.call import Call
-from ...resolvers.confirmations import Confirmation
-from ...resolvers.rechecking import recheck_if_slow
+from ...resolvers.access.reauthorize import recheck_if_slow
+from ...resolvers.commit.confirmations import Confirmation
+from ...resolvers.core.context import Call
 from . import tools
 from .results import Awaited, Notes
 from .schemas import flat_schema

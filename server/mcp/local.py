@@ -9,10 +9,10 @@ from typing import Any
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from ...model.caller import Caller
+from ...model.actor import Caller
 from ...model.errors import LimitExceeded
-from ...resolvers.ephemeral.scheduler import running_scheduler
-from ..gate import Gate
+from ...resolvers.jobs.scheduler import running_scheduler
+from ..auth import Gate
 from .server import Context, Visit, build_server
 
 

@@ -16,13 +16,13 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from ... import __version__
 from ...gql.errors import INTERNAL_MESSAGE
-from ...model.caller import Caller
+from ...model.actor import Caller
 from ...model.errors import LimitExceeded, NotFound, RememberError, quoted
-from ...resolvers.services import Services
-from ..gate import AMBIENT
+from ...resolvers.core.services import Services
+from ..auth import AMBIENT
 from . import resources
-from .asking import PATIENCE, Draft, draft_of, put_aside, question, settle, take_up
 from .declare import Tool, ToolCall, all_tools
+from .elicitation import PATIENCE, Draft, draft_of, put_aside, question, settle, take_up
 from .results import failure, success
 
 Context = ServerRequestContext[Any, Any]

@@ -17,9 +17,9 @@ from starlette.types import Message, Send
 
 from ...model.base import Json
 from ...model.errors import LimitExceeded
-from ...resolvers.call import Call
-from ...resolvers.turns import at_most
-from .asking import QUESTION_ID, put_aside, question_path
+from ...resolvers.core.context import Call
+from ...resolvers.core.locks import at_most
+from .elicitation import QUESTION_ID, put_aside, question_path
 from .server import shows_forms
 
 SESSION_HEADER = "mcp-session-id"

@@ -12,9 +12,9 @@ from starlette.responses import HTMLResponse, Response
 from starlette.staticfiles import StaticFiles
 
 from ...model.errors import BadInput
-from ...resolvers.accounts.sessions import end_session, session_from_key, session_from_link
+from ...resolvers.admin.sessions import end_session, session_from_key, session_from_link
+from ..auth import gate_of
 from ..bodies import json_in, json_response, read_body
-from ..gate import gate_of
 
 FOLDER = Path(__file__).parents[1] / "console"
 FILES = StaticFiles(directory=FOLDER)

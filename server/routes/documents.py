@@ -6,9 +6,9 @@ from starlette.responses import Response
 
 from ...model.document import DocumentOptions
 from ...model.errors import BadInput
-from ...resolvers.documents.adding import File, add_file
+from ...resolvers.ingest.adding import File, add_file
+from ..auth import gate_of
 from ..bodies import json_response
-from ..gate import gate_of
 
 router = APIRouter()
 

@@ -13,9 +13,9 @@ from ...gql.execution import MutationNotAllowed, run
 from ...gql.requests import UnknownHash, request_of
 from ...model.base import Json
 from ...model.errors import BadInput, Forbidden, LimitExceeded, RememberError
-from ...resolvers.changes import require_batch_fits
+from ...resolvers.commit.apply import require_batch_fits
+from ..auth import gate_of
 from ..bodies import JSON, error_response, json_in, json_response, parse_json
-from ..gate import gate_of
 
 GRAPHQL_RESPONSE = "application/graphql-response+json"
 QUALITY = re.compile(r";\s*q=([01](?:\.\d*)?)")

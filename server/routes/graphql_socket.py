@@ -12,14 +12,14 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from ...gql.errors import INTERNAL_MESSAGE, Refused, error_json
 from ...gql.execution import Request
 from ...gql.requests import request_of
-from ...gql.rules.too_many_values import check_values
+from ...gql.rules.max_body_values import check_values
 from ...gql.subscriptions import answers
 from ...model.base import Json
 from ...model.errors import LimitExceeded, RateLimited, RememberError, Unauthenticated, Unavailable
-from ...resolvers.call import Call
+from ...resolvers.core.context import Call
+from ..auth import ambient_of, gate_of
 from ..bodies import parse_json
-from ..gate import ambient_of, gate_of
-from ..observing import observed_operation
+from ..telemetry import observed_operation
 
 PROTOCOL = "graphql-transport-ws"
 INIT_SECONDS = 10

@@ -14,9 +14,9 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import Message, Receive, Scope, Send
 
-from ...gql.rules.too_many_values import check_values
+from ...gql.rules.max_body_values import check_values
+from ..auth import gate_of
 from ..bodies import json_response
-from ..gate import gate_of
 from ..mcp.server import Visit, build_server
 from ..mcp.sessions import FORMS, SESSION_HEADER, EventStream, kind_of_session, new_session, pass_on_reply
 

@@ -7,11 +7,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from ...model.volatile import FetchInput, VolatileInput
-from ...resolvers.ephemeral.refreshing import fetch_volatile
-from ...resolvers.ephemeral.scheduler import running_scheduler
-from ...resolvers.ephemeral.volatile import store_volatile
+from ...resolvers.jobs.scheduler import running_scheduler
+from ...resolvers.volatile.refreshing import fetch_volatile
+from ...resolvers.volatile.volatile import store_volatile
+from ..auth import gate_of
 from ..bodies import json_in, json_response
-from ..gate import gate_of
 
 router = APIRouter(prefix="/volatile")
 

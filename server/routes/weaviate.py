@@ -8,8 +8,8 @@ from ... import __version__
 from ...model.base import Json
 from ...model.errors import NotFound, quoted
 from ...model.properties import PROPERTIES, Audience, DataType, Kind, Property
+from ..auth import gate_of
 from ..bodies import json_response
-from ..gate import gate_of
 
 WEAVIATE_VERSION = "1.39.0"
 DATA_TYPES = {

@@ -3,7 +3,7 @@
 import asyncio
 
 from ...model.errors import BadInput, LimitExceeded
-from ..apart import read_apart
+from ..isolation import read_apart
 from .passages import LONGEST, Reading, one_line, split
 
 READER = f"{__package__}.pdf_reader"

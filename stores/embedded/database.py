@@ -84,6 +84,7 @@ class Database:
         self._connections: list[sqlite3.Connection] = []
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="remember-writer")
         self._settling: asyncio.TimerHandle | None = None
+        self._is_compact = False
         self._prepare()
 
     def _connection(self) -> sqlite3.Connection:
@@ -133,6 +134,7 @@ class Database:
     async def write(self, work: Callable[[sqlite3.Connection], T]) -> T:
         """Runs one transaction, which is on disk when this returns."""
         loop = asyncio.get_running_loop()
+        self._is_compact = False
         if self._settling:
             self._settling.cancel()
         self._settling = loop.call_later(QUIET_SECONDS, self._writer.submit, self._settle)
@@ -162,12 +164,15 @@ class Database:
 
     async def compact(self) -> None:
         """Rewrites the file. `secure_delete` is not enough: SQLite leaves copies when it moves rows between pages."""
+        if self._is_compact:  # The rows and the records both ask, and may share this file.
+            return
         loop = asyncio.get_running_loop()
         await loop.run_in_executor(self._writer, remove_partial_copies, self.path.parent)
         await loop.run_in_executor(self._writer, self._alone, "VACUUM")
         [(busy, _, _)] = await loop.run_in_executor(self._writer, self._alone, EMPTY_THE_LOG)
         if busy:
             raise Unavailable("Another process is still reading the old data, so it is still in the files. Try again.")
+        self._is_compact = True
 
     def close(self) -> None:
         if self._settling:

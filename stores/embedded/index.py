@@ -13,12 +13,12 @@ from ...model.properties import Kind
 from ...model.query import Keyword, Sort
 from ...model.rows import Vector, accessed
 from ...policy.scope import Scope
+from ..columnar.reads import Reader
 from ..hits import Group, Hit
 from ..index import MemoryIndex, RowWrite
 from ..records import Expect, RecordWrite
+from .bulk_insert import PART, write_in_parts
 from .database import Database
-from .parts import PART, write_in_parts
-from .reads import Reader
 from .records import apply_writes
 from .rows import AT_ID, count_changes, erase_rows, store_rows, stored_rows
 from .shard import STANDING, Shard
@@ -108,6 +108,9 @@ class EmbeddedIndex(MemoryIndex):
     async def erase(self, owner: str) -> None:
         await erase_rows(self.database, owner)
         self._drop(owner)
+
+    async def compact(self) -> None:
+        await self.database.compact()
 
     async def check(self) -> None:
         self.database.query("SELECT 1 FROM owners LIMIT 1")

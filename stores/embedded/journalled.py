@@ -8,8 +8,8 @@ import orjson
 
 from ..index import MemoryIndex, RowWrite
 from ..journal.journal import LARGEST_WRITE, Journal
+from ..journal.lease import Change, Key, Turn
 from ..journal.rows import RowStore
-from ..journal.turns import Change, Key, Turn
 from ..records import RecordStore, RecordWrite
 from .database import Database
 from .index import EmbeddedIndex

@@ -118,6 +118,9 @@ class SqliteRecords(RecordStore):
         )
         await self.database.scrub()
 
+    async def compact(self) -> None:
+        await self.database.compact()
+
     async def check(self) -> None:
         self.database.query("SELECT 1 FROM records LIMIT 1")
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from ...model.properties import Kind
+from ..columnar.loop_budget import NeedsThread, Pace
+from ..columnar.table import CHUNK, Table
 from .database import Database
-from .pace import NeedsThread, Pace
-from .table import CHUNK, Table
 from .threads import in_any_thread
 
 T = TypeVar("T")

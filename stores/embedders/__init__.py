@@ -1,8 +1,8 @@
 """The models that turn text into vectors: one that runs here, one behind an endpoint, or none."""
 
 from ..embedder import Embedder
-from .absent import NoEmbedder
 from .local import LocalEmbedder
+from .none import NoEmbedder
 
 DEFAULT_MODEL = "intfloat/e5-small-v2"
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
-from .recipe import read_settings
+from .model_config import read_settings
 
 FUSED = "com.microsoft"  # onnxruntime's own operators
 

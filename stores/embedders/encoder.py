@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 
 from ...model.rows import Vector
 from .files import SAFETENSORS, model_folder, weights_file
-from .recipe import read_recipe
+from .model_config import read_recipe
 from .vectors import average, windows
 
 GRAPH_VERSION = 1  # Raise it when `bert.py` writes a different graph.

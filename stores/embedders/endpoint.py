@@ -11,7 +11,7 @@ import tenacity
 from ...model.errors import BadInput, Unavailable, quoted
 from ...model.rows import Vector, to_vector
 from ..embedder import Embedder, Progress
-from .recipe import family_recipe
+from .model_config import family_recipe
 from .vectors import average, matrix, windows
 
 BATCH = 32  # Text Embeddings Inference takes no more, and OpenAI's 300,000 tokens a request are then out of reach.

@@ -8,8 +8,8 @@ import structlog
 from ...model.errors import Unavailable
 from ..index import RowWrite
 from ..records import RecordStore, RecordWrite
+from .lease import abandoned_owners, head_of, is_open
 from .rows import MayStillArrive, RowStore
-from .turns import abandoned_owners, head_of, is_open
 from .writer import POLL_SECONDS, Writer
 
 LARGEST_WRITE = 2000

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from ...model.errors import Unavailable
-from .turns import Change, Key, Turn
+from .lease import Change, Key, Turn
 
 
 class MayStillArrive(Unavailable):

@@ -16,8 +16,8 @@ from ...model.properties import Kind
 from ...model.rows import accessed, with_access_of
 from ..index import RowWrite
 from ..records import Expect, LostRace, Record, RecordStore, RecordWrite, unchanged_since
+from .lease import Change, Key, Turn, head_of, is_abandoned, is_open
 from .rows import MayStillArrive, RowStore
-from .turns import Change, Key, Turn, head_of, is_abandoned, is_open
 
 Plan = Callable[[Mapping[Key, Change]], list[Change]]
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from ...model.properties import PROPERTIES, TEXT_TYPES, DataType
 from ..hits import Group
 from ..ranking.statistics import group_label
-from .documents import Documents
 from .fetched import reader_of
+from .fetching import Documents
 from .layout import collection
 from .selection import Selection, past_ties
 

@@ -6,10 +6,10 @@ from ...model.filters import AllMembers, And
 from ...model.properties import Kind
 from ...policy.rewrite import everything_of
 from ...policy.scope import Scope
-from ..embedded.matching import Matcher
-from ..embedded.pace import Pace
-from ..embedded.reads import Reader
-from ..embedded.table import Table
+from ..columnar.loop_budget import Pace
+from ..columnar.matching import Matcher
+from ..columnar.reads import Reader
+from ..columnar.table import Table
 from ..hits import Hit
 
 

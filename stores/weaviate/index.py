@@ -18,7 +18,7 @@ from ..ranking.fusion import fuse
 from ..records import RecordStore, RecordWrite
 from . import aggregates, keywords, ordering
 from .connection import Connection
-from .documents import Documents
+from .fetching import Documents
 from .filters import compared
 from .layout import collection
 from .objects import Objects

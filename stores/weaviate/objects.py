@@ -8,8 +8,8 @@ from weaviate.proto.v1 import batch_pb2
 
 from ...model.properties import Kind
 from ..index import PAGE
+from ..journal.lease import Change, Key, Turn
 from ..journal.rows import RowStore
-from ..journal.turns import Change, Key, Turn
 from .connection import MOST_RESULTS, Connection
 from .filters import having
 from .layout import NO_VECTOR, collection, tenant, to_object

@@ -17,7 +17,7 @@ from ..index import DISTANCE_SLACK
 from ..ranking.geometry import cosine_distances
 from ..ranking.ordering import sorted_hits
 from .connection import MOST_RESULTS
-from .documents import Documents
+from .fetching import Documents
 from .layout import AXES, DOCUMENT, ORDER_KEY_LENGTH, order_of, packed
 from .selection import Result, Selection, SortBy, field, past_ties, to_hit, whole_if_few
 

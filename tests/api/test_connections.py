@@ -6,7 +6,7 @@ import pytest
 
 from remember.model.properties import Kind
 from remember.model.query import Sort
-from remember.resolvers.reading.cursors import Order, Place
+from remember.resolvers.query.cursors import Order, Place
 from support.life import delete
 
 PAGE = """query($sort: [GetObjectsMemorySortInpObj], $where: GetObjectsMemoryWhereInpObj, $first: Int, $after: String,

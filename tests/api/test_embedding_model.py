@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from remember.model.errors import Conflict
-from remember.resolvers import reindex as reindexing
+from remember.resolvers.admin import reindex as reindexing
 from remember.resolvers.transfer import exporting
 from remember.stores.embedders import open_embedder
 from support.toy_model import ToyModel

@@ -3,9 +3,9 @@ from datetime import timedelta
 from remember.gql.schema import GRAPHQL_SCHEMA
 from remember.model.properties import Kind
 from remember.model.times import format_time
-from remember.resolvers.changes import Change, RowChange, apply
-from remember.resolvers.editing import history
-from remember.resolvers.reading.lookup import own_memories
+from remember.resolvers.commit import history
+from remember.resolvers.commit.apply import Change, RowChange, apply
+from remember.resolvers.query.lookup import own_memories
 from remember.stores.records import RecordWrite
 from support.life import CONFIRM, EVERY_FIELD, REVERT, UPDATE, change, delete, read, restore, vector_of
 

@@ -2,9 +2,9 @@
 
 import re
 
-from remember.resolvers.editing.idempotency import KEY_LIFE, key_path
-from remember.resolvers.ephemeral.sweeping import sweep
-from remember.resolvers.notices import notice
+from remember.resolvers.core.notifications import notice
+from remember.resolvers.jobs.sweeping import sweep
+from remember.resolvers.memories.idempotency import KEY_LIFE, key_path
 
 ACTIONS = "query($id: ID, $before: String) { actions(memory_id: $id, before: $before) { action } }"
 

@@ -1,5 +1,5 @@
-from remember.resolvers.logs import PAGE
-from remember.resolvers.notices import notice
+from remember.resolvers.core.log_pagination import PAGE
+from remember.resolvers.core.notifications import notice
 
 AT = "2025-03-01T10:00:00Z"
 MARK = "mutation($ids: [String!]) { markNotificationsRead(ids: $ids) }"

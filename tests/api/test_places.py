@@ -6,7 +6,7 @@ import pytest
 
 from remember.model.errors import BadInput
 from remember.model.times import format_time, utc_now
-from remember.resolvers.preferences.places import here, latest_location
+from remember.resolvers.access.location import here, latest_location
 from support.life import CREATE, LOCATION, REVERT, change, read
 
 COARSE = {"city": "São Paulo", "state": "SP", "country": "BR"}

@@ -16,11 +16,11 @@ from remember.gql import subscriptions
 from remember.model.filters import Condition, Operator
 from remember.model.memory import MemoryInput
 from remember.model.times import format_time
-from remember.resolvers.accounts.keys import revoke_key
-from remember.resolvers.editing.memories import create_memories
-from remember.resolvers.notices import notice
-from remember.resolvers.watching import memories as memory_watch
-from remember.resolvers.watching.memories import MemoryWatch
+from remember.resolvers.access.keys import revoke_key
+from remember.resolvers.core.notifications import notice
+from remember.resolvers.memories.creating import create_memories
+from remember.resolvers.subscriptions import memories as memory_watch
+from remember.resolvers.subscriptions.memories import MemoryWatch
 from remember.server.routes import graphql_socket
 from support.processes import Server
 

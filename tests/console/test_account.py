@@ -2,7 +2,7 @@ import re
 
 from playwright.async_api import expect
 
-from remember.resolvers.accounts.keys import caller_of_key, list_keys
+from remember.resolvers.access.keys import caller_of_key, list_keys
 from support.browser import SIZES
 
 

@@ -6,9 +6,9 @@ import re
 import httpx
 import pytest
 
-from remember.resolvers.accounts.keys import create_key, list_keys, revoke_key
-from remember.resolvers.accounts.sessions import SESSIONS_A_KEY, sign_in_link
-from remember.resolvers.ephemeral.sweeping import sweep
+from remember.resolvers.access.keys import create_key, list_keys, revoke_key
+from remember.resolvers.admin.sessions import SESSIONS_A_KEY, sign_in_link
+from remember.resolvers.jobs.sweeping import sweep
 from remember.server.startup import check_and_welcome
 from support.processes import Server
 

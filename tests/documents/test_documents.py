@@ -3,7 +3,7 @@ import base64
 
 import pytest
 
-from remember.resolvers.documents.adding import add_document_from_url
+from remember.resolvers.ingest.adding import add_document_from_url
 from support.mcp import Person, connect
 from support.pdfs import pdf
 from support.web import stub_web

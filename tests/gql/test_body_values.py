@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from remember.gql.rules.too_many_values import check_values
+from remember.gql.rules.max_body_values import check_values
 from remember.model.errors import LimitExceeded
 from remember.model.limits import Limits
 
@@ -21,7 +21,7 @@ def counted(value):
 
 @settings(derandomize=True, deadline=None, database=None)
 @given(value=VALUES)
-@mock.patch("remember.gql.rules.too_many_values.STRIDE", 7)
+@mock.patch("remember.gql.rules.max_body_values.STRIDE", 7)
 def test_values_are_counted_exactly_whatever_the_texts_hold(value):
     body = [[], value]
     check_values(orjson.dumps(body), Limits(max_body_values=counted(body)))

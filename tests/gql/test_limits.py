@@ -4,7 +4,7 @@ import orjson
 import pytest
 
 from remember.gql.execution import Request, run
-from remember.gql.rules.too_large_arguments import TAKING_ANY_JSON
+from remember.gql.rules.max_argument_size import TAKING_ANY_JSON
 from remember.gql.schema import GRAPHQL_SCHEMA
 from remember.stores.embedders import open_embedder
 from support.generate import Bare, literal

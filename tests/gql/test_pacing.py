@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from graphql import build_schema, execute, parse
 
-from remember.gql.pacing import SLICE, PacedExecutor
+from remember.gql.chunking import SLICE, PacedExecutor
 
 SCHEMA = build_schema("type Query { rows: [Row] } type Row { number: Int! vector: [Float] rows: [Row] }")
 QUERY = parse("{ rows { number vector rows { number } } }")

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from mcp_types import ElicitResult, ErrorData
 
-from remember.resolvers.accounts.keys import caller_of_key, revoke_key
+from remember.resolvers.access.keys import caller_of_key, revoke_key
 from support.mcp import ANSWERS, Person, connect, connect_http
 
 both_protocols = pytest.mark.parametrize("mode", ["auto", "legacy"])

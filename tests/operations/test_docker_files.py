@@ -7,7 +7,7 @@ import click
 import yaml
 
 from remember.server.cli import main
-from remember.server.settings import PREFIX, Settings
+from remember.server.config import PREFIX, Settings
 from support.world import ROOT
 
 COMPOSE = yaml.safe_load((ROOT / "docker-compose.yml").read_text())

@@ -4,8 +4,8 @@ import socket
 
 import pytest
 
-from remember.resolvers.embedding import MODEL_PATH
-from remember.server.diagnosis import FAILED, OK, WARNING, examine
+from remember.resolvers.core.embedding import MODEL_PATH
+from remember.server.doctor import FAILED, OK, WARNING, examine
 from remember.server.wiring import open_services
 from remember.stores.embedded.database import FILE_NAME
 from support.firebase import PROJECT, running_issuer

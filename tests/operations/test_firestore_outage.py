@@ -6,8 +6,8 @@ from contextlib import AsyncExitStack
 import pytest
 
 from remember.model.errors import Unavailable
-from remember.resolvers.accounts.keys import revoke_key
-from remember.resolvers.standing import grants_path
+from remember.resolvers.access.keys import revoke_key
+from remember.resolvers.access.records import grants_path
 from remember.server.wiring import open_services
 from support.firestore import new_project
 from support.world import World, settings_for

@@ -5,7 +5,7 @@ from contextlib import contextmanager, nullcontext
 import pytest
 
 from remember.model.errors import Conflict, Unavailable
-from remember.resolvers.accounts.keys import revoke_key
+from remember.resolvers.access.keys import revoke_key
 from remember.resolvers.transfer import migration
 from remember.resolvers.transfer.migration import Stores, migrate
 from remember.server.wiring import open_services

@@ -6,16 +6,16 @@ from dataclasses import replace
 import pytest
 
 from remember.gql.execution import Request, run
-from remember.model.caller import Caller
+from remember.model.actor import Caller
 from remember.model.errors import Unauthenticated, Unavailable
 from remember.model.properties import Kind
 from remember.model.rows import make_row
-from remember.resolvers.accounts import users
-from remember.resolvers.accounts.keys import caller_of_key
-from remember.resolvers.accounts.users import User, erase_user, find_user, list_users
-from remember.resolvers.call import Call
+from remember.resolvers.access.keys import caller_of_key
+from remember.resolvers.access.records import grants_path
+from remember.resolvers.admin import users
+from remember.resolvers.admin.users import User, erase_user, find_user, list_users
+from remember.resolvers.core.context import Call
 from remember.resolvers.sharing.access_requests import request_access
-from remember.resolvers.standing import grants_path
 from remember.server.wiring import open_services
 from remember.stores.embedded import Database
 from remember.stores.embedded.backups import back_up

@@ -10,7 +10,7 @@ from remember.gql.schema import GRAPHQL_SCHEMA
 from remember.model.properties import Kind
 from remember.model.rows import ACCESS_KEYS
 from remember.policy.rewrite import everything_of
-from remember.stores.journal.turns import head_of
+from remember.stores.journal.lease import head_of
 from support.anything import Caller
 from support.mcp import all_tools, connect
 

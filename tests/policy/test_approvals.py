@@ -2,7 +2,7 @@
 
 import pytest
 
-from remember.resolvers.reindex import reindex
+from remember.resolvers.admin.reindex import reindex
 
 UPDATE = "mutation($id: ID!, $input: MemoryPatch!) { updateMemory(id: $id, input: $input) { version } }"
 GRANT = 'mutation { grantAccess(input: {accessor_user_id: "bob", trust_level: 0.5}) { trust_level } }'

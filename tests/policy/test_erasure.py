@@ -3,9 +3,9 @@
 import pytest
 
 from remember.model.errors import Unauthenticated, Unavailable
-from remember.resolvers.accounts import users
-from remember.resolvers.accounts.keys import caller_of_key
-from remember.resolvers.accounts.sessions import session_from_link, sign_in_link
+from remember.resolvers.access.keys import caller_of_key
+from remember.resolvers.admin import users
+from remember.resolvers.admin.sessions import session_from_link, sign_in_link
 from remember.resolvers.sharing.access_requests import request_access
 
 

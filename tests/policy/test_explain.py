@@ -7,7 +7,7 @@ from remember.model.filters import And, Condition, Operator
 from remember.model.properties import Kind
 from remember.model.query import DeletedFilter
 from remember.policy.rewrite import scope_by_id, scope_of
-from remember.resolvers.views import open_view
+from remember.resolvers.access.views import open_view
 
 EXPLAIN = """query($query: String!, $variables: JSON) { explain(query: $query, variables: $variables) {
   rewritten fields { path className tenant where clauses { name reason filter } } } }"""

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from remember.model.times import format_time
-from remember.resolvers.accounts.keys import caller_of_key, revoke_key
+from remember.resolvers.access.keys import caller_of_key, revoke_key
 from support.mcp import connect
 from support.slowness import during_the_next_embedding
 

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from remember.model.errors import Unavailable
-from remember.resolvers import deferred
+from remember.resolvers.core import deferred
 
 
 @pytest.fixture(autouse=True)

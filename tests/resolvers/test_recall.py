@@ -3,8 +3,8 @@ from uuid import UUID
 
 import pytest
 
-from remember.resolvers.recall.dates import Days, days_named
-from remember.resolvers.recall.prompt import estimated_tokens
+from remember.resolvers.search.dates import Days, days_named
+from remember.resolvers.search.prompt import estimated_tokens
 from remember.stores.embedders import open_embedder
 
 pytestmark = pytest.mark.usefixtures("steady_ranks")

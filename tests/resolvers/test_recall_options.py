@@ -6,7 +6,7 @@ from uuid import UUID
 import pytest
 
 from remember.model.times import utc_now
-from remember.resolvers.recall.prompt import estimated_tokens
+from remember.resolvers.search.prompt import estimated_tokens
 
 pytestmark = pytest.mark.usefixtures("steady_ranks")
 

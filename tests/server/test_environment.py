@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from remember.model.errors import BadInput
-from remember.server.settings import load_settings, misspelt_settings
+from remember.server.config import load_settings, misspelt_settings
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ from datetime import timedelta
 import pytest
 
 from remember.gql import executor
-from remember.gql.turns import in_turn
+from remember.gql.concurrency import in_turn
 from remember.model.errors import Unauthenticated
-from remember.resolvers.accounts.keys import caller_of_key, revoke_key
+from remember.resolvers.access.keys import caller_of_key, revoke_key
 from remember.server.threads import OneThreadEach, working_for
 from support.world import User
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from remember.model.times import format_time
-from remember.resolvers.accounts.keys import list_keys, revoke_key
+from remember.resolvers.access.keys import list_keys, revoke_key
 
 QUERY = {"query": "{ Get { Memory { content } } }"}
 

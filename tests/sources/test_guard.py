@@ -8,8 +8,8 @@ import httpx
 import pytest
 
 from remember.model.errors import BadInput, Forbidden, LimitExceeded, RateLimited, Unavailable
-from remember.resolvers.ephemeral.fetching import MOST_AT_ONCE, download, fetch_public
-from remember.resolvers.ephemeral.settings import remove_as_operator, set_as_operator
+from remember.resolvers.volatile.downloads import MOST_AT_ONCE, download, fetch_public
+from remember.resolvers.volatile.stored_settings import remove_as_operator, set_as_operator
 from remember.sources.addresses import is_public
 from remember.sources.web import Web
 from support.web import PUBLIC, stub_web

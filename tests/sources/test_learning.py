@@ -1,8 +1,8 @@
 import pytest
 
 from remember.model.times import parse_time
-from remember.resolvers.ephemeral.scheduler import run_tasks
-from remember.resolvers.ephemeral.settings import remove_as_operator
+from remember.resolvers.jobs.scheduler import run_tasks
+from remember.resolvers.volatile.stored_settings import remove_as_operator
 from remember.sources.search_results import weather_place
 from support.mcp import connect
 from support.pdfs import pdf

@@ -1,7 +1,7 @@
 import pytest
 
 from remember.stores.calibration import Calibration
-from remember.stores.embedders.absent import NoEmbedder
+from remember.stores.embedders.none import NoEmbedder
 from support.mcp import connect
 from support.volatile import store
 

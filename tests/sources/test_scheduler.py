@@ -5,10 +5,11 @@ import pytest
 
 from remember.model.cron import next_run
 from remember.model.times import format_time, parse_time
-from remember.resolvers.accounts import users
-from remember.resolvers.ephemeral import scheduler, tasks
-from remember.resolvers.ephemeral.scheduler import run_tasks, send_reminders
-from remember.resolvers.ephemeral.sweeping import sweep
+from remember.resolvers.admin import users
+from remember.resolvers.jobs import scheduler
+from remember.resolvers.jobs.scheduler import run_tasks, send_reminders
+from remember.resolvers.jobs.sweeping import sweep
+from remember.resolvers.volatile import tasks
 from remember.server.wiring import open_services
 from support.mcp import connect
 from support.slowness import during_the_next_embedding

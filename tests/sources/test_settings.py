@@ -4,9 +4,9 @@ import re
 import pytest
 
 from remember.model.errors import BadInput
-from remember.model.settings import MASK
-from remember.resolvers.ephemeral import settings
-from remember.resolvers.ephemeral.settings import set_as_operator
+from remember.model.stored_settings import MASK
+from remember.resolvers.volatile import stored_settings
+from remember.resolvers.volatile.stored_settings import set_as_operator
 from support.mcp import connect
 from support.volatile import SET
 
@@ -86,7 +86,7 @@ async def test_a_secret_is_never_returned(world, ann):
 
 
 async def test_a_users_settings_are_bounded(ann, monkeypatch):
-    monkeypatch.setattr(settings, "MOST_SETTINGS", 1)
+    monkeypatch.setattr(stored_settings, "MOST_SETTINGS", 1)
     for value in (1, 2):
         await ann.one(SET, key="app.a", value=value)
     assert (await ann.error(SET, key="app.b", value=1))["code"] == "LIMIT_EXCEEDED"

@@ -5,7 +5,7 @@ import logging
 import pytest
 
 from remember.model.times import parse_time
-from remember.resolvers.ephemeral.settings import remove_as_operator, set_as_operator
+from remember.resolvers.volatile.stored_settings import remove_as_operator, set_as_operator
 from remember.sources import news
 from support.mcp import connect
 from support.samples import ATOM, RSS

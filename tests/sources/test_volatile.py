@@ -2,8 +2,9 @@ import asyncio
 
 import pytest
 
-from remember.resolvers.ephemeral import sweeping, volatile
-from remember.resolvers.ephemeral.sweeping import sweep
+from remember.resolvers.jobs import sweeping
+from remember.resolvers.jobs.sweeping import sweep
+from remember.resolvers.volatile import volatile
 from support.mcp import connect
 from support.volatile import STORE, read, store
 

@@ -15,10 +15,11 @@ from remember.model.query import Keyword
 from remember.model.rows import make_row
 from remember.model.times import utc_now
 from remember.policy.rewrite import everything_of, scope_of
-from remember.stores.embedded import Database, EmbeddedIndex, SqliteRecords, pace, vectors
+from remember.stores.columnar import loop_budget, vectors
+from remember.stores.columnar.loop_budget import Pace
+from remember.stores.embedded import Database, EmbeddedIndex, SqliteRecords
 from remember.stores.embedded import database as database_module
 from remember.stores.embedded.database import write_lock
-from remember.stores.embedded.pace import Pace
 from remember.stores.index import RowWrite
 from support.policy import OWNER, view
 
@@ -78,7 +79,7 @@ async def test_rows_keep_their_vectors_while_there_are_two_lengths(open_index):
 
 @pytest.mark.parametrize(("busy", "other"), [(view(), OWNER), (OWNER, view()), (view(), view(to="cy"))])
 async def test_a_reader_waits_for_one_read_of_a_busy_one_and_not_for_all(open_index, monkeypatch, busy, other):
-    monkeypatch.setattr(pace, "LOOP_MICROSECONDS", 0)
+    monkeypatch.setattr(loop_budget, "LOOP_MICROSECONDS", 0)
     index, finished = open_index(), []
     await index.write("ann", [note("ann", "tea")])
 

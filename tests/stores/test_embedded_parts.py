@@ -11,7 +11,7 @@ from remember.model.properties import Kind
 from remember.model.rows import make_row
 from remember.model.times import utc_now
 from remember.policy.rewrite import everything_of
-from remember.stores.embedded import Database, EmbeddedIndex, index, parts
+from remember.stores.embedded import Database, EmbeddedIndex, bulk_insert, index
 from remember.stores.embedded.backups import back_up
 from remember.stores.embedded.rows import insert_rows, values_of
 from remember.stores.index import RowWrite
@@ -31,7 +31,7 @@ LARGE = [new(number) for number in range(7)]
 
 @pytest.fixture
 def store(tmp_path, monkeypatch):
-    for module in (index, parts):
+    for module in (index, bulk_insert):
         monkeypatch.setattr(module, "PART", 2)
     with closing(Database(tmp_path)) as database:
         yield EmbeddedIndex(database)
@@ -58,7 +58,7 @@ async def under_way(store, along=()):
 
 
 async def test_an_erasure_ends_a_write_that_waits_for_its_turn(store):
-    async with parts._alone(store.database):
+    async with bulk_insert._alone(store.database):
         writing = asyncio.create_task(store.write("ann", LARGE))
         while not await store.owners():
             await asyncio.sleep(0)
@@ -70,7 +70,7 @@ async def test_an_erasure_ends_a_write_that_waits_for_its_turn(store):
 
 async def test_a_backup_counts_no_part(store, tmp_path):
     await store.write("ann", [new(100, "small")])
-    hidden = [values_of("ann", each, each.row, parts.GAP + number) for number, each in enumerate(LARGE)]
+    hidden = [values_of("ann", each, each.row, bulk_insert.GAP + number) for number, each in enumerate(LARGE)]
     await store.database.write(lambda connection: insert_rows(connection, hidden, "DO NOTHING"))
     assert back_up(tmp_path, tmp_path / "backup").rows == 1
 

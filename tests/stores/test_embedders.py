@@ -10,7 +10,7 @@ from remember.model.errors import Unavailable
 from remember.stores.calibration import RELEVANT
 from remember.stores.embedders import DEFAULT_MODEL, open_embedder
 from remember.stores.embedders import endpoint as endpoint_module
-from remember.stores.embedders.recipe import read_recipe
+from remember.stores.embedders.model_config import read_recipe
 from support.world import ROOT
 
 

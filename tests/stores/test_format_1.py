@@ -4,7 +4,7 @@ import json
 import shutil
 
 from remember.model.times import parse_time
-from remember.resolvers.accounts.keys import caller_of_key
+from remember.resolvers.access.keys import caller_of_key
 from remember.server.wiring import open_services
 from support.toy_model import ToyModel
 from support.transfer import exported, lines_of

@@ -7,7 +7,7 @@ import pytest
 
 from remember.model.errors import Unavailable
 from remember.stores.embedded import Database, EmbeddedIndex, SqliteRecords
-from remember.stores.journal import turns
+from remember.stores.journal import lease
 from remember.stores.records import Expect, RecordWrite
 from support.indexes import Death, all_rows, memory, opened_index
 
@@ -44,13 +44,13 @@ async def contents(index):
 
 
 async def end_the_lease(records):
-    await records.update(turns.head_of("ann"), lambda head: head | {"until": 0} if "until" in head else head)
+    await records.update(lease.head_of("ann"), lambda head: head | {"until": 0} if "until" in head else head)
 
 
 async def settled(index, records):
     await end_the_lease(records)
     await index.journal.recover()
-    assert not turns.is_open(await records.get(turns.head_of("ann")))
+    assert not lease.is_open(await records.get(lease.head_of("ann")))
     return await contents(index), bool(await records.get(NOTE))
 
 
@@ -101,8 +101,8 @@ async def test_a_writer_that_outwaited_its_turn_overwrites_nothing(stores, tmp_p
     monkeypatch.setattr(index.database, "write", slow)
     late = asyncio.create_task(index.write("ann", CHANGE))
     await waiting.wait()
-    later = turns.time.time() + 60
-    monkeypatch.setattr(turns.time, "time", lambda: later)
+    later = lease.time.time() + 60
+    monkeypatch.setattr(lease.time, "time", lambda: later)
     async with opened_index(tmp_path, records=records) as (another, _):
         await another.write("ann", [memory(1, "newer", expect=2, version=3)])
     go_on.set()

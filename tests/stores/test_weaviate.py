@@ -9,7 +9,7 @@ import pytest
 from remember.model.errors import Unavailable
 from remember.model.properties import Kind
 from remember.server.wiring import open_services
-from remember.stores.journal import turns
+from remember.stores.journal import lease
 from remember.stores.records import Expect, RecordWrite
 from remember.stores.weaviate import layout, objects, open_weaviate
 from remember.stores.weaviate.connection import Connection
@@ -22,7 +22,7 @@ NOTE = ("users", "ann", "notes", "one")
 
 @pytest.fixture
 async def stores(weaviate, tmp_path, monkeypatch):
-    monkeypatch.setattr(turns, "GRACE_SECONDS", 0.1)
+    monkeypatch.setattr(lease, "GRACE_SECONDS", 0.1)
     weaviate.start()
     weaviate.wipe()
     async with opened_index(tmp_path, weaviate) as (index, _):
@@ -102,7 +102,7 @@ async def test_the_write_of_a_dead_process_is_finished(stores, monkeypatch, coun
     await eventually(lambda: contents(index), ["changed", "second"])
     await index.write("ann", [memory(3, "third")])
     assert (await index.fetch(owners_scope(), [id_of(1)], vectors=True))[id_of(1)].vector.tolist() == [0, 1]
-    assert (await records.get(turns.head_of("ann"))).data.keys() == {"mark"}
+    assert (await records.get(lease.head_of("ann"))).data.keys() == {"mark"}
 
 
 async def test_a_row_keeps_its_vector_or_its_lack_of_one_while_it_is_repaired(stores, monkeypatch):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from playwright.async_api import async_playwright, expect
 
-from remember.resolvers.accounts.sessions import sign_in_link
+from remember.resolvers.admin.sessions import sign_in_link
 
 SIZES = {"phone": {"width": 375, "height": 740}, "wide": {"width": 1200, "height": 800}}
 ELSEWHERE = re.compile(r"^https?://(?!127\.0\.0\.1[:/])")

@@ -12,7 +12,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 from mcp_types import ElicitResult
 
-from remember.server.gate import Gate
+from remember.server.auth import Gate
 from remember.server.mcp.declare import PREFIX
 from remember.server.mcp.declare import all_tools as declared_tools
 from remember.server.mcp.local import local_server

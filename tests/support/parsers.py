@@ -15,35 +15,35 @@ import orjson
 from graphql import GraphQLError, Lexer, Source, TokenKind
 
 from remember.gql.execution import Request, run, run_plainly
-from remember.gql.rules.too_many_tokens import check_tokens
+from remember.gql.rules.max_tokens import check_tokens
 from remember.model.cron import next_run
 from remember.model.limits import Limits
 from remember.model.memory import MemoryInput
 from remember.model.preferences import DisplayPreferences
 from remember.model.properties import Kind
 from remember.model.query import Sort
-from remember.model.settings import without_credentials
+from remember.model.stored_settings import without_credentials
 from remember.model.templates.built_in import built_in_templates
 from remember.model.templates.checking import Allowance, Check
 from remember.model.templates.cues import Wording, cues_of
 from remember.model.templates.definitions import require_sound
 from remember.model.templates.formulas import evaluate
-from remember.model.templates.shapes import TemplateField
+from remember.model.templates.models import TemplateField
 from remember.model.terms import query_terms, text_terms
 from remember.model.times import utc_now
 from remember.model.tokens import words
 from remember.model.volatile import VolatileInput
 from remember.policy.rewrite import scope_of
-from remember.resolvers.call import Call
-from remember.resolvers.plain.reading import read as read_question
-from remember.resolvers.plain.vocabulary import Vocabulary, mentioning
-from remember.resolvers.preferences.locale import display_time, request_locale
-from remember.resolvers.preferences.places import request_location
-from remember.resolvers.reading.cursors import Order
-from remember.resolvers.recall.dates import days_named
+from remember.resolvers.access.locale import display_time, request_locale
+from remember.resolvers.access.location import request_location
+from remember.resolvers.access.views import open_view
+from remember.resolvers.core.context import Call
+from remember.resolvers.query.cursors import Order
+from remember.resolvers.search.dates import days_named
+from remember.resolvers.search.natural_language.parser import read as read_question
+from remember.resolvers.search.natural_language.vocabulary import Vocabulary, mentioning
 from remember.resolvers.transfer.exporting import export_page
 from remember.resolvers.transfer.staging import Staging
-from remember.resolvers.views import open_view
 from remember.sources import feed_reader
 from remember.sources.addresses import web_url
 from remember.sources.documents.passages import LONGEST, UNPRINTABLE

@@ -5,7 +5,7 @@ import json
 from contextlib import asynccontextmanager
 from urllib.parse import parse_qsl, urlsplit
 
-from remember.resolvers.ephemeral.settings import set_as_operator
+from remember.resolvers.volatile.stored_settings import set_as_operator
 from remember.sources.web import Web
 from support.samples import RSS
 

@@ -5,8 +5,8 @@ import os
 
 import orjson
 
-from remember.resolvers.accounts.keys import create_key
-from remember.server.settings import Settings
+from remember.resolvers.access.keys import create_key
+from remember.server.config import Settings
 from remember.server.wiring import open_services
 
 IS_FULL = os.environ.get("REMEMBER_TEST_TRIALS") == "full"

@@ -2,7 +2,7 @@
 
 import httpx
 
-from remember.resolvers.ephemeral.settings import set_as_operator
+from remember.resolvers.volatile.stored_settings import set_as_operator
 from remember.sources.web import Web
 
 PUBLIC = "93.184.216.34"

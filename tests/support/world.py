@@ -13,13 +13,13 @@ import pytest
 import uvicorn
 
 from remember.gql.execution import Request, run
-from remember.model.caller import Caller
+from remember.model.actor import Caller
 from remember.model.times import utc_now
-from remember.resolvers.accounts.keys import create_key
-from remember.resolvers.call import Call
+from remember.resolvers.access.keys import create_key
+from remember.resolvers.core.context import Call
 from remember.resolvers.transfer.importing import import_rows
 from remember.server.app import create_app
-from remember.server.settings import Settings
+from remember.server.config import Settings
 
 ROOT = Path(__file__).parents[2]
 

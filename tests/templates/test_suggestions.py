@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from remember.model.errors import Unavailable
-from remember.stores.embedders.absent import NoEmbedder
+from remember.stores.embedders.none import NoEmbedder
 from support.mcp import Person, connect
 
 SARAH = "Met Sarah at the conference"

@@ -5,7 +5,7 @@ import pytest
 from remember.model.errors import LimitExceeded
 from remember.model.templates.checking import Allowance, Check
 from remember.model.templates.formulas import evaluate
-from remember.model.templates.shapes import TemplateField
+from remember.model.templates.models import TemplateField
 
 NOW = datetime(2025, 3, 1, tzinfo=UTC)
 VALUES = {"a": 6, "b": 4, "name": "Ann", "marks": [1, 2, 3], "due": "2025-03-11", "long": "x" * 10_000}

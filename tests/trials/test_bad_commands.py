@@ -11,7 +11,7 @@ import click
 import pytest
 
 from remember.server.cli import main
-from remember.server.settings import PREFIX, Settings, load_settings
+from remember.server.config import PREFIX, Settings, load_settings
 from support.odd import survives
 from support.trials import report
 

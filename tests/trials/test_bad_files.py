@@ -8,7 +8,7 @@ from itertools import cycle
 import orjson
 
 from remember.model.document import DocumentOptions
-from remember.resolvers.documents.adding import File, add_file
+from remember.resolvers.ingest.adding import File, add_file
 from remember.resolvers.transfer.importing import import_items
 from remember.resolvers.transfer.report import ImportOptions
 from remember.sources.imports.entry import ReadOptions

@@ -19,8 +19,8 @@ from pydantic.alias_generators import to_snake
 from remember.gql.execution import Request, run
 from remember.gql.schema import GRAPHQL_SCHEMA
 from remember.model.errors import RememberError
-from remember.server.mcp.asking import draft_of, settle
 from remember.server.mcp.declare import PREFIX, ToolCall, all_tools
+from remember.server.mcp.elicitation import draft_of, settle
 from remember.server.mcp.results import failure, success
 from support.generate import Bare
 from support.good_calls import GoodCalls

@@ -13,8 +13,8 @@ from functools import partial
 import numpy as np
 import pytest
 
-from remember.model.caller import Caller
-from remember.resolvers.call import Call
+from remember.model.actor import Caller
+from remember.resolvers.core.context import Call
 from remember.resolvers.transfer.importing import import_rows
 from support.processes import Client, Command, Server, eventually
 from support.trials import CREATE, CREATE_MANY, IS_FULL, UPDATE, keys_for, report, sized, with_stores, write_lines

@@ -1,12 +1,12 @@
 """Deleting and restoring memories, and answering what waits for a yes."""
 
 from ....model.base import Label, Model
-from ....resolvers import answers
-from ....resolvers.call import Call
-from ....resolvers.confirmations import Confirmation, Outcome, waiting
-from ....resolvers.editing import deletion
+from ....resolvers import confirm as use_cases
+from ....resolvers.commit.confirmations import Confirmation, Outcome, waiting
+from ....resolvers.core.context import Call
+from ....resolvers.memories import deletion
 from ..declare import ToolCall, tool
-from ..shapes import MemoryId, Reason
+from ..models import MemoryId, Reason
 
 
 class RestoreArguments(Model):
@@ -47,7 +47,7 @@ class Answered(Outcome):
 
 
 def _answered(outcome: Outcome) -> Answered:
-    return Answered(**dict(outcome), error="NOT_FOUND" if outcome == answers.UNKNOWN else None)
+    return Answered(**dict(outcome), error="NOT_FOUND" if outcome == confirm.UNKNOWN else None)
 
 
 @tool(destructive=True, idempotent=True)
@@ -60,10 +60,10 @@ async def confirm(call: ToolCall, given: TokenArguments) -> Answered | Confirmat
         for each in await waiting(call):
             if each.token == given.token:
                 return each
-    return _answered(await answers.confirm(call, given.token))
+    return _answered(await use_cases.confirm(call, given.token))
 
 
 @tool(idempotent=True)
 async def deny(call: Call, given: TokenArguments) -> Answered:
     """Drops the action that a token stands for. Nothing is changed."""
-    return _answered(await answers.deny(call, given.token))
+    return _answered(await use_cases.deny(call, given.token))

@@ -7,11 +7,11 @@ from pydantic import Field
 from ....model.base import Count, Id, Model
 from ....model.document import Document, DocumentAddition, DocumentInput
 from ....model.query import DeletedFilter
-from ....resolvers.call import Call
-from ....resolvers.confirmations import Confirmation
-from ....resolvers.documents import adding, library
+from ....resolvers.commit.confirmations import Confirmation
+from ....resolvers.core.context import Call
+from ....resolvers.ingest import adding, library
 from ..declare import tool
-from ..shapes import Reason
+from ..models import Reason
 
 
 class ListArguments(Model):

@@ -1,8 +1,8 @@
 """Learning from web searches."""
 
 from ....model.learning import Learned, WebSearchInput
-from ....resolvers.call import Call
-from ....resolvers.ephemeral import learning
+from ....resolvers.core.context import Call
+from ....resolvers.ingest import learning
 from ..declare import tool
 
 

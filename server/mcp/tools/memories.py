@@ -11,14 +11,15 @@ from ....model.memory import MemoryInput, MemoryPatch
 from ....model.properties import Kind
 from ....model.query import DeletedFilter
 from ....model.rows import Row
-from ....resolvers.call import Call
-from ....resolvers.editing import history, memories, suggestions, updating
-from ....resolvers.editing.deletion import PREVIEW_CHARACTERS
-from ....resolvers.reading.lookup import not_found, row_by_id
-from ....resolvers.recall.similar import Similar
+from ....resolvers.commit import history
+from ....resolvers.core.context import Call
+from ....resolvers.memories import creating, suggestions, updating
+from ....resolvers.memories.deletion import PREVIEW_CHARACTERS
+from ....resolvers.query.lookup import not_found, row_by_id
+from ....resolvers.search.similar import Similar
 from ....resolvers.templates.suggesting import TemplateSuggestion, suggestions_for
 from ..declare import tool
-from ..shapes import LONGEST_CONTENT, ExpectedVersion, MemoryId, Reason, Trust
+from ..models import LONGEST_CONTENT, ExpectedVersion, MemoryId, Reason, Trust
 
 RESULT_NAMES = {"type": "content_type", "trust": "trust_score"}
 
@@ -128,7 +129,7 @@ async def create_memory(call: Call, given: CreateArguments) -> Created:
     fields = given.model_dump(exclude_none=True)
     context = {name: fields.pop(name) for name in ("conversation_id", "turn_number") if name in fields}
     input = MemoryInput.checked(fields | {"context": context or None})
-    [row] = await memories.create_memories(call, [input])
+    [row] = await creating.create_memories(call, [input])
     created = Created(memory_id=row["id"], created_at=row["created_at"], message="The memory is stored.")
     try:
         await _add_suggestions(call, row, created)

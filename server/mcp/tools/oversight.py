@@ -4,13 +4,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ....gql import rehearsal
+from ....gql.concurrency import in_turn
 from ....gql.execution import Request
-from ....gql.turns import in_turn
+from ....gql.impersonation import run_as
 from ....model.base import Id, Json, Model, QueryVariables, Text, Unit, UserId
-from ....resolvers import notices
-from ....resolvers.call import Call
-from ....resolvers.sharing import audit, disclosure, oversight
+from ....resolvers.access import audit
+from ....resolvers.core import notifications
+from ....resolvers.core.context import Call
+from ....resolvers.sharing import disclosure, impersonation
 from ..declare import tool
 
 Few = Annotated[int, Field(ge=1, le=100)]
@@ -40,7 +41,7 @@ async def view_as(call: Call, given: ViewArguments) -> Rehearsed:
     """Runs a query on the person's memories as another user would see them. Use it to answer that user safely."""
     request = Request(given.graphql, given.variables)
     async with in_turn(call):
-        answer = await rehearsal.view_as(call, given.accessor, request, given.trust_level)
+        answer = await run_as(call, given.accessor, request, given.trust_level)
     return Rehearsed(data=answer.get("data"), errors=answer.get("errors"))
 
 
@@ -52,9 +53,9 @@ class VisibilityArguments(Model):
 
 
 @tool(read_only=True)
-async def explain_visibility(call: Call, given: VisibilityArguments) -> oversight.Visibility:
+async def explain_visibility(call: Call, given: VisibilityArguments) -> impersonation.Visibility:
     """Says why another user does or does not see a memory."""
-    return await oversight.visibility(call, given.accessor, given.memory_id)
+    return await impersonation.visibility(call, given.accessor, given.memory_id)
 
 
 class DraftArguments(Model):
@@ -101,11 +102,11 @@ class NoticeArguments(Model):
 
 
 class Notifications(Model):
-    notifications: list[notices.Notification]
+    notifications: list[notifications.Notification]
     """Newest first."""
 
 
 @tool(read_only=True)
 async def get_notifications(call: Call, given: NoticeArguments) -> Notifications:
     """Gives what the person should be told: requests for access, blocks and reminders."""
-    return Notifications(notifications=await notices.notifications(call, given.unread_only, given.limit))
+    return Notifications(notifications=await notifications.notifications(call, given.unread_only, given.limit))

@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 from pydantic import WithJsonSchema
 
 from ....model.base import Json, JsonObject, JsonValue, Label, Model
-from ....resolvers.call import Call
-from ....resolvers.preferences import choices as preferences
+from ....resolvers.core.context import Call
+from ....resolvers.preferences import preferences
 from ..declare import tool
-from ..shapes import Reason
+from ..models import Reason
 
 Value = Annotated[
     JsonValue, WithJsonSchema({"type": ["boolean", "number", "string", "array"], "items": {"type": "string"}})

@@ -5,15 +5,15 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from ....gql.execution import MutationNotAllowed, Request, run
-from ....gql.plain_text import plan_text
+from ....gql.question_text import plan_text
 from ....model.base import Json, Model, QueryVariables, Text, Unit
 from ....model.errors import BadInput, Forbidden
 from ....policy.hints import Hint
-from ....resolvers.call import Call
-from ....resolvers.plain.answering import LARGEST_LIMIT, Answer, query_memories
-from ....resolvers.recall.filters import SearchFilters
+from ....resolvers.core.context import Call
+from ....resolvers.search.filters import SearchFilters
+from ....resolvers.search.natural_language.answering import LARGEST_LIMIT, Answer, query_memories
 from ..declare import tool
-from ..shapes import MemoryResult, Whose, memory_results
+from ..models import MemoryResult, Whose, memory_results
 
 COMPACT_CHARACTERS = 500
 NOT_FOR_GRAPHQL = {"owner": "tenant", "deleted_filter": "deleted_filter", "filters": "where"}

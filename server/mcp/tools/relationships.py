@@ -2,10 +2,10 @@
 
 from ....model.base import Label, Labels, Model, Text, Unit
 from ....model.relationship import Members, RelationshipInput, RelationshipPatch
-from ....resolvers.call import Call
-from ....resolvers.editing import relationships
+from ....resolvers.core.context import Call
+from ....resolvers.memories import relationships
 from ..declare import tool
-from ..shapes import ExpectedVersion, Reason, RelationshipId
+from ..models import ExpectedVersion, Reason, RelationshipId
 
 STORED_NAMES = {"relationship_type": "type"}
 

@@ -6,13 +6,13 @@ from pydantic import Field
 
 from ....model.base import Id, Json, Labels, Model, Text, Unit
 from ....policy.hints import Hint
-from ....resolvers.call import Call
-from ....resolvers.recall import relationships, search, similar
-from ....resolvers.recall.filters import SearchFilters
-from ....resolvers.recall.prompt import prompt_text
-from ....resolvers.views import preferences_of
+from ....resolvers.access.views import preferences_of
+from ....resolvers.core.context import Call
+from ....resolvers.search import relationships, search, similar
+from ....resolvers.search.filters import SearchFilters
+from ....resolvers.search.prompt import prompt_text
 from ..declare import tool
-from ..shapes import (
+from ..models import (
     LARGEST_LIMIT,
     Limit,
     MemoryResult,

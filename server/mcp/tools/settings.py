@@ -5,9 +5,9 @@ from typing import Annotated
 from pydantic import Field
 
 from ....model.base import JsonValue, Model
-from ....model.settings import Setting, SettingKey
-from ....resolvers.call import Call
-from ....resolvers.ephemeral import settings as stored
+from ....model.stored_settings import Setting, SettingKey
+from ....resolvers.core.context import Call
+from ....resolvers.volatile import stored_settings as stored
 from ..declare import tool
 
 

@@ -5,13 +5,14 @@ from typing import Literal
 from ....model.base import Id, Json, Line, Model, Time, Unit, UserId
 from ....model.grant import Grant, GrantInput
 from ....model.rows import own_fields
-from ....resolvers.call import Call
-from ....resolvers.confirmations import Outcome
-from ....resolvers.sharing import access_requests, escalation, grants, trust_notes
+from ....resolvers.commit import trust_notes
+from ....resolvers.commit.confirmations import Outcome
+from ....resolvers.core.context import Call
+from ....resolvers.sharing import access_requests, escalation, grants
 from ....resolvers.sharing.access_requests import AccessRequest
 from ....resolvers.sharing.grants import SharedAccess
 from ..declare import tool
-from ..shapes import Reason
+from ..models import Reason
 
 
 class Accessor(Model):

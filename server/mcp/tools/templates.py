@@ -1,12 +1,12 @@
 """Templates."""
 
 from ....model.base import Count, JsonObject, Label, Model
-from ....model.templates.shapes import Template, TemplateInput, TemplatePatch
-from ....resolvers.call import Call
-from ....resolvers.confirmations import Confirmation
-from ....resolvers.templates import deleting, editing, library, structuring, suggesting
-from ....resolvers.templates.structuring import MemoryValidation
+from ....model.templates.models import Template, TemplateInput, TemplatePatch
+from ....resolvers.commit.confirmations import Confirmation
+from ....resolvers.core.context import Call
+from ....resolvers.templates import deleting, editing, repository, suggesting, validation
 from ....resolvers.templates.suggesting import Dismissal
+from ....resolvers.templates.validation import MemoryValidation
 from ..declare import tool
 
 
@@ -18,7 +18,7 @@ class _Named(Model):
 class ListArguments(Model):
     category: Label | None = None
     """Only those of this category, such as contacts, work, personal or travel."""
-    sort_by: library.Order = "name"
+    sort_by: repository.Order = "name"
     """Their order. Counts and times go from the greatest down."""
     limit: Count | None = None
     """The most to give. The default is all."""
@@ -84,8 +84,8 @@ async def create_template(call: Call, given: TemplateInput) -> TemplateChange:
 @tool(read_only=True)
 async def list_templates(call: Call, given: ListArguments) -> Templates:
     """Lists the templates that a memory can follow, with their fields."""
-    templates = await library.list_templates(call, given.category, given.sort_by, given.limit)
-    counts = await library.usage_counts(call, call.user_id, [each.id for each in templates])
+    templates = await repository.list_templates(call, given.category, given.sort_by, given.limit)
+    counts = await repository.usage_counts(call, call.user_id, [each.id for each in templates])
     listed = zip(templates, counts, strict=True)
     return Templates(templates=[ListedTemplate(**dict(t), template_id=t.id, usage_count=count) for t, count in listed])
 
@@ -107,7 +107,7 @@ async def delete_template(call: Call, given: DeleteArguments) -> TemplateChange 
 @tool(read_only=True)
 async def validate_memory(call: Call, given: ValidateArguments) -> MemoryValidation:
     """Checks values against a template, with a message for each field that is wrong. It stores nothing."""
-    return await structuring.validate_memory(call, given.template_id, given.content, given.version)
+    return await validation.validate_memory(call, given.template_id, given.content, given.version)
 
 
 @tool(idempotent=True)

@@ -7,8 +7,8 @@ from pydantic import Field
 from ....model.base import Label, Model
 from ....model.errors import BadInput
 from ....model.volatile import HERE, FetchInput, Namespace, Task, TaskInput, VolatileInput, VolatileRecord
-from ....resolvers.call import Call
-from ....resolvers.ephemeral import refreshing, tasks, volatile
+from ....resolvers.core.context import Call
+from ....resolvers.volatile import refreshing, tasks, volatile
 from ..declare import tool
 
 

@@ -1,0 +1,86 @@
+"""From a query's text to a document that is within the limits and valid."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from graphql import (
+    DocumentNode,
+    ExecutableDefinitionNode,
+    FieldNode,
+    GraphQLError,
+    OperationDefinitionNode,
+    SelectionSetNode,
+    get_operation_ast,
+    parse,
+    validate,
+    value_from_ast_untyped,
+)
+
+from ..model.base import Json
+from ..model.errors import LimitExceeded, quoted
+from ..model.limits import Limits
+from .errors import MOST_ERRORS, PARSE_FAILED, VALIDATION_FAILED, Refused
+from .rules.max_argument_size import check_arguments
+from .rules.max_depth_and_aliases import check_extent
+from .rules.max_literal_size import check_as_written
+from .rules.max_overlapping_fields import check_repeats
+from .rules.max_tokens import NUMBER, SPACE, TEXT, check_tokens
+from .rules.max_variable_expansion import check_uses
+from .schema import GRAPHQL_SCHEMA
+from .selections import Fragments, arguments_of, fields_in, fragments_of
+
+# Weaviate's Python client 3 writes `objectLimit: 5tenant: "a"`, which Weaviate takes and the specification forbids.
+GLUED_NUMBER = re.compile(rf"{TEXT}|[A-Za-z_]\w*+|({NUMBER})(?=[A-Za-z_])|\d++|\s{{9}}{SPACE}")
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    text: str
+    tokens: int
+    aliases: int
+    node: DocumentNode
+    fragments: Fragments
+
+    def operation(self, name: str | None) -> OperationDefinitionNode:
+        if operation := get_operation_ast(self.node, name):
+            return operation
+        problem = f"has no operation named {quoted(name)}" if name else "needs `operationName` to choose an operation"
+        raise Refused("BAD_USER_INPUT", GraphQLError(f"The query {problem}."))
+
+    def require_arguments_fit(self, operation: OperationDefinitionNode, variables: Json, limits: Limits) -> None:
+        values = {
+            each.variable.name.value: value_from_ast_untyped(each.default_value)
+            for each in operation.variable_definitions or ()
+            if each.default_value
+        } | variables
+        fields = [node for node in self.all_fields(operation.selection_set, values) if node.arguments]
+        check_uses(fields if values else (), values, limits)
+        check_arguments((arguments_of(node, values) for node in fields), limits)
+
+    def all_fields(self, selection_set: SelectionSetNode | None, variables: Json) -> Iterator[FieldNode]:
+        for node in fields_in(selection_set, self.fragments, variables):
+            yield node
+            yield from self.all_fields(node.selection_set, variables)
+
+
+def read_document(text: str, variables: Json, operation_name: str | None, limits: Limits) -> Document:
+    tokens = check_tokens(text, limits)
+    check_as_written(tokens, limits)
+    spaced = GLUED_NUMBER.sub(lambda match: f"{match[0]} " if match[1] else match[0], text)
+    try:
+        node = parse(spaced)
+    except GraphQLError as error:
+        if error.message.startswith("Syntax Error: Document is nested too deeply"):
+            raise LimitExceeded("The query is nested too deeply to be read.", limit="max_depth") from None
+        raise Refused(PARSE_FAILED, error) from None
+    fragments = fragments_of(node)
+    operations = [each.selection_set for each in node.definitions if isinstance(each, OperationDefinitionNode)]
+    aliases = check_extent(operations, fragments, limits)
+    check_repeats([each.selection_set for each in node.definitions if isinstance(each, ExecutableDefinitionNode)])
+    document = Document(spaced, len(tokens), aliases, node, fragments)
+    if operation := get_operation_ast(node, operation_name):
+        document.require_arguments_fit(operation, variables, limits)
+    if errors := validate(GRAPHQL_SCHEMA, node, max_errors=MOST_ERRORS):
+        raise Refused(VALIDATION_FAILED, *errors)
+    return document

@@ -1,0 +1,47 @@
+"""Splits a query's text into its shape and its literals."""
+
+import re
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+import orjson
+
+from ..rules.max_tokens import STRING, UNCLOSED
+from . import GiveUp
+
+NUMBERS = r"\[[-\d][-+\d.eE, ]*+\]"
+NUMBER = r"(?<![\w.])-?\d[-+\d.eE]*+"
+LITERAL = re.compile(f"({STRING}|{UNCLOSED}|{NUMBERS}|{NUMBER})", re.ASCII)
+
+
+@dataclass(frozen=True, slots=True)
+class Lifted:
+    """Two queries of one `shape` differ only in the values of their literals."""
+
+    shape: tuple[object, ...]
+    literals: list[Any]
+
+    @property
+    def listed_numbers(self) -> int:
+        return sum(len(literal) for literal in self.literals if type(literal) is list)
+
+
+def lift(text: str) -> Lifted:
+    """Each string, number and list of numbers that is valid JSON means the same in GraphQL."""
+    parts = LITERAL.split(text)
+    between, texts = parts[::2], parts[1::2]
+    try:
+        literals = orjson.loads(f"[{','.join(texts)}]")
+    except orjson.JSONDecodeError:
+        raise GiveUp from None
+    # Literals that touch could read as a block string.
+    if len(literals) != len(texts) or not all(between):
+        raise GiveUp
+    return Lifted((*between, *map(type, literals)), literals)
+
+
+def literal_spans(text: str) -> dict[tuple[int, int], int]:
+    """Where each literal starts and ends, and its number."""
+    ends = list(accumulate(map(len, LITERAL.split(text))))
+    return {span: number for number, span in enumerate(zip(ends[::2], ends[1::2], strict=False))}

@@ -1,0 +1,19 @@
+"""Reads what the platform sent beside a request. What cannot be used is dropped with a warning, and never fails it."""
+
+from contextlib import suppress
+
+import orjson
+
+from ...model.base import Json
+from ..core.context import Call
+
+
+def sent(call: Call, name: str) -> Json | None:
+    value = call.ambient.get(name)
+    if isinstance(value, str):
+        with suppress(orjson.JSONDecodeError):
+            value = orjson.loads(value)
+    if value is None or isinstance(value, dict):
+        return value
+    call.warn(f"The request's {name} was ignored: it is not a JSON object.")
+    return None

@@ -1,0 +1,106 @@
+"""API keys. Only a key's hash is stored; it has 256 random bits, so a plain hash is enough."""
+
+import hashlib
+import secrets
+
+from ...model.actor import Caller
+from ...model.base import Label, Model, Time, UserId
+from ...model.errors import NotFound, Unauthenticated, quoted
+from ...model.times import format_time, parse_time
+from ...stores.records import Record, RecordWrite
+from ..core.services import Services
+
+KEY_PREFIX = "rem_"
+KEYS = "api_keys"
+ID_LENGTH = 12
+
+
+class ApiKey(Model):
+    """A key, without its secret."""
+
+    id: str
+    """What to revoke it by."""
+    user_id: UserId
+    """Whose it is."""
+    label: Label | None = None
+    """What it is for."""
+    read_only: bool = False
+    """Whether it can change nothing."""
+    agent: bool = False
+    """Whether it is an agent's, and so cannot widen anyone's access without the person."""
+    created_at: Time
+    """When it was made."""
+    expires_at: Time | None = None
+    """When it stops working by itself."""
+    session: bool = False
+    """Whether it was made by signing in to the console or the explorer."""
+
+
+def digest_of(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+async def create_key(
+    services: Services, user_id: str, parent: Record | None = None, **terms: object
+) -> tuple[str, ApiKey]:
+    """The secret, which is shown this once, and the key. `terms` are fields of `ApiKey`. It ends with its `parent`."""
+    secret = KEY_PREFIX + secrets.token_urlsafe(32)
+    digest = digest_of(secret)
+    fields = {"id": digest[:ID_LENGTH], "user_id": user_id, "created_at": format_time(services.clock())}
+    key = ApiKey.checked(terms | fields)
+    await services.records.put((KEYS, digest), key.to_json() | ({"parent": parent.id} if parent else {}))
+    return secret, key
+
+
+async def key_records(services: Services, user_id: str | None) -> list[Record]:
+    if user_id is None:
+        return await services.records.children((KEYS,))
+    return await services.records.find("api_keys", "user_id", "==", user_id)
+
+
+def _is_current(services: Services, record: Record | None) -> bool:
+    return bool(record) and (
+        "expires_at" not in record.data or parse_time(record.data["expires_at"]) > services.clock()
+    )
+
+
+def key_of(record: Record) -> ApiKey:
+    return ApiKey.model_validate({name: value for name, value in record.data.items() if name != "parent"})
+
+
+async def list_keys(services: Services, user_id: str | None = None) -> list[ApiKey]:
+    """Those that still work."""
+    current = {each.id: each for each in await key_records(services, user_id) if _is_current(services, each)}
+    keys = [key_of(each) for each in current.values() if each.data.get("parent", each.id) in current]
+    return sorted(keys, key=lambda key: (key.user_id, parse_time(key.created_at)))
+
+
+async def revoke_key(services: Services, id_or_secret: str, user_id: str | None = None) -> ApiKey:
+    """With `user_id`, only a key of that user is found."""
+    id = digest_of(id_or_secret)[:ID_LENGTH] if id_or_secret.startswith(KEY_PREFIX) else id_or_secret
+    for record in await key_records(services, user_id):
+        if record.data["id"] == id:
+            await services.records.commit([RecordWrite(record.path, None)])
+            return key_of(record)
+    raise NotFound(f"There is no key {quoted(id)}. `remember key list` shows the ids.")
+
+
+async def working_record(services: Services, digest: str) -> Record:
+    record = await services.records.get((KEYS, digest))
+    if not record or not _is_current(services, record):
+        raise Unauthenticated("That key is unknown, revoked or expired. Make one with `remember key create USER`.")
+    if parent := record.data.get("parent"):
+        await working_record(services, parent)
+    return record
+
+
+async def caller_of_key(services: Services, secret: str) -> Caller:
+    key = (await working_record(services, digest_of(secret))).data
+    channel = "ui" if key.get("session") else "api"
+    return Caller(key["user_id"], is_agent=key["agent"], read_only=key["read_only"], channel=channel, key_id=key["id"])
+
+
+async def require_key_still_works(services: Services, caller: Caller) -> None:
+    if caller.key_id:
+        found = await services.records.children((KEYS,), prefix=caller.key_id, limit=1)
+        await working_record(services, found[0].id if found else caller.key_id)

@@ -1,1 +1,0 @@
-"""Users, their keys and their console sign-ins."""

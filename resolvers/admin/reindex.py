@@ -1,0 +1,97 @@
+"""Embeds every row again, with the model that is now set."""
+
+import asyncio
+import secrets
+from contextlib import suppress
+from functools import partial
+
+from ...model.errors import BadInput, Conflict
+from ...model.properties import Kind
+from ...model.rows import Vector, embedded_text
+from ...policy.rewrite import everything_of
+from ...policy.scope import Scope
+from ...stores.embedder import Progress
+from ...stores.hits import Hit
+from ...stores.index import RowWrite
+from ...stores.records import LostRace, retrying
+from ..core.embedding import MODEL_PATH
+from ..core.services import Services
+
+BATCH = 256
+SETTLE_SECONDS = 1
+
+
+async def _all_scopes(services: Services) -> list[Scope]:
+    owners = await services.index.owners()
+    return [everything_of(owner, kind, services.clock()) for owner in owners for kind in Kind]
+
+
+async def count_all_rows(services: Services) -> int:
+    return sum([await services.index.count(scope) for scope in await _all_scopes(services)])
+
+
+async def reindex(services: Services, progress: Progress) -> None:
+    """Until it has finished, the store refuses to make or search vectors, so that two models never mix."""
+    embedder = services.embedder
+    if not embedder.reads_text:
+        raise BadInput("The model `none` cannot embed. Set REMEMBER_EMBEDDING_MODEL to the model that you want.")
+    recorded = {"model": embedder.name, "dimensions": len((await embedder.embed_documents(["length"]))[0])}
+    run = _Run(services)
+    await services.records.put(MODEL_PATH, recorded | {"reindexing": run.id})
+    await run.embed_the_rest(progress)
+    # Deleting and the like go on meanwhile, and one that read a row just before its turn writes the old vector back.
+    await asyncio.sleep(SETTLE_SECONDS)
+    while await run.embed_the_rest(lambda _: None):  # noqa: ASYNC110  Other processes write too.
+        await asyncio.sleep(SETTLE_SECONDS)
+    await services.records.put(MODEL_PATH, recorded, await run.still_in_charge())
+
+
+def _text(scope: Scope, hit: Hit) -> str:
+    return embedded_text(scope.kind, hit.row())
+
+
+def _fingerprint(text: str, vector: Vector | None) -> int:
+    return hash((text, None if vector is None else vector.astype("<f4").tobytes()))
+
+
+class _Run:
+    def __init__(self, services: Services) -> None:
+        self.id = secrets.token_hex(8)
+        self._services = services
+        self._made: set[int] = set()
+
+    async def still_in_charge(self) -> str:
+        """Gives the revision of the record that says so. Of two runs at once, the later one stays."""
+        record = await self._services.records.get(MODEL_PATH)
+        if not record or record.data.get("reindexing") != self.id:
+            raise Conflict("Another `remember reindex`, or a restore, has taken over. This one has stopped.")
+        return record.revision
+
+    async def embed_the_rest(self, progress: Progress) -> bool:
+        """Says whether any row had a vector that this run did not make for its text."""
+        found_any = False
+        for scope in await _all_scopes(self._services):
+            hits = self._services.index.scan(scope, vectors=True)
+            ids = [hit.id async for hit in hits if _fingerprint(_text(scope, hit), hit.vector) not in self._made]
+            for start in range(0, len(ids), BATCH):
+                await self._embed(scope, ids[start : start + BATCH])
+                progress(len(ids[start : start + BATCH]))
+                found_any = True
+        return found_any
+
+    async def _embed(self, scope: Scope, ids: list[str]) -> None:
+        texts = {id: _text(scope, hit) for id, hit in (await self._services.index.fetch(scope, ids)).items()}
+        vectors = dict(zip(texts, await self._services.embedder.embed_documents([*texts.values()]), strict=True))
+        self._made |= {_fingerprint(text, vectors[id]) for id, text in texts.items()}
+        await self.still_in_charge()
+        try:
+            await self._store(scope, vectors)
+        except LostRace:  # A row that keeps changing must not hold up the others, and the next pass tries it again.
+            for id, vector in vectors.items():
+                with suppress(LostRace):
+                    await retrying(partial(self._store, scope, {id: vector}))
+
+    async def _store(self, scope: Scope, vectors: dict[str, Vector]) -> None:
+        rows = [hit.row() for hit in (await self._services.index.fetch(scope, vectors)).values()]
+        writes = [RowWrite(scope.kind, row, vectors[row["id"]], row["version"]) for row in rows]
+        await self._services.index.write(scope.owner, writes)

@@ -1,0 +1,1 @@
+"""The one way in which anything changes: approval, history and audit, stored in one write."""

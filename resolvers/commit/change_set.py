@@ -1,0 +1,53 @@
+"""A change to one owner's rows and records, as a value that can be looked at, held back and stored."""
+
+from dataclasses import dataclass, field
+
+from ...model.base import Json
+from ...model.properties import Kind
+from ...model.rows import Row, Vector, to_vector, vector_values
+from ...stores.records import Expect, RecordWrite
+
+
+@dataclass(frozen=True, slots=True)
+class RowChange:
+    """`before` is the row as it was read, or None for a new one. If that is no longer so, nothing is stored."""
+
+    kind: Kind
+    before: Row | None
+    after: Row
+    vector: Vector | None
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """`action` names the use case, such as update_memory. The rows and records are stored together or not at all."""
+
+    owner: str
+    action: str
+    rows: list[RowChange] = field(default_factory=list)
+    records: list[RecordWrite] = field(default_factory=list)
+    reason: str | None = None
+
+
+def change_to_json(change: Change) -> Json:
+    rows = [
+        [each.kind, each.before, each.after, None if each.vector is None else vector_values(each.vector)]
+        for each in change.rows
+    ]
+    records = [
+        [list(each.path), each.data, {"rule": each.expect.name} if isinstance(each.expect, Expect) else each.expect]
+        for each in change.records
+    ]
+    return {"owner": change.owner, "action": change.action, "reason": change.reason, "rows": rows, "records": records}
+
+
+def change_from_json(data: Json) -> Change:
+    rows = [
+        RowChange(Kind(kind), before, after, None if vector is None else to_vector(vector))
+        for kind, before, after, vector in data["rows"]
+    ]
+    records = [
+        RecordWrite(tuple(path), stored, Expect[expect["rule"]] if isinstance(expect, dict) else expect)
+        for path, stored, expect in data["records"]
+    ]
+    return Change(data["owner"], data["action"], rows, records, data["reason"])

@@ -1,0 +1,160 @@
+"""What changed in a row, and what was done by whom. Both are stored along with the change, and never edited."""
+
+from collections.abc import AsyncIterator, Iterator
+
+import orjson
+from pydantic import Field
+
+from ...model.base import Count, Id, Json, JsonValue, Model, Time, UserId
+from ...model.precision import precision_of, with_precision
+from ...model.preferences import Precision
+from ...model.properties import Kind
+from ...model.rows import ACCESS_KEYS, Row, own_fields
+from ...model.times import ordered_id
+from ...stores.records import Expect, Path, RecordWrite
+from ..access.views import preferences_of
+from ..core.context import Call
+from ..core.log_pagination import newest, newest_first
+from .change_set import Change, RowChange
+
+UNRECORDED = frozenset({"version", "updated_at", *ACCESS_KEYS})
+IDS_AN_ACTION = 1000
+
+
+class _Deed(Model):
+    id: str
+    """Its id. Later ones sort higher."""
+    action: str
+    """What was done, such as update_memory or delete_relationship."""
+    actor_id: UserId
+    """The user whose credential did it."""
+    by_agent: bool
+    """Whether it was an agent's doing."""
+    channel: str
+    """How it came: api, mcp_tool, ui or cli."""
+    reason: str | None = None
+    """Why, if that was said."""
+    at: Time
+    """When."""
+
+
+class FieldChange(Model):
+    """One field, before and after a change."""
+
+    field: str
+    """Its name."""
+    old_value: JsonValue = None
+    """What it was."""
+    new_value: JsonValue = None
+    """What it became."""
+
+
+class HistoryEntry(_Deed):
+    """One change to a memory or a relationship."""
+
+    version: Count
+    """The version that the change made."""
+    previous_version: Count | None = None
+    """The version that it replaced. That is one less, unless an import made the change."""
+    changes: list[FieldChange]
+    """The fields that differ from the version before."""
+
+
+class Action(_Deed):
+    """Something that a person or an agent did to your memories, relationships, grants or preferences."""
+
+    key_id: str | None = None
+    """The key that was used, if it was one of yours."""
+    memory_ids: list[Id] = Field(default_factory=list)
+    """The memories that it made or changed."""
+    relationship_ids: list[Id] = Field(default_factory=list)
+    """The relationships that it made or changed."""
+
+
+def history_path(owner: str, kind: Kind, id: str) -> Path:
+    return ("users", owner, f"{kind.lower()}_history", id, "versions")
+
+
+def actions_path(owner: str) -> Path:
+    return ("users", owner, "actions")
+
+
+def _as_json(value: object) -> bytes:
+    """To Python, true equals 1."""
+    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+
+
+def _differences(before: Row, after: Row, precision: Precision) -> list[Json]:
+    names = sorted((own_fields(before).keys() | own_fields(after).keys()) - UNRECORDED)
+    old, new = with_precision(before, precision), with_precision(after, precision)
+    return [
+        {"field": name, "old_value": old.get(name), "new_value": new.get(name)}
+        for name in names
+        if _as_json(before.get(name)) != _as_json(after.get(name))
+    ]
+
+
+def _id_lists(rows: list[RowChange]) -> Iterator[Json]:
+    for start in range(0, len(rows) or 1, IDS_AN_ACTION):
+        part = rows[start : start + IDS_AN_ACTION]
+        yield {f"{kind.lower()}_ids": [each.after["id"] for each in part if each.kind is kind] for kind in Kind}
+
+
+async def entries_for(call: Call, change: Change) -> list[RecordWrite]:
+    """The action's record, and a history entry for each changed row. A new row needs none."""
+    caller = call.caller
+    deed = {
+        "action": change.action,
+        "actor_id": caller.user_id,
+        "by_agent": caller.is_agent,
+        "channel": caller.channel,
+        "reason": change.reason,
+        "at": call.timestamp,
+    }
+    key_id = caller.key_id if caller.user_id == change.owner else None
+    entries = [(actions_path(change.owner), deed | ids | {"key_id": key_id}) for ids in _id_lists(change.rows)]
+    # An import may bring the entry for a version along with it.
+    brought = {(write.path[:-1], write.data.get("version")) for write in change.records if write.data}
+    for each in change.rows:
+        collection, version = history_path(change.owner, each.kind, each.after["id"]), each.after["version"]
+        if each.before and (collection, version) not in brought:
+            precision = precision_of((await preferences_of(call, change.owner)).location)
+            entry = {"version": version, "changes": _differences(each.before, each.after, precision)}
+            entries.append((collection, deed | entry | {"previous_version": each.before["version"]}))
+    return [RecordWrite((*collection, ordered_id()), data, Expect.ABSENT) for collection, data in entries]
+
+
+async def history_of(
+    call: Call, kind: Kind, row: Row, limit: int = 50, before: str | None = None
+) -> list[HistoryEntry] | None:
+    """Newest first. Only the owner is told: an old value may be one that a grantee was never meant to see."""
+    if row["user_id"] != call.user_id:
+        return None
+    found = await newest(call, history_path(call.user_id, kind, row["id"]), limit, before)
+    return [HistoryEntry.model_validate(data) for data in found]
+
+
+async def steps_back(call: Call, kind: Kind, row: Row) -> AsyncIterator[tuple[int, Json]]:
+    """Each earlier version of one of the caller's rows that its history leads to, with the values that it had then."""
+    version, undone = row["version"], {}
+    async for record in newest_first(call, history_path(call.user_id, kind, row["id"])):
+        if record.data["version"] == version:
+            version = record.data.get("previous_version") or version - 1
+            undone = undone | {each["field"]: each["old_value"] for each in record.data["changes"]}
+            yield version, undone
+
+
+async def actions(
+    call: Call,
+    limit: int = 50,
+    before: str | None = None,
+    action: str | None = None,
+    by_agent: bool | None = None,
+    memory_id: str | None = None,
+) -> list[Action]:
+    def wanted(data: Json) -> bool:
+        about = memory_id is None or memory_id in data["memory_ids"]
+        return about and action in (None, data["action"]) and by_agent in (None, data["by_agent"])
+
+    found = await newest(call, actions_path(call.user_id), limit, before, wanted)
+    return [Action.model_validate(data) for data in found]

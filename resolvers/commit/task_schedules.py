@@ -1,0 +1,37 @@
+"""When scheduled tasks run next. A change of time zone moves them, in the same write."""
+
+from datetime import datetime
+
+from ...model.base import Json
+from ...model.cron import next_run
+from ...model.times import format_time
+from ...stores.records import Path, RecordWrite
+from ..access.records import parse_preferences, preferences_path
+from ..access.views import preferences_of
+from ..core.context import Call
+from .change_set import Change
+
+TASKS = "tasks"
+
+
+def tasks_path(user_id: str) -> Path:
+    return ("users", user_id, TASKS)
+
+
+def replanned(data: Json, now: datetime) -> Json:
+    return data | {"next_run_at": format_time(next_run(data["cron"], data["timezone"], now)), "attempts": 0}
+
+
+async def moved_to_new_zone(call: Call, change: Change) -> list[RecordWrite]:
+    """The owner's tasks, planned anew, if the change sets their time zone."""
+    for write in change.records:
+        if write.path == preferences_path(change.owner):
+            before = (await preferences_of(call, change.owner)).display
+            after = parse_preferences(change.owner, write.data).display
+            chosen = [each.model_dump(exclude_unset=True).get("timezone") for each in (before, after)]
+            if chosen[0] != chosen[1]:
+                return [
+                    RecordWrite(task.path, replanned(task.data | {"timezone": after.timezone}, call.now), task.revision)
+                    for task in await call.services.records.children(tasks_path(change.owner))
+                ]
+    return []

@@ -1,0 +1,72 @@
+"""The private record of how far each accessor is trusted, and why. The rating is the grant's level itself."""
+
+from ...model.base import Line, Model, Time, Unit, UserId
+from ...model.grant import Grant
+from ...model.times import ordered_id
+from ...stores.records import Path, RecordWrite
+from ..access.records import all_grants
+from ..core.context import Call
+
+
+class TrustChange(Model):
+    """One entry of a trust note."""
+
+    accessor_user_id: UserId
+    """Who it is about."""
+    old_rating: Unit | None = None
+    """Their trust level before, or null if they had no access."""
+    new_rating: Unit | None = None
+    """Their trust level after, or null if they have no access."""
+    reason: Line | None = None
+    """Why."""
+    changed_by: str
+    """The user who made it, or `server` after a refusal or an automatic approval."""
+    at: Time
+    """When."""
+
+
+class TrustNote(Model):
+    """What you and your agents have noted about one accessor. They never see it."""
+
+    accessor_user_id: UserId
+    """Who it is about."""
+    rating: Unit | None = None
+    """The trust level of their grant, or null if they have none in force."""
+    reason: str | None = None
+    """The latest reason that was given."""
+    changes: list[TrustChange]
+    """Every entry, newest first."""
+
+
+def trust_notes_path(owner: str) -> Path:
+    return ("users", owner, "trust_notes")
+
+
+def rating(call: Call, grant: Grant | None) -> float | None:
+    return grant.trust_level if grant and grant.in_force(call.now) else None
+
+
+def trust_change(
+    call: Call, owner: str, accessor: str, before: Grant | None, after: Grant | None, reason: str | None, by: str
+) -> RecordWrite:
+    ratings = {"old_rating": rating(call, before), "new_rating": rating(call, after)}
+    entry = TrustChange(accessor_user_id=accessor, reason=reason, changed_by=by, at=call.timestamp, **ratings)
+    return RecordWrite((*trust_notes_path(owner), ordered_id()), entry.to_json())
+
+
+async def trust_notes(call: Call, accessor: str | None = None) -> list[TrustNote]:
+    grants = await all_grants(call.services.records, call.user_id)
+    changes: dict[str, list[TrustChange]] = {user: [] for user in grants}
+    for record in await call.services.records.children(trust_notes_path(call.user_id), descending=True):
+        entry = TrustChange.model_validate(record.data)
+        changes.setdefault(entry.accessor_user_id, []).append(entry)
+    return [
+        TrustNote(
+            accessor_user_id=user,
+            rating=rating(call, grants.get(user)),
+            reason=next((entry.reason for entry in entries if entry.reason), None),
+            changes=entries,
+        )
+        for user, entries in sorted(changes.items())
+        if accessor in (None, user)
+    ]

@@ -1,0 +1,77 @@
+"""One request: who makes it, when, and what it has used."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from ...model.actor import Caller
+from ...model.base import Json
+from ...model.errors import Forbidden, LimitExceeded
+from ...model.times import format_time
+from ...policy.view import View
+from .services import Services
+
+
+@dataclass(eq=False, slots=True)
+class Call:
+    services: Services
+    caller: Caller
+    ambient: Mapping[str, object] = field(default_factory=dict)
+    """What the platform sent beside the request, unchecked: `location` and `locale`, as JSON text or parsed."""
+    rehearsal: View | None = None
+    """Set while an owner tries a query as an accessor. It is then the only view, and reading it leaves no trace."""
+    now: datetime = field(init=False)
+    warnings: list[str] = field(default_factory=list, init=False)
+    """What the caller should know although the request succeeded."""
+    held: list[Json] = field(default_factory=list, init=False)
+    """A confirmation for each part of the request that waits for the person while the rest went ahead."""
+    memo: dict[object, Any] = field(default_factory=dict, init=False)
+    """What has been read for this request already. A write empties it."""
+    tenants_read: set[str] = field(default_factory=set, init=False)
+    """The owners whose grants this request has used. Each counts as one use, however many fields read through it."""
+    views_used: dict[str, View] = field(default_factory=dict, init=False)
+    """By owner, the first view that a grant gave this request. `rechecking` tests whether they still hold."""
+    rows_read: int = field(default=0, init=False)
+    bytes_used: int = field(default=0, init=False)
+    """The size of the rows that were read, or of the answers if those are larger."""
+
+    def __post_init__(self) -> None:
+        self.now = self.services.clock()
+
+    @property
+    def user_id(self) -> str:
+        return self.caller.user_id
+
+    @property
+    def timestamp(self) -> str:
+        return format_time(self.now)
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+
+    def require_writable(self) -> None:
+        if self.caller.read_only:
+            raise Forbidden("This key is read-only. Make one that is not with `remember key create`.")
+
+    def count_rows(self, count: int) -> None:
+        self.rows_read += count
+        if self.rows_read > self.services.limits.max_rows:
+            raise too_many_rows(self.services.limits.max_rows)
+
+    def count_bytes(self, count: int) -> None:
+        self.bytes_used += count
+        if self.bytes_used > (most := self.services.limits.max_answer_bytes):
+            message = (
+                f"A request may read and return {most:,} bytes. Ask for fewer rows or fields. A change stays made."
+            )
+            raise LimitExceeded(message, limit="max_answer_bytes")
+
+    def take_over_usage(self, other: "Call") -> None:
+        """The parts of one request share its limits."""
+        self.rows_read, self.bytes_used = other.rows_read, other.bytes_used
+
+
+def too_many_rows(most: int) -> LimitExceeded:
+    return LimitExceeded(f"A request may return {most:,} rows in all. Lower its limits or split it.", limit="max_rows")

@@ -1,0 +1,79 @@
+"""Vectors for rows and for queries, all from the one model that the store has recorded."""
+
+import time
+from collections.abc import Sequence
+
+from ...model.base import Json
+from ...model.errors import BadInput, Unavailable
+from ...model.rows import Vector
+from ...stores.embedder import Progress
+from .services import Services
+
+MODEL_PATH = ("store", "embedding")
+RECHECK_SECONDS = 5
+
+
+def _require_same_model(services: Services, recorded: Json) -> None:
+    name = services.embedder.name
+    if recorded["model"] != name:
+        raise Unavailable(
+            f"This store's vectors were made by the model {recorded['model']}, and the model now set is {name}. "
+            "Set REMEMBER_EMBEDDING_MODEL back, or run `remember reindex` to embed everything again."
+        )
+    if recorded.get("reindexing"):
+        raise Unavailable("The store is being embedded again. Wait for `remember reindex`, or run it again to finish.")
+
+
+async def stored_dimensions(services: Services, fresh: bool = True) -> int | None:
+    """The length of the store's vectors, if it has any. Refuses a model other than the one that made them."""
+    dimensions, read_at = services.shared.get("dimensions", (None, 0.0))
+    if fresh or dimensions is None or time.monotonic() - read_at > RECHECK_SECONDS:
+        services.shared.pop("dimensions", None)
+        if not (record := await services.records.get(MODEL_PATH)):
+            return None
+        _require_same_model(services, record.data)
+        dimensions = record.data["dimensions"]
+        services.shared["dimensions"] = (dimensions, time.monotonic())
+    return dimensions
+
+
+def require_length(vector: Vector, dimensions: int | None) -> None:
+    if dimensions is not None and len(vector) != dimensions:
+        raise BadInput(f"The vector has {len(vector)} numbers, and this store's vectors have {dimensions}.")
+
+
+async def expected_dimensions(services: Services) -> int | None:
+    """The length that a caller's vector must have. With the model `none`, the first vector stored sets it."""
+    dimensions = await stored_dimensions(services)
+    if dimensions is None and services.embedder.reads_text:
+        return len((await services.embedder.embed_documents(["length"]))[0])
+    return dimensions
+
+
+async def query_vectors(services: Services, texts: Sequence[str]) -> Vector:
+    await stored_dimensions(services, fresh=False)
+    return await services.embedder.embed_queries(texts)
+
+
+async def row_vectors(
+    services: Services, texts: Sequence[str], given: Sequence[Vector | None], progress: Progress | None = None
+) -> list[Vector | None]:
+    """Each row's vector: the one given, or else its text's. With the model `none`, a row may have none."""
+    vectors = list(given)
+    missing = [number for number, vector in enumerate(vectors) if vector is None]
+    dimensions = await (stored_dimensions(services) if len(missing) == len(vectors) else expected_dimensions(services))
+    if missing and services.embedder.reads_text:
+        made = await services.embedder.embed_documents([texts[number] for number in missing], progress)
+        for number, vector in zip(missing, made, strict=True):
+            vectors[number] = vector
+    if present := [vector for vector in vectors if vector is not None]:
+        for vector in present:
+            require_length(vector, dimensions or len(present[0]))
+        require_length(present[0], await stored_dimensions(services) or await _record_model(services, len(present[0])))
+    return vectors
+
+
+async def _record_model(services: Services, dimensions: int) -> int | None:
+    ours = {"model": services.embedder.name, "dimensions": dimensions}
+    await services.records.update(MODEL_PATH, lambda recorded: recorded or ours)
+    return await stored_dimensions(services)

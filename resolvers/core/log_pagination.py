@@ -1,0 +1,43 @@
+"""Reads a collection of records whose ids sort by time, from the newest back."""
+
+from collections.abc import AsyncIterator, Callable
+
+from ...model.base import Json
+from ...stores.records import Path, Record
+from .context import Call
+
+PAGE = 200
+
+
+async def newest_first(
+    call: Call, collection: Path, before: str | None = None, page: int = PAGE
+) -> AsyncIterator[Record]:
+    while records := await call.services.records.children(collection, after=before, descending=True, limit=page):
+        for record in records:
+            yield record
+        if len(records) < page:
+            return
+        before = records[-1].id
+
+
+async def newest(
+    call: Call, collection: Path, limit: int, before: str | None = None, wanted: Callable[[Json], bool] | None = None
+) -> list[Json]:
+    """Each record's data with its `id`, which is the `before` of the next page.
+
+    A log has no end, so the search for `wanted` ones has one: it stops with a warning that says where to go on.
+    """
+    found: list[Json] = []
+    passed_over, most = 0, call.services.limits.max_rows
+    async for record in newest_first(call, collection, before, PAGE if wanted else limit):
+        if passed_over == most:
+            call.warn(f'The search stopped after {most:,} other entries. To look further, pass before: "{before}".')
+            break
+        if wanted is None or wanted(record.data):
+            found.append(record.data | {"id": record.id})
+        else:
+            passed_over, before = passed_over + 1, record.id
+        if len(found) == limit:
+            break
+    call.count_rows(len(found))
+    return found

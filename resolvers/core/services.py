@@ -1,0 +1,40 @@
+"""What every use case works with."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, TypeVar
+
+from ...model.limits import Limits
+from ...model.times import utc_now
+from ...stores.embedder import Embedder
+from ...stores.index import MemoryIndex
+from ...stores.records import RecordStore
+from .deferred import Deferred
+
+T = TypeVar("T")
+
+
+@dataclass(eq=False)
+class Services:
+    index: MemoryIndex
+    records: RecordStore
+    embedder: Embedder
+    limits: Limits = field(default_factory=Limits)
+    clock: Callable[[], datetime] = utc_now
+    shared: dict[str, Any] = field(default_factory=dict)
+    """What a use case keeps for the life of the process, under a name of its own."""
+
+    def __post_init__(self) -> None:
+        self._deferred = Deferred(self)
+
+    def later(self, sink: Callable[["Services", str, list[T]], Awaitable[None]], owner: str, item: T) -> None:
+        """Hands the item to `sink` in a second, together with the owner's other items for it.
+
+        A crash may lose it. While a store is unavailable it is handed over again, so it may count twice.
+        """
+        self._deferred.add(sink, owner, item)
+
+    async def flush(self, owner: str | None = None) -> None:
+        """Does now what was left for later, for one owner or for all."""
+        await self._deferred.flush(owner)

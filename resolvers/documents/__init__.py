@@ -1,1 +1,0 @@
-"""Documents: adding, listing, deleting and restoring them."""

@@ -1,1 +1,0 @@
-"""The life of memories and relationships: creating, changing, deleting, and their history."""

@@ -1,1 +1,0 @@
-"""Memory that expires and refreshes itself: volatile records, their sources and the scheduler."""

@@ -1,0 +1,1 @@
+"""Memories that are made from something else: documents and web searches."""

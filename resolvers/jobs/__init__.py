@@ -1,0 +1,1 @@
+"""What runs in the background: scheduled tasks, reminders and the removal of expired records."""

@@ -1,0 +1,135 @@
+"""Runs what is due. Every server process does so, and a conditional write decides which of them gets each item."""
+
+import asyncio
+import random
+from collections import defaultdict
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from datetime import timedelta
+
+import structlog
+
+from ...model.actor import Caller
+from ...model.base import Json
+from ...model.errors import RateLimited, RememberError, Unavailable
+from ...model.times import format_time, parse_time
+from ...model.volatile import FetchInput
+from ...stores.records import LostRace, Record, RecordWrite
+from ..commit.reminders import REMINDERS, send_reminder
+from ..commit.task_schedules import TASKS, replanned
+from ..core.context import Call
+from ..core.notifications import notice
+from ..core.services import Services
+from ..volatile.refreshing import keep_reading, read_source
+from ..volatile.volatile import note_failure
+from .sweeping import sweep, through_second_of
+
+PAGE = 200
+TICK_SECONDS = 10
+SWEEP_SECONDS = 300
+USERS_AT_ONCE = 8
+LAPSE = timedelta(days=14)
+RETRY = timedelta(minutes=15)
+MOST_ATTEMPTS = 3
+
+
+async def _lapse(call: Call, task: Record) -> None:
+    namespace, key = task.data["namespace"], task.data["key"]
+    message = f"The scheduled refresh of {namespace} for {key} has ended: nobody read it for {LAPSE.days} days."
+    told = notice(call.user_id, "task_lapsed", message, call.timestamp, namespace=namespace, key=key)
+    await call.services.records.commit([RecordWrite(task.path, None, task.revision), told])
+
+
+async def _run_task(call: Call, task: Record) -> None:
+    """The claim plans another attempt, which stands if the source is down or this process dies."""
+    records, data = call.services.records, task.data
+    if call.now - parse_time(data.get("unread_since", call.timestamp)) >= LAPSE:
+        await _lapse(call, task)
+        return
+    claim = {"unread_since": call.timestamp} | replanned(data, call.now) | {"last_run_at": call.timestamp}
+    if data["attempts"] + 1 < MOST_ATTEMPTS and call.now + RETRY < parse_time(claim["next_run_at"]):
+        claim |= {"attempts": data["attempts"] + 1, "next_run_at": format_time(call.now + RETRY)}
+    await records.put(task.path, claim, task.revision)
+
+    given, fault = FetchInput.model_validate(data, extra="ignore"), None
+    try:
+        await keep_reading(call, given, await read_source(call, given), task.path)
+    except RememberError as error:
+        fault = error
+        await note_failure(call, given.namespace, given.key, error.message)
+
+    def finished(current: Json | None) -> Json | None:
+        if not current or current.get("last_run_at") != call.timestamp:
+            return current
+        planned = current if isinstance(fault, Unavailable | RateLimited) else replanned(current, call.now)
+        return planned | {"last_error": fault and fault.message}
+
+    await records.update(task.path, finished)
+
+
+async def _work_off(
+    services: Services,
+    find: Callable[[str], Awaitable[list[Record]]],
+    field: str,
+    work: Callable[[Call, Record], Awaitable[None]],
+) -> None:
+    """One user's items go one at a time, and a fault in one item does not hold up another."""
+    turns = asyncio.Semaphore(USERS_AT_ONCE)
+
+    async def for_user(user_id: str, items: list[Record]) -> int:
+        done = 0
+        async with turns:
+            for item in items:
+                try:
+                    await work(Call(services, Caller(user_id)), item)
+                except LostRace:
+                    pass
+                except Exception:
+                    structlog.get_logger().exception("scheduled work failed", collection=item.path[-2])
+                    continue
+                done += 1
+        return done
+
+    while True:
+        now, due = services.clock(), defaultdict[str, list[Record]](list)
+        found = await find(through_second_of(now))
+        for record in found:
+            if parse_time(record.data[field]) <= now:
+                due[record.path[1]].append(record)
+        done = sum(await asyncio.gather(*(for_user(*each) for each in due.items())))
+        if len(found) < PAGE or not done:
+            return
+
+
+async def run_tasks(services: Services) -> None:
+    """Runs that were missed while no server was up are made good with a single one."""
+    await _work_off(
+        services, lambda now: services.records.find(TASKS, "next_run_at", "<=", now, PAGE), "next_run_at", _run_task
+    )
+
+
+async def send_reminders(services: Services) -> None:
+    await _work_off(
+        services, lambda now: services.records.find(REMINDERS, "due_at", "<=", now, PAGE), "due_at", send_reminder
+    )
+
+
+async def _repeat(services: Services, job: Callable[[Services], Awaitable[None]], seconds: float) -> None:
+    while True:
+        await asyncio.sleep(seconds * random.uniform(0.5, 1))  # Processes that started together drift apart.
+        try:
+            await job(services)
+        except Exception:
+            structlog.get_logger().exception("scheduled work failed", job=job.__name__)
+
+
+@asynccontextmanager
+async def running_scheduler(services: Services) -> AsyncIterator[None]:
+    jobs = (run_tasks, TICK_SECONDS), (send_reminders, TICK_SECONDS), (sweep, SWEEP_SECONDS)
+    loops = [asyncio.create_task(_repeat(services, *job)) for job in jobs]
+    try:
+        yield
+    finally:
+        for loop in loops:
+            loop.cancel()
+        await asyncio.gather(*loops, return_exceptions=True)

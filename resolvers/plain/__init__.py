@@ -1,1 +1,0 @@
-"""Questions in plain English, such as "recipes I saved near here last March", read by rules and with no LLM."""

@@ -1,0 +1,148 @@
+"""Reading and changing preferences. The record holds only what its user has set."""
+
+from typing import Any
+
+import orjson
+
+from ...model.base import Json, JsonValue, Model, Time, UserId
+from ...model.errors import BadInput, quoted
+from ...model.preference_paths import definition_of
+from ...model.preferences import CATEGORIES, Preferences
+from ...model.times import ordered_id
+from ...stores.records import Expect, Path, RecordWrite, retrying, unchanged_since
+from ..access.locale import display_of
+from ..access.records import parse_preferences, preferences_path
+from ..access.views import preferences_of
+from ..commit.apply import Change, apply
+from ..core.context import Call
+from ..core.log_pagination import newest
+
+# What `preferences` gives beside the categories, so that its answer can be sent back as it is.
+READ_ONLY = Preferences.model_fields.keys() - CATEGORIES
+
+
+class PreferenceChange(Model):
+    """One preference, before and after a change."""
+
+    id: str
+    """The change's id. Later ones sort higher."""
+    user_id: UserId
+    """Whose preference it is."""
+    path: str
+    """Its dotted path."""
+    old_value: JsonValue = None
+    """What it was."""
+    new_value: JsonValue = None
+    """What it became."""
+    message: str
+    """The change, in a sentence."""
+    reason: str | None = None
+    """Why, if that was said."""
+    changed_via: str
+    """How it came: api, mcp_tool, ui or cli."""
+    conversation_id: str | None = None
+    """The conversation in which it was asked for."""
+    timestamp: Time
+    """When."""
+
+
+def change_history_path(user_id: str) -> Path:
+    return (*preferences_path(user_id), "change_history")
+
+
+async def current_preferences(call: Call) -> Preferences:
+    """The caller's preferences as they apply to this request, whose locale fills in `display`."""
+    return (await preferences_of(call, call.user_id)).model_copy(update={"display": await display_of(call)})
+
+
+def _by_path(partial: Json) -> Json:
+    values: Json = {}
+    for key, value in partial.items():
+        if key in CATEGORIES and isinstance(value, dict):
+            values |= {f"{key}.{name}": each for name, each in value.items()}
+        elif key not in READ_ONLY:
+            values[key] = value
+    return values
+
+
+def _checked(path: str, value: Any) -> Any:
+    definition = definition_of(path)
+    if value is None:
+        return None
+    category, _, name = path.partition(".")
+    try:
+        return _value_at(Preferences.checked({"user_id": "anyone", category: {name: value}}), path)
+    except BadInput as error:
+        raise BadInput(f"{quoted(value)} does not fit {error.message}. It means: {definition.description}") from None
+
+
+def _value_at(preferences: Preferences, path: str) -> Any:
+    category, _, name = path.partition(".")
+    return getattr(getattr(preferences, category), name)
+
+
+def _with(stored: Json, values: Json) -> Json:
+    changed = dict(stored)
+    for path, value in values.items():
+        category, _, name = path.partition(".")
+        chosen = {**changed.get(category, {}), name: value}
+        changed[category] = {key: each for key, each in chosen.items() if each is not None}
+    return changed
+
+
+def _sentence(path: str, old: Any, new: Any) -> str:
+    was, now = orjson.dumps(old).decode(), orjson.dumps(new).decode()
+    return f"{path} stays {now}." if old == new else f"{path} changed from {was} to {now}."
+
+
+async def _set(call: Call, given: Json, reason: str | None, conversation_id: str | None) -> list[PreferenceChange]:
+    call.require_writable()
+    values = {path: _checked(path, value) for path, value in given.items()}
+    user_id = call.user_id
+    about = {"user_id": user_id, "reason": reason, "conversation_id": conversation_id}
+    about |= {"changed_via": call.caller.channel, "timestamp": call.timestamp}
+
+    async def attempt() -> list[PreferenceChange]:
+        record = await call.services.records.get(preferences_path(user_id))
+        stored = record.data if record else {"user_id": user_id, "created_at": call.timestamp}
+        changed = _with(stored, values) | {"updated_at": call.timestamp}
+        before, after = parse_preferences(user_id, stored), parse_preferences(user_id, changed)
+        writes, changes = [RecordWrite(preferences_path(user_id), changed, unchanged_since(record))], []
+        for path in values:
+            id, old, new = ordered_id(), _value_at(before, path), _value_at(after, path)
+            entry = about | {"path": path, "old_value": old, "new_value": new, "message": _sentence(path, old, new)}
+            changes.append(PreferenceChange.checked(entry | {"id": id}))
+            if old != new:
+                writes.append(RecordWrite((*change_history_path(user_id), id), entry, Expect.ABSENT))
+        await apply(call, Change(user_id, "update_preference", records=writes, reason=reason))
+        return changes
+
+    return await retrying(attempt)
+
+
+async def update_preference(
+    call: Call, path: str, value: Any, reason: str | None = None, conversation_id: str | None = None
+) -> PreferenceChange:
+    """None returns the preference to its default."""
+    return (await _set(call, {path: value}, reason, conversation_id))[0]
+
+
+async def update_preferences(
+    call: Call, partial: Json, reason: str | None = None, conversation_id: str | None = None
+) -> list[PreferenceChange]:
+    """Changes all that are named, by category or by dotted path, or none of them."""
+    if not (values := _by_path(partial)):
+        raise BadInput('Name at least one preference, as in {"search": {"default_limit": 20}}.')
+    return await _set(call, values, reason, conversation_id)
+
+
+async def preference_history(
+    call: Call, path: str | None = None, limit: int = 50, before: str | None = None
+) -> list[PreferenceChange]:
+    """Newest first."""
+    if path is not None:
+        definition_of(path)
+    found = await newest(
+        call, change_history_path(call.user_id), limit, before, lambda each: path in (None, each["path"])
+    )
+    return [PreferenceChange.model_validate(data) for data in found]

@@ -1,1 +1,0 @@
-"""Ranked search. It reads only through the caller's scope, so it is the same on every engine and for every grantee."""

@@ -1,0 +1,87 @@
+"""`recall`: the best of the caller's memories, documents and volatile records, in one list."""
+
+import heapq
+
+from ...model.base import GRAPHQL_INT_MAX, Json
+from ...model.filters import is_null
+from ...model.recall import DOCUMENT_LIMIT, DOCUMENT_THRESHOLD, VOLATILE_LIMIT, RecallHit
+from ...model.rows import Vector
+from ...model.terms import query_terms, row_terms
+from ...model.times import parse_time
+from ..core.context import Call
+from ..core.embedding import query_vectors
+from ..volatile.volatile import live_records, read_out, vector_of
+from .search import Found, search_memories
+
+LEAST_RELEVANCE = 0.6
+LEAST_SHARE = 0.5
+
+
+def _share(asked: set[str], terms: list[str]) -> float:
+    return len(asked.intersection(terms)) / max(len(asked), 1)
+
+
+def _hit(call: Call, fields: Json, source: str, score: float, updated_at: str) -> RecallHit:
+    age = min(max(int((call.now - parse_time(updated_at)).total_seconds()), 0), GRAPHQL_INT_MAX)
+    own = {"source": source, "score": round(score, 4), "updated_at": updated_at, "age_seconds": age}
+    return RecallHit.model_validate(fields | own, extra="ignore")
+
+
+def _row_hit(call: Call, asked: set[str], found: Found, source: str) -> RecallHit:
+    score = max(found.relevance or 0.0, _share(asked, row_terms(found.memory)))
+    return _hit(call, found.memory, source, score, found.memory["updated_at"])
+
+
+async def _volatile_hits(call: Call, query: str, asked: set[str], limit: int) -> list[RecallHit]:
+    live = await live_records(call)
+    vector = (await query_vectors(call.services, [query]))[0] if live and call.services.embedder.reads_text else None
+    calibration = None if vector is None else await call.services.embedder.calibration()
+
+    def relevance(own: Vector | None) -> float:
+        if calibration is None or vector is None or own is None or len(own) != len(vector):
+            return 0.0
+        return calibration.relevance.between(vector, own)
+
+    scored = []
+    for data in live:
+        by_words, by_meaning = _share(asked, data["terms"].split()), relevance(vector_of(call, data))
+        if by_words >= LEAST_SHARE or by_meaning >= LEAST_RELEVANCE:
+            scored.append((max(by_words, by_meaning), data))
+    best = heapq.nlargest(limit, scored, key=lambda each: (each[0], parse_time(each[1]["stored_at"])))
+    records = read_out(call, [data for _, data in best])
+    return [
+        _hit(call, record.to_json(), "volatile", fit, record.stored_at)
+        for (fit, _), record in zip(best, records, strict=True)
+    ]
+
+
+async def recall(
+    call: Call,
+    query: str,
+    limit: int | None = None,
+    document_limit: int = DOCUMENT_LIMIT,
+    document_threshold: float = DOCUMENT_THRESHOLD,
+    volatile_limit: int = VOLATILE_LIMIT,
+) -> list[RecallHit]:
+    """Each kind keeps the order of its own search, and the scores decide how the three are woven together."""
+    memories = await search_memories(call, query, limit=limit, where=is_null("document_id"))
+    withheld, asked = memories.withheld_low_trust, set(query_terms(query))
+    from_documents: list[RecallHit] = []
+    if document_limit:
+        passages = await search_memories(
+            call,
+            query,
+            limit=document_limit,
+            where=is_null("document_id", False),
+            min_relevance=document_threshold,
+            track_access=False,
+        )
+        withheld += passages.withheld_low_trust
+        # Where meaning plays no part, the threshold is on the share of the query's words.
+        hits = (_row_hit(call, asked, each, "document") for each in passages.hits)
+        from_documents = [hit for hit in hits if hit.score >= round(document_threshold, 4)]
+    if withheld:
+        call.warn(f"Private matches left out: {withheld}. The preference search.include_low_trust shows them.")
+    from_volatile = await _volatile_hits(call, query, asked, volatile_limit) if volatile_limit else []
+    from_memories = [_row_hit(call, asked, each, "memory") for each in memories.hits]
+    return list(heapq.merge(from_volatile, from_memories, from_documents, key=lambda hit: -hit.score))

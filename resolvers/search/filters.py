@@ -1,0 +1,83 @@
+"""The plain filters of ranked search, as a `Filter` tree."""
+
+from datetime import date
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from ...model.base import Labels, Model, Time, Unit
+from ...model.errors import BadInput
+from ...model.filters import Condition, Filter, GeoRange, Operator, all_of, any_value
+from ...model.location import Coordinates
+from ...model.memory import TRUST_SCALE
+from ...model.times import parse_time
+from ..access.location import here
+from ..core.context import Call
+
+DEFAULT_RADIUS_METRES = 1000
+
+
+def _through_the_day(value: object) -> object:
+    try:
+        return f"{date.fromisoformat(str(value).strip())}T23:59:59.999999Z"
+    except ValueError:
+        return value
+
+
+class SearchFilters(Model):
+    """Narrows a search. Every filter that is given must hold."""
+
+    types: Labels | None = None
+    """Only memories of one of these types."""
+    tags: Labels | None = None
+    """Only memories with one of these tags."""
+    weight_min: Unit | None = None
+    """The least weight."""
+    trust_min: Unit | None = Field(default=None, description=f"The least trust. {TRUST_SCALE}")
+    date_from: Time | None = None
+    """Only memories made at or after this ISO 8601 time."""
+    date_to: Annotated[Time, BeforeValidator(_through_the_day)] | None = None
+    """Only memories made at or before this ISO 8601 time. A date alone takes in that whole UTC day."""
+    near_location: Coordinates | None = None
+    """Only memories made near this point."""
+    near_here: bool | None = None
+    """Only memories made near the position that your app sent with this request."""
+    radius_meters: Annotated[float, Field(gt=0, le=20_100_000)] | None = None
+    """How near, in metres. The default is 1,000."""
+
+
+def at_least(path: str, least: float | None) -> Filter | None:
+    return None if least is None else Condition(path, Operator.GREATER_THAN_EQUAL, least)
+
+
+def one_of(path: str, values: list[str] | None) -> Filter | None:
+    return any_value(path, values) if values else None
+
+
+def _place(call: Call, filters: SearchFilters) -> Filter | None:
+    if filters.near_here and filters.near_location:
+        raise BadInput("Give `near_location` or `near_here`, not both.")
+    centre = here(call) if filters.near_here else filters.near_location
+    if centre is None:
+        if filters.radius_meters:
+            raise BadInput("`radius_meters` needs a centre. Give `near_location` or `near_here`.")
+        return None
+    circle = GeoRange(centre.latitude, centre.longitude, filters.radius_meters or DEFAULT_RADIUS_METRES)
+    return Condition("coordinates", Operator.WITHIN_GEO_RANGE, circle)
+
+
+def filter_tree(call: Call, filters: SearchFilters | None) -> Filter | None:
+    if filters is None:
+        return None
+    start, end = (parse_time(time) if time else None for time in (filters.date_from, filters.date_to))
+    if start and end and start > end:
+        raise BadInput("`date_from` is after `date_to`, so nothing could match. Swap them.")
+    return all_of(
+        one_of("type", filters.types),
+        one_of("tags", filters.tags),
+        at_least("weight", filters.weight_min),
+        at_least("trust", filters.trust_min),
+        start and Condition("created_at", Operator.GREATER_THAN_EQUAL, start),
+        end and Condition("created_at", Operator.LESS_THAN_EQUAL, end),
+        _place(call, filters),
+    )

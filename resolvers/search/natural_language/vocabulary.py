@@ -1,0 +1,68 @@
+"""The types, tags and places that a question may name: those of the memories that the caller can see, and no others."""
+
+from ....model.filters import Condition, Filter, Operator, Or, any_value
+from ....model.terms import FUNCTION_WORDS, folded, text_terms
+from ....model.tokens import STOPWORDS, words
+from ....policy.fields import may_read
+from ....policy.scope import Scope
+from ....stores.index import MemoryIndex
+
+MOST_VALUES = 5000
+IRREGULAR = {"people": "person", "persons": "person"}
+
+
+def _key(text: str) -> str:
+    return "".join(words(folded(text))) or text
+
+
+def singulars(word: str) -> list[str]:
+    """What the word would be the plural of, if it is one."""
+    if word in IRREGULAR:
+        return [IRREGULAR[word]]
+    endings = (("s", ""), ("es", ""), ("ies", "y"))
+    is_plural = len(word) > 3 and not word.endswith("ss")
+    return [word.removesuffix(old) + new for old, new in endings if is_plural and word.endswith(old)]
+
+
+class Vocabulary:
+    def __init__(self, index: MemoryIndex, scope: Scope) -> None:
+        self._index, self._scope = index, scope
+        self._known: dict[str, dict[str, list[str]]] = {}
+
+    async def _values(self, path: str) -> dict[str, list[str]]:
+        if path not in self._known:
+            known = self._known[path] = {}
+            if may_read(self._scope.view, self._scope.kind, path):
+                groups = await self._index.aggregate(self._scope, statistics={}, group_by=path, limit=MOST_VALUES)
+                for value in sorted(group.value for group in groups if group.value):
+                    known.setdefault(_key(value), []).append(value)
+        return self._known[path]
+
+    async def spellings(self, path: str, name: str, inflect: bool = True) -> list[str]:
+        """The stored values that a name stands for, whatever their case, accents and punctuation."""
+        known, key = await self._values(path), _key(name)
+        forms = [key, *singulars(key), f"{key}s"] if inflect else [key]
+        return [value for form in dict.fromkeys(forms) for value in known.get(form, ())]
+
+    async def place(self, name: str) -> Filter | None:
+        found = {path: await self.spellings(path, name, inflect=False) for path in ("city", "country")}
+        return any_of([any_value(path, values) for path, values in found.items() if values])
+
+
+def any_of(filters: list[Filter]) -> Filter | None:
+    return None if not filters else filters[0] if len(filters) == 1 else Or(tuple(filters))
+
+
+def mentioning(topic: str) -> list[Filter]:
+    """For each word of a topic, a filter for the memories that have it, in the singular or the plural."""
+    filters: list[Filter] = []
+    for word in dict.fromkeys(words(topic)):
+        if len(text_terms(word)) > 1:  # A script without spaces.
+            filters.append(Or(tuple(Condition(path, Operator.LIKE, f"*{word}*") for path in ("title", "content"))))
+        elif forms := [each for each in (word, *(singulars(word) or [f"{word}s"])) if _is_searchable(word, each)]:
+            filters.append(Or(tuple(any_value(path, forms) for path in ("title", "content", "tags"))))
+    return filters
+
+
+def _is_searchable(word: str, form: str) -> bool:
+    return all(each not in FUNCTION_WORDS and each not in STOPWORDS and each != "s" for each in (word, form))

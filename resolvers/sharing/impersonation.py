@@ -1,0 +1,104 @@
+"""Lets an owner see their memories as an accessor would."""
+
+import uuid
+
+from ...model.actor import Caller
+from ...model.base import Id, Model, UserId
+from ...model.errors import BadInput, Forbidden
+from ...model.grant import Grant
+from ...model.properties import Kind
+from ...model.query import DeletedFilter
+from ...policy.clauses import memory_clauses
+from ...policy.hints import Disclosure, disclosure
+from ...policy.matches import matches
+from ...policy.view import View, chain_holds, owner_view
+from ..access.views import preferences_of, stored_chain, stored_grant, view_of
+from ..core.context import Call
+from ..query.lookup import stored_hit
+
+
+class VisibilityCheck(Model):
+    """One rule that a memory must pass."""
+
+    rule: str
+    """sharing, grant, owner, trust, type, scope, blocks, deleted or expiry."""
+    passed: bool
+    """Whether the memory passes it."""
+    reason: str
+    """What the rule asks for."""
+
+
+class Visibility(Model):
+    """Why an accessor does or does not see one of your memories."""
+
+    accessor_user_id: UserId
+    """The accessor."""
+    memory_id: Id
+    """The memory."""
+    visible: bool
+    """Whether they see it."""
+    hinted: bool
+    """Whether, not seeing it, they may get a hint of it."""
+    checks: list[VisibilityCheck]
+    """Every rule. Without a grant, only the first two."""
+
+
+def _require_other(call: Call, accessor: str) -> None:
+    if accessor == call.user_id:
+        raise BadInput("You see all of your own memories. Name another user.")
+
+
+async def accessors_view(call: Call, accessor: str) -> View | None:
+    _require_other(call, accessor)
+    return await view_of(call, call.user_id, accessor)
+
+
+async def _supposed_view(call: Call, accessor: str, trust_level: float) -> View:
+    """As if sharing were on and the accessor had a grant at that level, with the scope and blocks of any they have."""
+    _require_other(call, accessor)
+    stored = await stored_grant(call, call.user_id, accessor)
+    names = {"owner_user_id": call.user_id, "accessor_user_id": accessor, "granted_at": call.timestamp}
+    terms = {"granted_by": call.user_id, "trust_level": trust_level, "revoked": False}
+    return View(call.user_id, call.now, (Grant.checked((stored.to_json() if stored else names) | terms),))
+
+
+async def rehearsal(call: Call, accessor: str, trust_level: float | None = None) -> Call:
+    """A call that sees the caller's memories as the accessor would.
+
+    It is made by a user who does not exist, so nothing of the accessor's own, or shared with them, is in its reach.
+    """
+    if call.rehearsal:
+        raise BadInput("`viewAs` cannot be used inside `viewAs`.")
+    view = await (
+        accessors_view(call, accessor) if trust_level is None else _supposed_view(call, accessor, trust_level)
+    )
+    if view is None:
+        raise Forbidden(
+            "That user has no access to your memories now. Give a `trust_level` to see what one would show."
+        )
+    return Call(call.services, Caller(f"nobody-{uuid.uuid4()}", is_agent=True, read_only=True), rehearsal=view)
+
+
+async def visibility(call: Call, accessor: str, memory_id: str) -> Visibility:
+    view = await accessors_view(call, accessor)
+    row = (await stored_hit(call, owner_view(call.user_id, call.now), Kind.MEMORY, memory_id)).row()
+    privacy = (await preferences_of(call, call.user_id)).privacy
+    chain = await stored_chain(call, call.user_id, accessor)
+    in_force = chain_holds(call.user_id, chain, call.now)
+    checks = [
+        VisibilityCheck(rule="sharing", passed=privacy.allow_cross_user_access, reason="Sharing is switched on."),
+        VisibilityCheck(rule="grant", passed=in_force, reason="They have a grant that is not revoked or expired."),
+    ]
+    if chain:
+        checks += [
+            VisibilityCheck(rule=clause.name, passed=matches(clause.filter, row, {}), reason=clause.reason)
+            for clause in memory_clauses(View(call.user_id, call.now, tuple(chain)), DeletedFilter.exclude)
+        ]
+    told = disclosure(view, privacy.enforcement_mode, row) if view else Disclosure.NOTHING
+    return Visibility(
+        accessor_user_id=accessor,
+        memory_id=memory_id,
+        visible=told is Disclosure.WHOLE,
+        hinted=Disclosure.NOTHING < told < Disclosure.WHOLE,
+        checks=checks,
+    )

@@ -1,0 +1,130 @@
+"""Fills volatile records from their sources, now or on a schedule."""
+
+from functools import partial
+
+from ...model.base import Json
+from ...model.errors import BadInput, Forbidden, NotFound, RememberError, Unavailable, quoted
+from ...model.stored_settings import FEEDS
+from ...model.volatile import (
+    HERE,
+    SOURCE_TTL,
+    FetchInput,
+    Reading,
+    Task,
+    TaskInput,
+    VolatileInput,
+    VolatileRecord,
+    canonical_key,
+)
+from ...sources.news import read_news
+from ...sources.quotes import checked_symbol, read_quote
+from ...sources.replies import Get
+from ...sources.weather import OpenMeteo, Place
+from ...stores.records import Path
+from ..access.location import latest_location
+from ..core.context import Call
+from ..core.locks import turn_to_read
+from .downloads import allowance, download
+from .stored_settings import Effective, effective, effective_under
+from .tasks import add_task, note_wanted
+from .volatile import note_failure, store_volatile
+
+MOST_REPLY_BYTES = 4 * 2**20
+
+
+def _getter(call: Call, setting: Effective) -> Get:
+    return partial(download, call, trusted=setting.by_operator, most_bytes=MOST_REPLY_BYTES)
+
+
+async def _service(call: Call, key: str) -> tuple[Get, Json]:
+    setting = await effective(call.services, call.user_id, key)
+    if setting.value is None:
+        raise Unavailable(f"This source has no address yet. The operator gives it with `remember settings set {key}`.")
+    return _getter(call, setting), setting.value
+
+
+async def _own_place(call: Call, service: OpenMeteo) -> Place:
+    location = await latest_location(call)
+    address = location.address if location else None
+    if location and location.gps:
+        name = address.city if address and address.city else "your latest location"
+        return Place(name, location.gps.latitude, location.gps.longitude)
+    if not address or not address.city:
+        raise BadInput("No location of yours is known. Give a city as the key, or send one in X-User-Location.")
+    try:
+        return await service.locate(", ".join(filter(None, (address.city, address.state, address.country))))
+    except NotFound:  # A device may name the region in another language than the search does.
+        return await service.locate(address.city)
+
+
+async def _weather(call: Call, key: str) -> Reading:
+    service = OpenMeteo(*await _service(call, "api.openmeteo"))
+    place = await (_own_place(call, service) if key == HERE else service.locate(key))
+    return await service.forecast(place, (await effective(call.services, call.user_id, "weather.units")).value)
+
+
+async def feeds_of(call: Call) -> dict[str, Effective]:
+    return {each.key.removeprefix(FEEDS): each for each in await effective_under(call.services, call.user_id, FEEDS)}
+
+
+async def _feed(call: Call, name: str) -> Effective:
+    if name not in (feeds := await feeds_of(call)):
+        known = f" You have {', '.join(list(feeds)[:20])}." if feeds else ""
+        raise NotFound(f"There is no feed {quoted(name)}. Put its address in a setting named {FEEDS}NAME.{known}")
+    return feeds[name]
+
+
+def _key_of(given: FetchInput) -> str:
+    if given.namespace != "weather" and "key" not in given.model_fields_set:
+        raise BadInput(f"key: {given.namespace} needs one, which is the name of a feed or a ticker symbol.")
+    return canonical_key(given.namespace, given.key)
+
+
+async def read_source(call: Call, given: FetchInput) -> Reading:
+    key = _key_of(given)
+    await allowance(call)
+    if given.namespace == "weather":
+        return await _weather(call, key)
+    if given.namespace == "news":
+        feed = await _feed(call, key)
+        reply = await _getter(call, feed)(feed.value)
+        async with turn_to_read(call, "feeds"):
+            return await read_news(key, reply)
+    return await read_quote(*await _service(call, "api.alpha_vantage"), key)
+
+
+async def keep_reading(call: Call, given: FetchInput, reading: Reading, task: Path | None = None) -> VolatileRecord:
+    ttl = given.ttl_seconds or SOURCE_TTL[given.namespace]
+    fields = {"namespace": given.namespace, "key": given.key, "content": reading.content, "data": reading.data}
+    return await store_volatile(call, VolatileInput.checked(fields | {"ttl_seconds": ttl}), reading.source, task=task)
+
+
+async def fetch_volatile(call: Call, given: FetchInput) -> VolatileRecord:
+    """If the source fails, gives the last good value with its `refresh_error`, or raises if there is none."""
+    call.require_writable()
+    note_wanted(call, given.namespace, given.key)
+    try:
+        reading = await read_source(call, given)
+    except RememberError as error:
+        is_allowed = not isinstance(error, Forbidden)
+        if not (is_allowed and (last := await note_failure(call, given.namespace, given.key, error.message))):
+            raise
+        call.warn(f"This is the value of {last.stored_at}, because the refresh failed: {error.message}")
+        return last
+    return await keep_reading(call, given, reading)
+
+
+async def schedule_task(call: Call, given: TaskInput) -> Task:
+    """Replaces the record's task, if it has one."""
+    key = _key_of(given)
+    if given.namespace == "news":
+        await _feed(call, key)
+    elif given.namespace == "quotes":
+        checked_symbol(key)
+    task = await add_task(call, given, replace=True)
+    assert task
+    try:
+        await allowance(call)
+    except Forbidden as error:
+        call.warn(error.message)
+    return task

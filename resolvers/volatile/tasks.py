@@ -1,0 +1,68 @@
+"""A user's scheduled refreshes: one for each volatile record at most."""
+
+from ...model.base import Json
+from ...model.errors import LimitExceeded, NotFound, quoted
+from ...model.volatile import Task, TaskInput, canonical_key, volatile_id
+from ...stores.records import RecordWrite, retrying
+from ..access.locale import display_of
+from ..access.reauthorize import recheck_if_slow
+from ..commit.task_schedules import TASKS, replanned, tasks_path
+from ..core.context import Call
+from ..core.locks import turn_to_write
+from ..core.services import Services
+
+MOST_TASKS = 20
+
+
+def _shown(data: Json) -> Task:
+    return Task.model_validate(data, extra="ignore")
+
+
+async def list_tasks(call: Call) -> list[Task]:
+    tasks = [_shown(record.data) for record in await call.services.records.children(tasks_path(call.user_id))]
+    return sorted(tasks, key=lambda task: (task.namespace, task.key))
+
+
+async def add_task(call: Call, given: TaskInput, *, replace: bool) -> Task | None:
+    """None if there is one already, and it is not to be replaced."""
+    call.require_writable()
+    await recheck_if_slow(call)
+    records, collection = call.services.records, tasks_path(call.user_id)
+    path = (*collection, volatile_id(given.namespace, given.key))
+    terms = {"key": canonical_key(given.namespace, given.key), "cron": " ".join(given.cron.split())}
+    terms |= {"timezone": (await display_of(call)).timezone, "created_at": call.timestamp}
+    data = replanned(given.to_json() | terms, call.now)
+
+    async def attempt() -> Task | None:
+        turn = await turn_to_write(records, collection[:-1], TASKS)
+        before = await records.get(path)
+        if before and not replace:
+            return None
+        if not before and len(await records.children(collection)) >= MOST_TASKS:
+            raise LimitExceeded(f"You may have {MOST_TASKS} scheduled tasks. Remove one first.")
+        await records.commit([RecordWrite(path, data), turn])
+        return _shown(data)
+
+    return await retrying(attempt)
+
+
+async def remove_task(call: Call, namespace: str, key: str) -> Task:
+    call.require_writable()
+    if not (record := await call.services.records.get((*tasks_path(call.user_id), volatile_id(namespace, key)))):
+        raise NotFound(f"You have no task for {quoted(key)} in {namespace}. List your tasks to see their keys.")
+    await call.services.records.put(record.path, None)
+    return _shown(record.data)
+
+
+async def _mark_read(services: Services, owner: str, task_ids: list[str]) -> None:
+    def read(data: Json | None) -> Json | None:
+        return data and {name: value for name, value in data.items() if name != "unread_since"}
+
+    for record in await services.records.get_many([(*tasks_path(owner), id) for id in set(task_ids)]):
+        if record and "unread_since" in record.data:
+            await services.records.update(record.path, read)
+
+
+def note_wanted(call: Call, namespace: str, key: str) -> None:
+    """Keeps the record's task, if it has one, from lapsing."""
+    call.services.later(_mark_read, call.user_id, volatile_id(namespace, key))

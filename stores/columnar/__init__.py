@@ -1,0 +1,1 @@
+"""Rows in memory, as numpy columns and postings. Both engines filter and count with it."""

@@ -1,0 +1,124 @@
+"""One property of every row, in arrays indexed by slot."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ...model.properties import DataType, Property
+from ...model.rows import Row
+from ..ranking.ordering import sort_key
+from .growable_array import Growing
+
+Mask = NDArray[np.bool_]
+Slots = NDArray[np.intp]
+Keys = NDArray[Any]
+
+NULL_KEY = np.iinfo(np.int64).min + 1
+
+
+class Scalars:
+    """Numbers, dates in microseconds, lengths or ids. `read` gives a row's value, or None."""
+
+    def __init__(self, source: str, dtype: DTypeLike, read: Callable[[Row], Any]) -> None:
+        self.source = source
+        self._read = read
+        self._values = Growing(dtype)
+        self._present = Growing(np.bool_)
+
+    @property
+    def values(self) -> NDArray[Any]:
+        return self._values.values
+
+    @property
+    def present(self) -> Mask:
+        return self._present.values
+
+    @property
+    def nbytes(self) -> int:
+        return self.values.nbytes + self.present.nbytes
+
+    def put(self, slots: list[int], rows: Sequence[Row], before: Sequence[Row | None]) -> None:
+        values = [self._read(row) for row in rows]
+        self._present.put(slots, [value is not None for value in values])
+        self._values.put(slots, [value or 0 for value in values])
+
+    def rough_keys(self, slots: Slots) -> Keys:
+        """Numbers that never contradict the sort order, though they may tie where it does not."""
+        values = self.values[slots]
+        if values.dtype.kind == "S":
+            return values.astype("S8").view(">i8").astype(np.int64)
+        return np.where(self.present[slots], values, NULL_KEY)
+
+    def keys(self, slots: Slots) -> Keys:
+        """Numbers in exactly the sort order."""
+        if self.values.dtype.kind == "S":
+            return np.unique(self.values[slots], return_inverse=True)[1]
+        return self.rough_keys(slots)
+
+
+class Coded:
+    """Whole texts, or whole lists of them. Each distinct value has a code, and code 0 is null."""
+
+    def __init__(self, property: Property) -> None:
+        self.source = property.name
+        self._type = property.type
+        self.distinct: list[Any] = [None]
+        self.code_of: dict[Any, int] = {None: 0}
+        self._codes = Growing(np.int32)
+        self._prefixes = Growing(np.int64)
+        self._prefixes.put([0], NULL_KEY)
+        self._text_bytes = 0
+
+    @property
+    def codes(self) -> NDArray[np.int32]:
+        return self._codes.values
+
+    @property
+    def nbytes(self) -> int:
+        return self.codes.nbytes + self._text_bytes
+
+    def put(self, slots: list[int], rows: Sequence[Row], before: Sequence[Row | None]) -> None:
+        self._codes.put(slots, [self._code(row.get(self.source)) for row in rows])
+
+    def _code(self, value: Any) -> int:
+        if isinstance(value, list):
+            value = tuple(value) or None
+        code = self.code_of.get(value)
+        if code is None:
+            code = self.code_of[value] = len(self.distinct)
+            self.distinct.append(value)
+            self._prefixes.grow_to(code + 1)
+            start = sort_key(self._type, value)[0][:7].encode()[:7]
+            self._prefixes.values[code] = int.from_bytes(start.ljust(7, b"\0"))
+            self._text_bytes += 160 + (len(value) if isinstance(value, str) else 100 * len(value))
+        return code
+
+    def having(self, codes: Sequence[int]) -> Mask:
+        if len(codes) <= 1:
+            return self.codes == (codes[0] if codes else -1)
+        wanted = np.zeros(len(self.distinct), np.bool_)
+        wanted[list(codes)] = True
+        return wanted.take(self.codes)
+
+    def rough_keys(self, slots: Slots) -> Keys:
+        return self._prefixes.values[self.codes[slots]]
+
+    def keys(self, slots: Slots) -> Keys:
+        codes, places = np.unique(self.codes[slots], return_inverse=True)
+        keys = [sort_key(self._type, self.distinct[code]) for code in codes.tolist()]
+        rank_of = {key: rank for rank, key in enumerate(sorted(set(keys)))}
+        return np.array([rank_of[key] for key in keys], np.int64)[places]
+
+    def occurrences(self, slots: Slots, once_a_row: bool = False) -> Counter[str]:
+        """How often each text, or each element of a list, occurs in those rows."""
+        counts = np.bincount(self.codes.take(slots), minlength=1)
+        totals: Counter[str] = Counter()
+        for code in (np.flatnonzero(counts[1:]) + 1).tolist():
+            value = self.distinct[code]
+            elements = value if self._type is DataType.LABELS else (value,)
+            for element in set(elements) if once_a_row else elements:
+                totals[element] += int(counts[code])
+        return totals

@@ -1,0 +1,164 @@
+"""A filter tree as a mask over a table's slots, with Weaviate's meaning for each operator."""
+
+import fnmatch
+import operator
+import re
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+
+from ...model.filters import CONTAINS, AllMembers, And, Condition, Filter, GeoRange, Not, Operator, Or
+from ...model.properties import TEXT_TYPES, DataType
+from ...model.times import to_micros
+from ...model.tokens import pattern_tokens, value_tokens
+from ..ranking.geometry import within
+from .columns import Mask, Scalars
+from .loop_budget import Pace
+from .table import Table
+
+COMPARE: dict[Operator, Callable[[Any, Any], Any]] = {
+    Operator.EQUAL: operator.eq,
+    Operator.GREATER_THAN: operator.gt,
+    Operator.GREATER_THAN_EQUAL: operator.ge,
+    Operator.LESS_THAN: operator.lt,
+    Operator.LESS_THAN_EQUAL: operator.le,
+}
+
+
+def _wildcard(pattern: str) -> Callable[[str], object]:
+    # fnmatch's translation cannot backtrack badly. Weaviate has no [sets], and its wildcards skip newlines.
+    return re.compile(fnmatch.translate(pattern.replace("[", "[[]")).replace("(?s:", "(?:", 1)).match
+
+
+def _longest_literal(pattern: str) -> str:
+    return max(re.split(r"[*?]", pattern), key=len)
+
+
+def _number(value: Any) -> Any:
+    return to_micros(value) if isinstance(value, datetime) else value
+
+
+class Matcher:
+    """`memories` is where a relationship's members are looked up."""
+
+    def __init__(self, table: Table, memories: Table, pace: Pace) -> None:
+        self._table = table
+        self._memories = memories
+        self._pace = pace
+
+    def mask(self, tree: Filter, among: Mask | None = None) -> Mask:
+        """The result is a new array, and is right for the rows of `among` at least."""
+        self._pace.spend(5 + len(self._table) / 1500)
+        if isinstance(tree, Condition):
+            return self._condition(tree)
+        if isinstance(tree, And):
+            mask = np.ones(len(self._table), np.bool_) if among is None else among.copy()
+            # Members are checked row by row, so that comes when the fewest rows are left.
+            for operand in sorted(tree.operands, key=lambda each: isinstance(each, AllMembers)):
+                mask &= self.mask(operand, mask)
+            return mask
+        if isinstance(tree, Or):
+            return self._any(self.mask(operand, among) for operand in tree.operands)
+        if isinstance(tree, Not):
+            return ~self.mask(tree.operand, among)
+        return self._all_members(tree, among)
+
+    def _any(self, masks: Iterable[Mask]) -> Mask:
+        union = np.zeros(len(self._table), np.bool_)
+        for mask in masks:
+            union |= mask
+        return union
+
+    def _all(self, masks: Iterable[Mask]) -> Mask:
+        return ~self._any(~mask for mask in masks)
+
+    def _all_members(self, tree: AllMembers, among: Mask | None) -> Mask:
+        mask = np.zeros(len(self._table), np.bool_)
+        slots = np.arange(len(mask)) if among is None else np.flatnonzero(among)
+        self._pace.spend(2 * len(slots))
+        visible = Matcher(self._memories, self._memories, self._pace).mask(tree.memories)
+        members, slot_of = self._table.coded("memory_ids", self._pace), self._memories.slot_of
+        mask[slots] = [
+            all(id in slot_of and visible[slot_of[id]] for id in members.distinct[code])
+            for code in members.codes[slots].tolist()
+        ]
+        return mask
+
+    def _condition(self, condition: Condition) -> Mask:
+        table, name, value = self._table, condition.path, condition.value
+        if condition.operator is Operator.IS_NULL:
+            present = self._present(name)
+            return ~present if value else present.copy()
+        if isinstance(value, GeoRange):
+            self._pace.spend(len(table) / 15)
+            north, east = (table.degrees(name, axis, self._pace) for axis in ("latitude", "longitude"))
+            return north.present & within(value, north.values, east.values)
+        values = value if isinstance(value, tuple) else (value,)
+        if condition.on_length:
+            return self._scalar(table.lengths(name, self._pace), condition.operator, values)
+        if table.properties[name].type in TEXT_TYPES:
+            return self._text(name, condition.operator, values)
+        return self._scalar(table.scalars(name, self._pace), condition.operator, [_number(each) for each in values])
+
+    def _present(self, name: str) -> Mask:
+        type = self._table.properties[name].type
+        if type is DataType.GEO:
+            return self._table.degrees(name, "latitude", self._pace).present
+        if type in TEXT_TYPES:
+            return self._table.lengths(name, self._pace).values > 0
+        return self._table.scalars(name, self._pace).present
+
+    def _scalar(self, column: Scalars, test: Operator, values: Any) -> Mask:
+        if test in (Operator.NOT_EQUAL, Operator.CONTAINS_NONE):
+            return ~self._scalar(column, Operator.CONTAINS_ANY, values)
+        if test is Operator.CONTAINS_ALL and len(set(values)) > 1:
+            return np.zeros(len(self._table), np.bool_)
+        if test in CONTAINS:
+            self._pace.spend(len(values) + len(self._table) / 20)
+            return column.present & np.isin(column.values, values)
+        return column.present & COMPARE[test](column.values, values[0])
+
+    def _text(self, name: str, test: Operator, values: Any) -> Mask:
+        type = self._table.properties[name].type
+        if test is Operator.LIKE:
+            patterns = dict.fromkeys(pattern_tokens(type, values[0]))
+            return self._all(self._passing(name, _wildcard(each), _longest_literal(each)) for each in patterns)
+        phrases = [tokens for value in values if (tokens := value_tokens(type, value))]
+        tokens = {token for phrase in phrases for token in phrase}
+        if test is Operator.NOT_EQUAL:
+            return ~self._having(name, tokens)
+        if test in (Operator.EQUAL, Operator.CONTAINS_ALL):
+            return self._all(self._having(name, [token]) for token in tokens)
+        if test in CONTAINS:
+            found = self._having(name, [phrase[0] for phrase in phrases if len(phrase) == 1])
+            for phrase in phrases:
+                if len(phrase) > 1:
+                    found |= self._all(self._having(name, [token]) for token in phrase)
+            return found if test is Operator.CONTAINS_ANY else ~found
+        if name == "id":
+            self._pace.spend(len(self._table) / 50)
+            return COMPARE[test](self._table.scalars(name, self._pace).values, values[0].encode())
+        return self._all(self._passing(name, lambda each, bound=token: COMPARE[test](each, bound)) for token in tokens)
+
+    def _having(self, name: str, tokens: Iterable[str]) -> Mask:
+        table = self._table
+        self._pace.spend(5 + len(table) / 1000)
+        if name == "id":
+            mask = np.zeros(len(table), np.bool_)
+            mask[[table.slot_of[id] for id in tokens if id in table.slot_of]] = True
+            return mask
+        if table.properties[name].type is DataType.LABEL:
+            column = table.coded(name, self._pace)
+            return column.having([column.code_of[token] for token in tokens if token in column.code_of])
+        return table.postings(name, self._pace).having(tokens)
+
+    def _passing(self, name: str, test: Callable[[str], object], holding: str = "") -> Mask:
+        """The rows that have a token for which the test holds. Only those `holding` that text can pass it."""
+        if self._table.properties[name].type is DataType.LABEL:
+            known = self._table.ids if name == "id" else self._table.coded(name, self._pace).distinct[1:]
+        else:
+            known = self._table.postings(name, self._pace).of_token
+        self._pace.spend(len(known) / 2)
+        return self._having(name, [token for token in known if holding in token and test(token)])

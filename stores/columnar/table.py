@@ -1,0 +1,131 @@
+"""One user's rows of one kind, in memory. A row keeps its slot for good, and a column is built on first use."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+import orjson
+from cachetools import LRUCache
+
+from ...model.properties import PROPERTIES, DataType, Kind
+from ...model.rows import ACCESS_KEYS, Row, Vector
+from ...model.times import parse_time, to_micros
+from ..hits import Hit
+from .columns import Coded, Mask, Scalars
+from .loop_budget import Pace
+from .postings import Postings
+from .vectors import Vectors
+
+Column = Scalars | Coded | Postings
+C = TypeVar("C", Scalars, Coded, Postings)
+
+BYTES_A_ROW = 220
+CHUNK = 200  # Few enough that parsed rows are gone before the garbage collector has walked them often.
+KEPT_MASKS = 8
+
+
+class Table:
+    def __init__(self, kind: Kind) -> None:
+        self.properties = PROPERTIES[kind]
+        self.ids: list[str] = []
+        self.slot_of: dict[str, int] = {}
+        self.vectors: dict[int, Vectors] = {}
+        """By their length. There are two during a `reindex`, and a change of a row must keep its vector then too."""
+        self.masks: LRUCache[object, Mask] = LRUCache(KEPT_MASKS)
+        """Masks that hold until the next change of a row."""
+        self._documents: list[bytes] = []
+        self._document_bytes = 0
+        self._columns: dict[tuple[str, str], Any] = {}
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def nbytes(self) -> int:
+        columns = sum(column.nbytes for column in self._columns.values())
+        vectors = sum(each.nbytes for each in self.vectors.values())
+        return self._document_bytes + BYTES_A_ROW * len(self) + columns + vectors
+
+    def put(self, stored: Sequence[tuple[str, bytes, bytes | None]], expected_size: int) -> None:
+        """Takes in new and changed rows, each as its id, document and vector."""
+        self.masks.clear()
+        slots, replaced = [], []
+        for id, document, _ in stored:
+            slot = self.slot_of.setdefault(id, len(self.ids))
+            if slot == len(self.ids):
+                self.ids.append(id)
+                self._documents.append(b"")
+            replaced.append(self._documents[slot])
+            self._document_bytes += len(document) - len(self._documents[slot])
+            self._documents[slot] = document
+            slots.append(slot)
+        self._put_vectors(slots, [vector for _, _, vector in stored], expected_size)
+        if self._columns:
+            rows = [orjson.loads(document) for _, document, _ in stored]
+            before = [orjson.loads(document) if document else None for document in replaced]
+            for column in self._columns.values():
+                _update(column, slots, rows, before)
+
+    def _put_vectors(self, slots: list[int], blobs: list[bytes | None], expected_size: int) -> None:
+        for dimensions in {len(blob) // 4 for blob in blobs if blob} - self.vectors.keys():
+            self.vectors[dimensions] = Vectors(dimensions)
+        for each in self.vectors.values():
+            each.grow_to(max(len(self), expected_size))
+            each.put(slots, blobs)
+        if len(self.vectors) > 1:
+            self.vectors = {dimensions: each for dimensions, each in self.vectors.items() if not each.is_empty}
+
+    def _vector(self, slot: int) -> Vector | None:
+        for each in self.vectors.values():
+            if (vector := each.of(slot)) is not None:
+                return vector
+        return None
+
+    def hit(self, slot: int, vectors: bool, score: float | None = None, distance: float | None = None) -> Hit:
+        vector = self._vector(slot) if vectors else None
+        return Hit(self.ids[slot], self._documents[slot], score, distance, vector)
+
+    def _column(self, form: str, name: str, pace: Pace, make: Callable[[], C]) -> C:
+        if (column := self._columns.get((form, name))) is None:
+            pace.spend(5 * len(self) + self._document_bytes / (20 if form == "postings" else 500))
+            column = make()
+            key = f'"{column.source}":'.encode() if column.source else b""
+            for start in range(0, len(self), CHUNK):
+                # A document without the key reads as an empty row would, and most lack `deleted_at` and its like.
+                rows = [orjson.loads(each) if key in each else {} for each in self._documents[start : start + CHUNK]]
+                column.put(list(range(start, start + len(rows))), rows, [None] * len(rows))
+            self._columns[form, name] = column
+        return column
+
+    def scalars(self, name: str, pace: Pace) -> Scalars:
+        def make() -> Scalars:
+            type = self.properties[name].type
+            if type is DataType.DATE:
+                return Scalars(name, np.int64, lambda row: to_micros(parse_time(row[name])) if name in row else None)
+            dtype = "S36" if name == "id" else np.int64 if type is DataType.INT else np.float64
+            return Scalars(name, dtype, lambda row: row.get(name))
+
+        return self._column("scalars", name, pace, make)
+
+    def lengths(self, name: str, pace: Pace) -> Scalars:
+        return self._column("lengths", name, pace, lambda: Scalars(name, np.int64, lambda row: len(row.get(name, ""))))
+
+    def degrees(self, name: str, axis: str, pace: Pace) -> Scalars:
+        return self._column(
+            axis, name, pace, lambda: Scalars(name, np.float64, lambda row: row.get(name, {}).get(axis))
+        )
+
+    def coded(self, name: str, pace: Pace) -> Coded:
+        return self._column("coded", name, pace, lambda: Coded(self.properties[name]))
+
+    def postings(self, name: str, pace: Pace) -> Postings:
+        return self._column("postings", name, pace, lambda: Postings(self.properties[name]))
+
+
+def _update(column: Column, slots: list[int], rows: list[Row], before: list[Row | None]) -> None:
+    def differs(row: Row, old: Row) -> bool:
+        names = [column.source] if column.source else (row.keys() | old.keys()).difference(ACCESS_KEYS)
+        return any(row.get(name) != old.get(name) for name in names)
+
+    if changed := [i for i, old in enumerate(before) if old is None or differs(rows[i], old)]:
+        column.put([slots[i] for i in changed], [rows[i] for i in changed], [before[i] for i in changed])

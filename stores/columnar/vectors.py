@@ -1,0 +1,117 @@
+"""Nearest neighbours by a scan. Each row has codes of its own, so no hidden row can affect a visible one.
+
+The scan reads bytes, a quarter of the memory of the vectors, and keeps every row that could still be among the nearest
+given its rounding error. Only those are measured exactly, so the result is exact. Above `EXACT_UP_TO` visible rows, a
+pass over random-hyperplane bits comes first, and drops the rows that are far behind.
+"""
+
+import math
+from functools import cache
+from typing import Any
+
+import numpy as np
+import simsimd
+from numpy.typing import NDArray
+
+from ...model.rows import Vector
+from ..ranking.geometry import cosine_distances
+from .columns import Mask, Slots
+from .growable_array import Growing
+from .loop_budget import Pace
+
+EXACT_UP_TO = 40_000
+SIGN_BITS = 512
+SIGN_MARGIN = 2 * math.sqrt(SIGN_BITS)  # four standard deviations of the count of differing bits
+FLOAT_SLACK = 1e-5
+CHUNK = 2048
+
+
+def _quantised(vectors: Vector) -> tuple[NDArray[np.int8], Vector, Vector]:
+    """Unit vectors as bytes, with the scale of each and the length of its rounding error."""
+    units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    scales = np.abs(units).max(axis=1) / 127
+    codes = np.rint(units / scales[:, None])
+    return codes.astype(np.int8), scales, np.linalg.norm(units - codes * scales[:, None], axis=1)
+
+
+@cache
+def _hyperplanes(dimensions: int) -> Vector:
+    return np.random.default_rng(0).choice(np.array([-1, 1], np.float32), (dimensions, SIGN_BITS))
+
+
+def _signs(codes: NDArray[np.int8]) -> NDArray[np.uint8]:
+    """Two vectors differ in a share of these bits that tends to their angle over pi, whatever the model."""
+    # The sums are whole numbers below 2 ** 24, so they are exact, and the same for a row in any company.
+    return np.packbits(codes.astype(np.float32) @ _hyperplanes(codes.shape[1]) > 0, axis=1)
+
+
+def _compare(query: NDArray[Any], codes: NDArray[Any], slots: Slots, metric: Any, dtype: Any) -> NDArray[Any]:
+    # To gather a row costs more than to scan it, so only a small share is gathered.
+    few = len(slots) * 3 < len(codes)
+    rows = codes.take(slots, axis=0) if few else codes
+    found = np.asarray(simsimd.cdist(query, rows, metric=metric, dtype=dtype, out_dtype="float32"))[0]
+    return found if few else found.take(slots)
+
+
+class Vectors:
+    def __init__(self, dimensions: int) -> None:
+        self.dimensions = dimensions
+        self._exact = Growing(np.float32, dimensions)
+        self._bytes = Growing(np.int8, dimensions)
+        self._signs = Growing(np.uint8, SIGN_BITS // 8)
+        self._scales = Growing(np.float32)
+        self._errors = Growing(np.float32)
+        self._present = Growing(np.bool_)
+        self._arrays = (self._exact, self._bytes, self._signs, self._scales, self._errors, self._present)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(each.values.nbytes for each in self._arrays)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._present.values.any()
+
+    def grow_to(self, size: int) -> None:
+        for each in self._arrays:
+            each.grow_to(size)
+
+    def put(self, slots: list[int], blobs: list[bytes | None]) -> None:
+        """A vector of another length counts as none."""
+        self.grow_to(max(slots) + 1)
+        self._present.values[slots] = False
+        usable = {
+            slot: blob for slot, blob in zip(slots, blobs, strict=True) if blob and len(blob) == 4 * self.dimensions
+        }
+        if usable:
+            vectors = np.frombuffer(b"".join(usable.values()), "<f4").reshape(len(usable), -1)
+            codes, scales, errors = _quantised(vectors)
+            values = (vectors, codes, _signs(codes), scales, errors, True)
+            for each, value in zip(self._arrays, values, strict=True):
+                each.put(list(usable), value)
+
+    def of(self, slot: int) -> Vector | None:
+        return self._exact.values[slot].copy() if self._present.values[slot] else None
+
+    def candidates(
+        self, rows: Mask, vector: Vector, limit: int, max_distance: float, pace: Pace
+    ) -> tuple[Slots, NDArray[np.float32]]:
+        """Slots that include the nearest `limit`, with their exact distances."""
+        slots = np.flatnonzero(rows & self._present.values[: len(rows)])
+        codes, scale, error = _quantised(vector[None])
+        if len(slots) > max(EXACT_UP_TO, limit):
+            pace.spend(len(rows) / 100)
+            differing = _compare(_signs(codes), self._signs.values, slots, "hamming", "bin8")
+            last = np.partition(differing, limit - 1)[limit - 1]
+            slots = slots[differing <= last + SIGN_MARGIN]
+        if len(slots) > limit:
+            pace.spend(min(len(rows), 3 * len(slots)) * self.dimensions / 8000)
+            cosines = (
+                _compare(codes, self._bytes.values, slots, "dot", "int8") * self._scales.values.take(slots) * scale
+            )
+            doubt = self._errors.values.take(slots) * (1 + error) + (error + FLOAT_SLACK)
+            assured = np.partition(cosines - doubt, -limit)[-limit]
+            slots = slots[cosines + doubt >= max(assured, 1 - max_distance)]
+        pace.spend(len(slots) * self.dimensions / 400)
+        chunks = (slots[start : start + CHUNK] for start in range(0, len(slots) or 1, CHUNK))
+        return slots, np.concatenate([cosine_distances(self._exact.values[chunk], vector) for chunk in chunks])
