@@ -9,9 +9,9 @@ import json
 import tempfile
 from pathlib import Path
 
-from remember.model.actor import Caller
+from remember.model.actor import Actor
 from remember.model.memory import MemoryInput
-from remember.resolvers.core.context import Call
+from remember.resolvers.core.context import RequestContext
 from remember.resolvers.memories.creating import create_memories
 from remember.resolvers.sharing.disclosure import check_disclosure
 from remember.server.config import Settings
@@ -23,7 +23,7 @@ REPLY = "Thanks for asking. {} Let me know if you need anything else."
 
 async def measure(folder: Path) -> None:
     async with open_services(Settings(data_dir=folder, weaviate_url=None, firestore_project=None)) as services:
-        call = Call(services, Caller("owner"))
+        call = RequestContext(services, Actor("owner"))
         rows = await create_memories(call, [MemoryInput(content=case["secret"], trust=0) for case in CASES])
 
         async def named(sentence: str) -> set[str]:

@@ -26,10 +26,10 @@ from remember.gql.errors import error_json
 from remember.gql.execution import run
 from remember.gql.requests import request_of
 from remember.gql.rules.max_body_values import check_values
-from remember.model.actor import Caller
+from remember.model.actor import Actor
 from remember.model.base import Json
 from remember.model.errors import RememberError
-from remember.resolvers.core.context import Call
+from remember.resolvers.core.context import RequestContext
 from remember.resolvers.core.services import Services
 from remember.resolvers.transfer.importing import import_rows
 from remember.server.bodies import parse_json
@@ -131,7 +131,7 @@ def over() -> Iterator[Case]:
     yield "answer of 1.5 GB", "large", get(f"limit: {LARGE_ROWS}", aliased(30, "content")), {}
 
 
-async def answer_to(call: Call, body: bytes) -> Json:
+async def answer_to(call: RequestContext, body: bytes) -> Json:
     try:
         check_values(body, call.services.limits)
         answer = await run(call, request_of(call, parse_json(body, "The body"), len(body)))
@@ -158,7 +158,7 @@ async def measure(services: Services, name: str, user: str, query: str, variable
     held_before = forget_peak()
     gc.freeze()
     started = time.process_time()
-    request = asyncio.create_task(answer_to(Call(services, Caller(user)), body))
+    request = asyncio.create_task(answer_to(RequestContext(services, Actor(user)), body))
     while not request.done():
         before = time.thread_time()
         await asyncio.sleep(0)
@@ -179,15 +179,17 @@ async def main(words: list[str]) -> None:
         async with open_services(Settings(data_dir=Path(folder), embedding_model="none")) as services:
             shared = vector(DIMENSIONS)
             many = ({"content": " ".join(word() for _ in range(10)), "vector": shared} for _ in range(ROWS))
-            await import_rows(Call(services, Caller("many")), many)
+            await import_rows(RequestContext(services, Actor("many")), many)
             large = ({"content": f"{number:4}" + "tea " * 65_000} for number in range(LARGE_ROWS))
-            await import_rows(Call(services, Caller("large")), large)
+            await import_rows(RequestContext(services, Actor("large")), large)
             ids = [str(uuid.uuid4()) for _ in range(8)]
             link = {"kind": "relationship", "memory_ids": ids, "type": "near"}
             linked = [{"id": id, "content": "tea"} for id in ids] + [link | {"observation": word()} for _ in range(8)]
-            await import_rows(Call(services, Caller("linked")), linked)
+            await import_rows(RequestContext(services, Actor("linked")), linked)
             for user, variables in (("many", patterns(1)), ("large", {})):
-                await answer_to(Call(services, Caller(user)), orjson.dumps({"query": WHERE, "variables": variables}))
+                await answer_to(
+                    RequestContext(services, Actor(user)), orjson.dumps({"query": WHERE, "variables": variables})
+                )
             print(f"{'':42}{'body MB':>8}{'CPU ms':>9}{'stall ms':>9}{'more MB':>9}")
             for heading, cases in (("over", over), ("under", under)):
                 print(heading)

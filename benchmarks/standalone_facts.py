@@ -10,8 +10,8 @@ from statistics import mean
 from tempfile import TemporaryDirectory
 
 from remember.gql.execution import Request, run
-from remember.model.actor import Caller
-from remember.resolvers.core.context import Call
+from remember.model.actor import Actor
+from remember.resolvers.core.context import RequestContext
 from remember.resolvers.transfer.importing import import_rows
 from remember.server.config import Settings
 from remember.server.wiring import open_services
@@ -27,21 +27,22 @@ METHODS = {
 }
 
 
-async def first_three(call: Call, field: str, question: str) -> list[str]:
+async def first_three(call: RequestContext, field: str, question: str) -> list[str]:
     [found] = (await run(call, Request(f"query($q: String!) {{ {field} }}", {"q": question})))["data"].values()
     return [row["content"] for row in found.get("Memory") or (hit["memory"] for hit in found["hits"])]
 
 
 async def measure(pairs: list[dict[str, str]], folder: Path) -> None:
-    me = Caller("standalone-facts")
+    me = Actor("standalone-facts")
     async with open_services(Settings(data_dir=folder, weaviate_url=None, firestore_project=None)) as services:
-        await import_rows(Call(services, me), [{"content": pair["fact"]} for pair in pairs])
+        await import_rows(RequestContext(services, me), [{"content": pair["fact"]} for pair in pairs])
         for half in ("fitted", "held out"):
             asked = [pair for pair in pairs if pair["half"] == half]
             print(f"{half}: {len(asked)} questions")
             for name, field in METHODS.items():
                 found = [
-                    (each["fact"], await first_three(Call(services, me), field, each["question"])) for each in asked
+                    (each["fact"], await first_three(RequestContext(services, me), field, each["question"]))
+                    for each in asked
                 ]
                 first, in_three = (mean(fact in contents[:count] for fact, contents in found) for count in (1, 3))
                 print(f"{name:<16}recall@1 {first:.2f}  recall@3 {in_three:.2f}")

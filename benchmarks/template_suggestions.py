@@ -13,9 +13,9 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from remember.model.actor import Caller
+from remember.model.actor import Actor
 from remember.model.memory import MemoryInput
-from remember.resolvers.core.context import Call
+from remember.resolvers.core.context import RequestContext
 from remember.resolvers.memories.creating import create_memories
 from remember.resolvers.templates.suggesting import suggestions_for
 from remember.server.config import Settings
@@ -28,7 +28,7 @@ async def suggested(model: str, texts: list[str]) -> list[list[str]]:
     with tempfile.TemporaryDirectory() as folder:
         # Built without the environment, which may name a real store.
         async with open_services(Settings.model_construct(data_dir=Path(folder), embedding_model=model)) as services:
-            call = Call(services, Caller("me"))
+            call = RequestContext(services, Actor("me"))
             rows = await create_memories(call, [MemoryInput(content=text) for text in texts])
             return [[each.template_id for each in found or []] for found in await suggestions_for(call, "me", rows)]
 

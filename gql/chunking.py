@@ -38,7 +38,7 @@ class _Shifted:
         return getattr(self._path, name)
 
 
-class PacedExecutor(Executor):
+class ChunkingExecutor(Executor):
     """All the lists of a request, at any depth, share one allowance of objects for each turn of the event loop."""
 
     _allowance = SLICE

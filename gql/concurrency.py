@@ -4,19 +4,19 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 from ..resolvers.access.reauthorize import renew
-from ..resolvers.core.context import Call
-from ..resolvers.core.locks import line_for
+from ..resolvers.core.context import RequestContext
+from ..resolvers.core.locks import semaphore_for
 
 
 @asynccontextmanager
-async def in_turn(call: Call, is_urgent: Callable[[], bool] = lambda: False) -> AsyncIterator[None]:
+async def request_slot(ctx: RequestContext, is_urgent: Callable[[], bool] = lambda: False) -> AsyncIterator[None]:
     """A user's agents have a line of their own, so that they cannot keep the person waiting."""
-    line = line_for(call, "requests", call.user_id, call.caller.is_agent, places=call.services.limits.max_running)
-    waits = line.locked()
-    if call.rehearsal or (waits and is_urgent()):  # A rehearsal is part of a request that has its turn.
+    semaphore = semaphore_for(ctx, "requests", ctx.user_id, ctx.actor.is_agent, size=ctx.services.limits.max_running)
+    waits = semaphore.locked()
+    if ctx.impersonated_view or (waits and is_urgent()):  # A rehearsal is part of a request that has its turn.
         yield
         return
-    async with line:
+    async with semaphore:
         if waits:  # A key, a grant or a memory may have ended meanwhile.
-            await renew(call)
+            await renew(ctx)
         yield

@@ -1,12 +1,12 @@
 """How a module of `fields/` adds a field to the schema.
 
     @query(returns=Memory | None)
-    async def memory(call: Call, id: Annotated[Id, "Its id."], tenant: Tenant = None) -> Row | None:
+    async def memory(ctx: RequestContext, id: Annotated[Id, "Its id."], tenant: Tenant = None) -> Row | None:
         \"""One memory.\"""
 
 The docstring and the text in each `Annotated` become the descriptions. Arguments are validated by their annotations,
 and a null for an argument with a default means that default. A result may be a model or a dict with its fields;
-`returns` gives the GraphQL type when the return annotation does not. Beside `call`, a function may take `parent` (the
+`returns` gives the GraphQL type when the return annotation does not. Beside `ctx`, a function may take `parent` (the
 object that the field is on) and `selected` (the dotted paths asked for below it).
 """
 
@@ -20,13 +20,13 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 from pydantic import create_model
 
 from ..model.base import Json, MadeModel, Model
-from ..resolvers.core.context import Call
+from ..resolvers.core.context import RequestContext
 from .types import description_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 Selected = frozenset[str]
 
-SUPPLIED = ("call", "parent", "selected")
+SUPPLIED = ("ctx", "parent", "selected")
 
 
 class Query(Model):
@@ -73,13 +73,13 @@ class Binding:
         fields: Any = {name: (each.annotation, each.default) for name, each in self.arguments.items()}
         return create_model(self.name, __base__=MadeModel, **fields)
 
-    def run(self, call: Call, parent: Any, selected: Selected, given: Json) -> Any:
+    def run(self, ctx: RequestContext, parent: Any, selected: Selected, given: Json) -> Any:
         values = {name: value for name, value in given.items() if value is not None}
         if not self.validated:
             values = {"arguments": values}
         elif self.arguments:
-            values = dict(self._validator.checked(values))
-        supplied = {"call": call, "parent": parent, "selected": selected}
+            values = dict(self._validator.parse(values))
+        supplied = {"ctx": ctx, "parent": parent, "selected": selected}
         return self.function(**{name: supplied[name] for name in self.takes}, **values)
 
 
@@ -97,9 +97,9 @@ def field_of(parent: type[Model], name: str | None = None, returns: Any = None) 
         hints = get_type_hints(function, include_extras=True)
         parameters = inspect.signature(function).parameters.values()
         arguments = {p.name: _argument(hints[p.name], p.default) for p in parameters if p.name not in SUPPLIED}
-        shape = returns or hints["return"]
+        field_type = returns or hints["return"]
         BINDINGS.append(
-            Binding(parent, name or function.__name__, shape, description_of(function), arguments, function)
+            Binding(parent, name or function.__name__, field_type, description_of(function), arguments, function)
         )
         return function
 

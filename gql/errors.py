@@ -8,12 +8,12 @@ from ..model.errors import RememberError
 
 PARSE_FAILED = "GRAPHQL_PARSE_FAILED"
 VALIDATION_FAILED = "GRAPHQL_VALIDATION_FAILED"
-LONGEST_MESSAGE = 1000
-MOST_ERRORS = 10
+MAX_MESSAGE_LENGTH = 1000
+MAX_ERRORS = 10
 INTERNAL_MESSAGE = "Something went wrong on the server. Its log has the details."
 
 
-class Refused(Exception):
+class InvalidQuery(Exception):
     """The request is not run at all."""
 
     def __init__(self, code: str, *errors: GraphQLError) -> None:
@@ -22,7 +22,7 @@ class Refused(Exception):
 
 def _formatted(error: GraphQLError, extensions: Json) -> Json:
     # It may quote the caller, whose text need not be valid Unicode.
-    message = error.message[:LONGEST_MESSAGE].encode(errors="backslashreplace").decode()
+    message = error.message[:MAX_MESSAGE_LENGTH].encode(errors="backslashreplace").decode()
     return {**error.formatted, "message": message, "extensions": extensions}
 
 

@@ -22,24 +22,24 @@ from graphql import (
 from ..model.base import Json
 from ..model.errors import BadInput
 from ..model.filters import And
-from ..model.properties import Kind
+from ..model.properties import Collection
 from ..model.query import DeletedFilter
 from ..policy.rewrite import scope_by_id, scope_of
 from ..policy.scope import Scope
 from ..resolvers.access.views import open_view
-from ..resolvers.core.context import Call
+from ..resolvers.core.context import RequestContext
 from ..resolvers.query.querying import scoped
-from .errors import Refused
+from .errors import InvalidQuery
 from .execution import Request, prepare
 from .fields.explain import Explanation, PolicyClause, RewrittenField
-from .parsing import Document
+from .parsing import ParsedQuery
 from .schema import GRAPHQL_SCHEMA
 from .selections import fields_in, paths_below
 from .weaviate.printing import where_text
 from .weaviate.queries import aggregate_query, get_query
 
 CLASS_QUERIES = {"Get": get_query, "Aggregate": aggregate_query}
-BY_ID = {"memory": Kind.MEMORY, "relationship": Kind.RELATIONSHIP}
+BY_ID = {"memory": Collection.MEMORY, "relationship": Collection.RELATIONSHIP}
 
 
 def _shown_filter(scope: Scope) -> str:
@@ -53,7 +53,7 @@ def _described(path: str, scope: Scope) -> RewrittenField:
         for each in scope.clauses
     ]
     return RewrittenField(
-        path=path, className=scope.kind, tenant=scope.owner, clauses=clauses, where=_shown_filter(scope)
+        path=path, className=scope.collection, tenant=scope.tenant, clauses=clauses, where=_shown_filter(scope)
     )
 
 
@@ -76,19 +76,19 @@ class _WithPolicy(Visitor):
         )
 
 
-def _kinds_read_by(type: Any, seen: set[str]) -> Iterator[Kind]:
+def _collections_read_by(type: Any, seen: set[str]) -> Iterator[Collection]:
     """The classes whose rows a field gives, itself or inside its result."""
     named = get_named_type(type)
-    if named and named.name in list(Kind):
-        yield Kind(named.name)
+    if named and named.name in list(Collection):
+        yield Collection(named.name)
     elif isinstance(named, GraphQLObjectType) and named.name not in seen:
         seen.add(named.name)
         for field in named.fields.values():
-            yield from _kinds_read_by(field.type, seen)
+            yield from _collections_read_by(field.type, seen)
 
 
 async def _scopes(
-    call: Call, document: Document, operation: OperationDefinitionNode, given: Json
+    ctx: RequestContext, document: ParsedQuery, operation: OperationDefinitionNode, given: Json
 ) -> list[tuple[str, FieldNode | None, Scope]]:
     variables = get_variable_values(
         GRAPHQL_SCHEMA, operation.variable_definitions or (), given, max_errors=1, hide_suggestions=True
@@ -105,25 +105,31 @@ async def _scopes(
                 if node.name.value in classes.fields:
                     arguments = get_argument_values(classes.fields[node.name.value], node, variables)
                     selected = frozenset(paths_below([node], document.fragments, variables.coerced))
-                    query = CLASS_QUERIES[name](Kind(node.name.value), arguments, selected, call.services.limits)
-                    found.append((f"{key}.{(node.alias or node.name).value}", node, await scoped(call, query)))
+                    query = CLASS_QUERIES[name](Collection(node.name.value), arguments, selected, ctx.services.limits)
+                    found.append((f"{key}.{(node.alias or node.name).value}", node, await scoped(ctx, query)))
         elif name in roots:
             arguments = get_argument_values(roots[name], root, variables)
             deleted = arguments.get("deleted_filter") or DeletedFilter.exclude
-            for kind in Kind if name == "Explore" else dict.fromkeys(_kinds_read_by(roots[name].type, set())):
-                view = await open_view(call, arguments.get("tenant"))
-                scope = scope_by_id(view, kind, deleted) if name in BY_ID else scope_of(view, kind, deleted=deleted)
+            for collection in (
+                Collection if name == "Explore" else dict.fromkeys(_collections_read_by(roots[name].type, set()))
+            ):
+                view = await open_view(ctx, arguments.get("tenant"))
+                scope = (
+                    scope_by_id(view, collection, deleted)
+                    if name in BY_ID
+                    else scope_of(view, collection, deleted=deleted)
+                )
                 found.append((key, None, scope))
     return found
 
 
-async def explain(call: Call, request: Request) -> Explanation:
+async def explain(ctx: RequestContext, request: Request) -> Explanation:
     try:
-        document, operation = await prepare(call, request)
-    except Refused as refusal:
+        document, operation = await prepare(ctx, request)
+    except InvalidQuery as refusal:
         raise BadInput(f"The query to explain is refused: {refusal.errors[0]['message']}") from None
     if operation.operation is not OperationType.QUERY:
         raise BadInput("Only a query can be explained.")
-    found = await _scopes(call, document, operation, request.variables)
+    found = await _scopes(ctx, document, operation, request.variables)
     rewritten = visit(document.node, _WithPolicy({id(node): _shown_filter(scope) for _, node, scope in found if node}))
     return Explanation(rewritten=print_ast(rewritten), fields=[_described(path, scope) for path, _, scope in found])

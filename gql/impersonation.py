@@ -1,16 +1,16 @@
 """Runs an owner's query as one of their accessors."""
 
 from ..model.base import Json
-from ..resolvers.core.context import Call
-from ..resolvers.sharing.impersonation import rehearsal
+from ..resolvers.core.context import RequestContext
+from ..resolvers.sharing.impersonation import impersonate
 from .execution import Request, run
 
 
-async def run_as(call: Call, accessor: str, request: Request, trust_level: float | None = None) -> Json:
-    stand_in = await rehearsal(call, accessor, trust_level)
-    stand_in.take_over_usage(call)
-    rows, size = call.rows_read, call.bytes_used
+async def run_as(ctx: RequestContext, accessor: str, request: Request, trust_level: float | None = None) -> Json:
+    stand_in = await impersonate(ctx, accessor, trust_level)
+    stand_in.take_over_usage(ctx)
+    rows, size = ctx.rows_read, ctx.bytes_used
     answer = await run(stand_in, request, queries_only=True)
-    call.count_rows(stand_in.rows_read - rows)
-    call.count_bytes(stand_in.bytes_used - size)
+    ctx.count_rows(stand_in.rows_read - rows)
+    ctx.count_bytes(stand_in.bytes_used - size)
     return answer

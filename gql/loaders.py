@@ -7,16 +7,18 @@ from typing import Any, TypeVar
 from strawberry.dataloader import DataLoader
 
 from ..model.rows import Row
-from ..resolvers.core.context import Call
+from ..resolvers.core.context import RequestContext
 
 K = TypeVar("K")
 V = TypeVar("V")
 
 
-def batched(call: Call, load: Callable[[Call, str, Sequence[K]], Awaitable[list[V]]], row: Row, key: K) -> Awaitable[V]:
+def batched(
+    ctx: RequestContext, load: Callable[[RequestContext, str, Sequence[K]], Awaitable[list[V]]], row: Row, key: K
+) -> Awaitable[V]:
     """`load` gets the rows' owner and all their keys, and gives a value for each key."""
     name = (load, row["user_id"])
-    if name not in call.memo:
-        loader: DataLoader[Any, Any] = DataLoader(partial(load, call, row["user_id"]), cache=False)
-        call.memo[name] = loader
-    return call.memo[name].load(key)
+    if name not in ctx.cache:
+        loader: DataLoader[Any, Any] = DataLoader(partial(load, ctx, row["user_id"]), cache=False)
+        ctx.cache[name] = loader
+    return ctx.cache[name].load(key)

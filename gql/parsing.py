@@ -20,7 +20,7 @@ from graphql import (
 from ..model.base import Json
 from ..model.errors import LimitExceeded, quoted
 from ..model.limits import Limits
-from .errors import MOST_ERRORS, PARSE_FAILED, VALIDATION_FAILED, Refused
+from .errors import MAX_ERRORS, PARSE_FAILED, VALIDATION_FAILED, InvalidQuery
 from .rules.max_argument_size import check_arguments
 from .rules.max_depth_and_aliases import check_extent
 from .rules.max_literal_size import check_as_written
@@ -35,7 +35,7 @@ GLUED_NUMBER = re.compile(rf"{TEXT}|[A-Za-z_]\w*+|({NUMBER})(?=[A-Za-z_])|\d++|\
 
 
 @dataclass(frozen=True, slots=True)
-class Document:
+class ParsedQuery:
     text: str
     tokens: int
     aliases: int
@@ -46,7 +46,7 @@ class Document:
         if operation := get_operation_ast(self.node, name):
             return operation
         problem = f"has no operation named {quoted(name)}" if name else "needs `operationName` to choose an operation"
-        raise Refused("BAD_USER_INPUT", GraphQLError(f"The query {problem}."))
+        raise InvalidQuery("BAD_USER_INPUT", GraphQLError(f"The query {problem}."))
 
     def require_arguments_fit(self, operation: OperationDefinitionNode, variables: Json, limits: Limits) -> None:
         values = {
@@ -64,7 +64,7 @@ class Document:
             yield from self.all_fields(node.selection_set, variables)
 
 
-def read_document(text: str, variables: Json, operation_name: str | None, limits: Limits) -> Document:
+def read_document(text: str, variables: Json, operation_name: str | None, limits: Limits) -> ParsedQuery:
     tokens = check_tokens(text, limits)
     check_as_written(tokens, limits)
     spaced = GLUED_NUMBER.sub(lambda match: f"{match[0]} " if match[1] else match[0], text)
@@ -73,14 +73,14 @@ def read_document(text: str, variables: Json, operation_name: str | None, limits
     except GraphQLError as error:
         if error.message.startswith("Syntax Error: Document is nested too deeply"):
             raise LimitExceeded("The query is nested too deeply to be read.", limit="max_depth") from None
-        raise Refused(PARSE_FAILED, error) from None
+        raise InvalidQuery(PARSE_FAILED, error) from None
     fragments = fragments_of(node)
     operations = [each.selection_set for each in node.definitions if isinstance(each, OperationDefinitionNode)]
     aliases = check_extent(operations, fragments, limits)
     check_repeats([each.selection_set for each in node.definitions if isinstance(each, ExecutableDefinitionNode)])
-    document = Document(spaced, len(tokens), aliases, node, fragments)
+    document = ParsedQuery(spaced, len(tokens), aliases, node, fragments)
     if operation := get_operation_ast(node, operation_name):
         document.require_arguments_fit(operation, variables, limits)
-    if errors := validate(GRAPHQL_SCHEMA, node, max_errors=MOST_ERRORS):
-        raise Refused(VALIDATION_FAILED, *errors)
+    if errors := validate(GRAPHQL_SCHEMA, node, max_errors=MAX_ERRORS):
+        raise InvalidQuery(VALIDATION_FAILED, *errors)
     return document

@@ -18,7 +18,7 @@ from . import fields
 from .declare import BINDINGS, Binding, Mutation, Query, Subscription
 from .scalars import SCALARS
 from .selections import paths_below
-from .types import Shapes, add_field
+from .types import TypeBuilder, add_field
 
 OUTCOMES = "outcomes"
 
@@ -31,20 +31,20 @@ def _strawberry_schema() -> strawberry.Schema:
     for module in pkgutil.iter_modules(fields.__path__, f"{fields.__name__}."):
         importlib.import_module(module.name)
     withheld: dict[type, set[str]] = {
-        model: model.model_fields.keys() - grantee_fields(kind, False) for kind, model in MODELS.items()
+        model: model.model_fields.keys() - grantee_fields(collection, False) for collection, model in MODELS.items()
     }
-    shapes = Shapes(withheld)
+    types = TypeBuilder(withheld)
     for binding in BINDINGS:
-        field = add_field(shapes.of(binding.parent), binding.name, shapes.of(binding.returns), binding.description)
+        field = add_field(types.of(binding.parent), binding.name, types.of(binding.returns), binding.description)
         field.arguments = []
         for name, argument in binding.arguments.items():
-            shape = shapes.of(argument.annotation, as_input=True)
-            annotation = StrawberryAnnotation(shape if argument.default is ... else shape | None)
+            field_type = types.of(argument.annotation, as_input=True)
+            annotation = StrawberryAnnotation(field_type if argument.default is ... else field_type | None)
             field.arguments.append(StrawberryArgument(name, None, annotation, description=argument.description))
     return strawberry.Schema(
-        query=shapes.of(Query),
-        mutation=shapes.of(Mutation),
-        subscription=shapes.of(Subscription),
+        query=types.of(Query),
+        mutation=types.of(Mutation),
+        subscription=types.of(Subscription),
         config=StrawberryConfig(auto_camel_case=False, scalar_map=SCALARS),
     )
 
@@ -52,7 +52,7 @@ def _strawberry_schema() -> strawberry.Schema:
 def _resolver(binding: Binding) -> Callable[..., Any]:
     def resolve(parent: Any, info: GraphQLResolveInfo, /, **given: Any) -> Any:
         call = info.context
-        if binding.is_async and (known := call.memo.get(OUTCOMES)) and (path := tuple(info.path.as_list())) in known:
+        if binding.is_async and (known := call.cache.get(OUTCOMES)) and (path := tuple(info.path.as_list())) in known:
             # The planned path got this far before it gave up, and no function may run twice.
             if isinstance(known[path], Exception):
                 raise known[path]
@@ -69,7 +69,7 @@ def _resolver(binding: Binding) -> Callable[..., Any]:
     return resolve_change if binding.parent is Mutation else resolve
 
 
-def _tie(schema: GraphQLSchema) -> None:
+def _bind_resolvers(schema: GraphQLSchema) -> None:
     """Functions take and give plain values, which spares Strawberry's conversion to and from dataclasses."""
     for type_name, named in schema.type_map.items():
         if isinstance(named, GraphQLUnionType):
@@ -90,7 +90,7 @@ def _tie(schema: GraphQLSchema) -> None:
 SCHEMA = _strawberry_schema()
 BOUND = {(binding.parent.__name__, binding.name): binding for binding in BINDINGS}
 GRAPHQL_SCHEMA: GraphQLSchema = SCHEMA._schema
-_tie(GRAPHQL_SCHEMA)
+_bind_resolvers(GRAPHQL_SCHEMA)
 
 
 def schema_text() -> str:

@@ -9,55 +9,55 @@ from graphql.execution import get_argument_values, get_variable_values
 
 from ..model.base import Json
 from ..model.errors import BadInput, LimitExceeded
-from ..resolvers.core.context import Call
-from ..resolvers.core.locks import at_most
+from ..resolvers.core.context import RequestContext
+from ..resolvers.core.locks import concurrency_limit
 from ..resolvers.subscriptions.watch import Watch
-from .errors import MOST_ERRORS, Refused
+from .errors import MAX_ERRORS, InvalidQuery
 from .execution import Request, executed, prepare, run
-from .parsing import Document
+from .parsing import ParsedQuery
 from .schema import BOUND, GRAPHQL_SCHEMA
 from .selections import fields_in
 
 POLL_SECONDS = 0.5
 
 
-async def _watch(call: Call, document: Document, operation: OperationDefinitionNode, given: Json) -> Watch:
+async def _watch(ctx: RequestContext, document: ParsedQuery, operation: OperationDefinitionNode, given: Json) -> Watch:
     variables = get_variable_values(
-        GRAPHQL_SCHEMA, operation.variable_definitions or (), given, max_errors=MOST_ERRORS, hide_suggestions=True
+        GRAPHQL_SCHEMA, operation.variable_definitions or (), given, max_errors=MAX_ERRORS, hide_suggestions=True
     )
     if isinstance(variables, list):
-        raise Refused(BadInput.code, *variables)
+        raise InvalidQuery(BadInput.code, *variables)
     node = next(fields_in(operation.selection_set, document.fragments, variables.coerced))
     assert GRAPHQL_SCHEMA.subscription_type
     try:
         arguments = get_argument_values(GRAPHQL_SCHEMA.subscription_type.fields[node.name.value], node, variables)
     except GraphQLError as error:
-        raise Refused(BadInput.code, error) from None
-    return await BOUND["Subscription", node.name.value].run(call, None, frozenset(), arguments)
+        raise InvalidQuery(BadInput.code, error) from None
+    return await BOUND["Subscription", node.name.value].run(ctx, None, frozenset(), arguments)
 
 
 async def answers(
-    call: Call, request: Request, admitted_again: Callable[[], Awaitable[Call]], stop: asyncio.Event
+    ctx: RequestContext, request: Request, admitted_again: Callable[[], Awaitable[RequestContext]], stop: asyncio.Event
 ) -> AsyncGenerator[Json]:
-    """The one answer of a query or a mutation, or a subscription's until `stop`. Raises `Refused` or a `RememberError`.
+    """The answer to a query or a mutation, or a subscription's answers until `stop`. It raises as `prepare` does.
 
     graphql-core's own `subscribe` has one context for all events, and each of ours needs the policy of its own moment.
     """
-    document, operation = await prepare(call, request)
+    document, operation = await prepare(ctx, request)
     if operation.operation is not OperationType.SUBSCRIPTION:
-        yield await run(call, request)
+        yield await run(ctx, request)
         return
-    most = call.services.limits.max_subscriptions
-    too_many = LimitExceeded(f"A user may have {most:,} subscriptions at once. End one.", limit="max_subscriptions")
-    with at_most(call, most, "subscriptions", too_many):
-        watch = await _watch(call, document, operation, request.variables)
+    maximum = ctx.services.limits.max_subscriptions
+    too_many = LimitExceeded(f"A user may have {maximum:,} subscriptions at once. End one.", limit="max_subscriptions")
+    with concurrency_limit(ctx, maximum, "subscriptions", too_many):
+        watch = await _watch(ctx, document, operation, request.variables)
         while not stop.is_set():
-            for id in await watch.news(Call(call.services, call.caller)):
+            for id in await watch.news(RequestContext(ctx.services, ctx.actor)):
                 if stop.is_set():
                     return
-                call = await admitted_again()
-                if (event := await watch.event(call, id)) is not None:
-                    yield await executed(call, document, request, event)
+                ctx = await admitted_again()
+                if (event := await watch.event(ctx, id)) is not None:
+                    yield await executed(ctx, document, request, event)
                 await asyncio.sleep(0)
             with suppress(TimeoutError):
                 await asyncio.wait_for(stop.wait(), POLL_SECONDS)

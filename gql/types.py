@@ -32,7 +32,7 @@ def description_of(documented: object) -> str:
     return " ".join((inspect.getdoc(documented) or "").split())
 
 
-class Shapes:
+class TypeBuilder:
     """`nullable` has, for a model, the fields that may be withheld although the model always has them."""
 
     def __init__(self, nullable: dict[type, set[str]]) -> None:
@@ -78,16 +78,21 @@ class Shapes:
         if not model.__pydantic_fields_complete__:
             model.model_rebuild()
         for field_name, info in model.model_fields.items():
-            shape = self.of(info.annotation, as_input, info.metadata)
+            field_type = self.of(info.annotation, as_input, info.metadata)
             if as_input:
                 optional = not info.is_required()
             else:
-                optional = field_name in self._nullable.get(model, ()) or (shape is JSON and info.default is None)
-            add_field(made, field_name, shape | None if optional else shape, " ".join((info.description or "").split()))
+                optional = field_name in self._nullable.get(model, ()) or (field_type is JSON and info.default is None)
+            add_field(
+                made,
+                field_name,
+                field_type | None if optional else field_type,
+                " ".join((info.description or "").split()),
+            )
         return made
 
 
-def add_field(owner: Any, name: str, shape: Any, description: str) -> StrawberryField:
-    field = StrawberryField(python_name=name, type_annotation=StrawberryAnnotation(shape), description=description)
+def add_field(owner: Any, name: str, field_type: Any, description: str) -> StrawberryField:
+    field = StrawberryField(python_name=name, type_annotation=StrawberryAnnotation(field_type), description=description)
     owner.__strawberry_definition__.fields.append(field)
     return field

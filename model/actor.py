@@ -7,7 +7,7 @@ Channel = Literal["api", "mcp_tool", "ui", "cli"]
 
 
 @dataclass(frozen=True, slots=True)
-class Caller:
+class Actor:
     user_id: str
     is_agent: bool = False
     read_only: bool = False

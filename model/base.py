@@ -15,8 +15,8 @@ from .times import format_time, parse_time
 
 Json = dict[str, Any]
 GRAPHQL_INT_MAX = 2**31 - 1
-DEEPEST_JSON = 16
-DEEPEST_VARIABLES = 128  # Each level of a filter takes two.
+MAX_JSON_DEPTH = 16
+MAX_VARIABLES_DEPTH = 128  # Each level of a filter takes two.
 UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -27,7 +27,7 @@ class Model(BaseModel):
     )
 
     @classmethod
-    def checked(cls, value: object) -> Self:
+    def parse(cls, value: object) -> Self:
         """Validates what a caller sent, and names each field that is wrong."""
         try:
             return cls.model_validate(value)
@@ -80,7 +80,7 @@ def _nesting(value: Any) -> int:
     return 0 if children is None else 1 + max(map(_nesting, children), default=0)
 
 
-def _sound_json(value: Any, deepest: int = DEEPEST_JSON) -> Any:
+def _sound_json(value: Any, deepest: int = MAX_JSON_DEPTH) -> Any:
     try:
         intact = orjson.loads(orjson.dumps(value)) == value
     except TypeError:
@@ -118,17 +118,17 @@ Line = Annotated[str, StringConstraints(max_length=16_384)]
 Text = Annotated[str, StringConstraints(min_length=1), AfterValidator(_not_blank)]
 JsonValue = Annotated[Any, AfterValidator(_sound_json)]
 JsonObject = Annotated[dict[str, Any], AfterValidator(_sound_json)]
-QueryVariables = Annotated[dict[str, Any], AfterValidator(lambda value: _sound_json(value, DEEPEST_VARIABLES))]
+QueryVariables = Annotated[dict[str, Any], AfterValidator(lambda value: _sound_json(value, MAX_VARIABLES_DEPTH))]
 
 
-def checked_user_id(text: str) -> str:
+def parse_user_id(text: str) -> str:
     try:
         return _user_id(text)
     except ValueError as error:
         raise BadInput(f"{quoted(text)} cannot be used: {error}.") from None
 
 
-def checked_id(text: str) -> str:
+def parse_id(text: str) -> str:
     try:
         return canonical_id(text)
     except ValueError as error:

@@ -55,7 +55,7 @@ class Unavailable(RememberError):
     status = 503
 
 
-def quoted(value: object, most: int = 60) -> str:
+def quoted(value: object, maximum: int = 60) -> str:
     """A caller's value as it may stand in a message: short, and with no control characters."""
     text = repr(value)
-    return text if len(text) <= most else f"{text[:most]}…"
+    return text if len(text) <= maximum else f"{text[:maximum]}…"

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 
 
-class Kind(StrEnum):
+class Collection(StrEnum):
     MEMORY = "Memory"
     RELATIONSHIP = "Relationship"
 
 
 class DataType(Enum):
-    WORDS = auto()  # text in Weaviate's `word` tokens, searched by bm25
-    LABEL = auto()  # text in `field` tokens
-    LABELS = auto()  # a list of those
+    TEXT = auto()  # text in Weaviate's `word` tokens, searched by bm25
+    KEYWORD = auto()  # text in `field` tokens
+    KEYWORD_LIST = auto()  # a list of those
     NUMBER = auto()
     INT = auto()
     DATE = auto()
@@ -39,7 +39,7 @@ class Property:
     audience: Audience = Audience.GRANTEE
 
 
-TEXT_TYPES = frozenset({DataType.WORDS, DataType.LABEL, DataType.LABELS})
+TEXT_TYPES = frozenset({DataType.TEXT, DataType.KEYWORD, DataType.KEYWORD_LIST})
 
 
 def _table(*rows: tuple[str, DataType, Audience]) -> dict[str, Property]:
@@ -47,8 +47,8 @@ def _table(*rows: tuple[str, DataType, Audience]) -> dict[str, Property]:
 
 
 _COMMON = (
-    ("id user_id type conversation_id", DataType.LABEL, Audience.GRANTEE),
-    ("tags", DataType.LABELS, Audience.GRANTEE),
+    ("id user_id type conversation_id", DataType.KEYWORD, Audience.GRANTEE),
+    ("tags", DataType.KEYWORD_LIST, Audience.GRANTEE),
     ("confidence", DataType.NUMBER, Audience.GRANTEE),
     ("version", DataType.INT, Audience.GRANTEE),
     ("created_at updated_at deleted_at", DataType.DATE, Audience.GRANTEE),
@@ -56,32 +56,32 @@ _COMMON = (
     ("terms", DataType.TERMS, Audience.NOBODY),
 )
 
-PROPERTIES: dict[Kind, dict[str, Property]] = {
-    Kind.MEMORY: _table(
-        ("content title summary", DataType.WORDS, Audience.GRANTEE),
+PROPERTIES: dict[Collection, dict[str, Property]] = {
+    Collection.MEMORY: _table(
+        ("content title summary", DataType.TEXT, Audience.GRANTEE),
         *_COMMON,
-        ("category template_id", DataType.LABEL, Audience.GRANTEE),
-        ("references", DataType.LABELS, Audience.GRANTEE),
+        ("category template_id", DataType.KEYWORD, Audience.GRANTEE),
+        ("references", DataType.KEYWORD_LIST, Audience.GRANTEE),
         ("weight trust required_trust", DataType.NUMBER, Audience.GRANTEE),
         ("turn_number", DataType.INT, Audience.GRANTEE),
         ("expires_at", DataType.DATE, Audience.GRANTEE),
-        ("city country", DataType.LABEL, Audience.FULLY_TRUSTED),
+        ("city country", DataType.KEYWORD, Audience.FULLY_TRUSTED),
         ("coordinates", DataType.GEO, Audience.FULLY_TRUSTED),
-        ("supersedes document_id", DataType.LABEL, Audience.OWNER),
+        ("supersedes document_id", DataType.KEYWORD, Audience.OWNER),
         ("access_count", DataType.INT, Audience.OWNER),
         ("last_accessed_at remind_at", DataType.DATE, Audience.OWNER),
     ),
-    Kind.RELATIONSHIP: _table(
-        ("observation", DataType.WORDS, Audience.GRANTEE),
+    Collection.RELATIONSHIP: _table(
+        ("observation", DataType.TEXT, Audience.GRANTEE),
         *_COMMON,
-        ("memory_ids", DataType.LABELS, Audience.GRANTEE),
+        ("memory_ids", DataType.KEYWORD_LIST, Audience.GRANTEE),
         ("strength", DataType.NUMBER, Audience.GRANTEE),
     ),
 }
 
-SEARCHABLE: dict[Kind, tuple[str, ...]] = {
-    kind: tuple(name for name, each in table.items() if each.type is DataType.WORDS)
-    for kind, table in PROPERTIES.items()
+SEARCHABLE: dict[Collection, tuple[str, ...]] = {
+    collection: tuple(name for name, each in table.items() if each.type is DataType.TEXT)
+    for collection, table in PROPERTIES.items()
 }
 
 # Each flat view, and the nested field that it shows.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from .filters import Filter
-from .properties import Kind
+from .properties import Collection
 from .rows import Vector
 
 
@@ -41,7 +41,7 @@ class Anchor:
     """A stored row whose vector a search starts from. Without a kind, it is of the kind that is searched."""
 
     id: str
-    kind: Kind | None = None
+    collection: Collection | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +97,7 @@ class GroupBy:
 
 @dataclass(frozen=True, slots=True)
 class GetQuery:
-    kind: Kind
+    collection: Collection
     limit: int
     offset: int = 0
     tenant: str | None = None
@@ -114,7 +114,7 @@ class GetQuery:
 class AggregateQuery:
     """`statistics` maps each property that is asked for to how many top occurrences it needs."""
 
-    kind: Kind
+    collection: Collection
     tenant: str | None = None
     deleted: DeletedFilter = DeletedFilter.exclude
     where: Filter | None = None

@@ -14,29 +14,32 @@ from numpy.typing import NDArray
 from .base import GRAPHQL_INT_MAX, Json
 from .errors import BadInput
 from .memory import Memory
-from .properties import FLAT_VIEWS, PROPERTIES, Kind
+from .properties import FLAT_VIEWS, PROPERTIES, Collection
 from .relationship import Relationship
 from .times import next_tick
 
 Row = dict[str, Any]
 Vector = NDArray[np.float32]
 
-MODELS: dict[Kind, type[Memory] | type[Relationship]] = {Kind.MEMORY: Memory, Kind.RELATIONSHIP: Relationship}
+MODELS: dict[Collection, type[Memory] | type[Relationship]] = {
+    Collection.MEMORY: Memory,
+    Collection.RELATIONSHIP: Relationship,
+}
 DERIVED_KEYS = frozenset({*FLAT_VIEWS, "required_trust", "position"})
 ACCESS_KEYS = ("access_count", "last_accessed_at", "access_history")
 ACCESS_HISTORY_LENGTH = 10
-MOST_DIMENSIONS = 8192
+MAX_DIMENSIONS = 8192
 
 
 def required_trust(trust: float) -> float:
     return round(1 - trust, 6)
 
 
-def make_row(kind: Kind, fields: Json, position: int | None = None) -> Row:
+def make_row(collection: Collection, fields: Json, position: int | None = None) -> Row:
     """Validates the fields and adds what is derived from them. Give the old `position` when a row is changed."""
-    row = MODELS[kind].checked(fields).to_json()
+    row = MODELS[collection].parse(fields).to_json()
     for name, path in FLAT_VIEWS.items():
-        if path[0] in row and name in PROPERTIES[kind]:
+        if path[0] in row and name in PROPERTIES[collection]:
             value: Any = row
             for key in path:
                 value = value and value.get(key)
@@ -46,7 +49,7 @@ def make_row(kind: Kind, fields: Json, position: int | None = None) -> Row:
                 row[name] = {"latitude": value["latitude"], "longitude": value["longitude"]}
             elif value is not None and value != {}:
                 row[name] = value
-    if kind is Kind.MEMORY:
+    if collection is Collection.MEMORY:
         row["required_trust"] = required_trust(row["trust"])
     row["position"] = position or next_tick()
     return row
@@ -57,9 +60,9 @@ def own_fields(row: Row) -> Json:
     return {name: value for name, value in row.items() if name not in DERIVED_KEYS}
 
 
-def embedded_text(kind: Kind, row: Row) -> str:
+def embedded_text(collection: Collection, row: Row) -> str:
     """The text that a row's vector is made from."""
-    if kind is Kind.RELATIONSHIP:
+    if collection is Collection.RELATIONSHIP:
         return row["observation"]
     return f"{row['title']}\n{row['content']}" if row.get("title") else row["content"]
 
@@ -83,11 +86,11 @@ def to_vector(values: Sequence[float | None]) -> Vector:
     try:
         with np.errstate(over="ignore"):
             vector = np.array(values, dtype=np.float32)
-            usable = vector.ndim == 1 and len(vector) <= MOST_DIMENSIONS and 1e-30 < vector @ vector < np.inf
+            usable = vector.ndim == 1 and len(vector) <= MAX_DIMENSIONS and 1e-30 < vector @ vector < np.inf
     except (TypeError, ValueError, OverflowError):
         raise BadInput("A vector is a list of numbers.") from None
     if not usable:
-        raise BadInput(f"A vector needs 1 to {MOST_DIMENSIONS} finite numbers, not all of them zero.")
+        raise BadInput(f"A vector needs 1 to {MAX_DIMENSIONS} finite numbers, not all of them zero.")
     return vector
 
 

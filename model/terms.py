@@ -9,7 +9,7 @@ from Stemmer import Stemmer
 from .rows import Row
 
 STEMS_KEPT = 2**16
-LONGEST_KEPT = 32
+MAX_KEPT_LENGTH = 32
 _SEARCHED = ("title", "summary", "content", "observation", "tags", "structured_content")
 
 # Thai, Lao, Myanmar, Khmer, kana, Han, and Hangul, whose particles join the word.
@@ -61,7 +61,7 @@ class _Stems(dict[str, str]):
         stem = Stemmer("english", 0).stemWord(_IRREGULAR.get(word, word))
         if len(self) >= STEMS_KEPT:
             self.clear()
-        if len(word) <= LONGEST_KEPT:
+        if len(word) <= MAX_KEPT_LENGTH:
             self[word] = stem
         return stem
 

@@ -28,14 +28,14 @@ def words(text: str) -> list[str]:
 
 def value_tokens(type: DataType, text: str) -> list[str]:
     """The tokens that a filter's value asks for."""
-    if type is DataType.WORDS:
+    if type is DataType.TEXT:
         return [word for word in words(text) if word not in STOPWORDS]
     return [text.strip(WHITE_SPACE)]
 
 
 def pattern_tokens(type: DataType, pattern: str) -> list[str]:
     """The patterns of a `Like` value, each of which must match a whole token."""
-    return _WORD_WITH_WILDCARDS.findall(_lower(pattern)) if type is DataType.WORDS else value_tokens(type, pattern)
+    return _WORD_WITH_WILDCARDS.findall(_lower(pattern)) if type is DataType.TEXT else value_tokens(type, pattern)
 
 
 def row_tokens(property: Property, row: Row) -> list[str]:
@@ -45,6 +45,6 @@ def row_tokens(property: Property, row: Row) -> list[str]:
     value = row.get(property.name)
     if value is None:
         return []
-    if property.type is DataType.WORDS:
+    if property.type is DataType.TEXT:
         return words(value)
-    return value if property.type is DataType.LABELS else [value]
+    return value if property.type is DataType.KEYWORD_LIST else [value]

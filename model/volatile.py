@@ -106,7 +106,7 @@ class Task(Model):
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class SourceResult:
     """What a source said."""
 
     source: str

@@ -27,7 +27,7 @@ class Clause:
 
 def owned(view: View) -> Clause:
     # The engines already keep each user apart. This is the second lock on the same door.
-    return Clause("owner", "Only this tenant's rows.", Condition("user_id", Operator.EQUAL, view.owner))
+    return Clause("owner", "Only this tenant's rows.", Condition("user_id", Operator.EQUAL, view.tenant))
 
 
 def deletion(deleted: DeletedFilter) -> list[Clause]:
@@ -44,14 +44,14 @@ def unexpired(view: View) -> Clause:
     return Clause("expiry", "Expired memories are left out.", Not(expired), timed=True)
 
 
-def tellable() -> Filter:
+def shareable() -> Filter:
     return Condition("trust", Operator.GREATER_THAN, 0.0)
 
 
 def trusted(view: View) -> Clause:
     within_level = Condition("required_trust", Operator.LESS_THAN_EQUAL, view.trust_level)
     reason = f"A grant at level {view.trust_level:g} shows memories that require no more, and none at trust 0."
-    return Clause("trust", reason, And((tellable(), within_level)))
+    return Clause("trust", reason, And((shareable(), within_level)))
 
 
 @cache

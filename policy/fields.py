@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from ..model.errors import Forbidden
-from ..model.properties import PROPERTIES, Audience, Kind
+from ..model.properties import PROPERTIES, Audience, Collection
 from ..model.rows import Row
 from .view import View
 
@@ -15,25 +15,25 @@ _BESIDE_THE_TABLE = {
 
 
 @cache
-def grantee_fields(kind: Kind, fully_trusted: bool) -> frozenset[str]:
+def grantee_fields(collection: Collection, fully_trusted: bool) -> frozenset[str]:
     audiences = [Audience.GRANTEE, Audience.FULLY_TRUSTED] if fully_trusted else [Audience.GRANTEE]
-    properties = (name for name, each in PROPERTIES[kind].items() if each.audience in audiences)
+    properties = (name for name, each in PROPERTIES[collection].items() if each.audience in audiences)
     return frozenset(properties).union(*(_BESIDE_THE_TABLE[audience] for audience in audiences))
 
 
-def may_read(view: View, kind: Kind, name: str) -> bool:
-    return view.is_owner or name in grantee_fields(kind, view.trust_level == 1)
+def may_read(view: View, collection: Collection, name: str) -> bool:
+    return view.is_owner or name in grantee_fields(collection, view.trust_level == 1)
 
 
-def require_readable(view: View, kind: Kind, names: Iterable[str]) -> None:
+def require_readable(view: View, collection: Collection, names: Iterable[str]) -> None:
     """To filter, sort, group or aggregate by a field reveals it as surely as to read it."""
     for name in names:
-        if not may_read(view, kind, name):
+        if not may_read(view, collection, name):
             raise Forbidden(f"Your grant does not let you read `{name}`, so a query cannot use it.")
 
 
-def redact(view: View, kind: Kind, row: Row) -> Row:
+def redact(view: View, collection: Collection, row: Row) -> Row:
     if view.is_owner:
         return row
-    readable = grantee_fields(kind, view.trust_level == 1)
+    readable = grantee_fields(collection, view.trust_level == 1)
     return {name: value for name, value in row.items() if name in readable}

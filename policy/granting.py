@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from ..model.errors import BadInput, Forbidden, quoted
 from ..model.grant import Grant, GrantInput
 from ..model.times import format_time, parse_time
-from .view import LONGEST_CHAIN, View, chain_holds
+from .view import MAX_CHAIN_LENGTH, View, chain_holds
 
 AUTO_APPROVED_LEVEL = 0.25
 
 
 def _granter(view: View) -> str:
-    return view.owner if view.is_owner else view.grants[0].accessor_user_id
+    return view.tenant if view.is_owner else view.grants[0].accessor_user_id
 
 
 def require_in_charge(view: View, existing: Grant | None) -> None:
@@ -20,7 +20,7 @@ def require_in_charge(view: View, existing: Grant | None) -> None:
         return
     if view.access_level != "admin":
         raise Forbidden("Only the owner, or a grantee with admin access, may change who has access.")
-    if existing and (existing.granted_by != _granter(view) or existing.revoked_by == view.owner):
+    if existing and (existing.granted_by != _granter(view) or existing.revoked_by == view.tenant):
         raise Forbidden("That user's access is not yours to change. Ask the owner.")
 
 
@@ -31,21 +31,21 @@ def new_grant(view: View, terms: GrantInput, chain: Sequence[Grant]) -> Grant:
     """
     existing = chain[0] if chain else None
     granter = _granter(view)
-    if terms.accessor_user_id in (view.owner, granter):
+    if terms.accessor_user_id in (view.tenant, granter):
         raise BadInput("A grant is for someone other than the owner and yourself. Name another user.")
     if terms.expires_at and parse_time(terms.expires_at) <= view.now:
         raise BadInput("`expires_at` has already passed. To end access now, revoke it.")
     require_in_charge(view, existing)
     if terms.trust_level > view.trust_level:
         raise Forbidden(f"You may pass on a trust level of at most your own, which is {view.trust_level:g}.")
-    if len(view.grants) >= LONGEST_CHAIN:
+    if len(view.grants) >= MAX_CHAIN_LENGTH:
         raise Forbidden("This access has been passed on too many times to pass it on again. Ask the owner.")
     now = format_time(view.now)
     # The whole chain must hold, or what the accessor passed on before their source ended would come back to life.
-    unbroken_since = chain[0].admin_since if chain_holds(view.owner, chain, view.now) else None
+    unbroken_since = chain[0].admin_since if chain_holds(view.tenant, chain, view.now) else None
     return Grant(
         **terms.to_json(),
-        owner_user_id=view.owner,
+        owner_user_id=view.tenant,
         granted_by=granter,
         granted_at=now,
         admin_since=(unbroken_since or now) if terms.access_level == "admin" else None,

@@ -5,16 +5,16 @@ from enum import IntEnum
 from ..model.base import Id, Model
 from ..model.filters import Not
 from ..model.preferences import EnforcementMode
-from ..model.properties import Kind
+from ..model.properties import Collection
 from ..model.query import DeletedFilter
 from ..model.rows import Row
-from .clauses import Clause, memory_clauses, tellable, trusted
+from .clauses import Clause, memory_clauses, shareable, trusted
 from .matches import matches
 from .rewrite import scope_of
 from .scope import Scope, sealed
 from .view import View
 
-MOST_HINTS = 3
+MAX_HINTS = 3
 HINTS_OF_ONE_MEMORY = 3
 OUTLINE_WITHIN = 0.25
 KIND_WITHIN = 0.5
@@ -58,13 +58,13 @@ def short_of_trust(view: View) -> Scope:
     """The memories that only the trust clause hides. Nothing from this scope may be shown as a row."""
     trust = trusted(view)
     others = [clause for clause in memory_clauses(view, DeletedFilter.exclude) if clause != trust]
-    return sealed(view, Kind.MEMORY, [*others, Clause("short", "Above the grant's level.", Not(trust.filter))])
+    return sealed(view, Collection.MEMORY, [*others, Clause("short", "Above the grant's level.", Not(trust.filter))])
 
 
 def hintable(view: View, mode: EnforcementMode) -> Scope | None:
     if view.is_owner or mode == "query":
         return None
-    return short_of_trust(view).narrowed(tellable() if mode == "hybrid" else None)
+    return short_of_trust(view).narrowed(shareable() if mode == "hybrid" else None)
 
 
 def _tier(view: View, row: Row) -> Disclosure:
@@ -76,7 +76,7 @@ def _tier(view: View, row: Row) -> Disclosure:
 
 def disclosure(view: View, mode: EnforcementMode, row: Row) -> Disclosure:
     """The most that any answer can tell this viewer of a memory."""
-    if matches(scope_of(view, Kind.MEMORY).filter, row, {}):
+    if matches(scope_of(view, Collection.MEMORY).filter, row, {}):
         return Disclosure.WHOLE
     scope = hintable(view, mode)
     return _tier(view, row) if scope and matches(scope.filter, row, {}) else Disclosure.NOTHING

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from ..model.errors import Forbidden
 from ..model.filters import Filter, conditions
-from ..model.properties import Kind
+from ..model.properties import Collection
 from ..model.query import AggregateQuery, DeletedFilter, Hybrid, Keyword, Query
 from .clauses import deletion, memory_clauses, owned, relationship_clauses
 from .fields import require_readable
@@ -14,32 +14,32 @@ from .view import View, owner_view
 
 
 def scope_of(
-    view: View, kind: Kind, where: Filter | None = None, deleted: DeletedFilter = DeletedFilter.exclude
+    view: View, collection: Collection, where: Filter | None = None, deleted: DeletedFilter = DeletedFilter.exclude
 ) -> Scope:
     """The rows that a search or a list may reach."""
     if deleted is not DeletedFilter.exclude and not view.is_owner:
         raise Forbidden("Only the owner may see deleted rows. Leave out `deleted_filter`.")
-    require_readable(view, kind, (condition.path for condition in conditions(where)))
-    clauses = memory_clauses(view, deleted) if kind is Kind.MEMORY else relationship_clauses(view, deleted)
-    return sealed(view, kind, clauses, where)
+    require_readable(view, collection, (condition.path for condition in conditions(where)))
+    clauses = memory_clauses(view, deleted) if collection is Collection.MEMORY else relationship_clauses(view, deleted)
+    return sealed(view, collection, clauses, where)
 
 
 def rewrite(view: View, query: Query) -> Scope:
-    scope = scope_of(view, query.kind, query.where, query.deleted)
-    require_readable(view, query.kind, _properties_beside_where(query))
+    scope = scope_of(view, query.collection, query.where, query.deleted)
+    require_readable(view, query.collection, _properties_beside_where(query))
     return scope
 
 
-def scope_by_id(view: View, kind: Kind, deleted: DeletedFilter = DeletedFilter.exclude) -> Scope:
+def scope_by_id(view: View, collection: Collection, deleted: DeletedFilter = DeletedFilter.exclude) -> Scope:
     """The rows that may be fetched by id, which for the owner include the expired."""
     if view.is_owner:
-        return sealed(view, kind, [owned(view), *deletion(deleted)])
-    return scope_of(view, kind, deleted=deleted)
+        return sealed(view, collection, [owned(view), *deletion(deleted)])
+    return scope_of(view, collection, deleted=deleted)
 
 
-def everything_of(owner: str, kind: Kind, now: datetime) -> Scope:
+def everything_of(tenant: str, collection: Collection, now: datetime) -> Scope:
     """All of one owner's rows, for that owner's export and for an operator's commands."""
-    return scope_by_id(owner_view(owner, now), kind, DeletedFilter.include)
+    return scope_by_id(owner_view(tenant, now), collection, DeletedFilter.include)
 
 
 def _properties_beside_where(query: Query) -> Iterator[str]:

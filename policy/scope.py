@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from ..model.filters import And, Filter, all_of
-from ..model.properties import Kind
+from ..model.properties import Collection
 from .clauses import Clause
 from .view import View
 
@@ -15,7 +15,7 @@ class Scope:
     """Which rows exist for a caller (`visible`), and which of those they ask about (`where`)."""
 
     view: View
-    kind: Kind
+    collection: Collection
     clauses: tuple[Clause, ...]
     where: Filter | None = None
     seal: object = field(default=None, repr=False, compare=False)
@@ -25,8 +25,8 @@ class Scope:
             raise TypeError("A Scope comes from policy.rewrite, and from nowhere else.")
 
     @property
-    def owner(self) -> str:
-        return self.view.owner
+    def tenant(self) -> str:
+        return self.view.tenant
 
     @property
     def visible(self) -> Filter:
@@ -44,5 +44,5 @@ class Scope:
         return self if by is None else replace(self, where=all_of(self.where, by))
 
 
-def sealed(view: View, kind: Kind, clauses: list[Clause], where: Filter | None = None) -> Scope:
-    return Scope(view, kind, tuple(clauses), where, _SEAL)
+def sealed(view: View, collection: Collection, clauses: list[Clause], where: Filter | None = None) -> Scope:
+    return Scope(view, collection, tuple(clauses), where, _SEAL)

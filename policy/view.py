@@ -9,7 +9,7 @@ from ..model.errors import Forbidden
 from ..model.grant import AccessLevel, Grant
 from ..model.times import parse_time
 
-LONGEST_CHAIN = 5
+MAX_CHAIN_LENGTH = 5
 ACCESS_ORDER: tuple[AccessLevel, ...] = ("read", "read_write", "admin")
 
 
@@ -20,7 +20,7 @@ class View:
     Every grant of that chain applies, so access that was passed on is never wider than its source.
     """
 
-    owner: str
+    tenant: str
     now: datetime
     grants: tuple[Grant, ...] = ()
 
@@ -41,8 +41,8 @@ class View:
         return ACCESS_ORDER[min((ACCESS_ORDER.index(grant.access_level) for grant in self.grants), default=2)]
 
 
-def owner_view(owner: str, now: datetime) -> View:
-    return View(owner, now)
+def owner_view(tenant: str, now: datetime) -> View:
+    return View(tenant, now)
 
 
 def _passed_on(grant: Grant, source: Grant) -> bool:
@@ -50,18 +50,18 @@ def _passed_on(grant: Grant, source: Grant) -> bool:
     return source.access_level == "admin" and since <= parse_time(grant.granted_at)
 
 
-def chain_holds(owner: str, chain: Sequence[Grant], now: datetime) -> bool:
+def chain_holds(tenant: str, chain: Sequence[Grant], now: datetime) -> bool:
     return (
         bool(chain)
-        and chain[-1].granted_by == owner
+        and chain[-1].granted_by == tenant
         and all(grant.in_force(now) for grant in chain)
         and all(_passed_on(grant, source) for grant, source in pairwise(chain))
     )
 
 
-def grantee_view(owner: str, sharing_is_on: bool, chain: Sequence[Grant], now: datetime) -> View | None:
+def grantee_view(tenant: str, sharing_is_on: bool, chain: Sequence[Grant], now: datetime) -> View | None:
     """The view that a chain of grants gives, if it gives one."""
-    return View(owner, now, tuple(chain)) if sharing_is_on and chain_holds(owner, chain, now) else None
+    return View(tenant, now, tuple(chain)) if sharing_is_on and chain_holds(tenant, chain, now) else None
 
 
 def no_access() -> Forbidden:

@@ -7,13 +7,13 @@ from ..model.errors import Forbidden
 from ..stores.records import Record, RecordWrite, retrying
 from .commit import approval_gate
 from .commit.confirmations import Outcome, is_open, requests_path
-from .core.context import Call
+from .core.context import RequestContext
 from .ingest import library as documents
 from .memories import deletion
 from .sharing import approvals
 from .templates import deleting
 
-Action = Callable[[Call, Json, RecordWrite], Awaitable[Outcome]]
+Action = Callable[[RequestContext, Json, RecordWrite], Awaitable[Outcome]]
 """Carries out a payload, and stores the write that consumes the token along with it."""
 
 ACTIONS: dict[str, Action] = {
@@ -28,31 +28,31 @@ ACTIONS: dict[str, Action] = {
 UNKNOWN = Outcome(success=False, message="That token is unknown, used or expired. Ask for the action again.")
 
 
-async def _open_request(call: Call, token: str) -> Record | None:
-    call.require_writable()
-    record = await call.services.records.get((*requests_path(call.user_id), token))
-    return record if record and is_open(call, record) else None
+async def _open_request(ctx: RequestContext, token: str) -> Record | None:
+    ctx.require_writable()
+    record = await ctx.services.records.get((*requests_path(ctx.user_id), token))
+    return record if record and is_open(ctx, record) else None
 
 
-async def confirm(call: Call, token: str) -> Outcome:
+async def confirm(ctx: RequestContext, token: str) -> Outcome:
     async def attempt() -> Outcome:
-        if not (record := await _open_request(call, token)):
+        if not (record := await _open_request(ctx, token)):
             return UNKNOWN
-        if record.data["needs_person"] and call.caller.is_agent:
+        if record.data["needs_person"] and ctx.actor.is_agent:
             raise Forbidden(
                 "An agent cannot approve this. Ask the person to, in the console or with `remember approve`."
             )
         action = ACTIONS[record.data["action"]]
-        return await action(call, record.data["payload"], RecordWrite(record.path, None, record.revision))
+        return await action(ctx, record.data["payload"], RecordWrite(record.path, None, record.revision))
 
     return await retrying(attempt)
 
 
-async def deny(call: Call, token: str) -> Outcome:
+async def deny(ctx: RequestContext, token: str) -> Outcome:
     async def attempt() -> Outcome:
-        if not (record := await _open_request(call, token)):
+        if not (record := await _open_request(ctx, token)):
             return UNKNOWN
-        await call.services.records.put(record.path, None, record.revision)
+        await ctx.services.records.put(record.path, None, record.revision)
         about = record.data["preview"].get("memory_id")
         return Outcome(success=True, message="Nothing was changed.", action=record.data["action"], memory_id=about)
 

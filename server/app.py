@@ -17,13 +17,13 @@ from .. import __version__
 from ..model.errors import RememberError
 from ..resolvers.core.services import Services
 from . import routes
-from .auth import Gate
+from .auth import Authenticator
 from .bodies import error_response
 from .config import Settings, load_settings
 from .logs import configure_logs
-from .origin import Guard
-from .telemetry import Observer
-from .threads import OneThreadEach
+from .origin import OriginMiddleware
+from .telemetry import TelemetryMiddleware
+from .threads import PerUserExecutor
 from .wiring import open_services
 
 
@@ -45,10 +45,12 @@ def create_app(settings: Settings, services: Services | None = None) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        asyncio.get_running_loop().set_default_executor(OneThreadEach())
+        asyncio.get_running_loop().set_default_executor(PerUserExecutor())
         async with _failure_logged(), AsyncExitStack() as stack:
-            app.state.gate = Gate(services or await stack.enter_async_context(open_services(settings)), settings)
-            await app.state.gate.services.embedder.load()  # So that no first request waits for it.
+            app.state.authenticator = Authenticator(
+                services or await stack.enter_async_context(open_services(settings)), settings
+            )
+            await app.state.authenticator.services.embedder.load()  # So that no first request waits for it.
             for module in modules:
                 if hasattr(module, "lifespan"):
                     await stack.enter_async_context(module.lifespan(app))
@@ -69,8 +71,8 @@ def create_app(settings: Settings, services: Services | None = None) -> FastAPI:
             allow_credentials=True,  # Cookies carry a location and a locale, and never a credential.
             expose_headers=["x-request-id", "retry-after", "mcp-session-id"],
         )
-    app.add_middleware(Guard, settings)
-    app.add_middleware(Observer)
+    app.add_middleware(OriginMiddleware, settings)
+    app.add_middleware(TelemetryMiddleware)
 
     @app.exception_handler(RememberError)
     async def refuse(_: Request, error: RememberError) -> Response:

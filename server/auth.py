@@ -1,4 +1,4 @@
-"""From a request's credential to a `Call`: authentication, the rate limit, and what the platform sent beside it."""
+"""From a request's credential to its context: authentication, the rate limit, and what the client sent beside it."""
 
 import math
 import time
@@ -8,10 +8,10 @@ from urllib.parse import unquote
 from cachetools import LRUCache
 from starlette.requests import HTTPConnection, Request
 
-from ..model.actor import Caller
+from ..model.actor import Actor
 from ..model.errors import RateLimited, Unauthenticated
-from ..resolvers.access.keys import KEY_PREFIX, caller_of_key
-from ..resolvers.core.context import Call
+from ..resolvers.access.keys import KEY_PREFIX, actor_of_key
+from ..resolvers.core.context import RequestContext
 from ..resolvers.core.services import Services
 from .bodies import read_body
 from .config import Settings
@@ -19,10 +19,10 @@ from .threads import working_for
 
 FRESH = timedelta(milliseconds=100)
 BURST_SECONDS = 2
-AMBIENT = ("location", "locale")
+CLIENT_CONTEXT_NAMES = ("location", "locale")
 
 
-class Gate:
+class Authenticator:
     def __init__(self, services: Services, settings: Settings) -> None:
         self.services = services
         self._rate = settings.rate_limit
@@ -33,58 +33,61 @@ class Gate:
 
             self._firebase = FirebaseTokens(settings.firebase_project, settings.development)
 
-    async def authenticate(self, authorization: str | None) -> Caller:
+    async def authenticate(self, authorization: str | None) -> Actor:
         scheme, _, token = (authorization or "").partition(" ")
         if scheme.lower() != "bearer" or not (token := token.strip()):
             raise Unauthenticated("Send a key as `Authorization: Bearer KEY`. `remember key create USER` makes one.")
         if self._firebase and not token.startswith(KEY_PREFIX):
-            caller = Caller(await self._firebase.user_of(token))
+            actor = Actor(await self._firebase.user_of(token))
         else:
-            caller = await caller_of_key(self.services, token)
-        working_for.set(caller.user_id)
-        return caller
+            actor = await actor_of_key(self.services, token)
+        working_for.set(actor.user_id)
+        return actor
 
-    def charge(self, caller: Caller, requests: int = 1) -> None:
+    def charge(self, actor: Actor, requests: int = 1) -> None:
         """A token bucket for each user. A batch may overdraw it, and then the next requests wait."""
         if not self._rate:
             return
         now, full = time.monotonic(), max(self._rate * BURST_SECONDS, 1)
-        left, then = self._allowances.get(caller.user_id, (full, now))
+        left, then = self._allowances.get(actor.user_id, (full, now))
         left = min(full, left + (now - then) * self._rate)
         if left < 1:
             wait = math.ceil((1 - left) / self._rate)
             raise RateLimited(f"More than {self._rate:g} requests a second. Try again in {wait} s.", retry_after=wait)
-        self._allowances[caller.user_id] = (left - requests, now)
+        self._allowances[actor.user_id] = (left - requests, now)
 
-    async def admit(self, connection: HTTPConnection) -> Call:
-        caller = await self.authenticate(connection.headers.get("authorization"))
-        self.charge(caller)
-        return Call(self.services, caller, ambient_of(connection))
+    async def admit(self, connection: HTTPConnection) -> RequestContext:
+        actor = await self.authenticate(connection.headers.get("authorization"))
+        self.charge(actor)
+        return RequestContext(self.services, actor, client_context_of(connection))
 
-    async def admit_with_body(self, request: Request) -> tuple[Call, bytes]:
+    async def admit_with_body(self, request: Request) -> tuple[RequestContext, bytes]:
         """No stranger's body is read, and a client that holds one back keeps no key or moment that has passed."""
-        call = await self.admit(request)
+        ctx = await self.admit(request)
         body = await read_body(request, self.services.limits.max_body_bytes)
-        if self.services.clock() - call.now >= FRESH:
-            call = await self.admit_again(request, call)
-        return call, body
+        if self.services.clock() - ctx.now >= FRESH:
+            ctx = await self.admit_again(request, ctx)
+        return ctx, body
 
-    async def admit_again(self, request: Request, earlier: Call) -> Call:
+    async def admit_again(self, request: Request, earlier: RequestContext) -> RequestContext:
         """For a later part of a request: it has the key and the grants of its own moment, and shares the limits."""
-        call = Call(self.services, await self.authenticate(request.headers.get("authorization")), earlier.ambient)
-        call.take_over_usage(earlier)
-        return call
+        ctx = RequestContext(
+            self.services, await self.authenticate(request.headers.get("authorization")), earlier.client_context
+        )
+        ctx.take_over_usage(earlier)
+        return ctx
 
 
-def ambient_of(connection: HTTPConnection) -> dict[str, object]:
+def client_context_of(connection: HTTPConnection) -> dict[str, object]:
     """The headers X-User-Location and X-User-Locale, or else the cookies user_location and user_locale."""
     found = {
-        name: connection.headers.get(f"x-user-{name}") or connection.cookies.get(f"user_{name}") for name in AMBIENT
+        name: connection.headers.get(f"x-user-{name}") or connection.cookies.get(f"user_{name}")
+        for name in CLIENT_CONTEXT_NAMES
     }
     # Starlette reads a header's bytes as Latin-1, and a browser's cookie is percent-encoded.
     texts = {name: text.encode("latin-1", "replace").decode(errors="replace") for name, text in found.items() if text}
     return {name: unquote(text) if text.startswith("%") else text for name, text in texts.items()}
 
 
-def gate_of(connection: HTTPConnection) -> Gate:
-    return connection.app.state.gate
+def authenticator_of(connection: HTTPConnection) -> Authenticator:
+    return connection.app.state.authenticator

@@ -20,13 +20,13 @@ class NotJson(BadInput):
     status = 415
 
 
-async def read_body(request: Request, most: int) -> bytes:
-    too_large = LimitExceeded(f"A request's body may have {most:,} bytes.", limit="max_body_bytes")
-    if int(request.headers.get("content-length") or 0) > most:
+async def read_body(request: Request, maximum: int) -> bytes:
+    too_large = LimitExceeded(f"A request's body may have {maximum:,} bytes.", limit="max_body_bytes")
+    if int(request.headers.get("content-length") or 0) > maximum:
         raise too_large
     chunks, size = [], 0
     async for chunk in request.stream():
-        if (size := size + len(chunk)) > most:
+        if (size := size + len(chunk)) > maximum:
             raise too_large
         chunks.append(chunk)
     return b"".join(chunks)

@@ -94,7 +94,7 @@ async def _firestore(services: Services, project: str) -> Verdict:
 
 
 async def _weaviate(services: Services, settings: Settings, url: str) -> Verdict:
-    from ..stores.weaviate.connection import NoAnswer, Refused
+    from ..stores.weaviate.connection import NoAnswer, WeaviateError
 
     try:
         async with httpx.AsyncClient(timeout=settings.deadline_seconds) as client:
@@ -104,7 +104,7 @@ async def _weaviate(services: Services, settings: Settings, url: str) -> Verdict
         return FAILED, f"Nothing is ready at {url}. Start Weaviate, or correct REMEMBER_WEAVIATE_URL."
     except NoAnswer:
         return FAILED, "It answers over HTTP but not over gRPC. Set REMEMBER_WEAVIATE_GRPC_URL to its gRPC address."
-    except Refused as error:
+    except WeaviateError as error:
         return FAILED, f"It refused: {error.cause}"
     if not settings.firestore_project:
         return WARNING, "It answers, but records are in the data folder, so every process must run on this machine."

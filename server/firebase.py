@@ -15,7 +15,7 @@ import orjson
 from firebase_admin import auth, credentials
 from google.auth.credentials import AnonymousCredentials
 
-from ..model.base import checked_user_id
+from ..model.base import parse_user_id
 from ..model.errors import BadInput, Unauthenticated, Unavailable
 
 EMULATOR = "FIREBASE_AUTH_EMULATOR_HOST"
@@ -41,7 +41,7 @@ def _user_in(claims: Mapping[str, Any]) -> str:
         # A uid is unique only within its tenant, so this could pass for another user.
         raise Unauthenticated("Users of a Firebase tenant cannot sign in here. Use an account of the project itself.")
     try:
-        return checked_user_id(claims["uid"])
+        return parse_user_id(claims["uid"])
     except BadInput as error:
         raise Unauthenticated(f"The Firebase uid {error.message}") from None
 

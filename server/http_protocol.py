@@ -2,7 +2,7 @@
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-LARGEST_HEAD = 128 * 2**10
+MAX_HEAD_BYTES = 128 * 2**10
 
 
 class BoundedHttp(HttpToolsProtocol):
@@ -13,8 +13,8 @@ class BoundedHttp(HttpToolsProtocol):
     def data_received(self, data: bytes) -> None:
         self._outside_body += len(data)
         super().data_received(data)
-        if self._outside_body > LARGEST_HEAD and not self.transport.is_closing():
-            self.send_400_response(f"A request's address and headers may have {LARGEST_HEAD:,} bytes.")
+        if self._outside_body > MAX_HEAD_BYTES and not self.transport.is_closing():
+            self.send_400_response(f"A request's address and headers may have {MAX_HEAD_BYTES:,} bytes.")
 
     def on_body(self, body: bytes) -> None:
         self._outside_body = 0

@@ -22,7 +22,7 @@ def _is_ours(host: str, allowed: list[str]) -> bool:
         return False
 
 
-class Guard:
+class OriginMiddleware:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
         self._hosts = [host.lower() for host in settings.allowed_hosts]

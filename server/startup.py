@@ -7,7 +7,7 @@ from ..resolvers.access.keys import KEYS, create_key, list_keys
 from ..resolvers.admin.sessions import LINK_MINUTES, sign_in_link
 from ..resolvers.core.embedding import stored_dimensions
 from ..resolvers.core.services import Services
-from .auth import Gate
+from .auth import Authenticator
 from .commands import DEFAULT_USER
 from .config import load_settings, misspelt_settings
 
@@ -16,7 +16,7 @@ async def check_and_welcome(services: Services, url: str) -> str:
     """Refuses settings that cannot work, and gives the lines to print."""
     for words in misspelt_settings():
         structlog.get_logger().warning(words)
-    Gate(services, load_settings())  # It checks the settings of Firebase.
+    Authenticator(services, load_settings())  # It checks the settings of Firebase.
     await services.embedder.load()
     lines = [f"Remember is starting at {url}", f"  GraphQL   {url}/graphql", f"  MCP       {url}/mcp"]
     try:

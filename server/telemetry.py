@@ -50,7 +50,7 @@ def observed_operation(scope: Scope) -> Iterator[None]:
         _log_request(structlog.get_logger(), time.perf_counter() - started, method="WS", route=_route_of(scope))
 
 
-class Observer:
+class TelemetryMiddleware:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
         self._log = structlog.get_logger().bind()

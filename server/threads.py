@@ -11,41 +11,41 @@ from typing import Any
 working_for: ContextVar[str | None] = ContextVar("working_for", default=None)
 
 
-class OneThreadEach(ThreadPoolExecutor):
+class PerUserExecutor(ThreadPoolExecutor):
     def __init__(self) -> None:
         super().__init__(thread_name_prefix="remember-work")
-        self._lines: dict[str, deque[tuple[Future[Any], Callable[[], Any]]]] = {}
-        self._lines_in_use = threading.Lock()
+        self._queues: dict[str, deque[tuple[Future[Any], Callable[[], Any]]]] = {}
+        self._lock = threading.Lock()
 
     def submit(self, work: Callable[..., Any], /, *arguments: Any, **options: Any) -> Future[Any]:
         if (user := working_for.get()) is None:
             return super().submit(work, *arguments, **options)
         result: Future[Any] = Future()
-        with self._lines_in_use:
-            line = self._lines.setdefault(user, deque())
-            line.append((result, partial(work, *arguments, **options)))
-            if len(line) == 1:
+        with self._lock:
+            queue = self._queues.setdefault(user, deque())
+            queue.append((result, partial(work, *arguments, **options)))
+            if len(queue) == 1:
                 super().submit(self._do_first, user)
         return result
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        with self._lines_in_use:
-            for line in self._lines.values():
-                while len(line) > 1:
-                    line.pop()[0].cancel()
+        with self._lock:
+            for queue in self._queues.values():
+                while len(queue) > 1:
+                    queue.pop()[0].cancel()
         super().shutdown(wait, cancel_futures=cancel_futures)
 
     def _do_first(self, user: str) -> None:
-        line = self._lines[user]
-        result, work = line[0]
+        queue = self._queues[user]
+        result, work = queue[0]
         if result.set_running_or_notify_cancel():
             try:
                 result.set_result(work())
             except BaseException as error:
                 result.set_exception(error)
-        with self._lines_in_use:
-            line.popleft()
-            if line:
+        with self._lock:
+            queue.popleft()
+            if queue:
                 super().submit(self._do_first, user)  # Behind the other users who wait.
             else:
-                del self._lines[user]
+                del self._queues[user]

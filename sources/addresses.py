@@ -6,7 +6,7 @@ import httpx
 
 from ..model.errors import BadInput
 
-LONGEST_URL = 2048
+MAX_URL_LENGTH = 2048
 GLOBAL_UNICAST = ip_network("2000::/3")
 NAT64 = ip_network("64:ff9b::/96")
 # What `is_global` lets through in some or all of the supported Pythons.
@@ -36,6 +36,8 @@ def web_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
         usable = url.scheme in ("http", "https") and url.host and 0 <= (url.port or 0) < 2**16
     except (httpx.InvalidURL, ValueError):
         url, usable = None, False
-    if url is None or not usable or len(text) > LONGEST_URL:
-        raise BadInput(f"An address starts with http:// or https:// and a host, and has up to {LONGEST_URL:,} letters.")
+    if url is None or not usable or len(text) > MAX_URL_LENGTH:
+        raise BadInput(
+            f"An address starts with http:// or https:// and a host, and has up to {MAX_URL_LENGTH:,} letters."
+        )
     return url

@@ -9,7 +9,7 @@ from urllib.parse import urljoin
 import feedparser
 from feedparser.encodings import convert_to_utf8
 
-MOST_ENTRIES = 15
+MAX_ENTRIES = 15
 
 
 class _Text(HTMLParser):
@@ -25,7 +25,7 @@ class _Text(HTMLParser):
             self.parts.append(" ")
 
 
-def _plain(holder: Any, name: str, most: int) -> str:
+def _plain(holder: Any, name: str, maximum: int) -> str:
     text = holder.get(name) or ""
     if "html" in holder.get(f"{name}_detail", {}).get("type", "html"):
         parser = _Text()
@@ -33,7 +33,7 @@ def _plain(holder: Any, name: str, most: int) -> str:
         parser.close()
         text = "".join(parser.parts)
     text = " ".join(text.split()).encode(errors="replace").decode()
-    return text if len(text) <= most else f"{text[:most]}…"
+    return text if len(text) <= maximum else f"{text[:maximum]}…"
 
 
 def _link(entry: Any, base: str) -> str | None:
@@ -68,4 +68,4 @@ def read(body: bytes, content_type: str, base: str) -> dict[str, Any] | None:
         return None
     entries = [entry for each in parsed.entries if (entry := _entry(each, base))["title"] or entry["summary"]]
     entries.sort(key=lambda entry: entry["published_at"] or "", reverse=True)
-    return {"title": _plain(parsed.feed, "title", 200), "entries": entries[:MOST_ENTRIES]}
+    return {"title": _plain(parsed.feed, "title", 200), "entries": entries[:MAX_ENTRIES]}

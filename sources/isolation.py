@@ -10,10 +10,10 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
-MOST_MEMORY = 2**30
+MAX_MEMORY = 2**30
 
 
-async def read_apart(module: str, data: bytes, *arguments: object, seconds: float) -> Any:
+async def read_isolated(module: str, data: bytes, *arguments: object, seconds: float) -> Any:
     """What the module's `read(data, *arguments)` gives, or None if it dies. Raises `TimeoutError` after `seconds`."""
     import asyncio  # The other process starts sooner without it.
 
@@ -35,10 +35,10 @@ def _cap(seconds: int) -> None:
     if sys.platform != "win32":
         import resource
 
-        caps = {resource.RLIMIT_CORE: 0, resource.RLIMIT_CPU: seconds, resource.RLIMIT_AS: MOST_MEMORY}
-        for limit, most in caps.items():
+        caps = {resource.RLIMIT_CORE: 0, resource.RLIMIT_CPU: seconds, resource.RLIMIT_AS: MAX_MEMORY}
+        for limit, maximum in caps.items():
             with suppress(ValueError, OSError):  # A lower cap is in force, or the system has none of this kind.
-                resource.setrlimit(limit, (most, most))
+                resource.setrlimit(limit, (maximum, maximum))
 
 
 def _main() -> None:

@@ -13,7 +13,7 @@ import yaml
 from ..model.base import Json
 
 SUFFIXES = (".md", ".markdown")
-LONGEST_FRONT_MATTER = 64_000
+MAX_FRONT_MATTER_LENGTH = 64_000
 
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
@@ -56,9 +56,11 @@ def front_matter(text: str) -> tuple[Json, int]:
     """Its values, and where the body starts. A text may also begin with a rule, which is no front matter."""
     if not (opening := _OPENING.match(text)):
         return {}, 0
-    if not (closing := _CLOSING.search(text, opening.end(), opening.end() + LONGEST_FRONT_MATTER)):
+    if not (closing := _CLOSING.search(text, opening.end(), opening.end() + MAX_FRONT_MATTER_LENGTH)):
         if _A_KEY.match(text, opening.end()):
-            raise ValueError(f"its front matter has no closing line of --- within {LONGEST_FRONT_MATTER:,} characters")
+            raise ValueError(
+                f"its front matter has no closing line of --- within {MAX_FRONT_MATTER_LENGTH:,} characters"
+            )
         return {}, 0
     block = text[opening.end() : closing.start()]
     try:

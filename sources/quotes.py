@@ -7,7 +7,7 @@ import orjson
 
 from ..model.base import Json
 from ..model.errors import BadInput, NotFound, Unavailable, quoted
-from ..model.volatile import Reading
+from ..model.volatile import SourceResult
 from .replies import Get, rate_limited, refused, understood, with_query
 
 SERVICE, SETTING = "Alpha Vantage", "api.alpha_vantage"
@@ -26,7 +26,7 @@ NUMBERS = {
 }
 
 
-def checked_symbol(text: str) -> str:
+def parse_symbol(text: str) -> str:
     if not SYMBOL.fullmatch(text):
         raise BadInput(f"{quoted(text)} is not a ticker symbol. Give one such as IBM or TSCO.LON.")
     return text.upper()
@@ -38,8 +38,8 @@ def _number(text: str) -> float:
     return number
 
 
-async def read_quote(get: Get, config: Json, text: str) -> Reading:
-    symbol = checked_symbol(text)
+async def read_quote(get: Get, config: Json, text: str) -> SourceResult:
+    symbol = parse_symbol(text)
     parameters = {"function": "GLOBAL_QUOTE", "symbol": symbol, "apikey": config["api_key"]}
     reply = await get(with_query(config["base_url"], parameters))
     if reply.status == 429:
@@ -59,4 +59,4 @@ async def read_quote(get: Get, config: Json, text: str) -> Reading:
         day = quote["07. latest trading day"]
         change = f" ({data['change_percent']:+.2f}%)" if "change_percent" in data else ""
         content = f"Stock quote for {symbol}: share price {data['price']}{change} on {day}."
-    return Reading("alpha_vantage", content, {"symbol": symbol, "trading_day": day, **data})
+    return SourceResult("alpha_vantage", content, {"symbol": symbol, "trading_day": day, **data})

@@ -8,13 +8,13 @@ import orjson
 from ..model.base import Json
 from ..model.errors import NotFound, quoted
 from ..model.terms import folded
-from ..model.volatile import HOUR, Reading
+from ..model.volatile import HOUR, SourceResult
 from .replies import Get, rate_limited, refused, understood, with_query
 
 SERVICE, SETTING = "Open-Meteo", "api.openmeteo"
 # Its 429 has no Retry-After, but names the quota. The others are for a minute, and for requests at once.
 WAITS = {b"Daily": 24 * HOUR, b"Hourly": HOUR}
-MOST_PLACES = 100
+MAX_PLACES = 100
 CURRENT = {
     "temperature": "temperature_2m",
     "humidity": "relative_humidity_2m",
@@ -101,7 +101,7 @@ class OpenMeteo:
         """In `Paris, Texas` the region chooses among the results here, as the service knows no short form like TX."""
         name, *regions = text.split(",")
         with understood(SERVICE, SETTING):
-            found = await self._ask("geocoding_url", name=name.strip(), count=MOST_PLACES)
+            found = await self._ask("geocoding_url", name=name.strip(), count=MAX_PLACES)
             results = found.get("results") or []
             fitting = [each for each in results if all(_fit(each, region) for region in regions)]
             if not fitting:
@@ -111,7 +111,7 @@ class OpenMeteo:
             # The reply is protobuf as JSON, which leaves out a zero.
             return Place(_full_name(best), float(best.get("latitude", 0)), float(best.get("longitude", 0)))
 
-    async def forecast(self, place: Place, units: str) -> Reading:
+    async def forecast(self, place: Place, units: str) -> SourceResult:
         (temperature_unit, degrees), (wind_unit, speed) = UNITS[units]
         with understood(SERVICE, SETTING):
             reply = await self._ask(
@@ -145,4 +145,4 @@ class OpenMeteo:
             ),
         ]
         data = {"place": place.name, "units": units, "local_time": observed, **now, "forecast": days}
-        return Reading("openmeteo", "\n".join(lines), data)
+        return SourceResult("openmeteo", "\n".join(lines), data)

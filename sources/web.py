@@ -16,7 +16,7 @@ from .. import __version__
 from ..model.errors import BadInput, Forbidden, LimitExceeded, Unavailable
 from .addresses import is_public, web_url
 
-MOST_REDIRECTS = 5
+MAX_REDIRECTS = 5
 CONNECT_SECONDS = 5
 DAMAGED = (gzip.BadGzipFile, zlib.error, EOFError)
 
@@ -55,17 +55,17 @@ def _request(url: httpx.URL, address: str) -> httpx.Request:
     return next(httpx.BasicAuth(url.username, url.password).auth_flow(request)) if url.userinfo else request
 
 
-async def _body(response: httpx.Response, most: int) -> bytes:
+async def _body(response: httpx.Response, maximum: int) -> bytes:
     """Unpacks here, because httpx would unpack each chunk whole, however large it grows."""
     body = bytearray()
     async for chunk in response.aiter_raw():
         body += chunk
-        if len(body) > most:
+        if len(body) > maximum:
             break
-    if len(body) <= most and "gzip" in response.headers.get("content-encoding", "").lower():
-        body = await asyncio.to_thread(gzip.GzipFile(fileobj=io.BytesIO(body)).read, most + 1)
-    if len(body) > most:
-        raise LimitExceeded(f"A download may have {most:,} bytes, and this has more.", limit="sources.max_bytes")
+    if len(body) <= maximum and "gzip" in response.headers.get("content-encoding", "").lower():
+        body = await asyncio.to_thread(gzip.GzipFile(fileobj=io.BytesIO(body)).read, maximum + 1)
+    if len(body) > maximum:
+        raise LimitExceeded(f"A download may have {maximum:,} bytes, and this has more.", limit="sources.max_bytes")
     return bytes(body)
 
 
@@ -81,14 +81,14 @@ class Web:
     resolve: Callable[[str], Awaitable[list[str]]] = _system_resolver
     transport: Callable[[], httpx.AsyncBaseTransport] = lambda: httpx.AsyncHTTPTransport(verify=_tls())
 
-    async def get(self, address: str, *, most_bytes: int, seconds: float, trusted: bool = False) -> Download:
+    async def get(self, address: str, *, max_bytes: int, seconds: float, trusted: bool = False) -> Download:
         """A `trusted` address is the operator's, and may be private. Wherever else it redirects to may not."""
         url = web_url(address)
         exempt = _origin(url) if trusted else None
         try:
             async with asyncio.timeout(seconds):
-                for _ in range(MOST_REDIRECTS + 1):
-                    reply = await self._visit(url, await self._addresses(url, _origin(url) == exempt), most_bytes)
+                for _ in range(MAX_REDIRECTS + 1):
+                    reply = await self._visit(url, await self._addresses(url, _origin(url) == exempt), max_bytes)
                     if isinstance(reply, Download):
                         return reply
                     url = reply
@@ -98,7 +98,7 @@ class Web:
             # The error's own words may quote the URL.
             fault = "sent a damaged answer" if isinstance(error, DAMAGED) else "could not be reached"
             raise Unavailable(f"{url.host} {fault} ({type(error).__name__}). Try again later.") from None
-        raise BadInput(f"The address redirects more than {MOST_REDIRECTS} times. Give the one where it ends.")
+        raise BadInput(f"The address redirects more than {MAX_REDIRECTS} times. Give the one where it ends.")
 
     async def _addresses(self, url: httpx.URL, exempt: bool) -> list[str]:
         try:
@@ -112,18 +112,18 @@ class Web:
         # One answer for both, so that nobody learns which names exist inside the server's network.
         raise Forbidden(f"{url.host} has no public address, and the server fetches only from those. Check the name.")
 
-    async def _visit(self, url: httpx.URL, addresses: list[str], most_bytes: int) -> Download | httpx.URL:
+    async def _visit(self, url: httpx.URL, addresses: list[str], max_bytes: int) -> Download | httpx.URL:
         async with self.transport() as transport:
             try:
                 response = await transport.handle_async_request(_request(url, addresses[0]))
             except (httpx.ConnectError, httpx.ConnectTimeout):
                 if not addresses[1:]:
                     raise
-                return await self._visit(url, addresses[1:], most_bytes)
+                return await self._visit(url, addresses[1:], max_bytes)
             try:
                 if response.has_redirect_location:
                     return web_url(response.headers["location"], url)
-                body, content_type = await _body(response, most_bytes), response.headers.get("content-type", "")
+                body, content_type = await _body(response, max_bytes), response.headers.get("content-type", "")
                 ended_at = str(url.copy_with(userinfo=b""))
                 return Download(body, content_type, ended_at, response.status_code, _retry_after(response))
             finally:

@@ -13,14 +13,14 @@ class Hit:
     """One row, not yet redacted. It stays JSON until it is needed, because most candidates of a search never are."""
 
     id: str
-    document: bytes | str
+    row_json: bytes | str
     score: float | None = None
     distance: float | None = None
     vector: Vector | None = None
     explanation: str | None = None
 
     def row(self) -> Row:
-        return orjson.loads(self.document)
+        return orjson.loads(self.row_json)
 
 
 @dataclass(slots=True)

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..model.filters import Condition, Operator, any_value
-from ..model.properties import Kind
+from ..model.properties import Collection
 from ..model.query import Hybrid, Keyword, Sort
 from ..model.rows import Row, Vector
 from ..policy.scope import Scope
@@ -16,7 +16,7 @@ from .hits import Group, Hit
 from .ranking.fusion import fuse
 from .records import Expect, RecordWrite
 
-LEAST_HYBRID_LEG = 100
+MIN_HYBRID_LEG = 100
 DISTANCE_SLACK = 1e-6
 PAGE = 1000
 
@@ -29,7 +29,7 @@ class RowWrite:
     raising the version.
     """
 
-    kind: Kind
+    collection: Collection
     row: Row
     vector: Vector | None
     expect: int | Expect = Expect.ANYTHING
@@ -41,7 +41,7 @@ class MemoryIndex(ABC):
     A user with no rows reads as empty. `vectors` asks for each hit's stored vector.
     """
 
-    largest_write: int | None = None
+    max_write_size: int | None = None
     """The most rows or records that an import sends in one write, or None for any number."""
 
     @abstractmethod
@@ -67,26 +67,26 @@ class MemoryIndex(ABC):
         """One group without `group_by`. With it, the largest groups first, and equal ones by value."""
 
     @abstractmethod
-    async def write(self, owner: str, rows: Sequence[RowWrite], along: Sequence[RecordWrite] = ()) -> None:
+    async def write(self, tenant: str, rows: Sequence[RowWrite], along: Sequence[RecordWrite] = ()) -> None:
         """Stores the rows, and the records that go with them, durably.
 
-        If any expectation fails, it raises `LostRace` and nothing is stored.
+        If any expectation fails, it raises `WriteConflict` and nothing is stored.
         """
 
     @abstractmethod
-    async def record_access(self, owner: str, times: Mapping[str, Sequence[str]]) -> None:
+    async def record_access(self, tenant: str, times: Mapping[str, Sequence[str]]) -> None:
         """Applies `rows.accessed` to each of those memories that exists."""
 
-    async def revision(self, owner: str) -> object:
+    async def revision(self, tenant: str) -> object:
         """Differs after every write to a user's rows, hidden ones too, so no caller may be told of it."""
         return object()
 
     @abstractmethod
-    async def owners(self) -> list[str]:
+    async def tenants(self) -> list[str]:
         """Every user who has rows."""
 
     @abstractmethod
-    async def erase(self, owner: str) -> None:
+    async def erase(self, tenant: str) -> None:
         """Removes all of a user's rows, for good."""
 
     async def compact(self) -> None:  # noqa: B027
@@ -103,7 +103,7 @@ class MemoryIndex(ABC):
         self, scope: Scope, search: Hybrid, vector: Vector | None, *, limit: int, vectors: bool = False
     ) -> list[Hit]:
         """Both searches, fused. `vector` is `search.near` once resolved."""
-        depth = max(LEAST_HYBRID_LEG, limit)
+        depth = max(MIN_HYBRID_LEG, limit)
         by_meaning: list[Hit] = []
         by_keyword: list[Hit] = []
         if search.near and vector is not None:

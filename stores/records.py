@@ -20,7 +20,7 @@ Comparison = Literal["==", "<="]
 Findable = Literal["user_id", "accessor_user_id", "expires_at", "due_at", "next_run_at", "until"]
 T = TypeVar("T")
 
-RACE_ATTEMPTS = 200
+MAX_WRITE_ATTEMPTS = 200
 
 
 class Expect(Enum):
@@ -28,7 +28,7 @@ class Expect(Enum):
     ABSENT = auto()
 
 
-class LostRace(Conflict):
+class WriteConflict(Conflict):
     """A precondition failed because someone else wrote first. Nothing was written, so read again and retry."""
 
     def __init__(self) -> None:
@@ -67,10 +67,10 @@ def user_trees(user_id: str) -> list[Path]:
 
 async def retrying(attempt: Callable[[], Awaitable[T]]) -> T:
     """Runs a read followed by a conditional write, until it is not overtaken."""
-    for number in range(1, RACE_ATTEMPTS):
+    for number in range(1, MAX_WRITE_ATTEMPTS):
         try:
             return await attempt()
-        except LostRace:
+        except WriteConflict:
             await asyncio.sleep(random.uniform(0, 0.005 * min(number, 40)))
     return await attempt()
 
@@ -83,12 +83,12 @@ class RecordStore(ABC):
 
     @abstractmethod
     async def commit(self, writes: Sequence[RecordWrite]) -> None:
-        """Applies all of the writes or, raising `LostRace`, none. No path may occur twice."""
+        """Applies all of the writes or, raising `WriteConflict`, none. No path may occur twice."""
 
     @abstractmethod
     async def children(
         self,
-        collection: Path,
+        parent: Path,
         *,
         prefix: str = "",
         after: str | None = None,
@@ -100,7 +100,7 @@ class RecordStore(ABC):
     @abstractmethod
     async def find(
         self,
-        collection_name: str,
+        kind: str,
         field: Findable,
         comparison: Comparison,
         value: str | float,

@@ -8,7 +8,7 @@ from statistics import mean, median
 import numpy as np
 
 from corpus import Corpus, Query
-from sides import LEAST_TRUST, Message, Side
+from sides import MIN_TRUST, Message, Side
 
 ROUNDS, REQUESTS_A_ROUND = 6, 20
 CLIENTS, SECONDS = 16, 4
@@ -67,7 +67,7 @@ def vector_recall(corpus: Corpus, side: Side, as_owner: bool) -> float:
     targets = corpus.vectors(np.random.default_rng(3), RECALL_QUERIES)
     ids, cosines = [], []
     for chunk in corpus.chunks():
-        visible = [row for row in chunk if "deleted_at" not in row and (as_owner or row["trust"] >= LEAST_TRUST)]
+        visible = [row for row in chunk if "deleted_at" not in row and (as_owner or row["trust"] >= MIN_TRUST)]
         ids += [row["id"] for row in visible]
         cosines.append(np.array([row["vector"] for row in visible]) @ targets.T)
     connection, shares = side.connect(), []

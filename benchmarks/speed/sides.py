@@ -20,7 +20,7 @@ import orjson
 from corpus import Corpus, Query
 
 CLASS = "RememberBenchmark"
-LEAST_TRUST = 0.5
+MIN_TRUST = 0.5
 
 
 def dumps(value: object) -> bytes:
@@ -102,7 +102,7 @@ class RememberSide(Side):
         seconds = time.perf_counter() - started
         path.unlink()
         sharing = 'updatePreference(path: "privacy.allow_cross_user_access", value: true) { path }'
-        grant = f'grantAccess(input: {{accessor_user_id: "reader", trust_level: {1 - LEAST_TRUST}}}) {{ revoked }}'
+        grant = f'grantAccess(input: {{accessor_user_id: "reader", trust_level: {1 - MIN_TRUST}}}) {{ revoked }}'
         self._run("query", f"mutation {{ {sharing} {grant} }}", "--user", "owner")
         return seconds
 
@@ -155,7 +155,7 @@ class WeaviateSide(Side):
         self._conditions = [
             '{path: ["user_id"], operator: Equal, valueText: "owner"}',
             '{path: ["deleted_at"], operator: IsNull, valueBoolean: true}',
-            *[f'{{path: ["trust"], operator: GreaterThanEqual, valueNumber: {LEAST_TRUST}}}'] * (not as_owner),
+            *[f'{{path: ["trust"], operator: GreaterThanEqual, valueNumber: {MIN_TRUST}}}'] * (not as_owner),
         ]
 
     def _remove(self) -> None:

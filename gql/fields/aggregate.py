@@ -3,12 +3,12 @@
 from typing import Annotated, Any
 
 from ...model.base import Count, Json, Model
-from ...model.properties import PROPERTIES, TEXT_TYPES, Audience, DataType, Kind, Property
-from ...resolvers.core.context import Call
+from ...model.properties import PROPERTIES, TEXT_TYPES, Audience, Collection, DataType, Property
+from ...resolvers.core.context import RequestContext
 from ...resolvers.query import querying
 from ..declare import Argument, Query, Selected, field_of, weaviate_field
 from ..weaviate.arguments import class_arguments
-from ..weaviate.inputs import Texts, shape
+from ..weaviate.inputs import Texts, make_model
 from ..weaviate.queries import aggregate_query
 
 DEFAULT_TOP = 5
@@ -34,15 +34,17 @@ def aggregate() -> Json:
     return {}
 
 
-def _statistics_type(kind: Kind, property: Property) -> type[Model]:
-    prefix, description = f"Aggregate{kind}{property.name}", f"The statistics of `{property.name}`."
+def _statistics_type(collection: Collection, property: Property) -> type[Model]:
+    prefix, description = f"Aggregate{collection}{property.name}", f"The statistics of `{property.name}`."
     if property.type is DataType.DATE:
-        return shape(f"{prefix}Obj", description, **COUNT, **{name: (str | None, text) for name, text in ORDER.items()})
+        return make_model(
+            f"{prefix}Obj", description, **COUNT, **{name: (str | None, text) for name, text in ORDER.items()}
+        )
     if property.type not in TEXT_TYPES:
         numbers = {name: (float | None, text) for name, text in (ARITHMETIC | ORDER).items()}
-        return shape(f"{prefix}Obj", description, **COUNT, **TYPE, **numbers)
-    texts = shape(f"{prefix}Obj", description, **COUNT, **TYPE)
-    occurrence: Any = shape(
+        return make_model(f"{prefix}Obj", description, **COUNT, **TYPE, **numbers)
+    texts = make_model(f"{prefix}Obj", description, **COUNT, **TYPE)
+    occurrence: Any = make_model(
         f"{prefix}TopOccurrencesObj",
         "A value, and how often it occurs.",
         value=(str, "The whole value."),
@@ -57,43 +59,46 @@ def _statistics_type(kind: Kind, property: Property) -> type[Model]:
     return texts
 
 
-def _declare_class(kind: Kind) -> None:
-    grouped_by = shape(
-        f"Aggregate{kind}GroupedByObj",
+def _declare_class(collection: Collection) -> None:
+    grouped_by = make_model(
+        f"Aggregate{collection}GroupedByObj",
         "What a group's rows have in common.",
         path=(list[str], "The property."),
         value=(str, "Its value, as text."),
     )
-    result: Any = shape(
-        f"Aggregate{kind}",
-        f"The statistics of one group of {kind} rows.",
-        meta=(shape(f"Aggregate{kind}MetaObject", "The size of a group.", count=(int, "Its rows.")), "Its size."),
+    result: Any = make_model(
+        f"Aggregate{collection}",
+        f"The statistics of one group of {collection} rows.",
+        meta=(
+            make_model(f"Aggregate{collection}MetaObject", "The size of a group.", count=(int, "Its rows.")),
+            "Its size.",
+        ),
         groupedBy=(grouped_by | None, "What its rows have in common, with `groupBy`."),
         **{
-            name: (_statistics_type(kind, each), f"The statistics of `{name}`.")
-            for name, each in PROPERTIES[kind].items()
+            name: (_statistics_type(collection, each), f"The statistics of `{name}`.")
+            for name, each in PROPERTIES[collection].items()
             if each.audience is not Audience.NOBODY and each.type is not DataType.GEO and name != "id"
         },
     )
-    arguments = class_arguments(f"AggregateObjects{kind}") | {
+    arguments = class_arguments(f"AggregateObjects{collection}") | {
         "groupBy": Argument(Texts, "The property to group by. The largest groups come first, and null makes none."),
         "limit": Argument(int, "The most groups. The default is 100."),
         "objectLimit": Argument(int, "How many hits of the search to aggregate."),
     }
-    description = f"Statistics of the {kind} rows that the caller may see."
+    description = f"Statistics of the {collection} rows that the caller may see."
 
-    @weaviate_field(AggregateObjectsObj, kind, list[result] | None, description, arguments)
-    async def groups(call: Call, arguments: Json, selected: Selected) -> list[Json]:
-        query = aggregate_query(kind, arguments, selected, call.services.limits)
+    @weaviate_field(AggregateObjectsObj, collection, list[result] | None, description, arguments)
+    async def groups(ctx: RequestContext, arguments: Json, selected: Selected) -> list[Json]:
+        query = aggregate_query(collection, arguments, selected, ctx.services.limits)
         return [
             {
                 **group.statistics,
                 "meta": {"count": group.count},
                 "groupedBy": query.group_by and {"path": [query.group_by], "value": group.value},
             }
-            for group in await querying.aggregate(call, query)
+            for group in await querying.aggregate(ctx, query)
         ]
 
 
-for each in Kind:
+for each in Collection:
     _declare_class(each)

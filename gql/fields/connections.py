@@ -2,10 +2,10 @@
 
 from ...model.base import Json, Model
 from ...model.errors import BadInput, LimitExceeded
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.query import DeletedFilter, GetQuery
 from ...model.rows import MODELS
-from ...resolvers.core.context import Call
+from ...resolvers.core.context import RequestContext
 from ...resolvers.query import connections
 from ..declare import Argument, Query, Selected, weaviate_field
 from ..weaviate import inputs
@@ -28,38 +28,38 @@ class PageInfo(Model):
     """The cursor of its last row, which is the `after` of the next page."""
 
 
-def _query(call: Call, kind: Kind, given: Json) -> GetQuery:
-    most = call.services.limits.max_results
-    if (first := given.get("first", min(DEFAULT_FIRST, most))) < 0:
+def _query(ctx: RequestContext, collection: Collection, given: Json) -> GetQuery:
+    maximum = ctx.services.limits.max_results
+    if (first := given.get("first", min(DEFAULT_FIRST, maximum))) < 0:
         raise BadInput("`first` cannot be negative.")
-    if first > most:
-        raise LimitExceeded(f"`first` may be at most {most:,}. Page further with `after`.", limit="max_results")
+    if first > maximum:
+        raise LimitExceeded(f"`first` may be at most {maximum:,}. Page further with `after`.", limit="max_results")
     return GetQuery(
-        kind=kind,
+        collection=collection,
         limit=first,
         tenant=given.get("tenant"),
         deleted=given.get("deleted_filter", DeletedFilter.exclude),
-        where=parse_where(kind, given["where"]) if "where" in given else None,
-        sort=parse_sort(kind, given.get("sort")),
+        where=parse_where(collection, given["where"]) if "where" in given else None,
+        sort=parse_sort(collection, given.get("sort")),
     )
 
 
-def _declare(name: str, kind: Kind) -> None:
-    edge = inputs.shape(
-        f"{kind}Edge",
+def _declare(name: str, collection: Collection) -> None:
+    edge = inputs.make_model(
+        f"{collection}Edge",
         "A row and its place in a list.",
         cursor=(str, "Give it as `after` for the rows that follow. It holds for one user, tenant and sort."),
-        node=(MODELS[kind], "The row."),
+        node=(MODELS[collection], "The row."),
     )
-    connection = inputs.shape(
-        f"{kind}Connection",
+    connection = inputs.make_model(
+        f"{collection}Connection",
         f"One page of {name}.",
         edges=(list[edge], "Its rows, each with a cursor."),
-        nodes=(list[MODELS[kind]], "Its rows alone."),
+        nodes=(list[MODELS[collection]], "Its rows alone."),
         pageInfo=(PageInfo, "Where it lies in the list."),
         totalCount=(int, "How many rows the whole list has."),
     )
-    prefix = f"GetObjects{kind}"
+    prefix = f"GetObjects{collection}"
     shared = class_arguments(prefix)
     arguments = {
         "where": shared["where"],
@@ -72,9 +72,9 @@ def _declare(name: str, kind: Kind) -> None:
     description = f"The {name} that you may see, a page at a time, however many there are."
 
     @weaviate_field(Query, name, connection, description, arguments)
-    async def listed(call: Call, arguments: Json, selected: Selected) -> Json:
+    async def listed(ctx: RequestContext, arguments: Json, selected: Selected) -> Json:
         after = arguments.get("after")
-        page = await connections.page(call, _query(call, kind, arguments), after, "totalCount" in selected)
+        page = await connections.page(ctx, _query(ctx, collection, arguments), after, "totalCount" in selected)
         return {
             "edges": [{"cursor": cursor, "node": row} for cursor, row in zip(page.cursors, page.rows, strict=True)],
             "nodes": page.rows,
@@ -88,5 +88,5 @@ def _declare(name: str, kind: Kind) -> None:
         }
 
 
-_declare("memories", Kind.MEMORY)
-_declare("relationships", Kind.RELATIONSHIP)
+_declare("memories", Collection.MEMORY)
+_declare("relationships", Collection.RELATIONSHIP)

@@ -2,8 +2,8 @@
 
 from ...model.base import Id, Json, Model
 from ...model.memory import Memory
-from ...model.properties import Kind
-from ...resolvers.core.context import Call
+from ...model.properties import Collection
+from ...resolvers.core.context import RequestContext
 from ...resolvers.core.notifications import Notification
 from ...resolvers.subscriptions.memories import MemoryEventKind, MemoryWatch
 from ...resolvers.subscriptions.notifications import NotificationWatch
@@ -17,7 +17,7 @@ from ..weaviate.where import parse_where
 class MemoryEvent(Model):
     """A change to the memories that you may see."""
 
-    kind: MemoryEventKind
+    collection: MemoryEventKind
     """What happened."""
     id: Id
     """The memory's id."""
@@ -35,9 +35,9 @@ DESCRIPTION = (
 
 
 @weaviate_field(Subscription, "memoryChanged", MemoryEvent, DESCRIPTION, ARGUMENTS)
-async def memory_changed(call: Call, arguments: Json) -> Watch:
-    where = parse_where(Kind.MEMORY, arguments["where"]) if "where" in arguments else None
-    return await MemoryWatch.start(call, arguments.get("tenant"), where)
+async def memory_changed(ctx: RequestContext, arguments: Json) -> Watch:
+    where = parse_where(Collection.MEMORY, arguments["where"]) if "where" in arguments else None
+    return await MemoryWatch.start(ctx, arguments.get("tenant"), where)
 
 
 @subscription(returns=Notification)

@@ -1,7 +1,7 @@
 """`explain`."""
 
 from ...model.base import Model
-from ...resolvers.core.context import Call
+from ...resolvers.core.context import RequestContext
 from ..arguments import GraphQLText, OperationName, Variables
 from ..declare import query
 
@@ -43,10 +43,10 @@ class Explanation(Model):
 
 @query()
 async def explain(
-    call: Call, query: GraphQLText, variables: Variables = None, operation_name: OperationName = None
+    ctx: RequestContext, query: GraphQLText, variables: Variables = None, operation_name: OperationName = None
 ) -> Explanation:
     """Shows how the policy would rewrite a query for you, and why, without running it."""
     from .. import explanation  # It needs the finished schema, of which this field is a part.
     from ..execution import Request
 
-    return await explanation.explain(call, Request(query, variables or {}, operation_name))
+    return await explanation.explain(ctx, Request(query, variables or {}, operation_name))

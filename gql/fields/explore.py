@@ -1,7 +1,7 @@
 """`Explore`."""
 
 from ...model.base import Json, Model
-from ...resolvers.core.context import Call
+from ...resolvers.core.context import RequestContext
 from ...resolvers.query import querying
 from ..declare import Argument, Query, weaviate_field
 from ..weaviate.arguments import near_arguments
@@ -30,7 +30,7 @@ DESCRIPTION = "Searches your own memories and relationships together, by vector.
 
 
 @weaviate_field(Query, "Explore", list[ExploreObj] | None, DESCRIPTION, ARGUMENTS)
-async def explore(call: Call, arguments: Json) -> list[ExploreObj]:
+async def explore(ctx: RequestContext, arguments: Json) -> list[ExploreObj]:
     return [
         ExploreObj(
             beacon=f"weaviate://localhost/{kind}/{hit.id}",
@@ -38,5 +38,5 @@ async def explore(call: Call, arguments: Json) -> list[ExploreObj]:
             distance=shortest(hit.distance or 0.0),
             certainty=certainty(hit.distance or 0.0),
         )
-        for kind, hit in await querying.explore(call, explore_query(arguments, call.services.limits))
+        for kind, hit in await querying.explore(ctx, explore_query(arguments, ctx.services.limits))
     ]

@@ -3,11 +3,11 @@
 from typing import Any
 
 from ...model.base import Json, Model
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.query import GetQuery, GroupBy, Near
 from ...model.rows import MODELS, Row, vector_values
 from ...model.times import parse_time, to_micros
-from ...resolvers.core.context import Call
+from ...resolvers.core.context import RequestContext
 from ...resolvers.query import querying
 from ..chunking import in_slices
 from ..declare import Argument, Query, Selected, field_of, weaviate_field
@@ -47,8 +47,8 @@ def _group_row(query: GetQuery, by: GroupBy, number: int, group: querying.FoundG
     return hits[0] | {"group": summary | {"groupedBy": {"path": [by.path], "value": group.value}, "hits": hits}}
 
 
-def _declare_class(kind: Kind) -> None:
-    prefix = f"GetObjects{kind}"
+def _declare_class(collection: Collection) -> None:
+    prefix = f"GetObjects{collection}"
     arguments = class_arguments(prefix) | {
         "bm25": Argument(inputs.bm25(prefix), "Searches by keywords."),
         "sort": Argument(list[inputs.sort(prefix) | None], "Orders the rows, or the hits of a near… search."),
@@ -58,37 +58,37 @@ def _declare_class(kind: Kind) -> None:
         "autocut": Argument(int, "Ends a search's hits at this many jumps in their scores."),
         "groupBy": Argument(inputs.group_by(prefix), "Groups the hits by a property."),
     }
-    description = f"The {kind} rows that the caller may see."
-    returns: Any = list[MODELS[kind]] | None
+    description = f"The {collection} rows that the caller may see."
+    returns: Any = list[MODELS[collection]] | None
 
-    @weaviate_field(GetObjectsObj, kind, returns, description, arguments)
-    async def rows(call: Call, arguments: Json, selected: Selected) -> list[Row]:
-        query = get_query(kind, arguments, selected, call.services.limits)
+    @weaviate_field(GetObjectsObj, collection, returns, description, arguments)
+    async def rows(ctx: RequestContext, arguments: Json, selected: Selected) -> list[Row]:
+        query = get_query(collection, arguments, selected, ctx.services.limits)
         if by := query.group_by:
-            groups = await querying.get_groups(call, query, by)
+            groups = await querying.get_groups(ctx, query, by)
             return [_group_row(query, by, number, group) for number, group in enumerate(groups)]
-        return await in_slices(lambda part: [_ranked(query, found) for found in part], await querying.get(call, query))
+        return await in_slices(lambda part: [_ranked(query, found) for found in part], await querying.get(ctx, query))
 
 
-def _declare_additional(kind: Kind) -> None:
-    grouped_by = inputs.shape(
-        f"{kind}AdditionalGroupGroupedBy",
+def _declare_additional(collection: Collection) -> None:
+    grouped_by = inputs.make_model(
+        f"{collection}AdditionalGroupGroupedBy",
         "What a group's hits have in common.",
         path=(list[str], "The property."),
         value=(str, "Its value."),
     )
-    group = inputs.shape(
-        f"{kind}AdditionalGroup",
+    group = inputs.make_model(
+        f"{collection}AdditionalGroup",
         "One group of a `groupBy`.",
         id=(int, "Its rank, from 0."),
         count=(int, "How many hits it has."),
         minDistance=(float, "The distance of its nearest hit."),
         maxDistance=(float, "The distance of its farthest hit."),
         groupedBy=(grouped_by, "What its hits have in common."),
-        hits=(list[MODELS[kind]], "Its hits, best first."),
+        hits=(list[MODELS[collection]], "Its hits, best first."),
     )
-    additional = inputs.shape(
-        f"{kind}Additional",
+    additional = inputs.make_model(
+        f"{collection}Additional",
         "What is known of a row beside its fields.",
         id=(str, "The row's id."),
         distance=(float | None, "The cosine distance, in a near… search."),
@@ -97,7 +97,7 @@ def _declare_additional(kind: Kind) -> None:
         group=(group | None, "The group that this row leads, with `groupBy`."),
     )
 
-    @field_of(MODELS[kind], "_additional", returns=additional)
+    @field_of(MODELS[collection], "_additional", returns=additional)
     def itself(parent: Row) -> Row:
         """The row's id, and how it ranked."""
         return parent
@@ -127,6 +127,6 @@ def _milliseconds(time: str) -> str:
     return str(to_micros(parse_time(time)) // 1000)
 
 
-for each in Kind:
+for each in Collection:
     _declare_class(each)
     _declare_additional(each)

@@ -7,7 +7,7 @@ from ...model.grant import Grant, GrantInput
 from ...resolvers.access.views import view_of
 from ...resolvers.commit import trust_notes as notes
 from ...resolvers.commit.confirmations import Outcome
-from ...resolvers.core.context import Call
+from ...resolvers.core.context import RequestContext
 from ...resolvers.sharing import access_requests as requests
 from ...resolvers.sharing import grants as use_cases
 from ..arguments import Accessor, Reason
@@ -18,73 +18,77 @@ AdminOf = Annotated[UserId | None, "The owner, when you act as an admin of their
 
 @query()
 async def grants(
-    call: Call, include_ended: Annotated[bool, "Whether to list revoked and expired grants too."] = False
+    ctx: RequestContext, include_ended: Annotated[bool, "Whether to list revoked and expired grants too."] = False
 ) -> list[Grant]:
     """Who can see your memories."""
-    return await use_cases.grants_given(call, include_ended)
+    return await use_cases.grants_given(ctx, include_ended)
 
 
 @query()
-async def shared_with_me(call: Call) -> list[use_cases.SharedAccess]:
+async def shared_with_me(ctx: RequestContext) -> list[use_cases.SharedAccess]:
     """Whose memories you can see."""
-    return await use_cases.shared_with_me(call)
+    return await use_cases.shared_with_me(ctx)
 
 
 @field_of(Grant)
-async def can_access(call: Call, parent: Grant) -> bool:
+async def can_access(ctx: RequestContext, parent: Grant) -> bool:
     """Whether it gives access now: it is in force, and sharing is on."""
-    return await view_of(call, parent.owner_user_id, parent.accessor_user_id) is not None
+    return await view_of(ctx, parent.owner_user_id, parent.accessor_user_id) is not None
 
 
 @mutation()
-async def grant_access(call: Call, input: Annotated[GrantInput, "The terms."], tenant: AdminOf = None) -> Grant:
+async def grant_access(
+    ctx: RequestContext, input: Annotated[GrantInput, "The terms."], tenant: AdminOf = None
+) -> Grant:
     """Lets another user read your memories, once `privacy.allow_cross_user_access` is on."""
-    return await use_cases.grant_access(call, input, tenant)
+    return await use_cases.grant_access(ctx, input, tenant)
 
 
 @mutation()
-async def revoke_access(call: Call, accessor_user_id: Accessor, reason: Reason = None, tenant: AdminOf = None) -> Grant:
+async def revoke_access(
+    ctx: RequestContext, accessor_user_id: Accessor, reason: Reason = None, tenant: AdminOf = None
+) -> Grant:
     """Ends a user's access, and any that they passed on, from the next request."""
-    return await use_cases.revoke_access(call, accessor_user_id, reason, tenant)
+    return await use_cases.revoke_access(ctx, accessor_user_id, reason, tenant)
 
 
 @query()
-async def access_requests(call: Call) -> list[requests.AccessRequest]:
+async def access_requests(ctx: RequestContext) -> list[requests.AccessRequest]:
     """The requests for access that wait for your answer, oldest first."""
-    return await requests.access_requests(call)
+    return await requests.access_requests(ctx)
 
 
 @mutation()
 async def request_access(
-    call: Call,
+    ctx: RequestContext,
     owner_user_id: Annotated[UserId, "Whose memories you would like to read."],
     message: Annotated[Line | None, "A note for them."] = None,
 ) -> Outcome:
     """Asks a user for a grant. The answer is the same whether or not they exist."""
-    return await requests.request_access(call, owner_user_id, message)
+    return await requests.request_access(ctx, owner_user_id, message)
 
 
 @mutation()
-async def deny_access_request(call: Call, accessor_user_id: Accessor) -> Outcome:
+async def deny_access_request(ctx: RequestContext, accessor_user_id: Accessor) -> Outcome:
     """Drops a request for access."""
-    return await requests.deny_access_request(call, accessor_user_id)
+    return await requests.deny_access_request(ctx, accessor_user_id)
 
 
 @query()
 async def trust_notes(
-    call: Call, accessor_user_id: Annotated[UserId | None, "Only the note on this user."] = None
+    ctx: RequestContext, accessor_user_id: Annotated[UserId | None, "Only the note on this user."] = None
 ) -> list[notes.TrustNote]:
     """Your private notes on how far each accessor is trusted, and why."""
-    return await notes.trust_notes(call, accessor_user_id)
+    return await notes.trust_notes(ctx, accessor_user_id)
 
 
 @mutation()
 async def note_trust(
-    call: Call,
+    ctx: RequestContext,
     accessor_user_id: Accessor,
     reason: Annotated[Line, "Why they are, or are not, trusted."],
     rating: Annotated[Unit | None, "A new trust level for their grant."] = None,
 ) -> notes.TrustNote:
     """Adds to your note on a user."""
-    await use_cases.note_trust(call, accessor_user_id, reason, rating)
-    return (await notes.trust_notes(call, accessor_user_id))[0]
+    await use_cases.note_trust(ctx, accessor_user_id, reason, rating)
+    return (await notes.trust_notes(ctx, accessor_user_id))[0]

@@ -4,33 +4,35 @@ from typing import Annotated
 
 from ...model.base import Id, Label
 from ...model.memory import Memory
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.relationship import Relationship
 from ...model.rows import Row
 from ...resolvers.commit import history
 from ...resolvers.commit.history import Action, HistoryEntry
-from ...resolvers.core.context import Call
+from ...resolvers.core.context import RequestContext
 from ..declare import field_of, query
 from ..paging import Before, Most
 
 
 @field_of(Memory, "history")
-async def memory_history(call: Call, parent: Row, limit: Most = 50, before: Before = None) -> list[HistoryEntry] | None:
+async def memory_history(
+    ctx: RequestContext, parent: Row, limit: Most = 50, before: Before = None
+) -> list[HistoryEntry] | None:
     """Each change since it was made, newest first. Only the owner is told."""
-    return await history.history_of(call, Kind.MEMORY, parent, limit, before)
+    return await history.history_of(ctx, Collection.MEMORY, parent, limit, before)
 
 
 @field_of(Relationship, "history")
 async def relationship_history(
-    call: Call, parent: Row, limit: Most = 50, before: Before = None
+    ctx: RequestContext, parent: Row, limit: Most = 50, before: Before = None
 ) -> list[HistoryEntry] | None:
     """Each change since it was made, newest first. Only the owner is told."""
-    return await history.history_of(call, Kind.RELATIONSHIP, parent, limit, before)
+    return await history.history_of(ctx, Collection.RELATIONSHIP, parent, limit, before)
 
 
 @query()
 async def actions(
-    call: Call,
+    ctx: RequestContext,
     action: Annotated[Label | None, "Only this kind, such as create_memory."] = None,
     by_agent: Annotated[bool | None, "Only what agents did, or only what people did."] = None,
     memory_id: Annotated[Id | None, "Only what was done to this memory."] = None,
@@ -38,4 +40,4 @@ async def actions(
     before: Before = None,
 ) -> list[Action]:
     """What has been done to your memories, relationships, grants and preferences, newest first. Nobody can edit it."""
-    return await history.actions(call, limit, before, action, by_agent, memory_id)
+    return await history.actions(ctx, limit, before, action, by_agent, memory_id)

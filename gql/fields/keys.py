@@ -6,7 +6,7 @@ from ...model.base import Label, Model, UserId
 from ...resolvers.access.keys import ApiKey, list_keys
 from ...resolvers.admin import own_keys
 from ...resolvers.admin.own_keys import ApiKeyInput, NewApiKey
-from ...resolvers.core.context import Call
+from ...resolvers.core.context import RequestContext
 from ..declare import mutation, query
 
 
@@ -24,25 +24,25 @@ class Me(Model):
 
 
 @query()
-async def me(call: Call) -> Me:
+async def me(ctx: RequestContext) -> Me:
     """Who you are, and what your credential may do."""
-    caller = call.caller
-    return Me(user_id=caller.user_id, read_only=caller.read_only, agent=caller.is_agent, key_id=caller.key_id)
+    actor = ctx.actor
+    return Me(user_id=actor.user_id, read_only=actor.read_only, agent=actor.is_agent, key_id=actor.key_id)
 
 
 @query()
-async def api_keys(call: Call) -> list[ApiKey]:
+async def api_keys(ctx: RequestContext) -> list[ApiKey]:
     """Your keys and sessions that still work, oldest first, without their secrets."""
-    return await list_keys(call.services, call.user_id)
+    return await list_keys(ctx.services, ctx.user_id)
 
 
 @mutation()
-async def create_api_key(call: Call, input: Annotated[ApiKeyInput, "Its terms."]) -> NewApiKey:
+async def create_api_key(ctx: RequestContext, input: Annotated[ApiKeyInput, "Its terms."]) -> NewApiKey:
     """Makes a key of your own. An agent's credential or a read-only one cannot."""
-    return await own_keys.create_own_key(call, input)
+    return await own_keys.create_own_key(ctx, input)
 
 
 @mutation()
-async def revoke_api_key(call: Call, id: Annotated[Label, "Its id."]) -> ApiKey:
+async def revoke_api_key(ctx: RequestContext, id: Annotated[Label, "Its id."]) -> ApiKey:
     """Ends one of your keys, and the sessions that were started with it."""
-    return await own_keys.revoke_own_key(call, id)
+    return await own_keys.revoke_own_key(ctx, id)

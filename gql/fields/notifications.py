@@ -4,7 +4,7 @@ from typing import Annotated
 
 from ...model.base import Labels
 from ...resolvers.core import notifications as use_cases
-from ...resolvers.core.context import Call
+from ...resolvers.core.context import RequestContext
 from ...resolvers.core.notifications import Notification
 from ..declare import mutation, query
 from ..paging import Before, Most
@@ -12,18 +12,18 @@ from ..paging import Before, Most
 
 @query()
 async def notifications(
-    call: Call,
+    ctx: RequestContext,
     unread_only: Annotated[bool, "Whether to leave out those that you have read."] = False,
     limit: Most = 50,
     before: Before = None,
 ) -> list[Notification]:
     """What you should know, newest first."""
-    return await use_cases.notifications(call, unread_only, limit, before)
+    return await use_cases.notifications(ctx, unread_only, limit, before)
 
 
 @mutation()
 async def mark_notifications_read(
-    call: Call, ids: Annotated[Labels | None, "Which ones. Leave it out for all."] = None
+    ctx: RequestContext, ids: Annotated[Labels | None, "Which ones. Leave it out for all."] = None
 ) -> int:
     """Marks notifications as read, and says how many of them were unread."""
-    return await use_cases.mark_read(call, ids)
+    return await use_cases.mark_read(ctx, ids)

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from ...model.base import Id, Json, JsonObject, Unit, UserId
 from ...resolvers.access import audit
-from ...resolvers.core.context import Call
+from ...resolvers.core.context import RequestContext
 from ...resolvers.sharing import disclosure, impersonation
 from ..arguments import Accessor, GraphQLText, MemoryId, OperationName, Variables
 from ..declare import query
@@ -15,7 +15,7 @@ from ..paging import Before
 
 @query(returns=JsonObject)
 async def view_as(
-    call: Call,
+    ctx: RequestContext,
     accessor: Accessor,
     query: GraphQLText,
     variables: Variables = None,
@@ -26,30 +26,30 @@ async def view_as(
     from ..execution import Request
     from ..impersonation import run_as  # It needs the finished schema, of which this field is a part.
 
-    return await run_as(call, accessor, Request(query, variables or {}, operation_name), trust_level)
+    return await run_as(ctx, accessor, Request(query, variables or {}, operation_name), trust_level)
 
 
 @query()
 async def check_disclosure(
-    call: Call, accessor: Accessor, draft: Annotated[disclosure.Draft, "A reply that is meant for them."]
+    ctx: RequestContext, accessor: Accessor, draft: Annotated[disclosure.Draft, "A reply that is meant for them."]
 ) -> disclosure.DisclosureReport:
     """Which of your memories that are hidden from an accessor a draft would give away, by quotation or paraphrase."""
-    return await disclosure.check_disclosure(call, accessor, draft)
+    return await disclosure.check_disclosure(ctx, accessor, draft)
 
 
 @query()
-async def visibility(call: Call, accessor: Accessor, memory_id: MemoryId) -> impersonation.Visibility:
+async def visibility(ctx: RequestContext, accessor: Accessor, memory_id: MemoryId) -> impersonation.Visibility:
     """Why an accessor does or does not see one of your memories."""
-    return await impersonation.visibility(call, accessor, memory_id)
+    return await impersonation.visibility(ctx, accessor, memory_id)
 
 
 @query()
 async def audit_trail(
-    call: Call,
+    ctx: RequestContext,
     limit: Annotated[int, Field(ge=1, le=1000), "The most entries, up to 1,000. The default is 100."] = 100,
     before: Before = None,
     accessor: Annotated[UserId | None, "Only what this user did, or what was about them."] = None,
     row_id: Annotated[Id | None, "Only what touched this memory or relationship."] = None,
 ) -> list[audit.AuditEntry]:
     """Who read what, and each change to your sharing, newest first."""
-    return await audit.audit_trail(call, limit, before, accessor, row_id)
+    return await audit.audit_trail(ctx, limit, before, accessor, row_id)

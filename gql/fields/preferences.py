@@ -8,7 +8,7 @@ from ...model.preference_paths import PreferenceDefinition, definitions
 from ...model.preferences import Preferences
 from ...model.rows import Row
 from ...resolvers.access import locale
-from ...resolvers.core.context import Call
+from ...resolvers.core.context import RequestContext
 from ...resolvers.preferences import preferences as use_cases
 from ...resolvers.preferences.preferences import PreferenceChange
 from ..arguments import Reason
@@ -20,9 +20,9 @@ Conversation = Annotated[Label | None, "The conversation in which it was asked f
 
 
 @query()
-async def preferences(call: Call) -> Preferences:
+async def preferences(ctx: RequestContext) -> Preferences:
     """Your preferences, as they apply to this request."""
-    return await use_cases.current_preferences(call)
+    return await use_cases.current_preferences(ctx)
 
 
 @query()
@@ -33,39 +33,39 @@ def preference_schema() -> list[PreferenceDefinition]:
 
 @query()
 async def preference_history(
-    call: Call,
+    ctx: RequestContext,
     path: Annotated[Label | None, "Only the changes to this preference."] = None,
     limit: Most = 50,
     before: Before = None,
 ) -> list[PreferenceChange]:
     """The changes to your preferences, newest first."""
-    return await use_cases.preference_history(call, path, limit, before)
+    return await use_cases.preference_history(ctx, path, limit, before)
 
 
 @mutation()
 async def update_preference(
-    call: Call,
+    ctx: RequestContext,
     path: Annotated[Label, "The preference, such as search.default_limit."],
     value: Annotated[JsonValue, "Its new value."],
     reason: Reason = None,
     conversation_id: Conversation = None,
 ) -> PreferenceChange:
     """Changes one preference."""
-    return await use_cases.update_preference(call, path, value, reason, conversation_id)
+    return await use_cases.update_preference(ctx, path, value, reason, conversation_id)
 
 
 @mutation()
 async def update_preferences(
-    call: Call,
+    ctx: RequestContext,
     preferences: Annotated[JsonObject, "Such as {search: {default_limit: 20}}. Null returns one to its default."],
     reason: Reason = None,
     conversation_id: Conversation = None,
 ) -> list[PreferenceChange]:
     """Changes several preferences: all of them, or none."""
-    return await use_cases.update_preferences(call, preferences, reason, conversation_id)
+    return await use_cases.update_preferences(ctx, preferences, reason, conversation_id)
 
 
 @field_of(Memory)
-async def created_at_display(call: Call, parent: Row) -> str:
+async def created_at_display(ctx: RequestContext, parent: Row) -> str:
     """`created_at` in your time zone, language and formats."""
-    return await batched(call, locale.display_times, parent, parent["created_at"])
+    return await batched(ctx, locale.display_times, parent, parent["created_at"])

@@ -5,11 +5,11 @@ from typing import Any
 
 from ...model.location import Coordinates
 from ...model.memory import Memory
-from ...model.properties import FLAT_VIEWS, Kind
+from ...model.properties import FLAT_VIEWS, Collection
 from ...model.query import DeletedFilter
 from ...model.relationship import Relationship
 from ...model.rows import Row
-from ...resolvers.core.context import Call
+from ...resolvers.core.context import RequestContext
 from ...resolvers.query import lookup
 from ..arguments import Deleted, MemoryId, RelationshipId, Tenant
 from ..declare import BINDINGS, Binding, field_of, query
@@ -18,40 +18,40 @@ from ..loaders import batched
 
 @query(returns=Memory | None)
 async def memory(
-    call: Call, id: MemoryId, tenant: Tenant = None, deleted_filter: Deleted = DeletedFilter.exclude
+    ctx: RequestContext, id: MemoryId, tenant: Tenant = None, deleted_filter: Deleted = DeletedFilter.exclude
 ) -> Row | None:
     """One memory, or null if there is none that you may see. Its owner gets it even when it has expired."""
-    return await lookup.row_by_id(call, Kind.MEMORY, id, tenant, deleted_filter)
+    return await lookup.row_by_id(ctx, Collection.MEMORY, id, tenant, deleted_filter)
 
 
 @query(returns=Relationship | None)
 async def relationship(
-    call: Call, id: RelationshipId, tenant: Tenant = None, deleted_filter: Deleted = DeletedFilter.exclude
+    ctx: RequestContext, id: RelationshipId, tenant: Tenant = None, deleted_filter: Deleted = DeletedFilter.exclude
 ) -> Row | None:
     """One relationship, or null if there is none that you may see."""
-    return await lookup.row_by_id(call, Kind.RELATIONSHIP, id, tenant, deleted_filter)
+    return await lookup.row_by_id(ctx, Collection.RELATIONSHIP, id, tenant, deleted_filter)
 
 
 @field_of(Memory, returns=list[Relationship])
-async def relationships(call: Call, parent: Row) -> list[Row]:
+async def relationships(ctx: RequestContext, parent: Row) -> list[Row]:
     """The relationships that it is a member of and that you may see, oldest first."""
-    rows = await batched(call, lookup.relationships_of, parent, parent["id"])
-    call.count_rows(len(rows))
+    rows = await batched(ctx, lookup.relationships_of, parent, parent["id"])
+    ctx.count_rows(len(rows))
     return rows
 
 
 @field_of(Relationship, returns=list[Memory])
-async def memories(call: Call, parent: Row) -> list[Row]:
+async def memories(ctx: RequestContext, parent: Row) -> list[Row]:
     """Its members, less those that are deleted or expired."""
-    rows = await batched(call, lookup.members_of, parent, parent["memory_ids"])
-    call.count_rows(len(rows))
+    rows = await batched(ctx, lookup.members_of, parent, parent["memory_ids"])
+    ctx.count_rows(len(rows))
     return rows
 
 
 @field_of(Relationship)
-async def orphaned(call: Call, parent: Row) -> bool | None:
+async def orphaned(ctx: RequestContext, parent: Row) -> bool | None:
     """Whether one of its members is deleted. Only the owner is told."""
-    return await batched(call, lookup.are_orphaned, parent, parent["memory_ids"])
+    return await batched(ctx, lookup.are_orphaned, parent, parent["memory_ids"])
 
 
 @field_of(Memory)
@@ -70,7 +70,7 @@ def _reader(name: str) -> Callable[[Row], Any]:
     return lambda parent: parent.get(name)
 
 
-for model, name, shape in (
+for model, name, field_type in (
     (Memory, "conversation_id", str),
     (Memory, "turn_number", int),
     (Memory, "city", str),
@@ -79,4 +79,4 @@ for model, name, shape in (
     (Relationship, "conversation_id", str),
 ):
     description = f"A flat view of `{'.'.join(FLAT_VIEWS[name])}`."
-    BINDINGS.append(Binding(model, name, shape | None, description, {}, _reader(name)))
+    BINDINGS.append(Binding(model, name, field_type | None, description, {}, _reader(name)))

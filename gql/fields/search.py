@@ -6,12 +6,12 @@ from pydantic import Field, SkipValidation
 
 from ...model.base import Count, Id, Labels, Model, Unit
 from ...model.memory import Memory
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.query import DeletedFilter
 from ...model.relationship import Relationship
 from ...model.rows import Row
 from ...policy.hints import Hint
-from ...resolvers.core.context import Call
+from ...resolvers.core.context import RequestContext
 from ...resolvers.search import relationships, search, similar, weights
 from ...resolvers.search.filters import SearchFilters
 from ...resolvers.search.prompt import prompt_text
@@ -84,7 +84,7 @@ class RelationshipHit(Model):
 
 @query(returns=MemorySearch)
 async def search_memories(
-    call: Call,
+    ctx: RequestContext,
     query: Words,
     limit: Limit = None,
     offset: Offset = 0,
@@ -96,16 +96,16 @@ async def search_memories(
     track_access: Annotated[bool, "False leaves `access_count` alone, as while typing. Grantees are audited."] = True,
     tenant: Tenant = None,
     deleted_filter: Deleted = DeletedFilter.exclude,
-) -> search.Findings:
+) -> search.SearchResult:
     """The memories that best answer a question, by meaning, keywords, dates, speakers and context."""
     return await search.search_memories(
-        call,
+        ctx,
         query,
         limit=limit,
         offset=offset,
         alpha=alpha,
         filters=filters,
-        where=None if where is None else parse_where(Kind.MEMORY, where),
+        where=None if where is None else parse_where(Collection.MEMORY, where),
         min_relevance=min_relevance,
         include_low_trust=include_low_trust,
         track_access=track_access,
@@ -116,7 +116,7 @@ async def search_memories(
 
 @field_of(MemorySearch)
 def prompt(
-    parent: search.Findings, max_tokens: Annotated[int, Field(ge=1), "The budget. The default is 1,000."] = 1000
+    parent: search.SearchResult, max_tokens: Annotated[int, Field(ge=1), "The budget. The default is 1,000."] = 1000
 ) -> str:
     """The best of the hits that fit a token budget, one dated line each, ready for a prompt."""
     return prompt_text((hit.memory for hit in parent.hits), max_tokens)
@@ -124,7 +124,7 @@ def prompt(
 
 @query(returns=list[SimilarMemory])
 async def find_similar(
-    call: Call,
+    ctx: RequestContext,
     memory_id: Annotated[Id | None, "The memory to compare with."] = None,
     text: Annotated[str | None, "A text to compare with instead."] = None,
     limit: Limit = None,
@@ -135,7 +135,7 @@ async def find_similar(
 ) -> list[similar.Similar]:
     """The memories that say much the same as a memory or a text, most alike first."""
     return await similar.find_similar(
-        call,
+        ctx,
         memory_id=memory_id,
         text=text,
         limit=limit,
@@ -148,7 +148,7 @@ async def find_similar(
 
 @query(returns=list[RelationshipHit])
 async def search_relationships(
-    call: Call,
+    ctx: RequestContext,
     query: Words,
     relationship_types: Annotated[Labels | None, "Only relationships of one of these types."] = None,
     tags: Annotated[Labels | None, "Only relationships with one of these tags."] = None,
@@ -162,7 +162,7 @@ async def search_relationships(
 ) -> list[relationships.FoundRelationship]:
     """The relationships whose observation best matches, by meaning and keywords."""
     return await relationships.search_relationships(
-        call,
+        ctx,
         query,
         types=relationship_types,
         tags=tags,
@@ -177,12 +177,12 @@ async def search_relationships(
 
 
 @field_of(Memory)
-async def computed_weight(call: Call, parent: Row) -> float | None:
+async def computed_weight(ctx: RequestContext, parent: Row) -> float | None:
     """For its owner: `weight`, raised by up to 50% for use, 30% for use in the last week and 20% for relationships."""
-    return await batched(call, weights.computed_weights, parent, parent)
+    return await batched(ctx, weights.computed_weights, parent, parent)
 
 
 @field_of(Memory)
-def access_frequency(call: Call, parent: Row) -> float | None:
+def access_frequency(ctx: RequestContext, parent: Row) -> float | None:
     """For its owner: how many times a day their searches have returned it, since it was made."""
-    return weights.access_frequency(parent, call.now)
+    return weights.access_frequency(parent, ctx.now)

@@ -2,7 +2,7 @@
 
 from ...model.memory import Memory
 from ...model.rows import Row
-from ...resolvers.core.context import Call
+from ...resolvers.core.context import RequestContext
 from ...resolvers.memories import suggestions
 from ...resolvers.search.similar import Similar
 from ..declare import field_of
@@ -11,12 +11,12 @@ from .search import SimilarMemory
 
 
 @field_of(Memory, returns=list[SimilarMemory] | None)
-async def near_duplicates(call: Call, parent: Row) -> list[Similar] | None:
+async def near_duplicates(ctx: RequestContext, parent: Row) -> list[Similar] | None:
     """Up to three of your memories that say much the same. Only the owner is told."""
-    return await batched(call, suggestions.near_duplicates, parent, parent)
+    return await batched(ctx, suggestions.near_duplicates, parent, parent)
 
 
 @field_of(Memory, returns=list[SimilarMemory] | None)
-async def relationship_suggestions(call: Call, parent: Row) -> list[Similar] | None:
+async def relationship_suggestions(ctx: RequestContext, parent: Row) -> list[Similar] | None:
     """Up to three of your memories that may be worth relating to it, unless you prefer none. Only the owner is told."""
-    return await batched(call, suggestions.relationship_suggestions, parent, parent)
+    return await batched(ctx, suggestions.relationship_suggestions, parent, parent)

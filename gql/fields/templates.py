@@ -6,7 +6,7 @@ from ...model.base import Count, JsonObject, Label
 from ...model.memory import Memory
 from ...model.rows import Row
 from ...model.templates.models import Template, TemplateInput, TemplatePatch
-from ...resolvers.core.context import Call
+from ...resolvers.core.context import RequestContext
 from ...resolvers.templates import deleting, editing, repository, suggesting, validation
 from ...resolvers.templates.deleting import TemplateDeletion
 from ...resolvers.templates.suggesting import Dismissal, TemplateSuggestion
@@ -20,77 +20,79 @@ Version = Annotated[Label | None, "One of its versions. The default is the curre
 
 @query()
 async def templates(
-    call: Call,
+    ctx: RequestContext,
     category: Annotated[Label | None, "Only those of this category."] = None,
     sort_by: Annotated[repository.Order, "name (the default), usage_count, created_at or updated_at."] = "name",
     limit: Annotated[Count | None, "The most to give. The default is all."] = None,
 ) -> list[Template]:
     """Your own templates and the built-in ones."""
-    return await repository.list_templates(call, category, sort_by, limit)
+    return await repository.list_templates(ctx, category, sort_by, limit)
 
 
 @query()
-async def template(call: Call, id: TemplateId, version: Version = None) -> Template | None:
+async def template(ctx: RequestContext, id: TemplateId, version: Version = None) -> Template | None:
     """One template, or null. With its id and a `version`, it is found even when it has been deleted."""
-    return await repository.template_at(call, call.user_id, id, version)
+    return await repository.template_at(ctx, ctx.user_id, id, version)
 
 
 @query()
 async def validate_memory(
-    call: Call,
+    ctx: RequestContext,
     template_id: TemplateId,
     content: Annotated[JsonObject, "What would be a memory's `structured_content`."],
     version: Version = None,
 ) -> MemoryValidation:
     """Checks content against a template, and stores nothing."""
-    return await validation.validate_memory(call, template_id, content, version)
+    return await validation.validate_memory(ctx, template_id, content, version)
 
 
 @field_of(Template)
-async def usage_count(call: Call, parent: Template) -> int:
+async def usage_count(ctx: RequestContext, parent: Template) -> int:
     """How many of your memories use it, in any version."""
-    return await batched(call, repository.usage_counts, {"user_id": call.user_id}, parent.id)
+    return await batched(ctx, repository.usage_counts, {"user_id": ctx.user_id}, parent.id)
 
 
 @field_of(Template)
-async def versions(call: Call, parent: Template) -> list[str]:
+async def versions(ctx: RequestContext, parent: Template) -> list[str]:
     """The names of all its versions, oldest first."""
-    return await repository.versions_of(call, parent)
+    return await repository.versions_of(ctx, parent)
 
 
 @field_of(Memory)
-async def template_suggestions(call: Call, parent: Row) -> list[TemplateSuggestion] | None:
+async def template_suggestions(ctx: RequestContext, parent: Row) -> list[TemplateSuggestion] | None:
     """Templates that may suit it, best first, unless it has one. Only the owner is told."""
-    return await batched(call, suggesting.suggestions_for, parent, parent)
+    return await batched(ctx, suggesting.suggestions_for, parent, parent)
 
 
 @mutation()
-async def create_template(call: Call, input: Annotated[TemplateInput, "The template."]) -> Template:
+async def create_template(ctx: RequestContext, input: Annotated[TemplateInput, "The template."]) -> Template:
     """Makes a template, which only you can see."""
-    return await editing.create_template(call, input)
+    return await editing.create_template(ctx, input)
 
 
 @mutation()
-async def update_template(call: Call, id: TemplateId, input: Annotated[TemplatePatch, "What to change."]) -> Template:
+async def update_template(
+    ctx: RequestContext, id: TemplateId, input: Annotated[TemplatePatch, "What to change."]
+) -> Template:
     """Makes a new version of a template, and of those that inherit from it. Memories keep the version that they use."""
-    return await editing.update_template(call, id, input)
+    return await editing.update_template(ctx, id, input)
 
 
 @mutation()
 async def delete_template(
-    call: Call,
+    ctx: RequestContext,
     id: TemplateId,
     delete_derived_memories: Annotated[bool, "Whether to delete its memories too, after a confirmation."] = False,
 ) -> TemplateDeletion:
     """Deletes one of your templates. The memories that use it are still checked against their version."""
-    return await deleting.delete_template(call, id, delete_derived_memories)
+    return await deleting.delete_template(ctx, id, delete_derived_memories)
 
 
 @mutation()
 async def dismiss_template_suggestion(
-    call: Call,
+    ctx: RequestContext,
     template_id: TemplateId,
     whole_category: Annotated[bool, "Whether to dismiss every template of its category."] = False,
 ) -> Dismissal:
     """Stops a template from being suggested, if the preference `remember_choice` is on."""
-    return await suggesting.dismiss(call, template_id, whole_category)
+    return await suggesting.dismiss(ctx, template_id, whole_category)

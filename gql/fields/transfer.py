@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from ...model.base import Label
-from ...resolvers.core.context import Call
+from ...resolvers.core.context import RequestContext
 from ...resolvers.transfer import exporting, importing
 from ...resolvers.transfer.exporting import ExportPage
 from ...resolvers.transfer.report import ImportOptions, ImportReport
@@ -16,7 +16,7 @@ from ..declare import mutation, query
 
 @mutation()
 async def import_memories(
-    call: Call,
+    ctx: RequestContext,
     text: Annotated[str, "All the text of one file."],
     file_name: Annotated[Label | None, "Its name, which helps to tell the format, and titles a Markdown note."] = None,
     format: Annotated[
@@ -38,15 +38,15 @@ async def import_memories(
     """Brings a file into your own memories. A bad line stops it before anything is stored. An agent cannot import."""
     reading = ReadOptions(format, None, date_order, timezone, trust_scale, content_column)
     options = ImportOptions(dry_run, skip_bad, with_grants, overwrite)
-    return await importing.import_text(call, text, file_name or "", reading, options)
+    return await importing.import_text(ctx, text, file_name or "", reading, options)
 
 
 @query()
 async def export_memories(
-    call: Call,
+    ctx: RequestContext,
     limit: Annotated[int, Field(ge=1, le=10_000), "The most lines, from 1 to 10,000. The default is 1,000."] = 1000,
     after: Annotated[str | None, "The `next` of the part before."] = None,
     vectors: Annotated[bool, "Whether to include the vectors, which are most of the size. The default is true."] = True,
 ) -> ExportPage:
     """Your own memories, relationships, history, preferences, templates and grants as JSON Lines, a part at a time."""
-    return await exporting.export_page(call, limit, vectors, after)
+    return await exporting.export_page(ctx, limit, vectors, after)

@@ -6,5 +6,5 @@ A plan gives only answers that have no errors: on anything else it gives up, and
 """
 
 
-class GiveUp(Exception):
+class Unplannable(Exception):
     """This query, or this request, is for the plain path."""

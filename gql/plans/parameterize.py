@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from ..rules.max_tokens import STRING, UNCLOSED
-from . import GiveUp
+from . import Unplannable
 
 NUMBERS = r"\[[-\d][-+\d.eE, ]*+\]"
 NUMBER = r"(?<![\w.])-?\d[-+\d.eE]*+"
@@ -16,10 +16,10 @@ LITERAL = re.compile(f"({STRING}|{UNCLOSED}|{NUMBERS}|{NUMBER})", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)
-class Lifted:
+class ParameterizedQuery:
     """Two queries of one `shape` differ only in the values of their literals."""
 
-    shape: tuple[object, ...]
+    fingerprint: tuple[object, ...]
     literals: list[Any]
 
     @property
@@ -27,18 +27,18 @@ class Lifted:
         return sum(len(literal) for literal in self.literals if type(literal) is list)
 
 
-def lift(text: str) -> Lifted:
+def parameterize(text: str) -> ParameterizedQuery:
     """Each string, number and list of numbers that is valid JSON means the same in GraphQL."""
     parts = LITERAL.split(text)
     between, texts = parts[::2], parts[1::2]
     try:
         literals = orjson.loads(f"[{','.join(texts)}]")
     except orjson.JSONDecodeError:
-        raise GiveUp from None
+        raise Unplannable from None
     # Literals that touch could read as a block string.
     if len(literals) != len(texts) or not all(between):
-        raise GiveUp
-    return Lifted((*between, *map(type, literals)), literals)
+        raise Unplannable
+    return ParameterizedQuery((*between, *map(type, literals)), literals)
 
 
 def literal_spans(text: str) -> dict[tuple[int, int], int]:

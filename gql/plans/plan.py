@@ -25,14 +25,14 @@ from graphql import (
 
 from ...model.base import Json
 from ...model.errors import BadInput
-from ...resolvers.core.context import Call
+from ...resolvers.core.context import RequestContext
 from ..chunking import are_floats, in_slices
-from ..parsing import Document
+from ..parsing import ParsedQuery
 from ..rules.max_argument_size import check_arguments
 from ..schema import BOUND, GRAPHQL_SCHEMA, OUTCOMES, read_field
 from ..selections import fields_in, paths_below
-from . import GiveUp
-from .parameterize import Lifted, literal_spans
+from . import Unplannable
+from .parameterize import ParameterizedQuery, literal_spans
 from .values import Build, Values
 
 AS_THEY_ARE = {"String": str, "ID": str, "Float": float, "Boolean": bool}
@@ -40,7 +40,7 @@ AS_THEY_ARE = {"String": str, "ID": str, "Float": float, "Boolean": bool}
 
 @dataclass(slots=True)
 class Run:
-    call: Call
+    ctx: RequestContext
     arguments: dict[int, Json]
     outcomes: dict[tuple[str, ...], Any] = field(default_factory=dict)
 
@@ -52,15 +52,17 @@ Fetch = Callable[[Any, Run], Awaitable[Any]]
 class _NoVariableDirectives(Visitor):
     def enter_directive(self, node: DirectiveNode, *_: Any) -> None:
         if any(isinstance(argument.value, VariableNode) for argument in node.arguments or ()):
-            raise GiveUp
+            raise Unplannable
 
 
 class Plan:
     """Fields that wait for a store may stand at the root, or below it but outside any list."""
 
-    def __init__(self, document: Document, operation: OperationDefinitionNode, lifted: Lifted) -> None:
+    def __init__(
+        self, document: ParsedQuery, operation: OperationDefinitionNode, parameterized: ParameterizedQuery
+    ) -> None:
         if operation.operation is not OperationType.QUERY or not GRAPHQL_SCHEMA.query_type:
-            raise GiveUp
+            raise Unplannable
         visit(document.node, _NoVariableDirectives())
         self._document = document  # Fields are known by their nodes' ids, so the nodes must live as long as the plan.
         self._fragments = document.fragments
@@ -70,26 +72,26 @@ class Plan:
         self._builders: dict[int, Build] = {}
         self._root = self._fetching(GRAPHQL_SCHEMA.query_type, self._children([operation]), ())
         self._uses = [id(node) for node in document.all_fields(operation.selection_set, {}) if node.arguments]
-        self._other_tokens = document.tokens - lifted.listed_numbers
+        self._other_tokens = document.tokens - parameterized.listed_numbers
         if self._values.unused:
-            raise GiveUp
+            raise Unplannable
 
-    async def answer(self, call: Call, lifted: Lifted, given: Json) -> Json:
-        limits, variables = call.services.limits, {}
+    async def answer(self, ctx: RequestContext, parameterized: ParameterizedQuery, given: Json) -> Json:
+        limits, variables = ctx.services.limits, {}
         if self._variables:
             checked = get_variable_values(GRAPHQL_SCHEMA, self._variables, given, max_errors=1, hide_suggestions=True)
             if isinstance(checked, list):
-                raise GiveUp
+                raise Unplannable
             variables = checked.coerced
-        if self._other_tokens + lifted.listed_numbers > limits.max_tokens:
-            raise GiveUp
-        run = Run(call, {key: build(lifted.literals, variables) for key, build in self._builders.items()})
+        if self._other_tokens + parameterized.listed_numbers > limits.max_tokens:
+            raise Unplannable
+        run = Run(ctx, {key: build(parameterized.literals, variables) for key, build in self._builders.items()})
         try:
             check_arguments((run.arguments[key] for key in self._uses), limits)
             return await self._root(None, run)
         except Exception as error:
-            call.memo[OUTCOMES] = run.outcomes
-            raise GiveUp from error
+            ctx.cache[OUTCOMES] = run.outcomes
+            raise Unplannable from error
 
     def _children(self, nodes: list[Any]) -> dict[str, list[FieldNode]]:
         children: dict[str, list[FieldNode]] = {}
@@ -102,16 +104,16 @@ class Plan:
         """Gives the field's value, or an awaitable of it."""
         first, name = nodes[0], nodes[0].name.value
         if any(node.arguments and node is not first for node in nodes):
-            raise GiveUp  # Whether such fields may merge depends on their literals.
+            raise Unplannable  # Whether such fields may merge depends on their literals.
         if name not in parent.fields:
-            raise GiveUp
+            raise Unplannable
         if not (binding := BOUND.get((parent.name, name))):
             return lambda value, _: read_field(value, name)
         if not binding.arguments and binding.takes == {"parent"}:
             return lambda value, _: binding.function(parent=value)
         self._builders[id(first)] = self._values.of_fields(first.arguments or (), parent.fields[name].args)
         selected, key = frozenset(paths_below(nodes, self._fragments, {})), id(first)
-        return lambda value, run: binding.run(run.call, value, selected, run.arguments[key])
+        return lambda value, run: binding.run(run.ctx, value, selected, run.arguments[key])
 
     def _waits(self, type: GraphQLOutputType, nodes: list[FieldNode]) -> bool:
         """Whether a field at or below this object waits for a store."""
@@ -132,7 +134,7 @@ class Plan:
                 return {key: await each(value, run) for key, each in fetches.items()}
             results = await asyncio.gather(*(each(value, run) for each in fetches.values()), return_exceptions=True)
             if any(isinstance(result, BaseException) for result in results):
-                raise GiveUp
+                raise Unplannable
             return dict(zip(fetches, results, strict=True))
 
         return fetch
@@ -162,7 +164,7 @@ class Plan:
             if project:
                 return project(value, run)
             if value is None and isinstance(type, GraphQLNonNull):
-                raise GiveUp
+                raise Unplannable
             return await below(value, run) if below and value is not None else None
 
         return fetch
@@ -173,7 +175,7 @@ class Plan:
 
         def null() -> None:
             if required:
-                raise GiveUp
+                raise Unplannable
 
         if is_leaf_type(type):
             plain, coerce = AS_THEY_ARE.get(type.name), type.coerce_output_value
@@ -188,7 +190,7 @@ class Plan:
                 return lambda values, run: values if are_floats(values) else each(values, run)
             return each
         if not isinstance(type, GraphQLObjectType):
-            raise GiveUp
+            raise Unplannable
         fields = [(key, *self._project_field(type, each)) for key, each in self._children(nodes).items()]
 
         def project(parent: Any, run: Run) -> Json | None:
@@ -209,7 +211,7 @@ class Plan:
             return name, None, lambda *_: parent.name
         read, binding = self._reader(parent, nodes), BOUND.get((parent.name, name))
         if binding and binding.is_async:
-            raise GiveUp  # Loads below a list are batched by the plain path.
+            raise Unplannable  # Loads below a list are batched by the plain path.
         project = self._projection(parent.fields[name].type, nodes)
         plain = None if binding else AS_THEY_ARE.get(str(get_nullable_type(parent.fields[name].type)))
         return name, plain, lambda value, run: project(read(value, run), run)

@@ -27,14 +27,14 @@ from graphql import (
 )
 
 from ...model.base import Json
-from . import GiveUp
+from . import Unplannable
 
 Build = Callable[[list[Any], Json], Any]
 
 
 def _coerced(value: Any, type: GraphQLInputType) -> Any:
     if (coerced := coerce_input_value(value, type)) is Undefined:
-        raise GiveUp
+        raise Unplannable
     return coerced
 
 
@@ -67,7 +67,7 @@ class Values:
         if (number := self._literal_number(node)) is not None:
             is_vector = isinstance(type, GraphQLList) and get_nullable_type(type.of_type) is GraphQLFloat
             if isinstance(node, ListValueNode) and not is_vector:
-                raise GiveUp
+                raise Unplannable
             if type is GraphQLString or isinstance(node, ListValueNode):
                 return lambda literals, _: literals[number]
             return lambda literals, _: _coerced(literals[number], type)
@@ -86,7 +86,7 @@ class Values:
     def _variable(self, name: str, required: bool) -> Build:
         def build(_: list[Any], variables: Json) -> Any:
             if required and variables.get(name) is None:
-                raise GiveUp
+                raise Unplannable
             return variables.get(name, Undefined)
 
         return build
@@ -94,7 +94,7 @@ class Values:
     def _custom(self, node: ValueNode, type: GraphQLScalarType) -> Build:
         """One of Weaviate's filter values: a literal, a list of them, or a boolean."""
         if type.name == "JSON":
-            raise GiveUp  # GraphQL's whole numbers have no bound, and those that were lifted do.
+            raise Unplannable  # GraphQL's whole numbers have no bound, and those that were lifted do.
         if (number := self._literal_number(node)) is not None:
             return lambda literals, _: _coerced(literals[number], type)
         if not isinstance(node, ListValueNode):
@@ -102,5 +102,5 @@ class Values:
             return lambda *_: constant
         numbers = [each for each in map(self._literal_number, node.values) if each is not None]
         if len(numbers) != len(node.values):
-            raise GiveUp
+            raise Unplannable
         return lambda literals, _: _coerced([literals[number] for number in numbers], type)

@@ -16,7 +16,7 @@ def _text_size(text: str) -> int:
         return len(text)
 
 
-def size_of(value: Any, most: int) -> int:
+def size_of(value: Any, maximum: int) -> int:
     """About how long its JSON is. Measuring stops beyond `most`."""
     kind, size = type(value), SIGNS
     if kind is str:
@@ -25,14 +25,14 @@ def size_of(value: Any, most: int) -> int:
         last, last_size = None, SIGNS
         for key, each in value.items():
             if each is not last:  # Aliases of one field hold the same object.
-                last, last_size = each, size_of(each, most - size)
+                last, last_size = each, size_of(each, maximum - size)
             size += len(key) + last_size
-            if size > most:
+            if size > maximum:
                 break
     elif kind is list:
         if value and type(value[0]) is float:  # A vector, or part of one stored value.
             return len(orjson.dumps(value))
         for each in value:
-            if (size := size + size_of(each, most - size)) > most:
+            if (size := size + size_of(each, maximum - size)) > maximum:
                 break
     return size

@@ -9,7 +9,7 @@ from ...model.errors import BadInput, LimitExceeded, quoted
 from ...model.filters import RANGES, Operator
 from ...model.limits import Limits
 from ...model.properties import SEARCHABLE, DataType
-from ...model.rows import MOST_DIMENSIONS
+from ...model.rows import MAX_DIMENSIONS
 from ...model.tokens import pattern_tokens
 from ...resolvers.core.context import too_many_rows
 from .max_tokens import check_tokens, too_many_tokens
@@ -18,16 +18,16 @@ ROW_COUNTS = ("limit", "first", "objectLimit")
 PATHS_OF_WORDS = [form for names in SEARCHABLE.values() for name in names for form in ([name], name)]
 # Each word of their value is compared with every word that the owner has ever used.
 SCANNING = [Operator.LIKE, *RANGES]
-LONGEST_VALUE = 4096
+MAX_VALUE_LENGTH = 4096
 TAKING_ANY_JSON = {"content", "data", "default_value", "preferences", "structured_content", "value", "variables"}
 
 
-def too_many_items(most: int) -> LimitExceeded:
-    return LimitExceeded(f"A batch may have {most:,} items. Send them in several requests.", limit="max_batch")
+def too_many_items(maximum: int) -> LimitExceeded:
+    return LimitExceeded(f"A batch may have {maximum:,} items. Send them in several requests.", limit="max_batch")
 
 
-def too_many_nodes(most: int) -> LimitExceeded:
-    message = f"A filter may have {most:,} nodes. ContainsAny tests many values in one."
+def too_many_nodes(maximum: int) -> LimitExceeded:
+    message = f"A filter may have {maximum:,} nodes. ContainsAny tests many values in one."
     return LimitExceeded(message, limit="max_filter_nodes")
 
 
@@ -67,8 +67,8 @@ def _check_lists(arguments: Json) -> None:
             if isinstance(value, dict):
                 waiting.append(value)
             elif isinstance(value, list):
-                if len(value) > MOST_DIMENSIONS and name != "inputs":
-                    message = f"A vector may have {MOST_DIMENSIONS:,} numbers, and no other list may be longer."
+                if len(value) > MAX_DIMENSIONS and name != "inputs":
+                    message = f"A vector may have {MAX_DIMENSIONS:,} numbers, and no other list may be longer."
                     raise BadInput(f"{quoted(name)} has {len(value):,} items. {message}")
                 if value and isinstance(value[0], dict):
                     waiting += value
@@ -91,7 +91,7 @@ def _nodes_of(where: Json, limits: Limits) -> Iterator[Json]:
 
 
 def _words_in(text: Any) -> int:
-    return max(len(pattern_tokens(DataType.WORDS, text[:LONGEST_VALUE])), 1) if isinstance(text, str) else 1
+    return max(len(pattern_tokens(DataType.TEXT, text[:MAX_VALUE_LENGTH])), 1) if isinstance(text, str) else 1
 
 
 def _check_filter(where: Json, limits: Limits) -> int:

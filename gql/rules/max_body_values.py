@@ -6,7 +6,7 @@ import numpy as np
 
 from ...model.errors import LimitExceeded
 from ...model.limits import Limits
-from ...model.rows import MOST_DIMENSIONS
+from ...model.rows import MAX_DIMENSIONS
 
 STRIDE = 2**18
 QUOTE, BACKSLASH, OBJECT, LIST = b'"\\{['
@@ -19,7 +19,7 @@ def _running_counts(body: bytes) -> Iterator[int]:
     count, in_text = 0, False
     for start in range(0, len(body), STRIDE):
         if all(body.find(sign, start, start + STRIDE) < 0 for sign in (QUOTE, OBJECT, LIST)):
-            if not in_text and (numbers := body.count(b",", start, start + STRIDE)) > MOST_DIMENSIONS:
+            if not in_text and (numbers := body.count(b",", start, start + STRIDE)) > MAX_DIMENSIONS:
                 count += numbers
                 yield count
             continue
@@ -36,7 +36,7 @@ def _running_counts(body: bytes) -> Iterator[int]:
 
 
 def check_values(body: bytes, limits: Limits) -> None:
-    most = limits.max_body_values
-    if len(body) > most and any(count > most for count in _running_counts(body)):
-        message = f"A request's JSON may have {most:,} names and values, vectors aside. Send several requests."
+    maximum = limits.max_body_values
+    if len(body) > maximum and any(count > maximum for count in _running_counts(body)):
+        message = f"A request's JSON may have {maximum:,} names and values, vectors aside. Send several requests."
         raise LimitExceeded(message, limit="max_body_values")

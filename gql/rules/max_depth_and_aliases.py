@@ -6,13 +6,13 @@ from graphql import FieldNode, FragmentSpreadNode, GraphQLError, InlineFragmentN
 
 from ...model.errors import LimitExceeded
 from ...model.limits import Limits
-from ..errors import VALIDATION_FAILED, Refused
+from ..errors import VALIDATION_FAILED, InvalidQuery
 from ..selections import Fragments
 from .max_tokens import too_many_tokens
 
 INTROSPECTION = ("__schema", "__type")
-DEEPEST_INTROSPECTION = 24
-DEEPEST_SPREADS = 100
+MAX_INTROSPECTION_DEPTH = 24
+MAX_SPREAD_DEPTH = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +29,7 @@ class _Measure:
         self._known: dict[str, Extent | None] = {}
 
     def of(self, selection_set: SelectionSetNode | None, nesting: int) -> Extent:
-        if nesting > DEEPEST_SPREADS:
+        if nesting > MAX_SPREAD_DEPTH:
             raise too_deeply_nested()
         parts = []
         for node in selection_set.selections if selection_set else ():
@@ -45,7 +45,7 @@ class _Measure:
                     self._known[name] = None
                     self._known[name] = self.of(self._fragments[name].selection_set, nesting + 1)
                 if (known := self._known[name]) is None:
-                    raise Refused(VALIDATION_FAILED, GraphQLError(f"Cannot spread '{name}' within itself.", node))
+                    raise InvalidQuery(VALIDATION_FAILED, GraphQLError(f"Cannot spread '{name}' within itself.", node))
                 parts.append(known)
         return Extent(
             max((part.depth for part in parts), default=0),
@@ -56,11 +56,11 @@ class _Measure:
 
 
 def too_deeply_nested() -> LimitExceeded:
-    return LimitExceeded(f"Fields and fragments may nest {DEEPEST_SPREADS} deep in all.", limit="max_depth")
+    return LimitExceeded(f"Fields and fragments may nest {MAX_SPREAD_DEPTH} deep in all.", limit="max_depth")
 
 
-def too_many_aliases(most: int) -> LimitExceeded:
-    return LimitExceeded(f"A query may have {most:,} aliases. Split it.", limit="max_aliases")
+def too_many_aliases(maximum: int) -> LimitExceeded:
+    return LimitExceeded(f"A query may have {maximum:,} aliases. Split it.", limit="max_aliases")
 
 
 def check_extent(selection_sets: list[SelectionSetNode], fragments: Fragments, limits: Limits) -> int:
@@ -68,7 +68,7 @@ def check_extent(selection_sets: list[SelectionSetNode], fragments: Fragments, l
     measure, aliases = _Measure(fragments), 0
     for selection_set in selection_sets:
         extent = measure.of(selection_set, 0)
-        if extent.depth > limits.max_depth or extent.introspection_depth > DEEPEST_INTROSPECTION:
+        if extent.depth > limits.max_depth or extent.introspection_depth > MAX_INTROSPECTION_DEPTH:
             raise LimitExceeded(f"Fields may nest {limits.max_depth} deep. Ask in several steps.", limit="max_depth")
         if extent.aliases > limits.max_aliases:
             raise too_many_aliases(limits.max_aliases)

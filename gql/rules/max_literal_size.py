@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from ...model.limits import Limits
 from .max_argument_size import too_many_items, too_many_nodes
-from .max_depth_and_aliases import DEEPEST_SPREADS, too_deeply_nested, too_many_aliases
+from .max_depth_and_aliases import MAX_SPREAD_DEPTH, too_deeply_nested, too_many_aliases
 
 
 def check_as_written(tokens: list[str], limits: Limits) -> None:
@@ -14,7 +14,7 @@ def check_as_written(tokens: list[str], limits: Limits) -> None:
         if token == "{":
             objects += argument == "inputs" and depth == arguments_at
             depth += 1
-            if arguments_at is None and depth > DEEPEST_SPREADS:
+            if arguments_at is None and depth > MAX_SPREAD_DEPTH:
                 raise too_deeply_nested()
         elif token == "}":
             depth -= 1

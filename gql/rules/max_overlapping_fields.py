@@ -6,7 +6,7 @@ from graphql import FieldNode, InlineFragmentNode, SelectionSetNode
 
 from ...model.errors import LimitExceeded
 
-MOST_REPEATS = 300
+MAX_REPEATS = 300
 
 
 def check_repeats(selection_sets: list[SelectionSetNode]) -> None:
@@ -17,6 +17,6 @@ def check_repeats(selection_sets: list[SelectionSetNode]) -> None:
             uses[(node.alias or node.name).value if isinstance(node, FieldNode) else "..."] += 1
             if isinstance(node, FieldNode | InlineFragmentNode) and node.selection_set:
                 waiting.append(node.selection_set)
-    if sum(count**2 for count in uses.values()) > MOST_REPEATS**2:
+    if sum(count**2 for count in uses.values()) > MAX_REPEATS**2:
         message = f"The query repeats `{uses.most_common(1)[0][0][:60]}` too often. Put repeated fields in a fragment."
         raise LimitExceeded(message, limit="max_tokens")

@@ -19,8 +19,8 @@ TOKEN = re.compile(rf"({TEXT}|{NUMBER}|\w++|\.\.\.|[^\s,]){SPACE}")
 ESCAPE_WIDTH = 6
 
 
-def too_many_tokens(most: int) -> LimitExceeded:
-    message = f"The query has more than {most:,} tokens. Pass long lists as variables, or split it."
+def too_many_tokens(maximum: int) -> LimitExceeded:
+    message = f"The query has more than {maximum:,} tokens. Pass long lists as variables, or split it."
     return LimitExceeded(message, limit="max_tokens")
 
 

@@ -12,7 +12,7 @@ from ...model.query import Fusion, Match
 from ..scalars import one_or_many
 
 
-def shape(name: str, description: str, /, **fields: tuple[Any, str]) -> type[Model]:
+def make_model(name: str, description: str, /, **fields: tuple[Any, str]) -> type[Model]:
     """A model made at run time. A field is required unless its type allows None."""
     definitions: Any = {
         key: (type, Field(None if _allows_none(type) else ..., description=text))
@@ -43,14 +43,14 @@ _BOUNDS = {
 @cache
 def where(prefix: str) -> type[Model]:
     operators = _enum(f"{prefix}WhereOperatorEnum", "What a filter tests.", ["And", "Or", "Not", *Operator])
-    point = shape(
+    point = make_model(
         f"{prefix}WhereGeoRangeGeoCoordinatesInpObj",
         "The centre of a circle on the earth.",
         latitude=(float, "Degrees north."),
         longitude=(float, "Degrees east."),
     )
-    radius = shape(f"{prefix}WhereGeoRangeDistanceInpObj", "The radius of a circle.", max=(float, "In metres."))
-    circle = shape(
+    radius = make_model(f"{prefix}WhereGeoRangeDistanceInpObj", "The radius of a circle.", max=(float, "In metres."))
+    circle = make_model(
         f"{prefix}WhereGeoRangeInpObj",
         "A circle on the earth.",
         geoCoordinates=(point, "Its centre."),
@@ -72,16 +72,16 @@ def where(prefix: str) -> type[Model]:
     }
     joined = "The filters that `And`, `Or` or `Not` joins."
     name = f"{prefix}WhereOperandsInpObj"
-    operand = shape(name, "A filter inside another.", **fields, operands=(list[f"{name} | None"] | None, joined))  # pyright: ignore
+    operand = make_model(name, "A filter inside another.", **fields, operands=(list[f"{name} | None"] | None, joined))  # pyright: ignore
     operand.model_rebuild(_types_namespace={name: operand})
     description = "A filter: one test of a property, or several filters joined."
-    return shape(f"{prefix}WhereInpObj", description, **fields, operands=(list[operand | None] | None, joined))
+    return make_model(f"{prefix}WhereInpObj", description, **fields, operands=(list[operand | None] | None, joined))
 
 
 @cache
 def near_vector(prefix: str) -> type[Model]:
     vector = (list[float], "A vector as long as the stored ones.")
-    return shape(f"{prefix}NearVectorInpObj", "A search from a vector.", vector=vector, **_BOUNDS)
+    return make_model(f"{prefix}NearVectorInpObj", "A search from a vector.", vector=vector, **_BOUNDS)
 
 
 _ANCHOR = {
@@ -92,20 +92,20 @@ _ANCHOR = {
 
 @cache
 def near_object(prefix: str) -> type[Model]:
-    return shape(f"{prefix}NearObjectInpObj", "A search from a stored row's vector.", **_ANCHOR, **_BOUNDS)
+    return make_model(f"{prefix}NearObjectInpObj", "A search from a stored row's vector.", **_ANCHOR, **_BOUNDS)
 
 
 @cache
 def near_text(prefix: str) -> type[Model]:
-    anchor = shape(f"{prefix}MovementObjectsInpObj", "A stored row to move toward or away from.", **_ANCHOR)
-    move = shape(
+    anchor = make_model(f"{prefix}MovementObjectsInpObj", "A stored row to move toward or away from.", **_ANCHOR)
+    move = make_model(
         f"{prefix}MoveInpObj",
         "A shift of the search's vector.",
         force=(float, "How far, from 0 to 1."),
         concepts=(Texts | None, "Texts that give the direction."),
         objects=(list[anchor | None] | None, "Rows that give the direction."),
     )
-    return shape(
+    return make_model(
         f"{prefix}NearTextInpObj",
         "A search by meaning.",
         concepts=(Texts, "Texts whose vectors are averaged."),
@@ -118,7 +118,7 @@ def near_text(prefix: str) -> type[Model]:
 @cache
 def _search_operator(prefix: str) -> type[Model]:
     description = "Or: some of the words. And: all, in one property. AndCross: all, in any properties."
-    return shape(
+    return make_model(
         f"{prefix}SearchOperatorInpObj",
         "How many of a query's words a row must have.",
         operator=(_enum(f"{prefix}SearchOperatorEnum", description, list(Match)) | None, description),
@@ -134,17 +134,17 @@ _KEYWORDS = {
 
 def bm25(prefix: str) -> type[Model]:
     operator = (_search_operator(prefix) | None, "How many of the words a row must have.")
-    return shape(f"{prefix}HybridGetBm25InpObj", "A search by keywords.", **_KEYWORDS, searchOperator=operator)
+    return make_model(f"{prefix}HybridGetBm25InpObj", "A search by keywords.", **_KEYWORDS, searchOperator=operator)
 
 
 def hybrid(prefix: str) -> type[Model]:
-    leg = shape(
+    leg = make_model(
         f"{prefix}SearchesInpObj",
         "The vector leg of a hybrid search.",
         nearText=(near_text(prefix) | None, "A search by meaning."),
         nearVector=(near_vector(prefix) | None, "A search from a vector."),
     )
-    return shape(
+    return make_model(
         f"{prefix}HybridInpObj",
         "A search by meaning and by keywords, fused.",
         **_KEYWORDS,
@@ -160,7 +160,7 @@ def hybrid(prefix: str) -> type[Model]:
 @cache
 def sort(prefix: str) -> type[Model]:
     order = _enum(f"{prefix}SortInpObjTypeEnum", "The direction of a sort.", ["asc", "desc"])
-    return shape(
+    return make_model(
         f"{prefix}SortInpObj",
         "One key of a sort. Null comes first when ascending, and letter case is ignored.",
         path=(Texts | None, "The property."),
@@ -169,7 +169,7 @@ def sort(prefix: str) -> type[Model]:
 
 
 def group_by(prefix: str) -> type[Model]:
-    return shape(
+    return make_model(
         f"{prefix}GroupByInpObj",
         "Groups the hits by a property. Read them under `_additional { group }`.",
         path=(Texts, "The property."),

@@ -1,10 +1,10 @@
 """From the arguments of `Get`, `Aggregate` and `Explore` to a query tree, with Weaviate's defaults."""
 
-from ...model.base import Json, checked_id
+from ...model.base import Json, parse_id
 from ...model.errors import BadInput, LimitExceeded
 from ...model.filters import Condition, Filter, Operator
 from ...model.limits import Limits
-from ...model.properties import PROPERTIES, DataType, Kind
+from ...model.properties import PROPERTIES, Collection, DataType
 from ...model.query import (
     AggregateQuery,
     DeletedFilter,
@@ -40,12 +40,12 @@ def _require_reachable(end: int, limits: Limits) -> None:
         raise LimitExceeded(message, limit="max_results")
 
 
-def _where(kind: Kind, given: Json) -> Filter | None:
-    return parse_where(kind, given["where"]) if "where" in given else None
+def _where(collection: Collection, given: Json) -> Filter | None:
+    return parse_where(collection, given["where"]) if "where" in given else None
 
 
-def _grouping_property(kind: Kind, path: list[str | None]) -> str:
-    property = property_at(kind, path)
+def _grouping_property(collection: Collection, path: list[str | None]) -> str:
+    property = property_at(collection, path)
     if property.type is DataType.GEO:
         raise BadInput("Rows cannot be grouped by `coordinates`. Try `city`.")
     return property.name
@@ -56,12 +56,16 @@ def _cursor(given: Json) -> Filter | None:
         raise BadInput(f"`after` cannot be used with `{others[0]}`. The field `memories` pages a filtered list.")
     if "limit" not in given:
         raise BadInput("`after` needs a `limit`.")
-    return Condition("id", Operator.GREATER_THAN, checked_id(given["after"])) if given["after"] else None
+    return Condition("id", Operator.GREATER_THAN, parse_id(given["after"])) if given["after"] else None
 
 
-def get_query(kind: Kind, arguments: Json, selected: Selected, limits: Limits) -> GetQuery:
+def get_query(collection: Collection, arguments: Json, selected: Selected, limits: Limits) -> GetQuery:
     given = _given(arguments)
-    search, sort, offset = parse_search(kind, given), parse_sort(kind, given.get("sort")), given.get("offset", 0)
+    search, sort, offset = (
+        parse_search(collection, given),
+        parse_sort(collection, given.get("sort")),
+        given.get("offset", 0),
+    )
     if sort and isinstance(search, Keyword | Hybrid):
         raise BadInput("A bm25 or hybrid search is ordered by score, so it cannot take `sort`.")
     if "limit" in given and not (isinstance(search, Hybrid) and given["limit"] == 0):
@@ -77,16 +81,18 @@ def get_query(kind: Kind, arguments: Json, selected: Selected, limits: Limits) -
 
     group_by = None
     if grouping := given.get("groupBy"):
-        group_by = GroupBy(_grouping_property(kind, grouping["path"]), grouping["groups"], grouping["objectsPerGroup"])
+        group_by = GroupBy(
+            _grouping_property(collection, grouping["path"]), grouping["groups"], grouping["objectsPerGroup"]
+        )
         if min(group_by.groups, group_by.objects_per_group) < 1:
             raise BadInput("`groups` and `objectsPerGroup` must be at least 1.")
     return GetQuery(
-        kind=kind,
+        collection=collection,
         limit=limit,
         offset=offset,
         tenant=given.get("tenant"),
         deleted=given.get("deleted_filter", DeletedFilter.exclude),
-        where=_cursor(given) if "after" in given else _where(kind, given),
+        where=_cursor(given) if "after" in given else _where(collection, given),
         search=search,
         sort=(Sort("id"),) if "after" in given else sort,
         autocut=given.get("autocut", 0),
@@ -95,9 +101,9 @@ def get_query(kind: Kind, arguments: Json, selected: Selected, limits: Limits) -
     )
 
 
-def aggregate_query(kind: Kind, arguments: Json, selected: Selected, limits: Limits) -> AggregateQuery:
+def aggregate_query(collection: Collection, arguments: Json, selected: Selected, limits: Limits) -> AggregateQuery:
     given = _given(arguments)
-    search = parse_search(kind, given)
+    search = parse_search(collection, given)
     assert not isinstance(search, Keyword), "Aggregate has no bm25 argument"
     if "objectLimit" in given and (not search or not given["objectLimit"]):
         raise BadInput("`objectLimit` must be at least 1, and needs a near… or hybrid search.")
@@ -106,17 +112,17 @@ def aggregate_query(kind: Kind, arguments: Json, selected: Selected, limits: Lim
         raise BadInput("To aggregate a search, give it `objectLimit`, or a `certainty` or `distance`.")
     _require_reachable(max(given.get("objectLimit", 0), given.get("limit", 0)), limits)
     return AggregateQuery(
-        kind=kind,
+        collection=collection,
         tenant=given.get("tenant"),
         deleted=given.get("deleted_filter", DeletedFilter.exclude),
-        where=_where(kind, given),
+        where=_where(collection, given),
         search=search,
         object_limit=given.get("objectLimit", limits.max_results),
-        group_by=_grouping_property(kind, given["groupBy"]) if given.get("groupBy") else None,
+        group_by=_grouping_property(collection, given["groupBy"]) if given.get("groupBy") else None,
         limit=given.get("limit", DEFAULT_LIMIT),
         statistics={
             name: limits.max_results if f"{name}.topOccurrences" in selected else 0
-            for name in PROPERTIES[kind]
+            for name in PROPERTIES[collection]
             if name in selected
         },
     )

@@ -4,9 +4,9 @@ import math
 import re
 from collections import Counter
 
-from ...model.base import Json, checked_id
+from ...model.base import Json, parse_id
 from ...model.errors import BadInput, quoted
-from ...model.properties import SEARCHABLE, DataType, Kind
+from ...model.properties import SEARCHABLE, Collection, DataType
 from ...model.query import Anchor, Concepts, Fusion, Hybrid, Keyword, Match, Move, Near, Search
 from ...model.rows import to_vector
 from ...model.tokens import value_tokens
@@ -14,21 +14,21 @@ from .where import items
 
 NEAR = ("nearVector", "nearObject", "nearText")
 BEACON = re.compile(r"weaviate://[^/]*/(?:(Memory|Relationship)/)?([^/]+)")
-MOST_CONCEPTS = 32
-LONGEST_QUERY = 32_768
+MAX_CONCEPTS = 32
+MAX_QUERY_LENGTH = 32_768
 DEFAULT_ALPHA = 0.75
-HIGHEST_BOOST = 1e6
+MAX_BOOST = 1e6
 
 
-def parse_search(kind: Kind, arguments: Json) -> Search | None:
+def parse_search(collection: Collection, arguments: Json) -> Search | None:
     near = parse_near(arguments)
     if "bm25" in arguments:
         if near:
             raise BadInput("Give `bm25` or a near… search, not both. `hybrid` joins the two.")
         if not arguments["bm25"].get("query"):
             raise BadInput("`bm25` needs a `query`.")
-        return _keyword(kind, arguments["bm25"], arguments["bm25"].get("searchOperator"))
-    hybrid = _hybrid(kind, arguments["hybrid"]) if "hybrid" in arguments else None
+        return _keyword(collection, arguments["bm25"], arguments["bm25"].get("searchOperator"))
+    hybrid = _hybrid(collection, arguments["hybrid"]) if "hybrid" in arguments else None
     return near or hybrid
 
 
@@ -55,58 +55,58 @@ def parse_near(arguments: Json) -> Near | None:
 
 def _texts(concepts: list[str | None] | None) -> tuple[str, ...]:
     texts = items(concepts, "concepts")
-    if len(texts) > MOST_CONCEPTS or sum(map(len, texts)) > LONGEST_QUERY:
-        raise BadInput(f"A search may have {MOST_CONCEPTS} texts, of {LONGEST_QUERY:,} characters in all.")
+    if len(texts) > MAX_CONCEPTS or sum(map(len, texts)) > MAX_QUERY_LENGTH:
+        raise BadInput(f"A search may have {MAX_CONCEPTS} texts, of {MAX_QUERY_LENGTH:,} characters in all.")
     return tuple(texts)
 
 
 def _anchor(given: Json) -> Anchor:
     if given.get("id"):
-        return Anchor(checked_id(given["id"]))
+        return Anchor(parse_id(given["id"]))
     if not (beacon := BEACON.fullmatch(given.get("beacon") or "")):
         raise BadInput("Give an `id`, or a `beacon` such as weaviate://localhost/Memory/ID.")
-    return Anchor(checked_id(beacon[2]), Kind(beacon[1]) if beacon[1] else None)
+    return Anchor(parse_id(beacon[2]), Collection(beacon[1]) if beacon[1] else None)
 
 
 def _move(given: Json | None) -> Move | None:
     if given is None:
         return None
     objects = items(given.get("objects"), "objects")
-    if len(objects) > MOST_CONCEPTS:
-        raise BadInput(f"A move may have {MOST_CONCEPTS} objects.")
+    if len(objects) > MAX_CONCEPTS:
+        raise BadInput(f"A move may have {MAX_CONCEPTS} objects.")
     move = Move(given["force"], _texts(given.get("concepts")), tuple(map(_anchor, objects)))
     if not (move.concepts or move.anchors) or not 0 <= move.force <= 1:
         raise BadInput("A move needs `concepts` or `objects`, and a `force` from 0 to 1.")
     return move if move.force else None
 
 
-def _boosts(kind: Kind, properties: list[str]) -> dict[str, float]:
+def _boosts(collection: Collection, properties: list[str]) -> dict[str, float]:
     boosts = {}
-    for each in properties or SEARCHABLE[kind]:
+    for each in properties or SEARCHABLE[collection]:
         name, has_boost, boost = each.partition("^")
-        if name not in SEARCHABLE[kind]:
-            raise BadInput(f"Keywords cannot search {quoted(name)}. They search {', '.join(SEARCHABLE[kind])}.")
+        if name not in SEARCHABLE[collection]:
+            raise BadInput(f"Keywords cannot search {quoted(name)}. They search {', '.join(SEARCHABLE[collection])}.")
         try:
             boosts[name] = float(boost) if has_boost else 1.0
         except ValueError:
             boosts[name] = math.nan
-        if not 0 <= boosts[name] <= HIGHEST_BOOST:
+        if not 0 <= boosts[name] <= MAX_BOOST:
             raise BadInput(f"The boost in {quoted(each)} must be a number from 0 to a million, as in title^2.")
     return boosts
 
 
-def _keyword(kind: Kind, given: Json, operator: Json | None) -> Keyword:
+def _keyword(collection: Collection, given: Json, operator: Json | None) -> Keyword:
     [text] = _texts([given.get("query") or ""])
     operator = operator or {}
     return Keyword(
-        terms=Counter(value_tokens(DataType.WORDS, text)),
-        boosts=_boosts(kind, items(given.get("properties"), "properties")),
+        terms=Counter(value_tokens(DataType.TEXT, text)),
+        boosts=_boosts(collection, items(given.get("properties"), "properties")),
         match=Match(operator.get("operator") or Match.OR),
         minimum=max(operator.get("minimumOrTokensMatch") or 1, 1),
     )
 
 
-def _hybrid(kind: Kind, given: Json) -> Hybrid:
+def _hybrid(collection: Collection, given: Json) -> Hybrid:
     alpha = DEFAULT_ALPHA if given.get("alpha") is None else given["alpha"]
     if not 0 <= alpha <= 1:
         raise BadInput("`alpha` must be from 0 (keywords alone) to 1 (meaning alone).")
@@ -118,7 +118,7 @@ def _hybrid(kind: Kind, given: Json) -> Hybrid:
     if not near and not given.get("query"):
         raise BadInput("`hybrid` needs a `query` or a `vector`.")
     return Hybrid(
-        keyword=_keyword(kind, given, given.get("bm25SearchOperator")),
+        keyword=_keyword(collection, given, given.get("bm25SearchOperator")),
         near=(near or Near(Concepts((given["query"],)))) if alpha else None,
         alpha=alpha if given.get("query") or not alpha else 1.0,
         fusion=Fusion(given.get("fusionType") or Fusion.RELATIVE_SCORE),

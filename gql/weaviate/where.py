@@ -9,18 +9,18 @@ from typing import Any
 from ...model.base import Json
 from ...model.errors import BadInput, quoted
 from ...model.filters import CONTAINS, RANGES, And, Condition, Filter, GeoRange, Not, Operator, Or, Scalar
-from ...model.properties import FLAT_VIEWS, PROPERTIES, Audience, DataType, Kind, Property
+from ...model.properties import FLAT_VIEWS, PROPERTIES, Audience, Collection, DataType, Property
 from ...model.query import Sort
 from ...model.times import from_micros, parse_time
 from ...model.tokens import pattern_tokens, value_tokens
-from ..rules.max_argument_size import LONGEST_VALUE
+from ..rules.max_argument_size import MAX_VALUE_LENGTH
 
 ALIASES = {"_id": "id", "_creationTimeUnix": "created_at", "_lastUpdateTimeUnix": "updated_at"}
 NESTED = {path: name for name, path in FLAT_VIEWS.items()}
 VALUE_FIELDS = {
-    DataType.WORDS: "valueText",
-    DataType.LABEL: "valueText",
-    DataType.LABELS: "valueText",
+    DataType.TEXT: "valueText",
+    DataType.KEYWORD: "valueText",
+    DataType.KEYWORD_LIST: "valueText",
     DataType.NUMBER: "valueNumber",
     DataType.INT: "valueInt",
     DataType.DATE: "valueDate",
@@ -29,7 +29,7 @@ VALUE_FIELDS = {
 RFC_3339 = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)")
 LENGTH = re.compile(r"len\((.*)\)")
 HALF_A_CHARACTER = re.compile(r"[\ud800-\udfff]")
-LONGEST_PATTERN = 256
+MAX_PATTERN_LENGTH = 256
 
 
 def items(values: Sequence[Any] | None, name: str) -> list[Any]:
@@ -39,26 +39,26 @@ def items(values: Sequence[Any] | None, name: str) -> list[Any]:
     return list(values or ())
 
 
-def property_at(kind: Kind, path: Sequence[str | None] | None) -> Property:
+def property_at(collection: Collection, path: Sequence[str | None] | None) -> Property:
     if not (parts := items(path, "path")):
         raise BadInput('`path` must name a property, as in path: ["type"].')
     name = ".".join(parts)
-    found = PROPERTIES[kind].get(NESTED.get(tuple(name.split("."))) or ALIASES.get(name, name))
+    found = PROPERTIES[collection].get(NESTED.get(tuple(name.split("."))) or ALIASES.get(name, name))
     if not found or found.audience is Audience.NOBODY:
-        known = sorted(each.name for each in PROPERTIES[kind].values() if each.audience is not Audience.NOBODY)
-        raise BadInput(f"{kind} has no property {quoted(name)} to query by. It has {', '.join(known)}.")
+        known = sorted(each.name for each in PROPERTIES[collection].values() if each.audience is not Audience.NOBODY)
+        raise BadInput(f"{collection} has no property {quoted(name)} to query by. It has {', '.join(known)}.")
     return found
 
 
-def parse_sort(kind: Kind, clauses: Sequence[Json | None] | None) -> tuple[Sort, ...]:
+def parse_sort(collection: Collection, clauses: Sequence[Json | None] | None) -> tuple[Sort, ...]:
     keys: dict[str, Sort] = {}
     for clause in items(clauses, "sort"):
-        name = property_at(kind, clause.get("path")).name
+        name = property_at(collection, clause.get("path")).name
         keys.setdefault(name, Sort(name, clause.get("order") == "desc"))  # A repeated key can decide nothing.
     return tuple(keys.values())
 
 
-def parse_where(kind: Kind, where: Json) -> Filter:
+def parse_where(collection: Collection, where: Json) -> Filter:
     operator = where.get("operator")
     values = {name: value for name, value in where.items() if name.startswith("value") and value is not None}
     if operator is None:
@@ -66,18 +66,18 @@ def parse_where(kind: Kind, where: Json) -> Filter:
     if operator not in ("And", "Or", "Not"):
         if where.get("operands"):
             raise BadInput(f"{operator} takes a `path` and a value. Only And, Or and Not take `operands`.")
-        return _condition(kind, Operator(operator), items(where.get("path"), "path"), values)
+        return _condition(collection, Operator(operator), items(where.get("path"), "path"), values)
     if values or where.get("path"):
         raise BadInput(f"{operator} takes `operands`, and no `path` or value.")
-    operands = [parse_where(kind, operand) for operand in items(where.get("operands"), "operands")]
+    operands = [parse_where(collection, operand) for operand in items(where.get("operands"), "operands")]
     if not operands or (operator == "Not" and len(operands) > 1):
         raise BadInput(f"{operator} needs {'exactly' if operator == 'Not' else 'at least'} one filter in `operands`.")
     return Not(operands[0]) if operator == "Not" else (And if operator == "And" else Or)(tuple(operands))
 
 
-def _condition(kind: Kind, operator: Operator, path: list[str], given: Json) -> Condition:
+def _condition(collection: Collection, operator: Operator, path: list[str], given: Json) -> Condition:
     length = LENGTH.fullmatch(path[0]) if len(path) == 1 else None
-    property = property_at(kind, [length[1]] if length else path)
+    property = property_at(collection, [length[1]] if length else path)
     if len(given) != 1:
         raise BadInput(f"{operator} needs exactly one value, such as `{VALUE_FIELDS[property.type]}`.")
     [(field, value)] = given.items()
@@ -146,7 +146,7 @@ def _circle(value: Json) -> GeoRange:
 
 
 def _require_tokens(type: DataType, operator: Operator, texts: list[str]) -> None:
-    longest = LONGEST_PATTERN if operator is Operator.LIKE else LONGEST_VALUE
+    longest = MAX_PATTERN_LENGTH if operator is Operator.LIKE else MAX_VALUE_LENGTH
     if max(map(len, texts)) > longest:
         raise BadInput(f"A value of {operator} may have {longest:,} characters. To search by a long text, use bm25.")
     if any(map(HALF_A_CHARACTER.search, texts)):

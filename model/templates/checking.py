@@ -12,7 +12,7 @@ from .formulas import evaluate
 from .models import TemplateField, TemplateSubfield
 from .values import checked_value
 
-MOST_FINDINGS = 100
+MAX_FINDINGS = 100
 CPU_SECONDS = 2.0
 
 
@@ -63,7 +63,7 @@ class Check:
             raise LimitExceeded("Checking this against its template takes too long. Send less at a time.")
 
     def _note(self, findings: list[FieldMessage], path: str, message: str) -> None:
-        if len(findings) < MOST_FINDINGS:
+        if len(findings) < MAX_FINDINGS:
             findings.append(FieldMessage(field=path, message=message))
 
     def _formula(self, formula: str, values: Json, path: str) -> Any:

@@ -8,10 +8,10 @@ import orjson
 from ..errors import BadInput, quoted
 from .checking import Allowance, Check, FieldMessage, in_words, is_derived, subfields
 from .formulas import names_in
-from .models import MOST_FIELDS, FieldValidation, TemplateField, TemplateSubfield
+from .models import MAX_FIELDS, FieldValidation, TemplateField, TemplateSubfield
 from .patterns import compiled
 
-MOST_BYTES = 64 * 2**10
+MAX_BYTES = 64 * 2**10
 TEXT_TYPES = ("string", "text", "url", "enum", "datetime", None)
 
 
@@ -74,10 +74,10 @@ def _faults(
 
 def require_sound(name: str, fields: Sequence[TemplateField], now: datetime, allowance: Allowance) -> None:
     count = sum(1 + len(subfields(field)) for field in fields)
-    if not 1 <= count <= MOST_FIELDS:
-        raise BadInput(f"A template has 1 to {MOST_FIELDS} fields in all, and {quoted(name)} would have {count}.")
-    if len(orjson.dumps([field.to_json() for field in fields])) > MOST_BYTES:
-        raise BadInput(f"The fields of {quoted(name)} may take {MOST_BYTES:,} bytes. Shorten their texts and defaults.")
+    if not 1 <= count <= MAX_FIELDS:
+        raise BadInput(f"A template has 1 to {MAX_FIELDS} fields in all, and {quoted(name)} would have {count}.")
+    if len(orjson.dumps([field.to_json() for field in fields])) > MAX_BYTES:
+        raise BadInput(f"The fields of {quoted(name)} may take {MAX_BYTES:,} bytes. Shorten their texts and defaults.")
     if faults := list(_faults(fields, now, allowance)):
         message = f"The template {quoted(name)} cannot be used. {in_words(faults)}."
         raise BadInput(message, fields=[each.to_json() for each in faults])

@@ -16,8 +16,8 @@ from ..base import Json
 from ..errors import quoted
 from ..times import format_time, parse_time
 
-MOST_NODES = 150
-LONGEST_TEXT = 16_384
+MAX_NODES = 150
+MAX_TEXT_LENGTH = 16_384
 GREATEST_NUMBER = 2**63 - 1
 CONSTANTS = {"true": True, "false": False, "null": None}
 UNITS = ("seconds", "minutes", "hours", "days", "weeks")
@@ -32,8 +32,8 @@ def is_number(value: object) -> TypeGuard[float]:
 
 
 def _bounded(value: Any) -> Any:
-    if isinstance(value, str) and len(value) > LONGEST_TEXT:
-        raise ValueError(f"its text would have more than {LONGEST_TEXT:,} characters")
+    if isinstance(value, str) and len(value) > MAX_TEXT_LENGTH:
+        raise ValueError(f"its text would have more than {MAX_TEXT_LENGTH:,} characters")
     if is_number(value) and not abs(value) <= GREATEST_NUMBER:
         raise ValueError("its number would be too large")
     return value
@@ -117,7 +117,7 @@ def _parsed(formula: str) -> ast.expr:
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise ValueError(f"{quoted(formula)} is not a formula, such as price * quantity or status == 'done'") from None
     nodes = list(ast.walk(tree))
-    if len(nodes) > MOST_NODES:
+    if len(nodes) > MAX_NODES:
         raise ValueError("its formula is too long; split it over several computed fields")
     if not all(map(_is_allowed, nodes)):
         raise ValueError(

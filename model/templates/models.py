@@ -6,7 +6,7 @@ from pydantic import Field, StringConstraints
 
 from ..base import Count, JsonValue, Label, Model, Time, UserId
 
-MOST_FIELDS = 100
+MAX_FIELDS = 100
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 Names = Annotated[list[Name], Field(max_length=200)]
@@ -69,11 +69,11 @@ class TemplateSubfield(Model):
 class TemplateField(TemplateSubfield):
     """A field of a template."""
 
-    fields: Annotated[list[TemplateSubfield], Field(max_length=MOST_FIELDS)] | None = None
+    fields: Annotated[list[TemplateSubfield], Field(max_length=MAX_FIELDS)] | None = None
     """The fields of an object, or of each object in an array."""
 
 
-TemplateFields = Annotated[list[TemplateField], Field(max_length=MOST_FIELDS)]
+TemplateFields = Annotated[list[TemplateField], Field(max_length=MAX_FIELDS)]
 
 
 class _Editable(Model):

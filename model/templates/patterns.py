@@ -4,12 +4,12 @@ from typing import Any
 
 import re2
 
-MOST_BYTES = 2**20
-MOST_INSTRUCTIONS = 10_000
-MOST_STEPS = 20_000_000
+MAX_BYTES = 2**20
+MAX_INSTRUCTIONS = 10_000
+MAX_STEPS = 20_000_000
 
 _OPTIONS = re2.Options()
-_OPTIONS.max_mem = MOST_BYTES
+_OPTIONS.max_mem = MAX_BYTES
 _OPTIONS.log_errors = False
 _OPTIONS.never_capture = True
 
@@ -20,13 +20,13 @@ def compiled(pattern: str) -> Any:
     except re2.error as error:
         cause = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error.args[0]
         raise ValueError(f"its pattern is not RE2, which has no look-around or back-reference ({cause})") from None
-    if program.programsize > MOST_INSTRUCTIONS:
+    if program.programsize > MAX_INSTRUCTIONS:
         raise ValueError("its pattern is too large; use smaller counts, and `max` for the length")
     return program
 
 
 def matches(pattern: str, text: str) -> bool:
     program = compiled(pattern)
-    if len(text.encode()) > (most := MOST_STEPS // program.programsize):
-        raise ValueError(f"may have at most {most:,} bytes, to be checked against its pattern")
+    if len(text.encode()) > (maximum := MAX_STEPS // program.programsize):
+        raise ValueError(f"may have at most {maximum:,} bytes, to be checked against its pattern")
     return program.search(text) is not None

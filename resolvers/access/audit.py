@@ -12,7 +12,7 @@ from ...model.base import GRAPHQL_INT_MAX, Id, Json, Model, Time, UserId
 from ...model.times import format_time, ordered_id, parse_time
 from ...policy.view import View
 from ...stores.records import Path, Record, RecordWrite, retrying, unchanged_since
-from ..core.context import Call
+from ..core.context import RequestContext
 from ..core.log_pagination import newest
 from ..core.services import Services
 from .records import grants_path, parse_preferences, preferences_path
@@ -47,7 +47,7 @@ class AuditEntry(Model):
 
 
 @dataclass(slots=True)
-class Reading:
+class ReadEvent:
     """What one request read through one grant."""
 
     accessor: str
@@ -58,85 +58,87 @@ class Reading:
     """The first reading of a request counts as its use of the grant, and the later ones only add ids."""
 
 
-def audit_path(owner: str) -> Path:
-    return ("users", owner, "audit")
+def audit_path(tenant: str) -> Path:
+    return ("users", tenant, "audit")
 
 
-def grant_uses_path(owner: str, accessor: str) -> Path:
+def grant_uses_path(tenant: str, accessor: str) -> Path:
     # Apart from the grant, so that being used never makes a change to its terms lose a race.
-    return ("users", owner, "grant_uses", accessor)
+    return ("users", tenant, "grant_uses", accessor)
 
 
-def _entry(owner: str, at: str, **fields: Any) -> RecordWrite:
+def _entry(tenant: str, at: str, **fields: Any) -> RecordWrite:
     id = ordered_id()
     data = {"id": id, "at": at, "expires_at": format_time(parse_time(at) + RETENTION), **fields}
-    return RecordWrite((*audit_path(owner), id), data)
+    return RecordWrite((*audit_path(tenant), id), data)
 
 
-async def audited(call: Call, owner: str, event: str, always: bool = False, **fields: Any) -> list[RecordWrite]:
+async def audited(
+    ctx: RequestContext, tenant: str, event: str, always: bool = False, **fields: Any
+) -> list[RecordWrite]:
     """The entry to store along with an event, unless the owner has switched the trail off."""
-    preferences = await call.services.records.get(preferences_path(owner))
-    if not always and not parse_preferences(owner, preferences and preferences.data).privacy.audit_logging:
+    preferences = await ctx.services.records.get(preferences_path(tenant))
+    if not always and not parse_preferences(tenant, preferences and preferences.data).privacy.audit_logging:
         return []
-    return [_entry(owner, call.timestamp, event=event, actor_id=call.user_id, by_agent=call.caller.is_agent, **fields)]
+    return [_entry(tenant, ctx.timestamp, event=event, actor_id=ctx.user_id, by_agent=ctx.actor.is_agent, **fields)]
 
 
-def note_reading(call: Call, view: View, ids: list[str]) -> None:
-    if view.is_owner or call.rehearsal:
+def audit_read(ctx: RequestContext, view: View, ids: list[str]) -> None:
+    if view.is_owner or ctx.impersonated_view:
         return
-    is_first = view.owner not in call.tenants_read
-    call.tenants_read.add(view.owner)
-    reading = Reading(call.user_id, call.caller.is_agent, call.timestamp, ids, is_first)
-    call.services.later(_store_readings, view.owner, reading)
+    is_first = view.tenant not in ctx.tenants_read
+    ctx.tenants_read.add(view.tenant)
+    reading = ReadEvent(ctx.user_id, ctx.actor.is_agent, ctx.timestamp, ids, is_first)
+    ctx.services.defer(_store_readings, view.tenant, reading)
 
 
-async def _store_readings(services: Services, owner: str, readings: list[Reading]) -> None:
+async def _store_readings(services: Services, tenant: str, readings: list[ReadEvent]) -> None:
     """The counts and the entries are one write, so a failure cannot leave one without the other."""
     records = services.records
-    by_accessor: dict[str, list[Reading]] = defaultdict(list)
+    by_accessor: dict[str, list[ReadEvent]] = defaultdict(list)
     for reading in readings:
         by_accessor[reading.accessor].append(reading)
-    paths = [grant_uses_path(owner, accessor) for accessor in by_accessor]
-    grants = [(*grants_path(owner), accessor) for accessor in by_accessor]
+    paths = [grant_uses_path(tenant, accessor) for accessor in by_accessor]
+    grants = [(*grants_path(tenant), accessor) for accessor in by_accessor]
 
     async def attempt() -> list[RecordWrite]:
-        preferences, *found = await records.get_many([preferences_path(owner), *paths, *grants])
+        preferences, *found = await records.get_many([preferences_path(tenant), *paths, *grants])
         if not preferences:
             return []  # The owner is being erased.
         counts = map(_counted, paths, found, by_accessor.values())
         # An accessor who has been erased has no grant left, and gets no new trace.
         writes = [count for count, grant in zip(counts, found[len(paths) :], strict=True) if grant]
-        if parse_preferences(owner, preferences.data).privacy.audit_logging:
-            writes += [entry for group in by_accessor.values() for entry in _entries_of(owner, group)]
+        if parse_preferences(tenant, preferences.data).privacy.audit_logging:
+            writes += [entry for group in by_accessor.values() for entry in _entries_of(tenant, group)]
         await records.commit(writes)
         return writes
 
     written = await retrying(attempt)
     # An erasure removes these first. If one is gone, it may have passed before that commit arrived.
-    preferences, *granted = await records.get_many([preferences_path(owner), *grants])
+    preferences, *granted = await records.get_many([preferences_path(tenant), *grants])
     of_erased = {path for path, grant in zip(paths, granted, strict=True) if not grant}
     if too_late := [each.path for each in written if not preferences or each.path in of_erased]:
         await records.commit([RecordWrite(path, None) for path in too_late])
 
 
-def _counted(path: Path, uses: Record | None, readings: list[Reading]) -> RecordWrite:
+def _counted(path: Path, uses: Record | None, readings: list[ReadEvent]) -> RecordWrite:
     count = (uses.data["access_count"] if uses else 0) + sum(each.is_first for each in readings)
     data = {"access_count": min(count, GRAPHQL_INT_MAX), "last_accessed": readings[-1].at}
     return RecordWrite(path, data, unchanged_since(uses))
 
 
-def _entries_of(owner: str, readings: list[Reading]) -> Iterator[RecordWrite]:
+def _entries_of(tenant: str, readings: list[ReadEvent]) -> Iterator[RecordWrite]:
     """For one accessor: what they read themselves, and what they read through an agent."""
     for by_agent in dict.fromkeys(each.by_agent for each in readings):
         group = [each for each in readings if each.by_agent == by_agent]
         ids = list(dict.fromkeys(id for each in group for id in each.ids))
         who = {"actor_id": group[0].accessor, "by_agent": by_agent, "requests": sum(each.is_first for each in group)}
         for start in range(0, len(ids) or 1, IDS_AN_ENTRY):
-            yield _entry(owner, group[-1].at, event="read", row_ids=ids[start : start + IDS_AN_ENTRY], **who)
+            yield _entry(tenant, group[-1].at, event="read", row_ids=ids[start : start + IDS_AN_ENTRY], **who)
 
 
 async def audit_trail(
-    call: Call, limit: int, before: str | None = None, user: str | None = None, row_id: str | None = None
+    ctx: RequestContext, limit: int, before: str | None = None, user: str | None = None, row_id: str | None = None
 ) -> list[AuditEntry]:
     """Newest first. `user` keeps the entries that they made or that are about them."""
 
@@ -144,6 +146,6 @@ async def audit_trail(
         is_of_row = row_id is None or row_id in data.get("row_ids", ())
         return is_of_row and user in (None, data["actor_id"], data.get("accessor_user_id"))
 
-    await call.services.flush(call.user_id)
-    found = await newest(call, audit_path(call.user_id), limit, before, wanted)
+    await ctx.services.flush(ctx.user_id)
+    found = await newest(ctx, audit_path(ctx.user_id), limit, before, wanted)
     return [AuditEntry.model_construct(**data) for data in found]

@@ -5,15 +5,15 @@ from contextlib import suppress
 import orjson
 
 from ...model.base import Json
-from ..core.context import Call
+from ..core.context import RequestContext
 
 
-def sent(call: Call, name: str) -> Json | None:
-    value = call.ambient.get(name)
+def sent(ctx: RequestContext, name: str) -> Json | None:
+    value = ctx.client_context.get(name)
     if isinstance(value, str):
         with suppress(orjson.JSONDecodeError):
             value = orjson.loads(value)
     if value is None or isinstance(value, dict):
         return value
-    call.warn(f"The request's {name} was ignored: it is not a JSON object.")
+    ctx.warn(f"The request's {name} was ignored: it is not a JSON object.")
     return None

@@ -1,42 +1,42 @@
 """Hints of the memories that a grantee's search comes near but may not read."""
 
 from ...model.filters import Not, any_value
-from ...policy.hints import HINTS_OF_ONE_MEMORY, MOST_HINTS, Hint, hint_for, hintable
+from ...policy.hints import HINTS_OF_ONE_MEMORY, MAX_HINTS, Hint, hint_for, hintable
 from ...policy.view import View
 from ...stores.calibration import RELEVANT
 from ...stores.records import Path, RecordWrite, retrying, unchanged_since
-from ..core.context import Call
+from ..core.context import RequestContext
 from ..core.embedding import query_vectors
 from .audit import audited
 from .views import preferences_of
 
 
-def hinted_path(owner: str, accessor: str) -> Path:
+def hinted_path(tenant: str, accessor: str) -> Path:
     """Its data maps a memory's id to how often it has been hinted."""
-    return ("users", owner, "hinted", accessor)
+    return ("users", tenant, "hinted", accessor)
 
 
-async def hints_for(call: Call, view: View, query: str) -> list[Hint]:
+async def hints_for(ctx: RequestContext, view: View, query: str) -> list[Hint]:
     """Matched by meaning alone. Keywords, filters, scores or an order would each let a caller probe the hidden text."""
-    services = call.services
-    scope = hintable(view, (await preferences_of(call, view.owner)).privacy.enforcement_mode)
+    services = ctx.services
+    scope = hintable(view, (await preferences_of(ctx, view.tenant)).privacy.enforcement_mode)
     if scope is None or not services.embedder.reads_text:
         return []
     [vector] = await query_vectors(services, [query])
     relevance = (await services.embedder.calibration()).relevance
-    path = hinted_path(view.owner, view.grants[0].accessor_user_id)
+    path = hinted_path(view.tenant, view.grants[0].accessor_user_id)
 
     async def attempt() -> list[Hint]:
         record = await services.records.get(path)
         counts: dict[str, int] = record.data if record else {}
         spent = any_value("id", (id for id, count in counts.items() if count >= HINTS_OF_ONE_MEMORY))
         unspent = scope.narrowed(Not(spent))
-        nearest = await services.index.nearest(unspent, relevance.direction(vector), limit=MOST_HINTS, vectors=True)
+        nearest = await services.index.nearest(unspent, relevance.direction(vector), limit=MAX_HINTS, vectors=True)
         close = [hit for hit in nearest if hit.vector is not None and relevance.between(vector, hit.vector) >= RELEVANT]
         hints = [hint_for(view, hit.row()) for hit in sorted(close, key=lambda hit: hit.id)]
-        if hints and not call.rehearsal:
+        if hints and not ctx.impersonated_view:
             counted = counts | {hint.id: counts.get(hint.id, 0) + 1 for hint in hints}
-            entries = await audited(call, view.owner, "hinted", row_ids=[hint.id for hint in hints])
+            entries = await audited(ctx, view.tenant, "hinted", row_ids=[hint.id for hint in hints])
             await services.records.commit([RecordWrite(path, counted, unchanged_since(record)), *entries])
         return hints
 

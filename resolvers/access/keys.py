@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 
-from ...model.actor import Caller
+from ...model.actor import Actor
 from ...model.base import Label, Model, Time, UserId
 from ...model.errors import NotFound, Unauthenticated, quoted
 from ...model.times import format_time, parse_time
@@ -47,7 +47,7 @@ async def create_key(
     secret = KEY_PREFIX + secrets.token_urlsafe(32)
     digest = digest_of(secret)
     fields = {"id": digest[:ID_LENGTH], "user_id": user_id, "created_at": format_time(services.clock())}
-    key = ApiKey.checked(terms | fields)
+    key = ApiKey.parse(terms | fields)
     await services.records.put((KEYS, digest), key.to_json() | ({"parent": parent.id} if parent else {}))
     return secret, key
 
@@ -94,13 +94,13 @@ async def working_record(services: Services, digest: str) -> Record:
     return record
 
 
-async def caller_of_key(services: Services, secret: str) -> Caller:
+async def actor_of_key(services: Services, secret: str) -> Actor:
     key = (await working_record(services, digest_of(secret))).data
     channel = "ui" if key.get("session") else "api"
-    return Caller(key["user_id"], is_agent=key["agent"], read_only=key["read_only"], channel=channel, key_id=key["id"])
+    return Actor(key["user_id"], is_agent=key["agent"], read_only=key["read_only"], channel=channel, key_id=key["id"])
 
 
-async def require_key_still_works(services: Services, caller: Caller) -> None:
-    if caller.key_id:
-        found = await services.records.children((KEYS,), prefix=caller.key_id, limit=1)
-        await working_record(services, found[0].id if found else caller.key_id)
+async def require_key_still_works(services: Services, actor: Actor) -> None:
+    if actor.key_id:
+        found = await services.records.children((KEYS,), prefix=actor.key_id, limit=1)
+        await working_record(services, found[0].id if found else actor.key_id)

@@ -9,7 +9,7 @@ from ...model.base import Json
 from ...model.errors import BadInput
 from ...model.preferences import DisplayPreferences
 from ...model.times import parse_time
-from ..core.context import Call
+from ..core.context import RequestContext
 from .client_context import sent
 from .views import preferences_of
 
@@ -19,23 +19,23 @@ if TYPE_CHECKING:
 CLOCKS = {"12h": "h:mm a", "24h": "HH:mm"}
 
 
-def request_locale(call: Call) -> Json:
+def request_locale(ctx: RequestContext) -> Json:
     """Those of the display settings that came with the request and are valid."""
-    given, usable = sent(call, "locale") or {}, {}
+    given, usable = sent(ctx, "locale") or {}, {}
     given = given | {"language": given.get("language") or given.get("full_locale")}
     for name in DisplayPreferences.model_fields:
         if given.get(name) is not None:
             try:
-                usable[name] = getattr(DisplayPreferences.checked({name: given[name]}), name)
+                usable[name] = getattr(DisplayPreferences.parse({name: given[name]}), name)
             except BadInput as error:
-                call.warn(f"Part of the request's locale was ignored: {error.message}.")
+                ctx.warn(f"Part of the request's locale was ignored: {error.message}.")
     return usable
 
 
-async def display_of(call: Call) -> DisplayPreferences:
+async def display_of(ctx: RequestContext) -> DisplayPreferences:
     """What the caller has set, else what the request's locale says, else the default."""
-    chosen = (await preferences_of(call, call.user_id)).display
-    return chosen.model_copy(update=request_locale(call) | chosen.model_dump(exclude_unset=True))
+    chosen = (await preferences_of(ctx, ctx.user_id)).display
+    return chosen.model_copy(update=request_locale(ctx) | chosen.model_dump(exclude_unset=True))
 
 
 @lru_cache(maxsize=32)
@@ -64,6 +64,6 @@ def display_time(time: str, display: DisplayPreferences) -> str:
         return time
 
 
-async def display_times(call: Call, _owner: str, times: Sequence[str]) -> list[str]:
-    display = await display_of(call)
+async def display_times(ctx: RequestContext, _tenant: str, times: Sequence[str]) -> list[str]:
+    display = await display_of(ctx)
     return [display_time(time, display) for time in times]

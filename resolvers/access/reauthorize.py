@@ -6,37 +6,37 @@ So a request that has become slow is checked again before it writes, and before 
 from datetime import timedelta
 
 from ...model.errors import Conflict
-from ..core.context import Call
+from ..core.context import RequestContext
 from .keys import require_key_still_works
 from .views import open_view
 
 SLOW = timedelta(seconds=1)
 
 
-def _is_slow(call: Call) -> bool:
-    return call.services.clock() - call.now >= SLOW
+def _is_slow(ctx: RequestContext) -> bool:
+    return ctx.services.clock() - ctx.now >= SLOW
 
 
-async def recheck_if_slow(call: Call) -> None:
+async def recheck_if_slow(ctx: RequestContext) -> None:
     """Raises unless the key still works, and each grant that the request has used is as it was."""
-    if not _is_slow(call):
+    if not _is_slow(ctx):
         return
-    await require_key_still_works(call.services, call.caller)
-    present = Call(call.services, call.caller)
-    for owner, view in call.views_used.items():
-        if (await open_view(present, owner)).grants != view.grants:
+    await require_key_still_works(ctx.services, ctx.actor)
+    present = RequestContext(ctx.services, ctx.actor)
+    for tenant, view in ctx.views_used.items():
+        if (await open_view(present, tenant)).grants != view.grants:
             raise Conflict("Your access changed while this request ran. Send it again.")
 
 
-async def renew(call: Call) -> None:
+async def renew(ctx: RequestContext) -> None:
     """After a wait: raises unless the key still works, and moves the request on to the present moment."""
-    await require_key_still_works(call.services, call.caller)
-    call.now = call.services.clock()
+    await require_key_still_works(ctx.services, ctx.actor)
+    ctx.now = ctx.services.clock()
 
 
-async def start_next_change(call: Call) -> None:
+async def start_next_change(ctx: RequestContext) -> None:
     """Each field of a mutation acts on the access of its own moment."""
-    call.views_used.clear()
-    if _is_slow(call):
-        await renew(call)
-        call.memo.clear()
+    ctx.views_used.clear()
+    if _is_slow(ctx):
+        await renew(ctx)
+        ctx.cache.clear()

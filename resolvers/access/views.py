@@ -4,78 +4,78 @@ from collections.abc import Awaitable, Callable
 
 import orjson
 
-from ...model.base import checked_user_id
+from ...model.base import parse_user_id
 from ...model.grant import Grant
 from ...model.preferences import Preferences
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.rows import Row
 from ...policy.fields import redact
-from ...policy.view import LONGEST_CHAIN, View, grantee_view, no_access, owner_view
+from ...policy.view import MAX_CHAIN_LENGTH, View, grantee_view, no_access, owner_view
 from ...stores.hits import Hit
-from ..core.context import Call
-from .audit import note_reading
+from ..core.context import RequestContext
+from .audit import audit_read
 from .records import grants_path, parse_preferences, preferences_path
 
 
-async def preferences_of(call: Call, user_id: str) -> Preferences:
+async def preferences_of(ctx: RequestContext, user_id: str) -> Preferences:
     key = ("preferences", user_id)
-    if key not in call.memo:
-        record = await call.services.records.get(preferences_path(user_id))
-        call.memo[key] = parse_preferences(user_id, record and record.data)
-    return call.memo[key]
+    if key not in ctx.cache:
+        record = await ctx.services.records.get(preferences_path(user_id))
+        ctx.cache[key] = parse_preferences(user_id, record and record.data)
+    return ctx.cache[key]
 
 
-async def chain_of(owner: str, accessor: str, grant_of: Callable[[str], Awaitable[Grant | None]]) -> list[Grant]:
+async def chain_of(tenant: str, accessor: str, grant_of: Callable[[str], Awaitable[Grant | None]]) -> list[Grant]:
     """An accessor's grant, and each that it was passed on from."""
     chain: list[Grant] = []
-    while accessor != owner and len(chain) < LONGEST_CHAIN and (grant := await grant_of(accessor)):
+    while accessor != tenant and len(chain) < MAX_CHAIN_LENGTH and (grant := await grant_of(accessor)):
         chain.append(grant)
         accessor = grant.granted_by
     return chain
 
 
-async def stored_grant(call: Call, owner: str, accessor: str) -> Grant | None:
-    record = await call.services.records.get((*grants_path(owner), accessor))
+async def stored_grant(ctx: RequestContext, tenant: str, accessor: str) -> Grant | None:
+    record = await ctx.services.records.get((*grants_path(tenant), accessor))
     return Grant.model_validate(record.data) if record else None
 
 
-async def stored_chain(call: Call, owner: str, accessor: str) -> list[Grant]:
-    return await chain_of(owner, accessor, lambda user: stored_grant(call, owner, user))
+async def stored_chain(ctx: RequestContext, tenant: str, accessor: str) -> list[Grant]:
+    return await chain_of(tenant, accessor, lambda user: stored_grant(ctx, tenant, user))
 
 
-async def view_of(call: Call, owner: str, accessor: str) -> View | None:
+async def view_of(ctx: RequestContext, tenant: str, accessor: str) -> View | None:
     """What one user may see of another's memories, if anything."""
-    if call.rehearsal:
-        return call.rehearsal if owner == call.rehearsal.owner else None
-    if owner == accessor:
-        return owner_view(owner, call.now)
-    key = ("view", owner, accessor)
-    if key not in call.memo:
-        sharing_is_on = (await preferences_of(call, owner)).privacy.allow_cross_user_access
-        call.memo[key] = grantee_view(owner, sharing_is_on, await stored_chain(call, owner, accessor), call.now)
-    return call.memo[key]
+    if ctx.impersonated_view:
+        return ctx.impersonated_view if tenant == ctx.impersonated_view.tenant else None
+    if tenant == accessor:
+        return owner_view(tenant, ctx.now)
+    key = ("view", tenant, accessor)
+    if key not in ctx.cache:
+        sharing_is_on = (await preferences_of(ctx, tenant)).privacy.allow_cross_user_access
+        ctx.cache[key] = grantee_view(tenant, sharing_is_on, await stored_chain(ctx, tenant, accessor), ctx.now)
+    return ctx.cache[key]
 
 
-async def open_view(call: Call, tenant: str | None = None) -> View:
+async def open_view(ctx: RequestContext, tenant: str | None = None) -> View:
     """The caller's view of a tenant, which is their own by default."""
-    default = call.rehearsal.owner if call.rehearsal else call.user_id
-    view = await view_of(call, default if tenant is None else checked_user_id(tenant), call.user_id)
+    default = ctx.impersonated_view.tenant if ctx.impersonated_view else ctx.user_id
+    view = await view_of(ctx, default if tenant is None else parse_user_id(tenant), ctx.user_id)
     if view is None:
         raise no_access()
-    if not view.is_owner and not call.rehearsal:
-        call.views_used.setdefault(view.owner, view)
+    if not view.is_owner and not ctx.impersonated_view:
+        ctx.views_used.setdefault(view.tenant, view)
     return view
 
 
-def shown(call: Call, view: View, kind: Kind, hits: list[Hit]) -> list[Row]:
+def redact_and_audit(ctx: RequestContext, view: View, collection: Collection, hits: list[Hit]) -> list[Row]:
     """The one way from an engine's hits to a caller: counted, audited and redacted."""
-    call.count_rows(len(hits))
-    note_reading(call, view, [hit.id for hit in hits])
+    ctx.count_rows(len(hits))
+    audit_read(ctx, view, [hit.id for hit in hits])
     if view.is_owner:
-        call.count_bytes(sum(len(hit.document) for hit in hits))
-        return [redact(view, kind, hit.row()) for hit in hits]
+        ctx.count_bytes(sum(len(hit.row_json) for hit in hits))
+        return [redact(view, collection, hit.row()) for hit in hits]
     rows = []
     for hit in hits:
-        rows.append(redact(view, kind, hit.row()))
-        call.count_bytes(len(orjson.dumps(rows[-1])))  # The size of what is hidden may decide nothing.
+        rows.append(redact(view, collection, hit.row()))
+        ctx.count_bytes(len(orjson.dumps(rows[-1])))  # The size of what is hidden may decide nothing.
     return rows

@@ -4,9 +4,9 @@ from ...model.base import Label, Model, Time
 from ...model.errors import BadInput, Forbidden, LimitExceeded, Unauthenticated
 from ...model.times import parse_time
 from ..access.keys import ApiKey, create_key, key_records, list_keys, revoke_key
-from ..core.context import Call
+from ..core.context import RequestContext
 
-MOST_KEYS = 100
+MAX_KEYS = 100
 
 
 class ApiKeyInput(Model):
@@ -31,18 +31,18 @@ class NewApiKey(Model):
     """Its terms."""
 
 
-def _require_in_charge(call: Call) -> None:
-    call.require_writable()
-    if call.caller.is_agent:
+def _require_in_charge(ctx: RequestContext) -> None:
+    ctx.require_writable()
+    if ctx.actor.is_agent:
         raise Forbidden("An agent cannot make or revoke keys. The person can, in the console or with `remember key`.")
 
 
-async def _end_of_credential(call: Call) -> str | None:
+async def _end_of_credential(ctx: RequestContext) -> str | None:
     """A session stands for the key that started it, or for the person if a link did."""
-    if not call.caller.key_id:
+    if not ctx.actor.key_id:
         return None
-    keys = {each.id: each.data for each in await key_records(call.services, call.user_id)}
-    own = next((each for each in keys.values() if each["id"] == call.caller.key_id), None)
+    keys = {each.id: each.data for each in await key_records(ctx.services, ctx.user_id)}
+    own = next((each for each in keys.values() if each["id"] == ctx.actor.key_id), None)
     if own and "parent" in own:
         own = keys.get(own["parent"])
     if not own:
@@ -50,18 +50,18 @@ async def _end_of_credential(call: Call) -> str | None:
     return None if own.get("session") else own.get("expires_at")
 
 
-async def create_own_key(call: Call, terms: ApiKeyInput) -> NewApiKey:
-    _require_in_charge(call)
-    if terms.expires_at and parse_time(terms.expires_at) <= call.now:
+async def create_own_key(ctx: RequestContext, terms: ApiKeyInput) -> NewApiKey:
+    _require_in_charge(ctx)
+    if terms.expires_at and parse_time(terms.expires_at) <= ctx.now:
         raise BadInput("`expires_at` has passed. Give a later time, or leave it out.")
-    if sum(not key.session for key in await list_keys(call.services, call.user_id)) >= MOST_KEYS:
-        raise LimitExceeded(f"You have {MOST_KEYS} keys. Revoke one that you no longer use.")
-    end = min(filter(None, [terms.expires_at, await _end_of_credential(call)]), key=parse_time, default=None)
+    if sum(not key.session for key in await list_keys(ctx.services, ctx.user_id)) >= MAX_KEYS:
+        raise LimitExceeded(f"You have {MAX_KEYS} keys. Revoke one that you no longer use.")
+    end = min(filter(None, [terms.expires_at, await _end_of_credential(ctx)]), key=parse_time, default=None)
     limits = {"read_only": bool(terms.read_only), "agent": bool(terms.agent), "expires_at": end}
-    secret, key = await create_key(call.services, call.user_id, None, label=terms.label, **limits)
+    secret, key = await create_key(ctx.services, ctx.user_id, None, label=terms.label, **limits)
     return NewApiKey(secret=secret, key=key)
 
 
-async def revoke_own_key(call: Call, id: str) -> ApiKey:
-    _require_in_charge(call)
-    return await revoke_key(call.services, id, call.user_id)
+async def revoke_own_key(ctx: RequestContext, id: str) -> ApiKey:
+    _require_in_charge(ctx)
+    return await revoke_key(ctx.services, id, ctx.user_id)

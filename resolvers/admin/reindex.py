@@ -6,14 +6,14 @@ from contextlib import suppress
 from functools import partial
 
 from ...model.errors import BadInput, Conflict
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.rows import Vector, embedded_text
 from ...policy.rewrite import everything_of
 from ...policy.scope import Scope
 from ...stores.embedder import Progress
 from ...stores.hits import Hit
 from ...stores.index import RowWrite
-from ...stores.records import LostRace, retrying
+from ...stores.records import WriteConflict, retrying
 from ..core.embedding import MODEL_PATH
 from ..core.services import Services
 
@@ -22,8 +22,8 @@ SETTLE_SECONDS = 1
 
 
 async def _all_scopes(services: Services) -> list[Scope]:
-    owners = await services.index.owners()
-    return [everything_of(owner, kind, services.clock()) for owner in owners for kind in Kind]
+    tenants = await services.index.tenants()
+    return [everything_of(tenant, collection, services.clock()) for tenant in tenants for collection in Collection]
 
 
 async def count_all_rows(services: Services) -> int:
@@ -47,7 +47,7 @@ async def reindex(services: Services, progress: Progress) -> None:
 
 
 def _text(scope: Scope, hit: Hit) -> str:
-    return embedded_text(scope.kind, hit.row())
+    return embedded_text(scope.collection, hit.row())
 
 
 def _fingerprint(text: str, vector: Vector | None) -> int:
@@ -86,12 +86,14 @@ class _Run:
         await self.still_in_charge()
         try:
             await self._store(scope, vectors)
-        except LostRace:  # A row that keeps changing must not hold up the others, and the next pass tries it again.
+        except (
+            WriteConflict
+        ):  # A row that keeps changing must not hold up the others, and the next pass tries it again.
             for id, vector in vectors.items():
-                with suppress(LostRace):
+                with suppress(WriteConflict):
                     await retrying(partial(self._store, scope, {id: vector}))
 
     async def _store(self, scope: Scope, vectors: dict[str, Vector]) -> None:
         rows = [hit.row() for hit in (await self._services.index.fetch(scope, vectors)).values()]
-        writes = [RowWrite(scope.kind, row, vectors[row["id"]], row["version"]) for row in rows]
-        await self._services.index.write(scope.owner, writes)
+        writes = [RowWrite(scope.collection, row, vectors[row["id"]], row["version"]) for row in rows]
+        await self._services.index.write(scope.tenant, writes)

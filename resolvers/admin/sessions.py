@@ -3,12 +3,12 @@
 import secrets
 from datetime import timedelta
 
-from ...model.base import checked_user_id
+from ...model.base import parse_user_id
 from ...model.errors import BadInput, Unauthenticated
 from ...model.times import format_time, parse_time
-from ...stores.records import LostRace, Path, RecordWrite
+from ...stores.records import Path, RecordWrite, WriteConflict
 from ..access.keys import ApiKey, create_key, digest_of, key_of, key_records, revoke_key, working_record
-from ..core.context import Call
+from ..core.context import RequestContext
 from ..core.services import Services
 
 LINK_MINUTES = 15
@@ -22,7 +22,7 @@ def _link_path(user_id: str, token: str) -> Path:
 
 async def sign_in_link(services: Services, user_id: str, page: str) -> str:
     """The token is in the fragment, which a browser sends to no server. It names its user, to be found by."""
-    token = f"{secrets.token_hex(20)}.{checked_user_id(user_id).encode().hex()}"
+    token = f"{secrets.token_hex(20)}.{parse_user_id(user_id).encode().hex()}"
     expires_at = format_time(services.clock() + timedelta(minutes=LINK_MINUTES))
     await services.records.put(_link_path(user_id, token), {"expires_at": expires_at})
     return f"{page}#sign-in={token}"
@@ -31,12 +31,12 @@ async def sign_in_link(services: Services, user_id: str, page: str) -> str:
 async def session_from_link(services: Services, token: str) -> tuple[str, ApiKey]:
     spent = Unauthenticated("That link has been used or has expired. `remember console` prints a new one.")
     try:
-        user_id = checked_user_id(bytes.fromhex(token.partition(".")[2]).decode())
+        user_id = parse_user_id(bytes.fromhex(token.partition(".")[2]).decode())
         record = await services.records.get(_link_path(user_id, token))
         if not record or parse_time(record.data["expires_at"]) <= services.clock():
             raise spent
         await services.records.commit([RecordWrite(record.path, None, record.revision)])
-    except (ValueError, BadInput, LostRace):
+    except (ValueError, BadInput, WriteConflict):
         raise spent from None
     return await create_key(services, user_id, session=True, expires_at=format_time(services.clock() + SESSION_LIFE))
 
@@ -56,9 +56,9 @@ async def session_from_key(services: Services, secret: str) -> tuple[str, ApiKey
     return await create_key(services, key.user_id, parent, session=True, expires_at=expires_at, **terms)
 
 
-async def end_session(call: Call) -> bool:
+async def end_session(ctx: RequestContext) -> bool:
     """Any session may end itself, a read-only one too. Any other credential is left as it is."""
-    if call.caller.channel != "ui" or not call.caller.key_id:
+    if ctx.actor.channel != "ui" or not ctx.actor.key_id:
         return False
-    await revoke_key(call.services, call.caller.key_id, call.user_id)
+    await revoke_key(ctx.services, ctx.actor.key_id, ctx.user_id)
     return True

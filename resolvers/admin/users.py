@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from ...model.base import Json
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.times import format_time
 from ...policy.rewrite import everything_of
 from ...stores.records import Path, Record, RecordWrite, user_trees
@@ -37,8 +37,8 @@ class User:
 
 async def _user(services: Services, user_id: str, keys: int) -> User:
     memories, relationships = [
-        await services.index.count(everything_of(user_id, kind, services.clock()))
-        for kind in (Kind.MEMORY, Kind.RELATIONSHIP)
+        await services.index.count(everything_of(user_id, collection, services.clock()))
+        for collection in (Collection.MEMORY, Collection.RELATIONSHIP)
     ]
     return User(user_id, memories, relationships, keys)
 
@@ -47,7 +47,7 @@ async def list_users(services: Services) -> list[User]:
     """Nobody registers, so a user is whoever has rows, a key or preferences."""
     keys = Counter(key.user_id for key in await list_keys(services))
     with_preferences = [record.id for record in await services.records.children(("user_preferences",))]
-    ids = {*await services.index.owners(), *keys, *with_preferences}
+    ids = {*await services.index.tenants(), *keys, *with_preferences}
     return [await _user(services, user_id, keys[user_id]) for user_id in sorted(ids)]
 
 
@@ -74,9 +74,9 @@ async def erase_user(services: Services, user_id: str) -> None:
     await services.flush()
 
     for record in await _grants_and_requests(services, user_id):
-        owner = record.path[1]
-        await _end_what_they_passed_on(services, owner, user_id)
-        traces = [record.path, *(path_of(owner, user_id) for path_of in KEPT_BY_ACCESSOR)]
+        tenant = record.path[1]
+        await _end_what_they_passed_on(services, tenant, user_id)
+        traces = [record.path, *(path_of(tenant, user_id) for path_of in KEPT_BY_ACCESSOR)]
         await records.commit([RecordWrite(path, None) for path in traces])
     await services.index.erase(user_id)
     for tree in user_trees(user_id):
@@ -104,18 +104,18 @@ async def _grants_and_requests(services: Services, user_id: str) -> list[Record]
     ]
 
 
-async def _end_what_they_passed_on(services: Services, owner: str, accessor: str) -> None:
+async def _end_what_they_passed_on(services: Services, tenant: str, accessor: str) -> None:
     """Whoever takes the id next must bring no grant back to life."""
 
     def without_accessor(grant: Json | None) -> Json | None:
         if grant and grant["granted_by"] == accessor:
             # Revoked and not removed, so that it keeps its blocks and its holder is not approved as a newcomer.
             ending = {"revoked": True, "revoked_reason": "The user who passed this access on was erased."}
-            grant = {"revoked_at": format_time(services.clock())} | grant | ending | {"granted_by": owner}
+            grant = {"revoked_at": format_time(services.clock())} | grant | ending | {"granted_by": tenant}
         if grant and grant.get("revoked_by") == accessor:
             grant = {name: value for name, value in grant.items() if name != "revoked_by"}
         return grant
 
-    for grant in await services.records.children(grants_path(owner)):
+    for grant in await services.records.children(grants_path(tenant)):
         if accessor in (grant.data["granted_by"], grant.data.get("revoked_by")):
             await services.records.update(grant.path, without_accessor)

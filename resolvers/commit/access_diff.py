@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 from ...model.filters import Filter, Not, any_value
 from ...model.grant import Grant
 from ...model.preferences import PrivacyPreferences
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.rows import Row, make_row, own_fields
 from ...policy.granting import AUTO_APPROVED_LEVEL
 from ...policy.hints import Disclosure
 from ...policy.rewrite import everything_of, scope_of
 from ...policy.view import View, grantee_view
 from ...policy.widening import memory_gain, sees_relationship, wider_grant, wider_privacy, wider_terms
-from ..access.records import all_grants, changes_standing, parse_preferences, preferences_path, written_grants
+from ..access.records import all_grants, changes_access, parse_preferences, preferences_path, written_grants
 from ..access.views import chain_of, preferences_of
-from ..core.context import Call
-from .change_set import Change, RowChange
+from ..core.context import RequestContext
+from .change_set import ChangeSet, RowChange
 from .confirmations import Widening
 
 ANYONE = None
@@ -26,7 +26,7 @@ ANYONE = None
 class Sharing:
     """All that decides who sees an owner's rows."""
 
-    owner: str
+    tenant: str
     privacy: PrivacyPreferences
     grants: dict[str, Grant]
     is_on: bool
@@ -34,29 +34,29 @@ class Sharing:
     async def _grant_of(self, accessor: str) -> Grant | None:
         return self.grants.get(accessor)
 
-    async def view(self, call: Call, accessor: str | None) -> View | None:
+    async def view(self, ctx: RequestContext, accessor: str | None) -> View | None:
         if accessor is not None:
-            chain = await chain_of(self.owner, accessor, self._grant_of)
+            chain = await chain_of(self.tenant, accessor, self._grant_of)
         elif self.privacy.auto_approve_requests:
-            names = {"owner_user_id": self.owner, "accessor_user_id": "anyone", "granted_by": self.owner}
-            chain = [Grant.checked(names | {"trust_level": AUTO_APPROVED_LEVEL, "granted_at": call.timestamp})]
+            names = {"owner_user_id": self.tenant, "accessor_user_id": "anyone", "granted_by": self.tenant}
+            chain = [Grant.parse(names | {"trust_level": AUTO_APPROVED_LEVEL, "granted_at": ctx.timestamp})]
         else:
             chain = []
-        return grantee_view(self.owner, self.is_on, chain, call.now)
+        return grantee_view(self.tenant, self.is_on, chain, ctx.now)
 
 
-async def _before_and_after(call: Call, change: Change) -> tuple[Sharing, Sharing]:
-    owner = change.owner
-    privacy = after = (await preferences_of(call, owner)).privacy
+async def _before_and_after(ctx: RequestContext, change: ChangeSet) -> tuple[Sharing, Sharing]:
+    tenant = change.tenant
+    privacy = after = (await preferences_of(ctx, tenant)).privacy
     for write in change.records:
-        if write.path == preferences_path(owner):
-            after = parse_preferences(owner, write.data).privacy
-    grants = await all_grants(call.services.records, owner)
+        if write.path == preferences_path(tenant):
+            after = parse_preferences(tenant, write.data).privacy
+    grants = await all_grants(ctx.services.records, tenant)
     # Sharing counts as on unless this switches it on, or an agent could plant what the person later sets free unseen.
     is_switched_on = after.allow_cross_user_access and not privacy.allow_cross_user_access
     return (
-        Sharing(owner, privacy, grants, is_on=not is_switched_on),
-        Sharing(owner, after, grants | written_grants(owner, change.records), is_on=True),
+        Sharing(tenant, privacy, grants, is_on=not is_switched_on),
+        Sharing(tenant, after, grants | written_grants(tenant, change.records), is_on=True),
     )
 
 
@@ -69,26 +69,32 @@ class Edits:
     members: tuple[dict[str, Row], dict[str, Row]]
 
 
-async def _edits(call: Call, change: Change) -> Edits:
-    def pairs(kind: Kind) -> dict[str, tuple[Row, Row]]:
+async def _edits(ctx: RequestContext, change: ChangeSet) -> Edits:
+    def pairs(collection: Collection) -> dict[str, tuple[Row, Row]]:
         return {
-            each.after["id"]: (each.before, each.after) for each in change.rows if each.kind is kind and each.before
+            each.after["id"]: (each.before, each.after)
+            for each in change.rows
+            if each.collection is collection and each.before
         }
 
-    index, memories, relationships = call.services.index, pairs(Kind.MEMORY), pairs(Kind.RELATIONSHIP)
+    index, memories, relationships = ctx.services.index, pairs(Collection.MEMORY), pairs(Collection.RELATIONSHIP)
     if memories:
-        touching = everything_of(change.owner, Kind.RELATIONSHIP, call.now).narrowed(any_value("memory_ids", memories))
+        touching = everything_of(change.tenant, Collection.RELATIONSHIP, ctx.now).narrowed(
+            any_value("memory_ids", memories)
+        )
         relationships = {hit.id: (hit.row(), hit.row()) async for hit in index.scan(touching)} | relationships
     ids = (id for pair in relationships.values() for row in pair for id in row["memory_ids"])
-    hits = await index.fetch(everything_of(change.owner, Kind.MEMORY, call.now), ids)
+    hits = await index.fetch(everything_of(change.tenant, Collection.MEMORY, ctx.now), ids)
     stored = {id: hit.row() for id, hit in hits.items()}
     before, after = (stored | {id: pair[side] for id, pair in memories.items()} for side in (0, 1))
     return Edits(list(memories.values()), list(relationships.values()), (before, after))
 
 
-async def _newly_visible(call: Call, before: View | None, after: View, kind: Kind, uncounted: Filter | None) -> int:
-    scope = scope_of(after, kind).narrowed(before and Not(scope_of(before, kind).visible))
-    return await call.services.index.count(scope.narrowed(uncounted and Not(uncounted)))
+async def _newly_visible(
+    ctx: RequestContext, before: View | None, after: View, collection: Collection, uncounted: Filter | None
+) -> int:
+    scope = scope_of(after, collection).narrowed(before and Not(scope_of(before, collection).visible))
+    return await ctx.services.index.count(scope.narrowed(uncounted and Not(uncounted)))
 
 
 def _wider_while_ended(before: Sharing, after: Sharing, in_force: Container[str | None]) -> list[Widening]:
@@ -100,18 +106,20 @@ def _wider_while_ended(before: Sharing, after: Sharing, in_force: Container[str 
     ]
 
 
-async def widenings(call: Call, change: Change, uncounted: Mapping[Kind, Filter] | None = None) -> list[Widening]:
+async def widenings(
+    ctx: RequestContext, change: ChangeSet, uncounted: Mapping[Collection, Filter] | None = None
+) -> list[Widening]:
     """New rows are left out: see `shown_above_default`. Wider terms are not said to show the `uncounted` ones."""
-    if change.rows and change.owner != call.user_id:
+    if change.rows and change.tenant != ctx.user_id:
         return []  # A grantee edits text alone, and must not learn who else has a grant.
-    if not any(each.before for each in change.rows) and not changes_standing(change.owner, change.records):
+    if not any(each.before for each in change.rows) and not changes_access(change.tenant, change.records):
         return []
-    before, after = await _before_and_after(call, change)
-    views = {user: view for user in [*after.grants, ANYONE] if (view := await after.view(call, user))}
-    edits = await _edits(call, change if views else replace(change, rows=[]))
+    before, after = await _before_and_after(ctx, change)
+    views = {user: view for user in [*after.grants, ANYONE] if (view := await after.view(ctx, user))}
+    edits = await _edits(ctx, change if views else replace(change, rows=[]))
     found, uncounted = _wider_while_ended(before, after, views), uncounted or {}
     for accessor, view in views.items():
-        earlier = await before.view(call, accessor)
+        earlier = await before.view(ctx, accessor)
         gains = [memory_gain(view, after.privacy.enforcement_mode, *pair) for pair in edits.memories]
         memories = gains.count(Disclosure.WHOLE)
         relationships = sum(
@@ -119,11 +127,11 @@ async def widenings(call: Call, change: Change, uncounted: Mapping[Kind, Filter]
             for old, new in edits.relationships
         )
         if terms := wider_terms(earlier, view):
-            memories += await _newly_visible(call, earlier, view, Kind.MEMORY, uncounted.get(Kind.MEMORY))
+            memories += await _newly_visible(ctx, earlier, view, Collection.MEMORY, uncounted.get(Collection.MEMORY))
             relationships += await _newly_visible(
-                call, earlier, view, Kind.RELATIONSHIP, uncounted.get(Kind.RELATIONSHIP)
+                ctx, earlier, view, Collection.RELATIONSHIP, uncounted.get(Collection.RELATIONSHIP)
             )
-        if change.owner == call.user_id:  # An admin is not told of the owner's preferences.
+        if change.tenant == ctx.user_id:  # An admin is not told of the owner's preferences.
             terms += wider_privacy(before.privacy, after.privacy, had_view=earlier is not None)
         if any(Disclosure.NOTHING < gain < Disclosure.WHOLE for gain in gains):
             terms.append("a fuller hint")
@@ -146,22 +154,22 @@ def shows_no_more(now: list[Widening], then: list[Widening]) -> bool:
     )
 
 
-async def new_above_default(call: Call, change: Change) -> list[RowChange]:
-    default = (await preferences_of(call, change.owner)).privacy.default_trust_level
-    new = (each for each in change.rows if each.kind is Kind.MEMORY and each.before is None)
+async def new_above_default(ctx: RequestContext, change: ChangeSet) -> list[RowChange]:
+    default = (await preferences_of(ctx, change.tenant)).privacy.default_trust_level
+    new = (each for each in change.rows if each.collection is Collection.MEMORY and each.before is None)
     return [each for each in new if each.after["trust"] > default]
 
 
-async def shown_above_default(call: Call, change: Change) -> list[tuple[RowChange, Row]]:
+async def shown_above_default(ctx: RequestContext, change: ChangeSet) -> list[tuple[RowChange, Row]]:
     """The new memories that would show someone more than at the default trust, each with its row at that trust."""
-    default = (await preferences_of(call, change.owner)).privacy.default_trust_level
+    default = (await preferences_of(ctx, change.tenant)).privacy.default_trust_level
     lowered = [
-        (each, make_row(Kind.MEMORY, own_fields(each.after) | {"trust": default}, each.after["position"]))
-        for each in await new_above_default(call, change)
+        (each, make_row(Collection.MEMORY, own_fields(each.after) | {"trust": default}, each.after["position"]))
+        for each in await new_above_default(ctx, change)
     ]
     if not lowered:
         return []
-    _, sharing = await _before_and_after(call, change)
-    views = [view for user in [*sharing.grants, ANYONE] if (view := await sharing.view(call, user))]
+    _, sharing = await _before_and_after(ctx, change)
+    views = [view for user in [*sharing.grants, ANYONE] if (view := await sharing.view(ctx, user))]
     mode = sharing.privacy.enforcement_mode
     return [(each, row) for each, row in lowered if any(memory_gain(view, mode, row, each.after) for view in views)]

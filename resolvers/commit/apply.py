@@ -9,76 +9,74 @@ from ..access.audit import audited
 from ..access.reauthorize import recheck_if_slow
 from ..access.records import parse_preferences, preferences_path, written_grants
 from ..access.views import preferences_of, stored_grant
-from ..core.context import Call
-from .approval_gate import agents_turn, hold_if_wider, hold_raise, lower_to_default, require_as_previewed
-from .change_set import Change, RowChange
+from ..core.context import RequestContext
+from .approval_gate import agent_write_guard, hold_if_wider, hold_raise, lower_to_default, require_as_previewed
+from .change_set import ChangeSet, RowChange
 from .history import entries_for
 from .reminders import reminder_writes
-from .task_schedules import moved_to_new_zone
+from .task_schedules import reschedule_for_timezone
 from .trust_notes import trust_change
 
-__all__ = ["Change", "RowChange", "apply", "require_batch_fits", "require_text_fits"]
+__all__ = ["ChangeSet", "RowChange", "apply", "require_batch_fits", "require_text_fits"]
 
 
-def require_text_fits(call: Call, name: str, text: str | bytes) -> None:
-    most = call.services.limits.max_content_bytes
-    if (size := len(text.encode() if isinstance(text, str) else text)) > most:
-        message = f"`{name}` has {size:,} bytes, and may have {most:,}. Split it, or add it as a document."
+def require_text_fits(ctx: RequestContext, name: str, text: str | bytes) -> None:
+    maximum = ctx.services.limits.max_content_bytes
+    if (size := len(text.encode() if isinstance(text, str) else text)) > maximum:
+        message = f"`{name}` has {size:,} bytes, and may have {maximum:,}. Split it, or add it as a document."
         raise LimitExceeded(message, limit="max_content_bytes")
 
 
-def require_batch_fits(call: Call, count: int) -> None:
-    if count > (most := call.services.limits.max_batch):
-        raise LimitExceeded(f"A batch may have {most:,} items, and this one has {count:,}.", limit="max_batch")
+def require_batch_fits(ctx: RequestContext, count: int) -> None:
+    if count > (maximum := ctx.services.limits.max_batch):
+        raise LimitExceeded(f"A batch may have {maximum:,} items, and this one has {count:,}.", limit="max_batch")
 
 
-async def _sharing_entries(call: Call, change: Change) -> list[RecordWrite]:
+async def _sharing_entries(ctx: RequestContext, change: ChangeSet) -> list[RecordWrite]:
     """The trust notes and the audit entries that a change calls for."""
-    owner, entries = change.owner, []
-    for accessor, grant in written_grants(owner, change.records).items():
-        before = await stored_grant(call, owner, accessor)
-        entries.append(trust_change(call, owner, accessor, before, grant, change.reason, call.user_id))
-        entries += await audited(call, owner, change.action, accessor_user_id=accessor, reason=change.reason)
-    if change.rows and owner != call.user_id:
-        entries += await audited(call, owner, change.action, row_ids=[each.after["id"] for each in change.rows])
+    tenant, entries = change.tenant, []
+    for accessor, grant in written_grants(tenant, change.records).items():
+        before = await stored_grant(ctx, tenant, accessor)
+        entries.append(trust_change(ctx, tenant, accessor, before, grant, change.reason, ctx.user_id))
+        entries += await audited(ctx, tenant, change.action, accessor_user_id=accessor, reason=change.reason)
+    if change.rows and tenant != ctx.user_id:
+        entries += await audited(ctx, tenant, change.action, row_ids=[each.after["id"] for each in change.rows])
     for write in change.records:
-        if write.path == preferences_path(owner):
-            privacy = parse_preferences(owner, write.data).privacy
-            if privacy != (await preferences_of(call, owner)).privacy:
+        if write.path == preferences_path(tenant):
+            privacy = parse_preferences(tenant, write.data).privacy
+            if privacy != (await preferences_of(ctx, tenant)).privacy:
                 # To switch the trail off is its last entry, and to switch it on is its first.
-                entries += await audited(call, owner, change.action, privacy.audit_logging, reason=change.reason)
+                entries += await audited(ctx, tenant, change.action, privacy.audit_logging, reason=change.reason)
     return entries
 
 
-async def _store(call: Call, change: Change) -> None:
-    records = [*change.records, *await _sharing_entries(call, change), *await entries_for(call, change)]
-    records += [*reminder_writes(call, change), *await moved_to_new_zone(call, change)]
+async def _store(ctx: RequestContext, change: ChangeSet) -> None:
+    records = [*change.records, *await _sharing_entries(ctx, change), *await entries_for(ctx, change)]
+    records += [*reminder_writes(ctx, change), *await reschedule_for_timezone(ctx, change)]
     writes = [
-        RowWrite(each.kind, each.after, each.vector, each.before["version"] if each.before else Expect.ABSENT)
+        RowWrite(each.collection, each.after, each.vector, each.before["version"] if each.before else Expect.ABSENT)
         for each in change.rows
     ]
-    await (
-        call.services.index.write(change.owner, writes, records) if writes else call.services.records.commit(records)
-    )
+    await (ctx.services.index.write(change.tenant, writes, records) if writes else ctx.services.records.commit(records))
 
 
-async def apply(call: Call, change: Change) -> None:
-    """Raises `LostRace` if something that was read has changed, so a caller runs under `retrying`.
+async def apply(ctx: RequestContext, change: ChangeSet) -> None:
+    """Raises `WriteConflict` if something that was read has changed, so a caller runs under `retrying`.
 
     For an agent, a change that would show anyone more raises `NeedsApproval`. A new memory is stored all the same, but
-    its row is lowered in place to the default trust, and `call.held` gets the confirmation that would raise it.
+    its row is lowered in place to the default trust, and `ctx.pending_approvals` gets the request to raise it.
     """
-    call.require_writable()
-    await recheck_if_slow(call)
-    call.memo.clear()
+    ctx.require_writable()
+    await recheck_if_slow(ctx)
+    ctx.cache.clear()
     try:
-        if not call.caller.is_agent:
-            await require_as_previewed(call, change)
-            return await _store(call, change)
-        async with agents_turn(call, change) as turn:
-            await hold_if_wider(call, change)
-            raising = await lower_to_default(call, change)
-            await _store(call, replace(change, records=[*change.records, *turn]))
-        await hold_raise(call, raising)
+        if not ctx.actor.is_agent:
+            await require_as_previewed(ctx, change)
+            return await _store(ctx, change)
+        async with agent_write_guard(ctx, change) as guard:
+            await hold_if_wider(ctx, change)
+            raising = await lower_to_default(ctx, change)
+            await _store(ctx, replace(change, records=[*change.records, *guard]))
+        await hold_raise(ctx, raising)
     finally:
-        call.memo.clear()
+        ctx.cache.clear()

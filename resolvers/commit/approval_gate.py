@@ -8,12 +8,12 @@ from datetime import timedelta
 from ...model.errors import Conflict, quoted
 from ...policy.widening import decides_who_sees
 from ...stores.records import RecordWrite
-from ..access.records import changes_standing
+from ..access.records import changes_access
 from ..access.views import preferences_of
-from ..core.context import Call
-from ..core.locks import line_for, turn_to_write
+from ..core.context import RequestContext
+from ..core.locks import semaphore_for, version_guard
 from .access_diff import new_above_default, shown_above_default, shows_no_more, widenings
-from .change_set import Change, RowChange, change_to_json
+from .change_set import ChangeSet, RowChange, change_to_json
 from .confirmations import (
     PREVIEW_CHARACTERS,
     Confirmation,
@@ -29,7 +29,7 @@ HELD_ACTION = "widen_access"
 WAIT = timedelta(days=7)
 NAMED = 5
 STORED_AT_DEFAULT = "Stored at the default trust. The higher trust waits for the person to approve it."
-"""The warning that goes with `call.held`. It no longer holds once the person has answered."""
+"""The warning that goes with `ctx.pending_approvals`. It no longer holds once the person has answered."""
 
 
 def _in_words(widening: Widening) -> str:
@@ -44,88 +44,92 @@ def effects(widens: list[Widening]) -> str:
     return "; ".join([*map(_in_words, widens[:NAMED]), *others])
 
 
-async def with_its_effects(call: Call, change: Change, question: str, preview: Preview) -> tuple[str, Preview]:
+async def with_its_effects(
+    ctx: RequestContext, change: ChangeSet, question: str, preview: Preview
+) -> tuple[str, Preview]:
     """For a question whose yes may be the person's own, after which nothing more is asked."""
-    widens = await widenings(call, change)
+    widens = await widenings(ctx, change)
     return f"{question} Then {effects(widens)}." if widens else question, preview.model_copy(update={"widens": widens})
 
 
-async def hold(call: Call, change: Change, widens: list[Widening]) -> Confirmation:
+async def hold(ctx: RequestContext, change: ChangeSet, widens: list[Widening]) -> Confirmation:
     message = f"An agent's {change.action} would widen access: {effects(widens)}."
     preview = Preview(widens=widens)
     if len(change.rows) == 1 and "content" in (row := change.rows[0].after):
         preview = Preview(
             widens=widens, memory_id=row["id"], content=row["content"][:PREVIEW_CHARACTERS], content_type=row["type"]
         )
-    default = (await preferences_of(call, change.owner)).privacy.default_trust_level
-    shown = {"widens": [each.to_json() for each in widens], "at": call.timestamp, "default_trust": default}
-    payload = change_to_json(change) | {"shown": shown, "model": call.services.embedder.name}
-    return await ask(call, HELD_ACTION, payload, message, preview, WAIT, needs_person=True)
+    default = (await preferences_of(ctx, change.tenant)).privacy.default_trust_level
+    shown = {"widens": [each.to_json() for each in widens], "at": ctx.timestamp, "default_trust": default}
+    payload = change_to_json(change) | {"shown": shown, "model": ctx.services.embedder.name}
+    return await ask(ctx, HELD_ACTION, payload, message, preview, WAIT, needs_person=True)
 
 
-async def sharing_turn(call: Call, owner: str) -> RecordWrite:
+async def sharing_guard(ctx: RequestContext, tenant: str) -> RecordWrite:
     """Read before a change is judged, and stored with it: of two such changes at once, one is then judged again."""
-    return await turn_to_write(call.services.records, ("users", owner), "sharing")
+    return await version_guard(ctx.services.records, ("users", tenant), "sharing")
 
 
-async def _needs_turn(call: Call, change: Change) -> bool:
+async def _needs_guard(ctx: RequestContext, change: ChangeSet) -> bool:
     """Whether an approval that is under way could show more because of this change, or the other way round."""
     return (
         any(each.before and decides_who_sees(each.before, each.after) for each in change.rows)
-        or changes_standing(change.owner, change.records)
-        or bool(await new_above_default(call, change))
+        or changes_access(change.tenant, change.records)
+        or bool(await new_above_default(ctx, change))
     )
 
 
 @asynccontextmanager
-async def agents_turn(call: Call, change: Change) -> AsyncIterator[list[RecordWrite]]:
+async def agent_write_guard(ctx: RequestContext, change: ChangeSet) -> AsyncIterator[list[RecordWrite]]:
     """The turn to store with an agent's change, if it needs one. Within a process, changes queue for it."""
-    if not await _needs_turn(call, change):
+    if not await _needs_guard(ctx, change):
         yield []
         return
-    async with line_for(call, "sharing", change.owner):
-        turn = await sharing_turn(call, change.owner)
-        call.memo.clear()
-        yield [turn]
+    async with semaphore_for(ctx, "sharing", change.tenant):
+        guard = await sharing_guard(ctx, change.tenant)
+        ctx.cache.clear()
+        yield [guard]
 
 
-def _spent_tokens(call: Call, change: Change) -> list[RecordWrite]:
-    return [write for write in change.records if write.path[:-1] == requests_path(call.user_id)]
+def _spent_tokens(ctx: RequestContext, change: ChangeSet) -> list[RecordWrite]:
+    return [write for write in change.records if write.path[:-1] == requests_path(ctx.user_id)]
 
 
-async def require_as_previewed(call: Call, change: Change) -> None:
+async def require_as_previewed(ctx: RequestContext, change: ChangeSet) -> None:
     """The person's yes to a restore is for what `with_its_effects` said. An agent may have changed rows since."""
     if not any(each.before and "deleted_at" in each.before for each in change.rows):
         return
-    for write in _spent_tokens(call, change):
-        record = await call.services.records.get(write.path)
+    for write in _spent_tokens(ctx, change):
+        record = await ctx.services.records.get(write.path)
         if record and (asked := confirmation_in(record)).action != HELD_ACTION:
-            widens = await widenings(call, change)
+            widens = await widenings(ctx, change)
             if not shows_no_more(widens, asked.preview.widens):
                 raise Conflict(f"Nothing was done, as it would now show more: {effects(widens)}. Ask for it again.")
 
 
-async def hold_if_wider(call: Call, change: Change) -> None:
+async def hold_if_wider(ctx: RequestContext, change: ChangeSet) -> None:
     """Raises `NeedsApproval` in place of a change that would show anyone more."""
-    if widens := await widenings(call, change):
+    if widens := await widenings(ctx, change):
         # A token that the agent answered is spent now, and the person gets a new one.
-        if spent := _spent_tokens(call, change):
-            await call.services.records.commit(spent)
+        if spent := _spent_tokens(ctx, change):
+            await ctx.services.records.commit(spent)
         rest = replace(change, records=[write for write in change.records if write not in spent])
-        raise NeedsApproval(await hold(call, rest, widens))
+        raise NeedsApproval(await hold(ctx, rest, widens))
 
 
-async def lower_to_default(call: Call, change: Change) -> Change:
+async def lower_to_default(ctx: RequestContext, change: ChangeSet) -> ChangeSet:
     """Lowers, in place, each new memory that someone more would see. Gives the change that raises them again."""
     raised = []
-    for each, lowered in await shown_above_default(call, change):
-        raised.append(RowChange(each.kind, lowered, each.after | {"version": lowered["version"] + 1}, each.vector))
+    for each, lowered in await shown_above_default(ctx, change):
+        raised.append(
+            RowChange(each.collection, lowered, each.after | {"version": lowered["version"] + 1}, each.vector)
+        )
         each.after.update(lowered)
-    return Change(change.owner, "update_memory", raised, reason="The trust that it was created with was approved.")
+    return ChangeSet(change.tenant, "update_memory", raised, reason="The trust that it was created with was approved.")
 
 
-async def hold_raise(call: Call, change: Change) -> None:
+async def hold_raise(ctx: RequestContext, change: ChangeSet) -> None:
     if change.rows:
-        confirmation = await hold(call, change, await widenings(call, change))
-        call.held.append(confirmation.model_dump())
-        call.warn(STORED_AT_DEFAULT)
+        confirmation = await hold(ctx, change, await widenings(ctx, change))
+        ctx.pending_approvals.append(confirmation.model_dump())
+        ctx.warn(STORED_AT_DEFAULT)

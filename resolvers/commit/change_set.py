@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ...model.base import Json
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.rows import Row, Vector, to_vector, vector_values
 from ...stores.records import Expect, RecordWrite
 
@@ -12,42 +12,42 @@ from ...stores.records import Expect, RecordWrite
 class RowChange:
     """`before` is the row as it was read, or None for a new one. If that is no longer so, nothing is stored."""
 
-    kind: Kind
+    collection: Collection
     before: Row | None
     after: Row
     vector: Vector | None
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class ChangeSet:
     """`action` names the use case, such as update_memory. The rows and records are stored together or not at all."""
 
-    owner: str
+    tenant: str
     action: str
     rows: list[RowChange] = field(default_factory=list)
     records: list[RecordWrite] = field(default_factory=list)
     reason: str | None = None
 
 
-def change_to_json(change: Change) -> Json:
+def change_to_json(change: ChangeSet) -> Json:
     rows = [
-        [each.kind, each.before, each.after, None if each.vector is None else vector_values(each.vector)]
+        [each.collection, each.before, each.after, None if each.vector is None else vector_values(each.vector)]
         for each in change.rows
     ]
     records = [
         [list(each.path), each.data, {"rule": each.expect.name} if isinstance(each.expect, Expect) else each.expect]
         for each in change.records
     ]
-    return {"owner": change.owner, "action": change.action, "reason": change.reason, "rows": rows, "records": records}
+    return {"owner": change.tenant, "action": change.action, "reason": change.reason, "rows": rows, "records": records}
 
 
-def change_from_json(data: Json) -> Change:
+def change_from_json(data: Json) -> ChangeSet:
     rows = [
-        RowChange(Kind(kind), before, after, None if vector is None else to_vector(vector))
-        for kind, before, after, vector in data["rows"]
+        RowChange(Collection(collection), before, after, None if vector is None else to_vector(vector))
+        for collection, before, after, vector in data["rows"]
     ]
     records = [
         RecordWrite(tuple(path), stored, Expect[expect["rule"]] if isinstance(expect, dict) else expect)
         for path, stored, expect in data["records"]
     ]
-    return Change(data["owner"], data["action"], rows, records, data["reason"])
+    return ChangeSet(data["owner"], data["action"], rows, records, data["reason"])

@@ -9,7 +9,7 @@ from ...model.base import Id, Json, Model, Time, UserId
 from ...model.errors import Forbidden
 from ...model.times import format_time, parse_time
 from ...stores.records import Expect, Path, Record
-from ..core.context import Call
+from ..core.context import RequestContext
 
 TOKEN_LIFE = timedelta(minutes=5)
 PREVIEW_CHARACTERS = 200
@@ -91,7 +91,7 @@ def requests_path(user_id: str) -> Path:
 
 
 async def ask(
-    call: Call,
+    ctx: RequestContext,
     action: str,
     payload: Json,
     message: str,
@@ -100,18 +100,18 @@ async def ask(
     needs_person: bool = False,
 ) -> Confirmation:
     """Stores what `confirm` will need."""
-    call.require_writable()
+    ctx.require_writable()
     confirmation = Confirmation(
         token=secrets.token_hex(16),
         action=action,
         message=message,
         needs_person=needs_person,
-        created_at=call.timestamp,
-        expires_at=format_time(call.now + life),
+        created_at=ctx.timestamp,
+        expires_at=format_time(ctx.now + life),
         preview=preview,
     )
-    path = (*requests_path(call.user_id), confirmation.token)
-    await call.services.records.put(path, confirmation.to_json() | {"payload": payload}, Expect.ABSENT)
+    path = (*requests_path(ctx.user_id), confirmation.token)
+    await ctx.services.records.put(path, confirmation.to_json() | {"payload": payload}, Expect.ABSENT)
     return confirmation
 
 
@@ -119,12 +119,12 @@ def confirmation_in(record: Record) -> Confirmation:
     return Confirmation.model_validate({name: value for name, value in record.data.items() if name != "payload"})
 
 
-def is_open(call: Call, record: Record) -> bool:
-    return parse_time(record.data["expires_at"]) > call.now
+def is_open(ctx: RequestContext, record: Record) -> bool:
+    return parse_time(record.data["expires_at"]) > ctx.now
 
 
-async def waiting(call: Call) -> list[Confirmation]:
+async def waiting(ctx: RequestContext) -> list[Confirmation]:
     """Oldest first."""
-    records = await call.services.records.children(requests_path(call.user_id))
-    confirmations = [confirmation_in(record) for record in records if is_open(call, record)]
+    records = await ctx.services.records.children(requests_path(ctx.user_id))
+    confirmations = [confirmation_in(record) for record in records if is_open(ctx, record)]
     return sorted(confirmations, key=lambda each: parse_time(each.created_at))

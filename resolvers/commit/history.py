@@ -8,20 +8,20 @@ from pydantic import Field
 from ...model.base import Count, Id, Json, JsonValue, Model, Time, UserId
 from ...model.precision import precision_of, with_precision
 from ...model.preferences import Precision
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.rows import ACCESS_KEYS, Row, own_fields
 from ...model.times import ordered_id
 from ...stores.records import Expect, Path, RecordWrite
 from ..access.views import preferences_of
-from ..core.context import Call
+from ..core.context import RequestContext
 from ..core.log_pagination import newest, newest_first
-from .change_set import Change, RowChange
+from .change_set import ChangeSet, RowChange
 
 UNRECORDED = frozenset({"version", "updated_at", *ACCESS_KEYS})
 IDS_AN_ACTION = 1000
 
 
-class _Deed(Model):
+class _AuditFields(Model):
     id: str
     """Its id. Later ones sort higher."""
     action: str
@@ -49,7 +49,7 @@ class FieldChange(Model):
     """What it became."""
 
 
-class HistoryEntry(_Deed):
+class HistoryEntry(_AuditFields):
     """One change to a memory or a relationship."""
 
     version: Count
@@ -60,7 +60,7 @@ class HistoryEntry(_Deed):
     """The fields that differ from the version before."""
 
 
-class Action(_Deed):
+class Action(_AuditFields):
     """Something that a person or an agent did to your memories, relationships, grants or preferences."""
 
     key_id: str | None = None
@@ -71,12 +71,12 @@ class Action(_Deed):
     """The relationships that it made or changed."""
 
 
-def history_path(owner: str, kind: Kind, id: str) -> Path:
-    return ("users", owner, f"{kind.lower()}_history", id, "versions")
+def history_path(tenant: str, collection: Collection, id: str) -> Path:
+    return ("users", tenant, f"{collection.lower()}_history", id, "versions")
 
 
-def actions_path(owner: str) -> Path:
-    return ("users", owner, "actions")
+def actions_path(tenant: str) -> Path:
+    return ("users", tenant, "actions")
 
 
 def _as_json(value: object) -> bytes:
@@ -97,47 +97,50 @@ def _differences(before: Row, after: Row, precision: Precision) -> list[Json]:
 def _id_lists(rows: list[RowChange]) -> Iterator[Json]:
     for start in range(0, len(rows) or 1, IDS_AN_ACTION):
         part = rows[start : start + IDS_AN_ACTION]
-        yield {f"{kind.lower()}_ids": [each.after["id"] for each in part if each.kind is kind] for kind in Kind}
+        yield {
+            f"{collection.lower()}_ids": [each.after["id"] for each in part if each.collection is collection]
+            for collection in Collection
+        }
 
 
-async def entries_for(call: Call, change: Change) -> list[RecordWrite]:
+async def entries_for(ctx: RequestContext, change: ChangeSet) -> list[RecordWrite]:
     """The action's record, and a history entry for each changed row. A new row needs none."""
-    caller = call.caller
-    deed = {
+    actor = ctx.actor
+    audit_fields = {
         "action": change.action,
-        "actor_id": caller.user_id,
-        "by_agent": caller.is_agent,
-        "channel": caller.channel,
+        "actor_id": actor.user_id,
+        "by_agent": actor.is_agent,
+        "channel": actor.channel,
         "reason": change.reason,
-        "at": call.timestamp,
+        "at": ctx.timestamp,
     }
-    key_id = caller.key_id if caller.user_id == change.owner else None
-    entries = [(actions_path(change.owner), deed | ids | {"key_id": key_id}) for ids in _id_lists(change.rows)]
+    key_id = actor.key_id if actor.user_id == change.tenant else None
+    entries = [(actions_path(change.tenant), audit_fields | ids | {"key_id": key_id}) for ids in _id_lists(change.rows)]
     # An import may bring the entry for a version along with it.
     brought = {(write.path[:-1], write.data.get("version")) for write in change.records if write.data}
     for each in change.rows:
-        collection, version = history_path(change.owner, each.kind, each.after["id"]), each.after["version"]
-        if each.before and (collection, version) not in brought:
-            precision = precision_of((await preferences_of(call, change.owner)).location)
+        parent, version = history_path(change.tenant, each.collection, each.after["id"]), each.after["version"]
+        if each.before and (parent, version) not in brought:
+            precision = precision_of((await preferences_of(ctx, change.tenant)).location)
             entry = {"version": version, "changes": _differences(each.before, each.after, precision)}
-            entries.append((collection, deed | entry | {"previous_version": each.before["version"]}))
-    return [RecordWrite((*collection, ordered_id()), data, Expect.ABSENT) for collection, data in entries]
+            entries.append((parent, audit_fields | entry | {"previous_version": each.before["version"]}))
+    return [RecordWrite((*parent, ordered_id()), data, Expect.ABSENT) for parent, data in entries]
 
 
 async def history_of(
-    call: Call, kind: Kind, row: Row, limit: int = 50, before: str | None = None
+    ctx: RequestContext, collection: Collection, row: Row, limit: int = 50, before: str | None = None
 ) -> list[HistoryEntry] | None:
     """Newest first. Only the owner is told: an old value may be one that a grantee was never meant to see."""
-    if row["user_id"] != call.user_id:
+    if row["user_id"] != ctx.user_id:
         return None
-    found = await newest(call, history_path(call.user_id, kind, row["id"]), limit, before)
+    found = await newest(ctx, history_path(ctx.user_id, collection, row["id"]), limit, before)
     return [HistoryEntry.model_validate(data) for data in found]
 
 
-async def steps_back(call: Call, kind: Kind, row: Row) -> AsyncIterator[tuple[int, Json]]:
+async def steps_back(ctx: RequestContext, collection: Collection, row: Row) -> AsyncIterator[tuple[int, Json]]:
     """Each earlier version of one of the caller's rows that its history leads to, with the values that it had then."""
     version, undone = row["version"], {}
-    async for record in newest_first(call, history_path(call.user_id, kind, row["id"])):
+    async for record in newest_first(ctx, history_path(ctx.user_id, collection, row["id"])):
         if record.data["version"] == version:
             version = record.data.get("previous_version") or version - 1
             undone = undone | {each["field"]: each["old_value"] for each in record.data["changes"]}
@@ -145,7 +148,7 @@ async def steps_back(call: Call, kind: Kind, row: Row) -> AsyncIterator[tuple[in
 
 
 async def actions(
-    call: Call,
+    ctx: RequestContext,
     limit: int = 50,
     before: str | None = None,
     action: str | None = None,
@@ -156,5 +159,5 @@ async def actions(
         about = memory_id is None or memory_id in data["memory_ids"]
         return about and action in (None, data["action"]) and by_agent in (None, data["by_agent"])
 
-    found = await newest(call, actions_path(call.user_id), limit, before, wanted)
+    found = await newest(ctx, actions_path(ctx.user_id), limit, before, wanted)
     return [Action.model_validate(data) for data in found]

@@ -1,39 +1,39 @@
 """Turns a memory's `remind_at` into a notice. A record for each says when, so that no user's index is searched."""
 
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.times import parse_time
 from ...policy.rewrite import scope_of
 from ...stores.records import Record, RecordWrite
 from ..access.views import open_view, preferences_of
-from ..core.context import Call
-from ..core.notifications import notice
-from .change_set import Change
+from ..core.context import RequestContext
+from ..core.notifications import notification_write
+from .change_set import ChangeSet
 
 REMINDERS = "reminders"
 QUOTED_CHARACTERS = 200
 
 
-def reminder_writes(call: Call, change: Change) -> list[RecordWrite]:
+def reminder_writes(ctx: RequestContext, change: ChangeSet) -> list[RecordWrite]:
     """A deleted memory keeps its record, in case it is restored in time. An import does not bring up the past."""
     writes = []
     for each in change.rows:
         due = each.after.get("remind_at")
         if due != (each.before or {}).get("remind_at"):
-            wanted = due and (change.action != "import" or parse_time(due) > call.now)
-            path = ("users", change.owner, REMINDERS, each.after["id"])
+            wanted = due and (change.action != "import" or parse_time(due) > ctx.now)
+            path = ("users", change.tenant, REMINDERS, each.after["id"])
             writes.append(RecordWrite(path, {"due_at": due} if wanted else None))
     return writes
 
 
-async def send_reminder(call: Call, record: Record) -> None:
+async def send_reminder(ctx: RequestContext, record: Record) -> None:
     """The notice and the end of the record are one conditional write, so only one process sends it."""
     writes = [RecordWrite(record.path, None, record.revision)]
-    if (await preferences_of(call, call.user_id)).notifications.memory_reminders:
-        hits = await call.services.index.fetch(scope_of(await open_view(call), Kind.MEMORY), [record.id])
+    if (await preferences_of(ctx, ctx.user_id)).notifications.memory_reminders:
+        hits = await ctx.services.index.fetch(scope_of(await open_view(ctx), Collection.MEMORY), [record.id])
         row = hits[record.id].row() if hits else {}
         if row.get("remind_at") == record.data["due_at"]:
             text = " ".join((row.get("title") or row["content"]).split())
             message = f"Reminder: {text[:QUOTED_CHARACTERS]}{'…' * (len(text) > QUOTED_CHARACTERS)}"
             details = {"memory_id": record.id, "remind_at": row["remind_at"]}
-            writes.append(notice(call.user_id, "memory_reminder", message, call.timestamp, **details))
-    await call.services.records.commit(writes)
+            writes.append(notification_write(ctx.user_id, "memory_reminder", message, ctx.timestamp, **details))
+    await ctx.services.records.commit(writes)

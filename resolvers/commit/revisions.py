@@ -7,23 +7,23 @@ from pydantic import BaseModel
 from ...model.base import Json
 from ...model.errors import BadInput, Conflict
 from ...model.location import Location
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.rows import Row, Vector, embedded_text, make_row, own_fields, to_vector
 from ...stores.hits import Hit
-from ..core.context import Call
+from ..core.context import RequestContext
 from ..core.embedding import row_vectors
 from .change_set import RowChange
 
 DELETION_FIELDS = ("deleted_at", "deleted_by", "deletion_reason")
 
 
-def new_row_fields(call: Call) -> Row:
+def new_row_fields(ctx: RequestContext) -> Row:
     # The server makes every id, so that no error about a taken one can reveal a hidden row.
     return {
         "id": str(uuid.uuid4()),
-        "user_id": call.user_id,
-        "created_at": call.timestamp,
-        "updated_at": call.timestamp,
+        "user_id": ctx.user_id,
+        "created_at": ctx.timestamp,
+        "updated_at": ctx.timestamp,
     }
 
 
@@ -51,46 +51,46 @@ def require_patch(patch: BaseModel, *never_null: str) -> None:
             raise BadInput(f"`{name}` cannot be cleared. Leave it out to keep it.")
 
 
-def require_updatable(kind: Kind, row: Row, expected_version: int | None) -> None:
+def require_updatable(collection: Collection, row: Row, expected_version: int | None) -> None:
     if "deleted_at" in row:
-        raise BadInput(f"Cannot update deleted {kind.lower()} {row['id']}. Restore it first.")
+        raise BadInput(f"Cannot update deleted {collection.lower()} {row['id']}. Restore it first.")
     if expected_version not in (None, row["version"]):
         raise Conflict(
-            f"The {kind.lower()} is at version {row['version']}, not {expected_version}. Read it again, then retry.",
+            f"The {collection.lower()} is at version {row['version']}, not {expected_version}. Read it again, then retry.",
             current_version=row["version"],
         )
 
 
-def next_version(call: Call, kind: Kind, row: Row, values: Json) -> Row:
+def next_version(ctx: RequestContext, collection: Collection, row: Row, values: Json) -> Row:
     """A field whose value is None is cleared, and so returns to its default if it has one."""
-    fields = own_fields(row) | values | {"version": row["version"] + 1, "updated_at": call.timestamp}
-    return make_row(kind, {name: value for name, value in fields.items() if value is not None}, row["position"])
+    fields = own_fields(row) | values | {"version": row["version"] + 1, "updated_at": ctx.timestamp}
+    return make_row(collection, {name: value for name, value in fields.items() if value is not None}, row["position"])
 
 
-async def revision(call: Call, kind: Kind, hit: Hit, values: Json) -> RowChange:
+async def revision(ctx: RequestContext, collection: Collection, hit: Hit, values: Json) -> RowChange:
     """The row with those values, embedded again only if its text has changed or its `vector` is cleared."""
     before = hit.row()
-    after = next_version(call, kind, before, {name: value for name, value in values.items() if name != "vector"})
-    text, vector = embedded_text(kind, after), hit.vector
-    text_changed = text != embedded_text(kind, before)
-    if "vector" in values or (text_changed and call.services.embedder.reads_text):
+    after = next_version(ctx, collection, before, {name: value for name, value in values.items() if name != "vector"})
+    text, vector = embedded_text(collection, after), hit.vector
+    text_changed = text != embedded_text(collection, before)
+    if "vector" in values or (text_changed and ctx.services.embedder.reads_text):
         brought: Vector | None = None if values.get("vector") is None else to_vector(values["vector"])
-        [vector] = await row_vectors(call.services, [text], [brought])
+        [vector] = await row_vectors(ctx.services, [text], [brought])
     elif text_changed and vector is not None:
-        call.warn("The text has changed and its vector has not, as this server has no model. Send a new `vector`.")
-    return RowChange(kind, before, after, vector)
+        ctx.warn("The text has changed and its vector has not, as this server has no model. Send a new `vector`.")
+    return RowChange(collection, before, after, vector)
 
 
-def deletion_of(call: Call, kind: Kind, hit: Hit, reason: str | None = None) -> RowChange:
+def deletion_of(ctx: RequestContext, collection: Collection, hit: Hit, reason: str | None = None) -> RowChange:
     """The hit must have been read with its vector."""
     if "deleted_at" in (row := hit.row()):
-        raise BadInput(f"{kind} {hit.id} is already deleted.")
-    marks = {"deleted_at": call.timestamp, "deleted_by": call.user_id, "deletion_reason": reason}
-    return RowChange(kind, row, next_version(call, kind, row, marks), hit.vector)
+        raise BadInput(f"{collection} {hit.id} is already deleted.")
+    marks = {"deleted_at": ctx.timestamp, "deleted_by": ctx.user_id, "deletion_reason": reason}
+    return RowChange(collection, row, next_version(ctx, collection, row, marks), hit.vector)
 
 
-def restoration_of(call: Call, kind: Kind, hit: Hit) -> RowChange:
+def restoration_of(ctx: RequestContext, collection: Collection, hit: Hit) -> RowChange:
     """The hit must have been read with its vector."""
     if "deleted_at" not in (row := hit.row()):
-        raise BadInput(f"{kind} {hit.id} is not deleted, so there is nothing to restore.")
-    return RowChange(kind, row, next_version(call, kind, row, dict.fromkeys(DELETION_FIELDS)), hit.vector)
+        raise BadInput(f"{collection} {hit.id} is not deleted, so there is nothing to restore.")
+    return RowChange(collection, row, next_version(ctx, collection, row, dict.fromkeys(DELETION_FIELDS)), hit.vector)

@@ -8,8 +8,8 @@ from ...model.times import format_time
 from ...stores.records import Path, RecordWrite
 from ..access.records import parse_preferences, preferences_path
 from ..access.views import preferences_of
-from ..core.context import Call
-from .change_set import Change
+from ..core.context import RequestContext
+from .change_set import ChangeSet
 
 TASKS = "tasks"
 
@@ -22,16 +22,16 @@ def replanned(data: Json, now: datetime) -> Json:
     return data | {"next_run_at": format_time(next_run(data["cron"], data["timezone"], now)), "attempts": 0}
 
 
-async def moved_to_new_zone(call: Call, change: Change) -> list[RecordWrite]:
+async def reschedule_for_timezone(ctx: RequestContext, change: ChangeSet) -> list[RecordWrite]:
     """The owner's tasks, planned anew, if the change sets their time zone."""
     for write in change.records:
-        if write.path == preferences_path(change.owner):
-            before = (await preferences_of(call, change.owner)).display
-            after = parse_preferences(change.owner, write.data).display
+        if write.path == preferences_path(change.tenant):
+            before = (await preferences_of(ctx, change.tenant)).display
+            after = parse_preferences(change.tenant, write.data).display
             chosen = [each.model_dump(exclude_unset=True).get("timezone") for each in (before, after)]
             if chosen[0] != chosen[1]:
                 return [
-                    RecordWrite(task.path, replanned(task.data | {"timezone": after.timezone}, call.now), task.revision)
-                    for task in await call.services.records.children(tasks_path(change.owner))
+                    RecordWrite(task.path, replanned(task.data | {"timezone": after.timezone}, ctx.now), task.revision)
+                    for task in await ctx.services.records.children(tasks_path(change.tenant))
                 ]
     return []

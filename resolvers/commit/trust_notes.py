@@ -5,7 +5,7 @@ from ...model.grant import Grant
 from ...model.times import ordered_id
 from ...stores.records import Path, RecordWrite
 from ..access.records import all_grants
-from ..core.context import Call
+from ..core.context import RequestContext
 
 
 class TrustChange(Model):
@@ -38,32 +38,38 @@ class TrustNote(Model):
     """Every entry, newest first."""
 
 
-def trust_notes_path(owner: str) -> Path:
-    return ("users", owner, "trust_notes")
+def trust_notes_path(tenant: str) -> Path:
+    return ("users", tenant, "trust_notes")
 
 
-def rating(call: Call, grant: Grant | None) -> float | None:
-    return grant.trust_level if grant and grant.in_force(call.now) else None
+def rating(ctx: RequestContext, grant: Grant | None) -> float | None:
+    return grant.trust_level if grant and grant.in_force(ctx.now) else None
 
 
 def trust_change(
-    call: Call, owner: str, accessor: str, before: Grant | None, after: Grant | None, reason: str | None, by: str
+    ctx: RequestContext,
+    tenant: str,
+    accessor: str,
+    before: Grant | None,
+    after: Grant | None,
+    reason: str | None,
+    by: str,
 ) -> RecordWrite:
-    ratings = {"old_rating": rating(call, before), "new_rating": rating(call, after)}
-    entry = TrustChange(accessor_user_id=accessor, reason=reason, changed_by=by, at=call.timestamp, **ratings)
-    return RecordWrite((*trust_notes_path(owner), ordered_id()), entry.to_json())
+    ratings = {"old_rating": rating(ctx, before), "new_rating": rating(ctx, after)}
+    entry = TrustChange(accessor_user_id=accessor, reason=reason, changed_by=by, at=ctx.timestamp, **ratings)
+    return RecordWrite((*trust_notes_path(tenant), ordered_id()), entry.to_json())
 
 
-async def trust_notes(call: Call, accessor: str | None = None) -> list[TrustNote]:
-    grants = await all_grants(call.services.records, call.user_id)
+async def trust_notes(ctx: RequestContext, accessor: str | None = None) -> list[TrustNote]:
+    grants = await all_grants(ctx.services.records, ctx.user_id)
     changes: dict[str, list[TrustChange]] = {user: [] for user in grants}
-    for record in await call.services.records.children(trust_notes_path(call.user_id), descending=True):
+    for record in await ctx.services.records.children(trust_notes_path(ctx.user_id), descending=True):
         entry = TrustChange.model_validate(record.data)
         changes.setdefault(entry.accessor_user_id, []).append(entry)
     return [
         TrustNote(
             accessor_user_id=user,
-            rating=rating(call, grants.get(user)),
+            rating=rating(ctx, grants.get(user)),
             reason=next((entry.reason for entry in entries if entry.reason), None),
             changes=entries,
         )

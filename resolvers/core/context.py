@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from ...model.actor import Caller
+from ...model.actor import Actor
 from ...model.base import Json
 from ...model.errors import Forbidden, LimitExceeded
 from ...model.times import format_time
@@ -14,19 +14,19 @@ from .services import Services
 
 
 @dataclass(eq=False, slots=True)
-class Call:
+class RequestContext:
     services: Services
-    caller: Caller
-    ambient: Mapping[str, object] = field(default_factory=dict)
+    actor: Actor
+    client_context: Mapping[str, object] = field(default_factory=dict)
     """What the platform sent beside the request, unchecked: `location` and `locale`, as JSON text or parsed."""
-    rehearsal: View | None = None
+    impersonated_view: View | None = None
     """Set while an owner tries a query as an accessor. It is then the only view, and reading it leaves no trace."""
     now: datetime = field(init=False)
     warnings: list[str] = field(default_factory=list, init=False)
     """What the caller should know although the request succeeded."""
-    held: list[Json] = field(default_factory=list, init=False)
+    pending_approvals: list[Json] = field(default_factory=list, init=False)
     """A confirmation for each part of the request that waits for the person while the rest went ahead."""
-    memo: dict[object, Any] = field(default_factory=dict, init=False)
+    cache: dict[object, Any] = field(default_factory=dict, init=False)
     """What has been read for this request already. A write empties it."""
     tenants_read: set[str] = field(default_factory=set, init=False)
     """The owners whose grants this request has used. Each counts as one use, however many fields read through it."""
@@ -41,7 +41,7 @@ class Call:
 
     @property
     def user_id(self) -> str:
-        return self.caller.user_id
+        return self.actor.user_id
 
     @property
     def timestamp(self) -> str:
@@ -52,7 +52,7 @@ class Call:
             self.warnings.append(message)
 
     def require_writable(self) -> None:
-        if self.caller.read_only:
+        if self.actor.read_only:
             raise Forbidden("This key is read-only. Make one that is not with `remember key create`.")
 
     def count_rows(self, count: int) -> None:
@@ -62,16 +62,18 @@ class Call:
 
     def count_bytes(self, count: int) -> None:
         self.bytes_used += count
-        if self.bytes_used > (most := self.services.limits.max_answer_bytes):
+        if self.bytes_used > (maximum := self.services.limits.max_answer_bytes):
             message = (
-                f"A request may read and return {most:,} bytes. Ask for fewer rows or fields. A change stays made."
+                f"A request may read and return {maximum:,} bytes. Ask for fewer rows or fields. A change stays made."
             )
             raise LimitExceeded(message, limit="max_answer_bytes")
 
-    def take_over_usage(self, other: "Call") -> None:
+    def take_over_usage(self, other: "RequestContext") -> None:
         """The parts of one request share its limits."""
         self.rows_read, self.bytes_used = other.rows_read, other.bytes_used
 
 
-def too_many_rows(most: int) -> LimitExceeded:
-    return LimitExceeded(f"A request may return {most:,} rows in all. Lower its limits or split it.", limit="max_rows")
+def too_many_rows(maximum: int) -> LimitExceeded:
+    return LimitExceeded(
+        f"A request may return {maximum:,} rows in all. Lower its limits or split it.", limit="max_rows"
+    )

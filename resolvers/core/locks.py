@@ -8,43 +8,46 @@ from weakref import WeakValueDictionary
 
 from ...model.errors import RememberError
 from ...stores.records import Path, RecordStore, RecordWrite, unchanged_since
-from .context import Call
+from .context import RequestContext
 
-MOST_READERS = 2
+MAX_READERS = 2
 
 
-async def turn_to_write(records: RecordStore, owner: Path, subject: str) -> RecordWrite:
+async def version_guard(records: RecordStore, tenant: Path, subject: str) -> RecordWrite:
     """Take it before reading what a change depends on, and store it with the change.
 
     Of two such changes at once, one then loses the race and starts again, so both cannot pass one limit.
     """
-    path = (*owner, "turns", subject)
+    path = (*tenant, "turns", subject)
     return RecordWrite(path, {}, unchanged_since(await records.get(path)))
 
 
-def line_for(call: Call, *subject: Hashable, places: int = 1) -> asyncio.Semaphore:
+def semaphore_for(ctx: RequestContext, *subject: Hashable, size: int = 1) -> asyncio.Semaphore:
     """This process's line for a subject. It lasts only while someone is in it."""
-    lines = call.services.shared.setdefault("lines", WeakValueDictionary())
-    if (line := lines.get(subject)) is None:
-        line = lines[subject] = asyncio.Semaphore(places)
-    return line
+    semaphores = ctx.services.shared.setdefault("lines", WeakValueDictionary())
+    if (semaphore := semaphores.get(subject)) is None:
+        semaphore = semaphores[subject] = asyncio.Semaphore(size)
+    return semaphore
 
 
 @asynccontextmanager
-async def turn_to_read(call: Call, files: str) -> AsyncIterator[None]:
+async def reader_slot(ctx: RequestContext, files: str) -> AsyncIterator[None]:
     """Only a few files of one kind are read at once, and only one of them is this user's."""
-    async with line_for(call, "reading", files, call.user_id), line_for(call, "reading", files, places=MOST_READERS):
+    async with (
+        semaphore_for(ctx, "reading", files, ctx.user_id),
+        semaphore_for(ctx, "reading", files, size=MAX_READERS),
+    ):
         yield
 
 
 @contextmanager
-def at_most(call: Call, most: int, things: str, refusal: RememberError) -> Iterator[None]:
+def concurrency_limit(ctx: RequestContext, maximum: int, things: str, refusal: RememberError) -> Iterator[None]:
     """Counts one of the user's things while it lasts, and refuses it if this process has `most` of theirs already."""
-    running: Counter[str] = call.services.shared.setdefault(things, Counter())
-    if running[call.user_id] >= most:
+    running: Counter[str] = ctx.services.shared.setdefault(things, Counter())
+    if running[ctx.user_id] >= maximum:
         raise refusal
-    running[call.user_id] += 1
+    running[ctx.user_id] += 1
     try:
         yield
     finally:
-        running -= Counter([call.user_id])
+        running -= Counter([ctx.user_id])

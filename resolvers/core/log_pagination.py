@@ -4,15 +4,15 @@ from collections.abc import AsyncIterator, Callable
 
 from ...model.base import Json
 from ...stores.records import Path, Record
-from .context import Call
+from .context import RequestContext
 
 PAGE = 200
 
 
 async def newest_first(
-    call: Call, collection: Path, before: str | None = None, page: int = PAGE
+    ctx: RequestContext, parent: Path, before: str | None = None, page: int = PAGE
 ) -> AsyncIterator[Record]:
-    while records := await call.services.records.children(collection, after=before, descending=True, limit=page):
+    while records := await ctx.services.records.children(parent, after=before, descending=True, limit=page):
         for record in records:
             yield record
         if len(records) < page:
@@ -21,17 +21,21 @@ async def newest_first(
 
 
 async def newest(
-    call: Call, collection: Path, limit: int, before: str | None = None, wanted: Callable[[Json], bool] | None = None
+    ctx: RequestContext,
+    parent: Path,
+    limit: int,
+    before: str | None = None,
+    wanted: Callable[[Json], bool] | None = None,
 ) -> list[Json]:
     """Each record's data with its `id`, which is the `before` of the next page.
 
     A log has no end, so the search for `wanted` ones has one: it stops with a warning that says where to go on.
     """
     found: list[Json] = []
-    passed_over, most = 0, call.services.limits.max_rows
-    async for record in newest_first(call, collection, before, PAGE if wanted else limit):
-        if passed_over == most:
-            call.warn(f'The search stopped after {most:,} other entries. To look further, pass before: "{before}".')
+    passed_over, maximum = 0, ctx.services.limits.max_rows
+    async for record in newest_first(ctx, parent, before, PAGE if wanted else limit):
+        if passed_over == maximum:
+            ctx.warn(f'The search stopped after {maximum:,} other entries. To look further, pass before: "{before}".')
             break
         if wanted is None or wanted(record.data):
             found.append(record.data | {"id": record.id})
@@ -39,5 +43,5 @@ async def newest(
             passed_over, before = passed_over + 1, record.id
         if len(found) == limit:
             break
-    call.count_rows(len(found))
+    ctx.count_rows(len(found))
     return found

@@ -28,13 +28,13 @@ class Services:
     def __post_init__(self) -> None:
         self._deferred = Deferred(self)
 
-    def later(self, sink: Callable[["Services", str, list[T]], Awaitable[None]], owner: str, item: T) -> None:
+    def defer(self, sink: Callable[["Services", str, list[T]], Awaitable[None]], tenant: str, item: T) -> None:
         """Hands the item to `sink` in a second, together with the owner's other items for it.
 
         A crash may lose it. While a store is unavailable it is handed over again, so it may count twice.
         """
-        self._deferred.add(sink, owner, item)
+        self._deferred.add(sink, tenant, item)
 
-    async def flush(self, owner: str | None = None) -> None:
+    async def flush(self, tenant: str | None = None) -> None:
         """Does now what was left for later, for one owner or for all."""
-        await self._deferred.flush(owner)
+        await self._deferred.flush(tenant)

@@ -11,18 +11,18 @@ from urllib.parse import unquote, urlsplit
 from ...model.base import Json
 from ...model.document import Document, DocumentAddition, DocumentInput, DocumentOptions
 from ...model.errors import BadInput, LimitExceeded, quoted
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.rows import Row, embedded_text, make_row
-from ...sources.documents.passages import Reading, one_line
+from ...sources.documents.passages import ParsedDocument, one_line
 from ...sources.documents.reading import read_document
 from ...stores.embedder import Progress
 from ...stores.records import Expect, RecordWrite, retrying
 from ..access.views import preferences_of
-from ..commit.apply import Change, RowChange, apply
+from ..commit.apply import ChangeSet, RowChange, apply
 from ..commit.revisions import new_row_fields
-from ..core.context import Call
+from ..core.context import RequestContext
 from ..core.embedding import row_vectors
-from ..core.locks import turn_to_read
+from ..core.locks import reader_slot
 from ..volatile.downloads import fetch_public
 from .library import documents_path, restoration
 
@@ -36,19 +36,19 @@ class File:
     source: str | None = None
 
 
-async def _read(call: Call, file: File, options: DocumentOptions) -> Reading:
-    limits = call.services.limits
+async def _read(ctx: RequestContext, file: File, options: DocumentOptions) -> ParsedDocument:
+    limits = ctx.services.limits
     if len(file.data) > limits.max_body_bytes:
         message = f"A document may have {limits.max_body_bytes:,} bytes. Split it into smaller files."
         raise LimitExceeded(message, limit="max_body_bytes")
-    async with turn_to_read(call, "documents"):
-        bounds = {"most_passages": limits.max_passages, "seconds": limits.max_document_seconds}
+    async with reader_slot(ctx, "documents"):
+        bounds = {"max_passages": limits.max_passages, "seconds": limits.max_document_seconds}
         return await read_document(file.data, options.filename or "", file.content_type, options.encoding, **bounds)
 
 
-def _document(call: Call, reading: Reading, file: File, options: DocumentOptions) -> Document:
+def _document(ctx: RequestContext, reading: ParsedDocument, file: File, options: DocumentOptions) -> Document:
     """Its id comes from its words alone, so it is the same under any name, encoding or line ending."""
-    digest = hashlib.sha256(call.user_id.encode())
+    digest = hashlib.sha256(ctx.user_id.encode())
     for passage in reading.passages:
         digest.update("".join(passage.text.split()).encode())
     name = PurePosixPath((options.filename or "").replace("\\", "/")).stem
@@ -60,51 +60,55 @@ def _document(call: Call, reading: Reading, file: File, options: DocumentOptions
         source=file.source or options.filename,
         page_count=reading.page_count,
         passage_count=len(reading.passages),
-        created_at=call.timestamp,
+        created_at=ctx.timestamp,
     )
 
 
-def _passage_rows(call: Call, reading: Reading, common: Json) -> list[Row]:
+def _passage_rows(ctx: RequestContext, reading: ParsedDocument, common: Json) -> list[Row]:
     own = ({"content": each.text, "page": each.page, "summary": each.heading} for each in reading.passages)
-    return [make_row(Kind.MEMORY, common | each | new_row_fields(call)) for each in own]
+    return [make_row(Collection.MEMORY, common | each | new_row_fields(ctx)) for each in own]
 
 
 async def _store(
-    call: Call, document: Document, reading: Reading, options: DocumentOptions, progress: Progress | None
+    ctx: RequestContext,
+    document: Document,
+    reading: ParsedDocument,
+    options: DocumentOptions,
+    progress: Progress | None,
 ) -> None:
-    default = (await preferences_of(call, call.user_id)).privacy.default_trust_level
+    default = (await preferences_of(ctx, ctx.user_id)).privacy.default_trust_level
     common = {"type": "document", "document_id": document.id, "title": document.title, "tags": options.tags or []}
     common["trust"] = default if options.trust is None else options.trust
-    rows = await asyncio.to_thread(_passage_rows, call, reading, common)
-    texts = [embedded_text(Kind.MEMORY, row) for row in rows]
-    vectors = await row_vectors(call.services, texts, [None] * len(rows), progress)
-    passages = [RowChange(Kind.MEMORY, None, row, vector) for row, vector in zip(rows, vectors, strict=True)]
-    record = RecordWrite((*documents_path(call.user_id), document.id), document.to_json(), Expect.ABSENT)
-    await apply(call, Change(call.user_id, "add_document", passages, [record]))
+    rows = await asyncio.to_thread(_passage_rows, ctx, reading, common)
+    texts = [embedded_text(Collection.MEMORY, row) for row in rows]
+    vectors = await row_vectors(ctx.services, texts, [None] * len(rows), progress)
+    passages = [RowChange(Collection.MEMORY, None, row, vector) for row, vector in zip(rows, vectors, strict=True)]
+    record = RecordWrite((*documents_path(ctx.user_id), document.id), document.to_json(), Expect.ABSENT)
+    await apply(ctx, ChangeSet(ctx.user_id, "add_document", passages, [record]))
 
 
 async def add_file(
-    call: Call, file: File, options: DocumentOptions, *, restore: bool = True, progress: Progress | None = None
+    ctx: RequestContext, file: File, options: DocumentOptions, *, restore: bool = True, progress: Progress | None = None
 ) -> DocumentAddition:
     """`restore` says whether to bring the document back if the user has deleted it."""
-    call.require_writable()
-    reading = await _read(call, file, options)
-    new = await asyncio.to_thread(_document, call, reading, file, options)
+    ctx.require_writable()
+    reading = await _read(ctx, file, options)
+    new = await asyncio.to_thread(_document, ctx, reading, file, options)
 
     async def attempt() -> DocumentAddition:
-        if not (record := await call.services.records.get((*documents_path(call.user_id), new.id))):
-            await _store(call, new, reading, options, progress)
+        if not (record := await ctx.services.records.get((*documents_path(ctx.user_id), new.id))):
+            await _store(ctx, new, reading, options, progress)
             for warning in reading.warnings:
-                call.warn(warning)
+                ctx.warn(warning)
             count = f"{new.passage_count:,} passage{'s' * (new.passage_count > 1)}"
             return DocumentAddition(document=new, added=True, message=f"Added {quoted(new.title)} as {count}.")
         old = Document.model_validate(record.data)
         if old.deleted_at and restore:
-            await apply(call, await restoration(call, record, _filing(options)))
+            await apply(ctx, await restoration(ctx, record, _filing(options)))
             message = f"Restored {quoted(old.title)}, which had been deleted."
             return DocumentAddition(document=old.model_copy(update={"deleted_at": None}), added=True, message=message)
         if _filing(options) and not old.deleted_at:
-            call.warn("The passages keep their trust and tags. To set those, delete the document and add it again.")
+            ctx.warn("The passages keep their trust and tags. To set those, delete the document and add it again.")
         message = f"You {'have deleted' if old.deleted_at else 'already have'} this document, as {quoted(old.title)}."
         return DocumentAddition(document=old, added=False, message=message)
 
@@ -115,31 +119,31 @@ def _filing(options: DocumentOptions) -> Json:
     return options.model_dump(include={"trust", "tags"}, exclude_none=True)
 
 
-async def _add_download(call: Call, url: str, options: DocumentOptions, restore: bool) -> DocumentAddition:
-    call.require_writable()
-    download = await fetch_public(call, url)
+async def _add_download(ctx: RequestContext, url: str, options: DocumentOptions, restore: bool) -> DocumentAddition:
+    ctx.require_writable()
+    download = await fetch_public(ctx, url)
     name = options.filename or unquote(urlsplit(download.url).path).rpartition("/")[2]
     file = File(download.body, download.content_type, download.url)
-    return await add_file(call, file, options.model_copy(update={"filename": name}), restore=restore)
+    return await add_file(ctx, file, options.model_copy(update={"filename": name}), restore=restore)
 
 
-async def add_document_from_url(call: Call, url: str, title: str | None = None) -> DocumentAddition:
+async def add_document_from_url(ctx: RequestContext, url: str, title: str | None = None) -> DocumentAddition:
     """For what is added without being asked for, so a document that the user has deleted stays deleted."""
-    return await _add_download(call, url, DocumentOptions(title=one_line(title or "")), restore=False)
+    return await _add_download(ctx, url, DocumentOptions(title=one_line(title or "")), restore=False)
 
 
-async def add_document(call: Call, given: DocumentInput) -> DocumentAddition:
+async def add_document(ctx: RequestContext, given: DocumentInput) -> DocumentAddition:
     if [given.text, given.base64, given.url].count(None) != 2:
         raise BadInput("Give exactly one of `text`, `base64` and `url`.")
     if given.url is not None:
-        return await _add_download(call, given.url, given, restore=True)
+        return await _add_download(ctx, given.url, given, restore=True)
     if given.text is not None:
         # Text that was taken out of a PDF may still come under that file's name.
         is_plain = (given.filename or "").lower().endswith((".txt", ".text"))
         file = File(given.text.encode(errors="replace"), "text/plain" if is_plain else "text/markdown")
-        return await add_file(call, file, given.model_copy(update={"encoding": "utf-8"}))
+        return await add_file(ctx, file, given.model_copy(update={"encoding": "utf-8"}))
     try:
         data = base64.b64decode("".join((given.base64 or "").split()), validate=True)
     except ValueError:
         raise BadInput("`base64` is not Base64. Give the file's bytes in it, or plain text in `text`.") from None
-    return await add_file(call, File(data), given)
+    return await add_file(ctx, File(data), given)

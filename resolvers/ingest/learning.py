@@ -8,14 +8,14 @@ from ...model.learning import ClassedResult, Learned, WebResult, WebSearchInput
 from ...model.volatile import Task, TaskInput, VolatileInput
 from ...sources.addresses import web_url
 from ...sources.search_results import NEWS_SITES, WEATHER_SITES, classify, is_on, site_of, weather_place
-from ..core.context import Call
+from ..core.context import RequestContext
 from ..volatile.refreshing import feeds_of
 from ..volatile.stored_settings import effective
-from ..volatile.tasks import add_task, note_wanted
+from ..volatile.tasks import add_task, mark_task_read
 from ..volatile.volatile import store_volatile
 from .adding import add_document_from_url
 
-MOST_DOCUMENTS = 5
+MAX_DOCUMENTS = 5
 CACHED_CHARACTERS = 8000
 
 
@@ -34,9 +34,11 @@ def _prefetch(query: str, url: httpx.URL, feeds: dict[str, str]) -> TaskInput | 
     return None
 
 
-class _Lesson:
-    def __init__(self, call: Call, given: WebSearchInput, feeds: dict[str, str], more_sites: list[str]) -> None:
-        self.call, self.given, self.feeds, self.more_sites = call, given, feeds, more_sites
+class _Learner:
+    def __init__(
+        self, ctx: RequestContext, given: WebSearchInput, feeds: dict[str, str], more_sites: list[str]
+    ) -> None:
+        self.ctx, self.given, self.feeds, self.more_sites = ctx, given, feeds, more_sites
         self.tasks: list[Task] = []
         self.downloads = 0
 
@@ -62,29 +64,29 @@ class _Lesson:
 
     async def _save(self, result: WebResult) -> DocumentAddition:
         self.downloads += 1
-        if self.downloads > MOST_DOCUMENTS:
-            raise LimitExceeded(f"One search saves {MOST_DOCUMENTS} PDFs. Add this one as a document, by its address.")
-        return await add_document_from_url(self.call, result.url, result.title)
+        if self.downloads > MAX_DOCUMENTS:
+            raise LimitExceeded(f"One search saves {MAX_DOCUMENTS} PDFs. Add this one as a document, by its address.")
+        return await add_document_from_url(self.ctx, result.url, result.title)
 
     async def _cache(self, result: WebResult) -> None:
         text = "\n".join(filter(None, (result.title, result.content))).strip()[:CACHED_CHARACTERS]
         data = {"url": result.url, "title": result.title, "query": self.given.query}
         fields = {"namespace": "web", "key": result.url, "content": text or result.url, "data": data}
-        record = VolatileInput.checked(fields | {"ttl_seconds": self.given.volatile_ttl})
-        await store_volatile(self.call, record, "search", about=self.given.query)
+        record = VolatileInput.parse(fields | {"ttl_seconds": self.given.volatile_ttl})
+        await store_volatile(self.ctx, record, "search", about=self.given.query)
 
     async def _register(self, url: httpx.URL) -> None:
         if wanted := _prefetch(self.given.query, url, self.feeds):
-            if task := await add_task(self.call, wanted, replace=False):
+            if task := await add_task(self.ctx, wanted, replace=False):
                 self.tasks.append(task)
-            note_wanted(self.call, wanted.namespace, wanted.key)
+            mark_task_read(self.ctx, wanted.namespace, wanted.key)
 
 
-async def learn_from_search(call: Call, given: WebSearchInput) -> Learned:
-    call.require_writable()
-    feeds = {name: site for name, feed in (await feeds_of(call)).items() if (site := _site(feed.value))}
-    more_sites = (await effective(call.services, call.user_id, "learning.ephemeral_sites")).value
-    lesson = _Lesson(call, given, feeds, [*more_sites, *feeds.values()])
+async def learn_from_search(ctx: RequestContext, given: WebSearchInput) -> Learned:
+    ctx.require_writable()
+    feeds = {name: site for name, feed in (await feeds_of(ctx)).items() if (site := _site(feed.value))}
+    more_sites = (await effective(ctx.services, ctx.user_id, "learning.ephemeral_sites")).value
+    lesson = _Learner(ctx, given, feeds, [*more_sites, *feeds.values()])
     classed: dict[str, ClassedResult] = {}
     for result in given.results:
         if result.url not in classed:

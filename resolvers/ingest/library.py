@@ -6,7 +6,7 @@ from ...model.base import Json
 from ...model.document import Document
 from ...model.errors import BadInput, NotFound, quoted
 from ...model.filters import any_value
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.query import DeletedFilter
 from ...model.rows import Row
 from ...model.times import parse_time
@@ -14,12 +14,12 @@ from ...policy.rewrite import scope_by_id, scope_of
 from ...stores.hits import Hit
 from ...stores.index import PAGE
 from ...stores.records import Path, Record, RecordWrite
-from ..access.views import open_view, shown
-from ..commit.apply import Change, RowChange, apply
+from ..access.views import open_view, redact_and_audit
+from ..commit.apply import ChangeSet, RowChange, apply
 from ..commit.approval_gate import with_its_effects
 from ..commit.confirmations import Confirmation, Outcome, Preview, ask
 from ..commit.revisions import DELETION_FIELDS, deletion_of, next_version
-from ..core.context import Call
+from ..core.context import RequestContext
 
 DELETE, RESTORE = "delete_document", "restore_document"
 
@@ -29,98 +29,103 @@ def documents_path(user_id: str) -> Path:
 
 
 async def list_documents(
-    call: Call, deleted: DeletedFilter = DeletedFilter.exclude, limit: int | None = None, offset: int = 0
+    ctx: RequestContext, deleted: DeletedFilter = DeletedFilter.exclude, limit: int | None = None, offset: int = 0
 ) -> list[Document]:
     """Newest first."""
     found = [
-        Document.model_validate(each.data)
-        for each in await call.services.records.children(documents_path(call.user_id))
+        Document.model_validate(each.data) for each in await ctx.services.records.children(documents_path(ctx.user_id))
     ]
     if deleted is not DeletedFilter.include:
         found = [each for each in found if bool(each.deleted_at) == (deleted is DeletedFilter.only)]
     return sorted(found, key=lambda each: parse_time(each.created_at), reverse=True)[offset:][:limit]
 
 
-async def find_document(call: Call, id: str) -> Document | None:
-    record = await call.services.records.get((*documents_path(call.user_id), id))
+async def find_document(ctx: RequestContext, id: str) -> Document | None:
+    record = await ctx.services.records.get((*documents_path(ctx.user_id), id))
     return Document.model_validate(record.data) if record else None
 
 
-async def passages_of(call: Call, id: str, limit: int, offset: int = 0) -> list[Row]:
+async def passages_of(ctx: RequestContext, id: str, limit: int, offset: int = 0) -> list[Row]:
     """In the document's order."""
-    view = await open_view(call)
-    scope = scope_of(view, Kind.MEMORY, any_value("document_id", [id]))
-    if offset + limit > (most := call.services.limits.max_results):
-        raise BadInput(f"`offset` and `limit` may add up to {most:,}.")
-    return shown(call, view, Kind.MEMORY, await call.services.index.select(scope, limit=limit, offset=offset))
+    view = await open_view(ctx)
+    scope = scope_of(view, Collection.MEMORY, any_value("document_id", [id]))
+    if offset + limit > (maximum := ctx.services.limits.max_results):
+        raise BadInput(f"`offset` and `limit` may add up to {maximum:,}.")
+    return redact_and_audit(
+        ctx, view, Collection.MEMORY, await ctx.services.index.select(scope, limit=limit, offset=offset)
+    )
 
 
-async def _record(call: Call, id: str) -> Record:
-    if record := await call.services.records.get((*documents_path(call.user_id), id)):
+async def _record(ctx: RequestContext, id: str) -> Record:
+    if record := await ctx.services.records.get((*documents_path(ctx.user_id), id)):
         return record
     raise NotFound(f"There is no document {id}. List the documents to get their ids.")
 
 
-async def _moving(call: Call, record: Record, vectors: bool = True) -> list[Hit]:
+async def _moving(ctx: RequestContext, record: Record, vectors: bool = True) -> list[Hit]:
     """The passages that would be deleted or restored with it. One that was deleted by itself stays deleted."""
     deleted_at = record.data.get("deleted_at")
-    scope = scope_by_id(await open_view(call), Kind.MEMORY, DeletedFilter.only if deleted_at else DeletedFilter.exclude)
-    hits = call.services.index.scan(scope.narrowed(any_value("document_id", [record.id])), vectors=vectors)
+    scope = scope_by_id(
+        await open_view(ctx), Collection.MEMORY, DeletedFilter.only if deleted_at else DeletedFilter.exclude
+    )
+    hits = ctx.services.index.scan(scope.narrowed(any_value("document_id", [record.id])), vectors=vectors)
     return [hit async for hit in hits if hit.row().get("deleted_at") == deleted_at]
 
 
-async def _deletion(call: Call, record: Record, reason: str | None) -> Change:
-    hits = await _moving(call, record)
-    rows = await asyncio.to_thread(lambda: [deletion_of(call, Kind.MEMORY, hit, reason) for hit in hits])
-    marked = RecordWrite(record.path, record.data | {"deleted_at": call.timestamp}, record.revision)
-    return Change(call.user_id, DELETE, rows, [marked], reason)
+async def _deletion(ctx: RequestContext, record: Record, reason: str | None) -> ChangeSet:
+    hits = await _moving(ctx, record)
+    rows = await asyncio.to_thread(lambda: [deletion_of(ctx, Collection.MEMORY, hit, reason) for hit in hits])
+    marked = RecordWrite(record.path, record.data | {"deleted_at": ctx.timestamp}, record.revision)
+    return ChangeSet(ctx.user_id, DELETE, rows, [marked], reason)
 
 
-async def restoration(call: Call, record: Record, values: Json | None = None) -> Change:
+async def restoration(ctx: RequestContext, record: Record, values: Json | None = None) -> ChangeSet:
     """`values` are set on each passage in the same write."""
-    hits, values = await _moving(call, record), dict.fromkeys(DELETION_FIELDS) | (values or {})
+    hits, values = await _moving(ctx, record), dict.fromkeys(DELETION_FIELDS) | (values or {})
 
     def restored(hit: Hit) -> RowChange:
-        return RowChange(Kind.MEMORY, hit.row(), next_version(call, Kind.MEMORY, hit.row(), values), hit.vector)
+        return RowChange(
+            Collection.MEMORY, hit.row(), next_version(ctx, Collection.MEMORY, hit.row(), values), hit.vector
+        )
 
     rows = await asyncio.to_thread(lambda: [restored(hit) for hit in hits])
     unmarked = {name: value for name, value in record.data.items() if name != "deleted_at"}
-    return Change(call.user_id, RESTORE, rows, [RecordWrite(record.path, unmarked, record.revision)])
+    return ChangeSet(ctx.user_id, RESTORE, rows, [RecordWrite(record.path, unmarked, record.revision)])
 
 
-async def _ask(call: Call, action: str, id: str, reason: str | None = None) -> Confirmation:
-    record, deleting = await _record(call, id), action == DELETE
+async def _ask(ctx: RequestContext, action: str, id: str, reason: str | None = None) -> Confirmation:
+    record, deleting = await _record(ctx, id), action == DELETE
     if deleting == ("deleted_at" in record.data):
         raise BadInput(f"Document {id} is {'already deleted' if deleting else 'not deleted'}.")
-    ids, view, related = [hit.id for hit in await _moving(call, record, False)], await open_view(call), set[str]()
+    ids, view, related = [hit.id for hit in await _moving(ctx, record, False)], await open_view(ctx), set[str]()
     for start in range(0, len(ids), PAGE):
-        scope = scope_of(view, Kind.RELATIONSHIP, any_value("memory_ids", ids[start : start + PAGE]))
-        related |= {hit.id async for hit in call.services.index.scan(scope)}
+        scope = scope_of(view, Collection.RELATIONSHIP, any_value("memory_ids", ids[start : start + PAGE]))
+        related |= {hit.id async for hit in ctx.services.index.scan(scope)}
     preview = Preview(relationships_count=len(related), will_orphan=sorted(related) if deleting else [])
     what = f"the document {quoted(record.data['title'])} and its {len(ids):,} passage{'s' * (len(ids) != 1)}"
     question = f"Delete {what}? It can be restored."
     if not deleting:
-        question, preview = await with_its_effects(call, await restoration(call, record), f"Restore {what}?", preview)
-    return await ask(call, action, {"action": action, "document_id": id, "reason": reason}, question, preview)
+        question, preview = await with_its_effects(ctx, await restoration(ctx, record), f"Restore {what}?", preview)
+    return await ask(ctx, action, {"action": action, "document_id": id, "reason": reason}, question, preview)
 
 
-async def delete_document(call: Call, id: str, reason: str | None = None) -> Confirmation:
+async def delete_document(ctx: RequestContext, id: str, reason: str | None = None) -> Confirmation:
     """Only asks. `confirm` deletes."""
-    return await _ask(call, DELETE, id, reason)
+    return await _ask(ctx, DELETE, id, reason)
 
 
-async def restore_document(call: Call, id: str) -> Confirmation:
+async def restore_document(ctx: RequestContext, id: str) -> Confirmation:
     """Only asks. `confirm` restores."""
-    return await _ask(call, RESTORE, id)
+    return await _ask(ctx, RESTORE, id)
 
 
-async def confirm_document_change(call: Call, payload: Json, consume: RecordWrite) -> Outcome:
-    record, action = await _record(call, payload["document_id"]), payload["action"]
+async def confirm_document_change(ctx: RequestContext, payload: Json, consume: RecordWrite) -> Outcome:
+    record, action = await _record(ctx, payload["document_id"]), payload["action"]
     name, state = quoted(record.data["title"]), "deleted" if action == DELETE else "restored"
     if (action == DELETE) == ("deleted_at" in record.data):
-        await call.services.records.commit([consume])
+        await ctx.services.records.commit([consume])
         return Outcome(success=False, message=f"The document {name} is already {state}.", action=action)
-    change = await (_deletion(call, record, payload["reason"]) if action == DELETE else restoration(call, record))
+    change = await (_deletion(ctx, record, payload["reason"]) if action == DELETE else restoration(ctx, record))
     change.records.append(consume)
-    await apply(call, change)
+    await apply(ctx, change)
     return Outcome(success=True, message=f"The document {name} is {state}, with its passages.", action=action)

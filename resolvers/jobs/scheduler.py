@@ -9,16 +9,16 @@ from datetime import timedelta
 
 import structlog
 
-from ...model.actor import Caller
+from ...model.actor import Actor
 from ...model.base import Json
 from ...model.errors import RateLimited, RememberError, Unavailable
 from ...model.times import format_time, parse_time
 from ...model.volatile import FetchInput
-from ...stores.records import LostRace, Record, RecordWrite
+from ...stores.records import Record, RecordWrite, WriteConflict
 from ..commit.reminders import REMINDERS, send_reminder
 from ..commit.task_schedules import TASKS, replanned
-from ..core.context import Call
-from ..core.notifications import notice
+from ..core.context import RequestContext
+from ..core.notifications import notification_write
 from ..core.services import Services
 from ..volatile.refreshing import keep_reading, read_source
 from ..volatile.volatile import note_failure
@@ -30,38 +30,38 @@ SWEEP_SECONDS = 300
 USERS_AT_ONCE = 8
 LAPSE = timedelta(days=14)
 RETRY = timedelta(minutes=15)
-MOST_ATTEMPTS = 3
+MAX_ATTEMPTS = 3
 
 
-async def _lapse(call: Call, task: Record) -> None:
+async def _lapse(ctx: RequestContext, task: Record) -> None:
     namespace, key = task.data["namespace"], task.data["key"]
     message = f"The scheduled refresh of {namespace} for {key} has ended: nobody read it for {LAPSE.days} days."
-    told = notice(call.user_id, "task_lapsed", message, call.timestamp, namespace=namespace, key=key)
-    await call.services.records.commit([RecordWrite(task.path, None, task.revision), told])
+    told = notification_write(ctx.user_id, "task_lapsed", message, ctx.timestamp, namespace=namespace, key=key)
+    await ctx.services.records.commit([RecordWrite(task.path, None, task.revision), told])
 
 
-async def _run_task(call: Call, task: Record) -> None:
+async def _run_task(ctx: RequestContext, task: Record) -> None:
     """The claim plans another attempt, which stands if the source is down or this process dies."""
-    records, data = call.services.records, task.data
-    if call.now - parse_time(data.get("unread_since", call.timestamp)) >= LAPSE:
-        await _lapse(call, task)
+    records, data = ctx.services.records, task.data
+    if ctx.now - parse_time(data.get("unread_since", ctx.timestamp)) >= LAPSE:
+        await _lapse(ctx, task)
         return
-    claim = {"unread_since": call.timestamp} | replanned(data, call.now) | {"last_run_at": call.timestamp}
-    if data["attempts"] + 1 < MOST_ATTEMPTS and call.now + RETRY < parse_time(claim["next_run_at"]):
-        claim |= {"attempts": data["attempts"] + 1, "next_run_at": format_time(call.now + RETRY)}
+    claim = {"unread_since": ctx.timestamp} | replanned(data, ctx.now) | {"last_run_at": ctx.timestamp}
+    if data["attempts"] + 1 < MAX_ATTEMPTS and ctx.now + RETRY < parse_time(claim["next_run_at"]):
+        claim |= {"attempts": data["attempts"] + 1, "next_run_at": format_time(ctx.now + RETRY)}
     await records.put(task.path, claim, task.revision)
 
     given, fault = FetchInput.model_validate(data, extra="ignore"), None
     try:
-        await keep_reading(call, given, await read_source(call, given), task.path)
+        await keep_reading(ctx, given, await read_source(ctx, given), task.path)
     except RememberError as error:
         fault = error
-        await note_failure(call, given.namespace, given.key, error.message)
+        await note_failure(ctx, given.namespace, given.key, error.message)
 
     def finished(current: Json | None) -> Json | None:
-        if not current or current.get("last_run_at") != call.timestamp:
+        if not current or current.get("last_run_at") != ctx.timestamp:
             return current
-        planned = current if isinstance(fault, Unavailable | RateLimited) else replanned(current, call.now)
+        planned = current if isinstance(fault, Unavailable | RateLimited) else replanned(current, ctx.now)
         return planned | {"last_error": fault and fault.message}
 
     await records.update(task.path, finished)
@@ -71,18 +71,18 @@ async def _work_off(
     services: Services,
     find: Callable[[str], Awaitable[list[Record]]],
     field: str,
-    work: Callable[[Call, Record], Awaitable[None]],
+    work: Callable[[RequestContext, Record], Awaitable[None]],
 ) -> None:
     """One user's items go one at a time, and a fault in one item does not hold up another."""
-    turns = asyncio.Semaphore(USERS_AT_ONCE)
+    slots = asyncio.Semaphore(USERS_AT_ONCE)
 
     async def for_user(user_id: str, items: list[Record]) -> int:
         done = 0
-        async with turns:
+        async with slots:
             for item in items:
                 try:
-                    await work(Call(services, Caller(user_id)), item)
-                except LostRace:
+                    await work(RequestContext(services, Actor(user_id)), item)
+                except WriteConflict:
                     pass
                 except Exception:
                     structlog.get_logger().exception("scheduled work failed", collection=item.path[-2])

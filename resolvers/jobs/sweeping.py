@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 
 from ...model.times import format_time, parse_time
-from ...stores.records import LostRace, Record, RecordStore, RecordWrite
+from ...stores.records import Record, RecordStore, RecordWrite, WriteConflict
 from ..core.services import Services
 
 PAGE = 32  # Firestore counts what a commit deletes toward its 10 MiB, and a record may have 256 KiB.
@@ -32,7 +32,7 @@ async def sweep(services: Services) -> None:
     now, records = services.clock(), services.records
     for find in EXPIRING:
         # A record that was renewed meanwhile, or another process that is sweeping, ends this collection's turn.
-        with suppress(LostRace):
+        with suppress(WriteConflict):
             while found := await find(records, through_second_of(now)):
                 over = [each for each in found if parse_time(each.data["expires_at"]) <= now]
                 if over:

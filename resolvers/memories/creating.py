@@ -7,15 +7,15 @@ import orjson
 from ...model.base import Json
 from ...model.errors import BadInput, quoted
 from ...model.memory import MemoryInput
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.rows import Row, embedded_text, make_row, to_vector
 from ...model.times import parse_time
 from ...stores.records import RecordWrite, retrying
-from ..access.location import captured, captured_timezone, storable
+from ..access.location import apply_location_privacy, location_to_store, timezone_to_store
 from ..access.views import preferences_of
-from ..commit.apply import Change, RowChange, apply, require_batch_fits, require_text_fits
+from ..commit.apply import ChangeSet, RowChange, apply, require_batch_fits, require_text_fits
 from ..commit.revisions import new_row_fields
-from ..core.context import Call
+from ..core.context import RequestContext
 from ..core.embedding import row_vectors
 from ..query.lookup import not_found, own_memories
 from ..templates.suggesting import SKIP
@@ -25,61 +25,61 @@ from .idempotency import read_keys
 NOT_STORED = {"vector", "idempotency_key", "skip_template_suggestion"}
 
 
-def require_texts_fit(call: Call, fields: Json) -> None:
-    require_text_fits(call, "content", fields.get("content") or "")
+def require_texts_fit(ctx: RequestContext, fields: Json) -> None:
+    require_text_fits(ctx, "content", fields.get("content") or "")
     if fields.get("structured_content"):
-        require_text_fits(call, "structured_content", orjson.dumps(fields["structured_content"]))
+        require_text_fits(ctx, "structured_content", orjson.dumps(fields["structured_content"]))
 
 
-async def require_undeleted(call: Call, ids: Sequence[str], attempt: str) -> None:
-    rows = await own_memories(call, ids)
+async def require_undeleted(ctx: RequestContext, ids: Sequence[str], attempt: str) -> None:
+    rows = await own_memories(ctx, ids)
     for id in ids:
         if id not in rows:
-            raise not_found(Kind.MEMORY, id)
+            raise not_found(Collection.MEMORY, id)
         if "deleted_at" in rows[id]:
             raise BadInput(f"Cannot {attempt}: memory {id} is deleted. Restore it first.")
 
 
-async def _new_rows(call: Call, inputs: Sequence[MemoryInput]) -> list[Row]:
-    preferences = await preferences_of(call, call.user_id)
-    place, timezone = captured(call, preferences.location), captured_timezone(call, preferences.location)
+async def _new_rows(ctx: RequestContext, inputs: Sequence[MemoryInput]) -> list[Row]:
+    preferences = await preferences_of(ctx, ctx.user_id)
+    place, timezone = location_to_store(ctx, preferences.location), timezone_to_store(ctx, preferences.location)
     rows = []
     for each in inputs:
         fields = each.model_dump(exclude_none=True, exclude=NOT_STORED)
-        require_texts_fit(call, fields)
-        fields = storable(call, fields, preferences.location)
+        require_texts_fit(ctx, fields)
+        fields = apply_location_privacy(ctx, fields, preferences.location)
         if "location" not in each.model_fields_set:
             fields["location"] = place
         if timezone:
             fields["context"] = {"timezone": timezone, **fields.get("context", {})}
-        if each.expires_at and parse_time(each.expires_at) <= call.now:
-            call.warn("`expires_at` has passed, so the memory is stored but is in no search or list.")
-        fields = {"trust": preferences.privacy.default_trust_level, **fields, **new_row_fields(call)}
-        fields |= await template_values(call, fields)
-        rows.append(make_row(Kind.MEMORY, fields))
+        if each.expires_at and parse_time(each.expires_at) <= ctx.now:
+            ctx.warn("`expires_at` has passed, so the memory is stored but is in no search or list.")
+        fields = {"trust": preferences.privacy.default_trust_level, **fields, **new_row_fields(ctx)}
+        fields |= await template_values(ctx, fields)
+        rows.append(make_row(Collection.MEMORY, fields))
     return rows
 
 
-async def create_memories(call: Call, inputs: Sequence[MemoryInput]) -> list[Row]:
+async def create_memories(ctx: RequestContext, inputs: Sequence[MemoryInput]) -> list[Row]:
     """A row for each input, in order. An input whose key has been used gets the memory that was made then."""
-    call.require_writable()
-    require_batch_fits(call, len(inputs))
+    ctx.require_writable()
+    require_batch_fits(ctx, len(inputs))
     given_keys = list({each.idempotency_key for each in inputs if each.idempotency_key})
 
     async def attempt() -> list[Row]:
-        keys = await read_keys(call, given_keys)
+        keys = await read_keys(ctx, given_keys)
         by_key = dict(keys.made)
         answer, new, claims = [], [], []
-        for each, row in zip(inputs, await _new_rows(call, inputs), strict=True):
+        for each, row in zip(inputs, await _new_rows(ctx, inputs), strict=True):
             key = each.idempotency_key
             answer.append(by_key.setdefault(key, row) if key else row)
             if answer[-1] is row:
                 new.append((each, row))
-                claims += [keys.claim(call, key, row["id"])] if key else []
+                claims += [keys.claim(ctx, key, row["id"])] if key else []
             elif answer[-1]["content"] != row["content"]:
-                call.warn(f"The key {quoted(key)} has made a memory with other text, so this text was not stored.")
+                ctx.warn(f"The key {quoted(key)} has made a memory with other text, so this text was not stored.")
         if new:
-            await _store(call, new, claims)
+            await _store(ctx, new, claims)
         return [
             row | {SKIP: True} if each.skip_template_suggestion else row
             for each, row in zip(inputs, answer, strict=True)
@@ -88,9 +88,9 @@ async def create_memories(call: Call, inputs: Sequence[MemoryInput]) -> list[Row
     return await retrying(attempt)
 
 
-async def _store(call: Call, new: list[tuple[MemoryInput, Row]], claims: list[RecordWrite]) -> None:
-    await require_undeleted(call, [each.supersedes for each, _ in new if each.supersedes], "supersede")
+async def _store(ctx: RequestContext, new: list[tuple[MemoryInput, Row]], claims: list[RecordWrite]) -> None:
+    await require_undeleted(ctx, [each.supersedes for each, _ in new if each.supersedes], "supersede")
     brought = [None if each.vector is None else to_vector(each.vector) for each, _ in new]
-    vectors = await row_vectors(call.services, [embedded_text(Kind.MEMORY, row) for _, row in new], brought)
-    rows = [RowChange(Kind.MEMORY, None, row, vector) for (_, row), vector in zip(new, vectors, strict=True)]
-    await apply(call, Change(call.user_id, "create_memory", rows, claims))
+    vectors = await row_vectors(ctx.services, [embedded_text(Collection.MEMORY, row) for _, row in new], brought)
+    rows = [RowChange(Collection.MEMORY, None, row, vector) for (_, row), vector in zip(new, vectors, strict=True)]
+    await apply(ctx, ChangeSet(ctx.user_id, "create_memory", rows, claims))

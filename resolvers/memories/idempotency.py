@@ -8,9 +8,9 @@ from datetime import timedelta
 from ...model.errors import Conflict, quoted
 from ...model.rows import Row
 from ...model.times import format_time, parse_time
-from ...stores.records import LostRace, Path, Record, RecordWrite, unchanged_since
+from ...stores.records import Path, Record, RecordWrite, WriteConflict, unchanged_since
 from ..commit.confirmations import is_open
-from ..core.context import Call
+from ..core.context import RequestContext
 from ..query.lookup import own_memories
 
 KEY_LIFE = timedelta(days=7)
@@ -29,22 +29,22 @@ class Keys:
     records: dict[str, Record | None]
     made: dict[str, Row]
 
-    def claim(self, call: Call, key: str, memory_id: str) -> RecordWrite:
-        data = {"memory_id": memory_id, "created_at": call.timestamp, "expires_at": format_time(call.now + KEY_LIFE)}
-        return RecordWrite(key_path(call.user_id, key), data, unchanged_since(self.records[key]))
+    def claim(self, ctx: RequestContext, key: str, memory_id: str) -> RecordWrite:
+        data = {"memory_id": memory_id, "created_at": ctx.timestamp, "expires_at": format_time(ctx.now + KEY_LIFE)}
+        return RecordWrite(key_path(ctx.user_id, key), data, unchanged_since(self.records[key]))
 
 
-async def read_keys(call: Call, keys: Sequence[str]) -> Keys:
-    found = await call.services.records.get_many([key_path(call.user_id, key) for key in keys]) if keys else []
+async def read_keys(ctx: RequestContext, keys: Sequence[str]) -> Keys:
+    found = await ctx.services.records.get_many([key_path(ctx.user_id, key) for key in keys]) if keys else []
     records = dict(zip(keys, found, strict=True))
-    in_use = {key: record.data for key, record in records.items() if record and is_open(call, record)}
-    rows, made = await own_memories(call, [data["memory_id"] for data in in_use.values()]), {}
+    in_use = {key: record.data for key, record in records.items() if record and is_open(ctx, record)}
+    rows, made = await own_memories(ctx, [data["memory_id"] for data in in_use.values()]), {}
     for key, data in in_use.items():
         id = data["memory_id"]
         if id in rows and "deleted_at" in rows[id]:
             raise Conflict(f"The key {quoted(key)} made memory {id}, which is deleted. Restore it, or use a new key.")
         if id in rows:
             made[key] = rows[id]
-        elif call.now < parse_time(data["created_at"]) + ARRIVES_WITHIN:
-            raise LostRace
+        elif ctx.now < parse_time(data["created_at"]) + ARRIVES_WITHIN:
+            raise WriteConflict
     return Keys(records, made)

@@ -13,8 +13,8 @@ from ...stores.records import Expect, Path, RecordWrite, retrying, unchanged_sin
 from ..access.locale import display_of
 from ..access.records import parse_preferences, preferences_path
 from ..access.views import preferences_of
-from ..commit.apply import Change, apply
-from ..core.context import Call
+from ..commit.apply import ChangeSet, apply
+from ..core.context import RequestContext
 from ..core.log_pagination import newest
 
 # What `preferences` gives beside the categories, so that its answer can be sent back as it is.
@@ -50,9 +50,9 @@ def change_history_path(user_id: str) -> Path:
     return (*preferences_path(user_id), "change_history")
 
 
-async def current_preferences(call: Call) -> Preferences:
+async def current_preferences(ctx: RequestContext) -> Preferences:
     """The caller's preferences as they apply to this request, whose locale fills in `display`."""
-    return (await preferences_of(call, call.user_id)).model_copy(update={"display": await display_of(call)})
+    return (await preferences_of(ctx, ctx.user_id)).model_copy(update={"display": await display_of(ctx)})
 
 
 def _by_path(partial: Json) -> Json:
@@ -71,7 +71,7 @@ def _checked(path: str, value: Any) -> Any:
         return None
     category, _, name = path.partition(".")
     try:
-        return _value_at(Preferences.checked({"user_id": "anyone", category: {name: value}}), path)
+        return _value_at(Preferences.parse({"user_id": "anyone", category: {name: value}}), path)
     except BadInput as error:
         raise BadInput(f"{quoted(value)} does not fit {error.message}. It means: {definition.description}") from None
 
@@ -95,54 +95,56 @@ def _sentence(path: str, old: Any, new: Any) -> str:
     return f"{path} stays {now}." if old == new else f"{path} changed from {was} to {now}."
 
 
-async def _set(call: Call, given: Json, reason: str | None, conversation_id: str | None) -> list[PreferenceChange]:
-    call.require_writable()
+async def _set(
+    ctx: RequestContext, given: Json, reason: str | None, conversation_id: str | None
+) -> list[PreferenceChange]:
+    ctx.require_writable()
     values = {path: _checked(path, value) for path, value in given.items()}
-    user_id = call.user_id
+    user_id = ctx.user_id
     about = {"user_id": user_id, "reason": reason, "conversation_id": conversation_id}
-    about |= {"changed_via": call.caller.channel, "timestamp": call.timestamp}
+    about |= {"changed_via": ctx.actor.channel, "timestamp": ctx.timestamp}
 
     async def attempt() -> list[PreferenceChange]:
-        record = await call.services.records.get(preferences_path(user_id))
-        stored = record.data if record else {"user_id": user_id, "created_at": call.timestamp}
-        changed = _with(stored, values) | {"updated_at": call.timestamp}
+        record = await ctx.services.records.get(preferences_path(user_id))
+        stored = record.data if record else {"user_id": user_id, "created_at": ctx.timestamp}
+        changed = _with(stored, values) | {"updated_at": ctx.timestamp}
         before, after = parse_preferences(user_id, stored), parse_preferences(user_id, changed)
         writes, changes = [RecordWrite(preferences_path(user_id), changed, unchanged_since(record))], []
         for path in values:
             id, old, new = ordered_id(), _value_at(before, path), _value_at(after, path)
             entry = about | {"path": path, "old_value": old, "new_value": new, "message": _sentence(path, old, new)}
-            changes.append(PreferenceChange.checked(entry | {"id": id}))
+            changes.append(PreferenceChange.parse(entry | {"id": id}))
             if old != new:
                 writes.append(RecordWrite((*change_history_path(user_id), id), entry, Expect.ABSENT))
-        await apply(call, Change(user_id, "update_preference", records=writes, reason=reason))
+        await apply(ctx, ChangeSet(user_id, "update_preference", records=writes, reason=reason))
         return changes
 
     return await retrying(attempt)
 
 
 async def update_preference(
-    call: Call, path: str, value: Any, reason: str | None = None, conversation_id: str | None = None
+    ctx: RequestContext, path: str, value: Any, reason: str | None = None, conversation_id: str | None = None
 ) -> PreferenceChange:
     """None returns the preference to its default."""
-    return (await _set(call, {path: value}, reason, conversation_id))[0]
+    return (await _set(ctx, {path: value}, reason, conversation_id))[0]
 
 
 async def update_preferences(
-    call: Call, partial: Json, reason: str | None = None, conversation_id: str | None = None
+    ctx: RequestContext, partial: Json, reason: str | None = None, conversation_id: str | None = None
 ) -> list[PreferenceChange]:
     """Changes all that are named, by category or by dotted path, or none of them."""
     if not (values := _by_path(partial)):
         raise BadInput('Name at least one preference, as in {"search": {"default_limit": 20}}.')
-    return await _set(call, values, reason, conversation_id)
+    return await _set(ctx, values, reason, conversation_id)
 
 
 async def preference_history(
-    call: Call, path: str | None = None, limit: int = 50, before: str | None = None
+    ctx: RequestContext, path: str | None = None, limit: int = 50, before: str | None = None
 ) -> list[PreferenceChange]:
     """Newest first."""
     if path is not None:
         definition_of(path)
     found = await newest(
-        call, change_history_path(call.user_id), limit, before, lambda each: path in (None, each["path"])
+        ctx, change_history_path(ctx.user_id), limit, before, lambda each: path in (None, each["path"])
     )
     return [PreferenceChange.model_validate(data) for data in found]

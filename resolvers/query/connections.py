@@ -9,14 +9,14 @@ from ...model.rows import Row
 from ...policy.rewrite import scope_by_id
 from ...policy.scope import Scope
 from ...stores.hits import Hit
-from ..access.views import shown
-from ..core.context import Call
-from .cursors import Key, Order, Place
+from ..access.views import redact_and_audit
+from ..core.context import RequestContext
+from .cursors import CursorPosition, Key, Order
 from .querying import scoped
 
 NEWEST_FIRST = (Sort("created_at", descending=True),)
 SLACK = 20
-MOST_LOOKS = 64
+MAX_LOOKS = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,35 +37,37 @@ def _beyond(sort: Sort, key: Key) -> Filter:
     return Condition(sort.path, Operator.GREATER_THAN, key[0])
 
 
-def _following(order: Order, place: Place) -> Filter:
+def _following(order: Order, position: CursorPosition) -> Filter:
     ways: list[Filter] = []
     tied: list[Filter] = []
-    for sort, key in zip(order.sort, place.keys, strict=True):
+    for sort, key in zip(order.sort, position.keys, strict=True):
         ways.append(And((*tied, _beyond(sort, key))))
         tied.append(Condition(sort.path, Operator.EQUAL, key[0]) if key else is_null(sort.path))
     return Or(tuple(ways))
 
 
-async def _made_whole(call: Call, scope: Scope, order: Order, place: Place) -> Place:
+async def _made_whole(ctx: RequestContext, scope: Scope, order: Order, position: CursorPosition) -> CursorPosition:
     """Takes the rest of a long text from its row. If that has changed, rows that begin alike may come again."""
-    if place.digest:
+    if position.digest:
         deleted = DeletedFilter.include if scope.view.is_owner else DeletedFilter.exclude
-        hits = await call.services.index.fetch(scope_by_id(scope.view, scope.kind, deleted), place.keys[-1])
+        hits = await ctx.services.index.fetch(scope_by_id(scope.view, scope.kind, deleted), position.keys[-1])
         for row in (hit.row() for hit in hits.values()):
-            if order.place_of(row, place.rank) == place:
-                return Place(order.keys_of(row), place.rank)
-    return place
+            if order.position_of(row, position.rank) == position:
+                return CursorPosition(order.keys_of(row), position.rank)
+    return position
 
 
-async def _sought(call: Call, scope: Scope, order: Order, place: Place, wanted: int) -> tuple[int, list[Hit]]:
+async def _sought(
+    ctx: RequestContext, scope: Scope, order: Order, position: CursorPosition, wanted: int
+) -> tuple[int, list[Hit]]:
     """The rows after a place, and how many come before them. It looks where the place last was, and then bisects.
 
     The answer comes from one read that has a row on each side of the place, so a write between looks cannot spoil it.
     """
-    size, start, low, high = wanted + 2 * SLACK, max(place.rank - SLACK, 0), 0, None
-    for _ in range(MOST_LOOKS):
-        hits = await call.services.index.select(scope, limit=size, offset=start, sort=order.sort)
-        passed = next((number for number, hit in enumerate(hits) if order.follows(hit.row(), place)), len(hits))
+    size, start, low, high = wanted + 2 * SLACK, max(position.rank - SLACK, 0), 0, None
+    for _ in range(MAX_LOOKS):
+        hits = await ctx.services.index.select(scope, limit=size, offset=start, sort=order.sort)
+        passed = next((number for number, hit in enumerate(hits) if order.follows(hit.row(), position)), len(hits))
         if start and not passed:
             low, high = low if low < start else 0, start
             start = (low + high) // 2
@@ -80,15 +82,15 @@ async def _sought(call: Call, scope: Scope, order: Order, place: Place, wanted: 
     raise Conflict("The list changed faster than its cursor could be followed. Try again.")
 
 
-async def page(call: Call, query: GetQuery, after: str | None, counted: bool) -> Page:
-    scope, index, wanted = await scoped(call, query), call.services.index, query.limit + 1
-    order = Order(call.user_id, scope.owner, query.kind, query.sort or NEWEST_FIRST)
-    place = order.place(after) if after else None
-    if place and not order.is_filterable:
-        before, hits = await _sought(call, scope, order, await _made_whole(call, scope, order, place), wanted)
+async def page(ctx: RequestContext, query: GetQuery, after: str | None, counted: bool) -> Page:
+    scope, index, wanted = await scoped(ctx, query), ctx.services.index, query.limit + 1
+    order = Order(ctx.user_id, scope.tenant, query.kind, query.sort or NEWEST_FIRST)
+    position = order.position(after) if after else None
+    if position and not order.is_filterable:
+        before, hits = await _sought(ctx, scope, order, await _made_whole(ctx, scope, order, position), wanted)
     else:
-        rest = scope.narrowed(place and _following(order, place))
+        rest = scope.narrowed(position and _following(order, position))
         before, hits = 0, await index.select(rest, limit=wanted, sort=order.sort)
-    rows = shown(call, scope.view, query.kind, hits[: query.limit])
-    cursors = [order.cursor(order.place_of(row, rank)) for rank, row in enumerate(rows, before + 1)]
+    rows = redact_and_audit(ctx, scope.view, query.kind, hits[: query.limit])
+    cursors = [order.cursor(order.position_of(row, rank)) for rank, row in enumerate(rows, before + 1)]
     return Page(rows, cursors, len(hits) == wanted, await index.count(scope) if counted else None)

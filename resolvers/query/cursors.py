@@ -15,7 +15,7 @@ from pydantic import Field, FiniteFloat, TypeAdapter
 
 from ...model.base import GRAPHQL_INT_MAX, Id, Time
 from ...model.errors import BadInput
-from ...model.properties import PROPERTIES, TEXT_TYPES, DataType, Kind
+from ...model.properties import PROPERTIES, TEXT_TYPES, Collection, DataType
 from ...model.query import Sort
 from ...model.rows import Row
 from ...model.times import parse_time
@@ -24,7 +24,7 @@ from ...stores.ranking.ordering import sort_key
 Key = tuple[Any, ...]
 
 CHECKSUM_BYTES = 6
-LONGEST_TEXT = 200
+MAX_TEXT_LENGTH = 200
 LAST_CHARACTER = "\U0010ffff"
 
 _PAYLOAD = TypeAdapter(tuple[list[list[Any]], Annotated[int, Field(ge=0, le=GRAPHQL_INT_MAX)], str])
@@ -38,7 +38,7 @@ _KEYS: dict[DataType, TypeAdapter[Any]] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class CursorPosition:
     """`rank` is how many rows lay up to here, as a guess for later. `digest` is set if a long text was cut short."""
 
     keys: tuple[Key, ...]
@@ -49,11 +49,11 @@ class Place:
 class Order:
     """One caller's sort of one tenant's rows. It ends with the id, so no two rows tie."""
 
-    def __init__(self, user_id: str, owner: str, kind: Kind, sort: Sequence[Sort]) -> None:
+    def __init__(self, user_id: str, tenant: str, collection: Collection, sort: Sequence[Sort]) -> None:
         paths = [each.path for each in sort]
         self.sort = tuple(sort[: paths.index("id") + 1]) if "id" in paths else (*sort, Sort("id"))
-        self.types = [PROPERTIES[kind][each.path].type for each in self.sort]
-        self._name = orjson.dumps([user_id, owner, kind, self.sort])
+        self.types = [PROPERTIES[collection][each.path].type for each in self.sort]
+        self._name = orjson.dumps([user_id, tenant, collection, self.sort])
 
     @property
     def is_filterable(self) -> bool:
@@ -63,32 +63,32 @@ class Order:
     def keys_of(self, row: Row) -> tuple[Key, ...]:
         return tuple(sort_key(type, row.get(each.path)) for each, type in zip(self.sort, self.types, strict=True))
 
-    def follows(self, row: Row, place: Place) -> bool:
-        for each, own, bound in zip(self.sort, self.keys_of(row), place.keys, strict=True):
+    def follows(self, row: Row, position: CursorPosition) -> bool:
+        for each, own, bound in zip(self.sort, self.keys_of(row), position.keys, strict=True):
             if own != bound:
                 return (own > bound) != each.descending
         return False
 
-    def place_of(self, row: Row, rank: int) -> Place:
+    def position_of(self, row: Row, rank: int) -> CursorPosition:
         whole = self.keys_of(row)
         short = tuple(
             _shortened(key, each.descending) if type in TEXT_TYPES else key
             for key, each, type in zip(whole, self.sort, self.types, strict=True)
         )
         digest = "" if short == whole else hashlib.sha256(orjson.dumps(whole)).hexdigest()[:16]
-        return Place(short, 0 if self.is_filterable else rank, digest)
+        return CursorPosition(short, 0 if self.is_filterable else rank, digest)
 
-    def cursor(self, place: Place) -> str:
-        payload = orjson.dumps([place.keys, place.rank, place.digest])
+    def cursor(self, position: CursorPosition) -> str:
+        payload = orjson.dumps([position.keys, position.rank, position.digest])
         return urlsafe_b64encode(self._checksum(payload) + payload).decode().rstrip("=")
 
-    def place(self, cursor: str) -> Place:
+    def position(self, cursor: str) -> CursorPosition:
         try:
             data = urlsafe_b64decode(f"{cursor}==")
             if data[:CHECKSUM_BYTES] == self._checksum(data[CHECKSUM_BYTES:]):
                 (*keys, id), rank, digest = _PAYLOAD.validate_json(data[CHECKSUM_BYTES:])
                 checked = [_checked(type, key) for type, key in zip(self.types[:-1], keys, strict=True)]
-                return Place((*checked, _ID.validate_python(id)), rank, digest)
+                return CursorPosition((*checked, _ID.validate_python(id)), rank, digest)
         except ValueError:
             pass
         raise BadInput(
@@ -106,7 +106,7 @@ def _checked(type: DataType, key: list[Any]) -> Key:
 
 def _shortened(key: Key, descending: bool) -> Key:
     """A long key gives way to one that comes just before all that begin as it does, so that no row is passed over."""
-    room = LONGEST_TEXT
+    room = MAX_TEXT_LENGTH
     for number, text in enumerate(key):
         if len(text) >= room:
             return (*key[:number], text[:room] + LAST_CHARACTER * descending)

@@ -3,22 +3,22 @@
 import numpy as np
 
 from ...model.errors import BadInput, NotFound
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.query import Anchor, Concepts, DeletedFilter, Move, Near
 from ...model.rows import Vector
 from ...policy.rewrite import scope_of
 from ...policy.view import View
-from ..core.context import Call
+from ..core.context import RequestContext
 from ..core.embedding import query_vectors, require_length, stored_dimensions
 
 
-class Locator:
+class QueryVectorResolver:
     """`kinds` are where an anchor that names no class is looked for."""
 
-    def __init__(self, call: Call, view: View, kinds: list[Kind], deleted: DeletedFilter) -> None:
-        self._services = call.services
+    def __init__(self, ctx: RequestContext, view: View, collections: list[Collection], deleted: DeletedFilter) -> None:
+        self._services = ctx.services
         self._view = view
-        self._kinds = kinds
+        self._collections = collections
         self._deleted = deleted
 
     async def vector(self, near: Near) -> Vector:
@@ -30,8 +30,8 @@ class Locator:
         return near.target
 
     async def _anchor(self, anchor: Anchor) -> Vector:
-        for kind in [anchor.kind] if anchor.kind else self._kinds:
-            scope = scope_of(self._view, kind, deleted=self._deleted)
+        for collection in [anchor.collection] if anchor.collection else self._collections:
+            scope = scope_of(self._view, collection, deleted=self._deleted)
             hit = (await self._services.index.fetch(scope, [anchor.id], vectors=True)).get(anchor.id)
             if hit and hit.vector is not None:
                 return hit.vector

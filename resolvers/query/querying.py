@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ...model.filters import any_value
-from ...model.properties import PROPERTIES, Kind
+from ...model.properties import PROPERTIES, Collection
 from ...model.query import (
     AggregateQuery,
     DeletedFilter,
@@ -24,10 +24,10 @@ from ...stores.hits import Group, Hit
 from ...stores.ranking.autocut import autocut
 from ...stores.ranking.ordering import sorted_hits
 from ...stores.ranking.statistics import group_label
-from ..access.audit import note_reading
-from ..access.views import open_view, shown
-from ..core.context import Call
-from .near import Locator
+from ..access.audit import audit_read
+from ..access.views import open_view, redact_and_audit
+from ..core.context import RequestContext
+from .near import QueryVectorResolver
 
 Found = tuple[Row, Hit]
 
@@ -38,48 +38,50 @@ class FoundGroup:
     members: list[Found]
 
 
-async def scoped(call: Call, query: Query) -> Scope:
-    return rewrite(await open_view(call, query.tenant), query)
+async def scoped(ctx: RequestContext, query: Query) -> Scope:
+    return rewrite(await open_view(ctx, query.tenant), query)
 
 
-async def _search(call: Call, scope: Scope, query: Query, search: Search, limit: int, vectors: bool) -> list[Hit]:
-    index = call.services.index
+async def _search(
+    ctx: RequestContext, scope: Scope, query: Query, search: Search, limit: int, vectors: bool
+) -> list[Hit]:
+    index = ctx.services.index
     if isinstance(search, Keyword):
         return await index.keyword(scope, search, limit=limit, vectors=vectors) if search.terms else []
-    locator = Locator(call, scope.view, [scope.kind], query.deleted)
+    resolver = QueryVectorResolver(ctx, scope.view, [scope.collection], query.deleted)
     if isinstance(search, Hybrid):
-        vector = await locator.vector(search.near) if search.near else None
+        vector = await resolver.vector(search.near) if search.near else None
         return await index.hybrid(scope, search, vector, limit=limit, vectors=vectors)
-    vector = await locator.vector(search)
+    vector = await resolver.vector(search)
     return await index.nearest(scope, vector, limit=limit, max_distance=search.max_distance, vectors=vectors)
 
 
-async def _page(call: Call, scope: Scope, query: GetQuery) -> list[Hit]:
+async def _page(ctx: RequestContext, scope: Scope, query: GetQuery) -> list[Hit]:
     if query.search is None:
         # Weaviate lists a whole class by id, and a filtered one in the order of insertion.
         sort = query.sort or ([Sort("id")] if query.where is None else [])
-        return await call.services.index.select(
+        return await ctx.services.index.select(
             scope, limit=query.limit, offset=query.offset, sort=sort, vectors=query.with_vectors
         )
-    hits = await _search(call, scope, query, query.search, query.offset + query.limit, query.with_vectors)
+    hits = await _search(ctx, scope, query, query.search, query.offset + query.limit, query.with_vectors)
     if query.autocut:
         ranks = [(hit.distance if isinstance(query.search, Near) else hit.score) or 0.0 for hit in hits]
         hits = hits[: autocut(ranks, query.autocut)]
-    return (sorted_hits(query.kind, hits, query.sort) if query.sort else hits)[query.offset :]
+    return (sorted_hits(query.collection, hits, query.sort) if query.sort else hits)[query.offset :]
 
 
-async def get(call: Call, query: GetQuery) -> list[Found]:
+async def get(ctx: RequestContext, query: GetQuery) -> list[Found]:
     """Each redacted row, with the hit that says how it ranked."""
-    scope = await scoped(call, query)
-    hits = await _page(call, scope, query) if query.offset + query.limit else []
-    return list(zip(shown(call, scope.view, query.kind, hits), hits, strict=True))
+    scope = await scoped(ctx, query)
+    hits = await _page(ctx, scope, query) if query.offset + query.limit else []
+    return list(zip(redact_and_audit(ctx, scope.view, query.collection, hits), hits, strict=True))
 
 
-async def get_groups(call: Call, query: GetQuery, by: GroupBy) -> list[FoundGroup]:
+async def get_groups(ctx: RequestContext, query: GetQuery, by: GroupBy) -> list[FoundGroup]:
     """Fills the groups from the page, in rank order."""
-    type = PROPERTIES[query.kind][by.path].type
+    type = PROPERTIES[query.collection][by.path].type
     groups: dict[str, list[Found]] = {}
-    for found in await get(call, query):
+    for found in await get(ctx, query):
         value = found[0].get(by.path)
         for each in dict.fromkeys(value) if isinstance(value, list) else [] if value is None else [value]:
             label = group_label(type, each)
@@ -87,33 +89,33 @@ async def get_groups(call: Call, query: GetQuery, by: GroupBy) -> list[FoundGrou
                 break
             if len(members := groups.setdefault(label, [])) < by.objects_per_group:
                 members.append(found)
-    call.count_rows(sum(len(members) - 1 for members in groups.values()))
+    ctx.count_rows(sum(len(members) - 1 for members in groups.values()))
     return [FoundGroup(label, members) for label, members in groups.items()]
 
 
-async def aggregate(call: Call, query: AggregateQuery) -> list[Group]:
-    scope = await scoped(call, query)
+async def aggregate(ctx: RequestContext, query: AggregateQuery) -> list[Group]:
+    scope = await scoped(ctx, query)
     if query.search:
         # Weaviate's own Aggregate drops the filter from a hybrid's keyword leg, so the search is always run first.
-        hits = await _search(call, scope, query, query.search, query.object_limit, vectors=False)
+        hits = await _search(ctx, scope, query, query.search, query.object_limit, vectors=False)
         scope = scope.narrowed(any_value("id", (hit.id for hit in hits)))
-    index = call.services.index
+    index = ctx.services.index
     groups = await index.aggregate(scope, statistics=query.statistics, group_by=query.group_by, limit=query.limit)
-    call.count_rows(len(groups))
-    note_reading(call, scope.view, [])
+    ctx.count_rows(len(groups))
+    audit_read(ctx, scope.view, [])
     return groups
 
 
-async def explore(call: Call, query: ExploreQuery) -> list[tuple[Kind, Hit]]:
+async def explore(ctx: RequestContext, query: ExploreQuery) -> list[tuple[Collection, Hit]]:
     """The caller's own memories and relationships, nearest first."""
-    view = await open_view(call)
-    vector = await Locator(call, view, list(Kind), DeletedFilter.exclude).vector(query.near)
+    view = await open_view(ctx)
+    vector = await QueryVectorResolver(ctx, view, list(Collection), DeletedFilter.exclude).vector(query.near)
     end, bound = query.offset + query.limit, query.near.max_distance
     found = [
-        (kind, hit)
-        for kind in Kind
-        for hit in await call.services.index.nearest(scope_of(view, kind), vector, limit=end, max_distance=bound)
+        (collection, hit)
+        for collection in Collection
+        for hit in await ctx.services.index.nearest(scope_of(view, collection), vector, limit=end, max_distance=bound)
     ]
     page = sorted(found, key=lambda pair: (pair[1].distance, pair[1].id))[query.offset : end]
-    call.count_rows(len(page))
+    ctx.count_rows(len(page))
     return page

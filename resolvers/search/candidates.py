@@ -7,20 +7,20 @@ from datetime import UTC, datetime, time, timedelta
 from statistics import fmean
 
 from ...model.filters import And, Condition, Filter, Operator, Or, any_value
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.rows import Row
 from ...policy.fields import redact
 from ...policy.rewrite import scope_of
 from ...policy.scope import Scope
 from ...stores.hits import Hit
 from ...stores.index import MemoryIndex
-from .dates import Days
+from .dates import DateRange
 from .question import Question
 
 TURNS_AROUND = 2
 TOLD_WITHIN = timedelta(days=8)
-MOST_LINKED = 200
-MOST_ON_LOOP = 100
+MAX_LINKED = 200
+MAX_ON_LOOP = 100
 
 
 @dataclass(slots=True)
@@ -29,7 +29,7 @@ class Candidate:
 
     hit: Hit
     row: Row
-    closeness: float | None
+    similarity: float | None
     bm25: float = 0.0
     why: dict[str, float] = field(default_factory=dict)
 
@@ -49,7 +49,7 @@ def best_first(candidates: Iterable[Candidate]) -> list[Candidate]:
     return sorted(candidates, key=lambda each: (-each.score, each.hit.id))
 
 
-def _made_around(days: Days) -> Filter:
+def _made_around(days: DateRange) -> Filter:
     start, end = (datetime.combine(day, time(), UTC) for day in (days.first, days.last))
     after = Condition("created_at", Operator.GREATER_THAN_EQUAL, start - timedelta(days=1))
     return And((after, Condition("created_at", Operator.LESS_THAN, end + TOLD_WITHIN)))
@@ -75,7 +75,7 @@ class Pool:
                 hits = await self._index.nearest(scope, self.question.vector, limit=limit, vectors=True)
                 near = await self._add(hits)
                 if len(hits) == depth:
-                    self.background = fmean(each.closeness or 0.0 for each in near[-depth // 10 :])
+                    self.background = fmean(each.similarity or 0.0 for each in near[-depth // 10 :])
             await self._add_keyword_matches(scope, limit)
 
     async def add_context(self, best: Sequence[Candidate]) -> None:
@@ -92,15 +92,17 @@ class Pool:
         ]
         related = [id for each in self.relationships for id in each["memory_ids"] if id not in self.candidates]
         if related:
-            places.append(any_value("id", related[:MOST_LINKED]))
+            places.append(any_value("id", related[:MAX_LINKED]))
         if places:
             await self.add_where(Or(tuple(places)))
 
     async def read_relationships(self, best: Sequence[Candidate]) -> None:
-        scope = scope_of(self._scope.view, Kind.RELATIONSHIP, any_value("memory_ids", (each.hit.id for each in best)))
-        self.relationships = [hit.row() for hit in await self._index.select(scope, limit=MOST_LINKED)]
+        scope = scope_of(
+            self._scope.view, Collection.RELATIONSHIP, any_value("memory_ids", (each.hit.id for each in best))
+        )
+        self.relationships = [hit.row() for hit in await self._index.select(scope, limit=MAX_LINKED)]
 
-    async def add_where(self, where: Filter, limit: int = MOST_LINKED) -> list[Candidate]:
+    async def add_where(self, where: Filter, limit: int = MAX_LINKED) -> list[Candidate]:
         with_vectors = self.question.vector is not None
         return await self._add(await self._index.select(self._scope.narrowed(where), limit=limit, vectors=with_vectors))
 
@@ -112,13 +114,13 @@ class Pool:
                 candidate.bm25 = hit.score or 0.0
 
     async def _add(self, hits: list[Hit]) -> list[Candidate]:
-        return await asyncio.to_thread(self._read, hits) if len(hits) > MOST_ON_LOOP else self._read(hits)
+        return await asyncio.to_thread(self._read, hits) if len(hits) > MAX_ON_LOOP else self._read(hits)
 
     def _read(self, hits: list[Hit]) -> list[Candidate]:
         asked, relevance = self.question.vector, self.question.relevance
         for hit in hits:
             if hit.id not in self.candidates:
-                closeness = None if asked is None or hit.vector is None else relevance.match(asked, hit.vector)
-                row = redact(self._scope.view, self._scope.kind, hit.row())
-                self.candidates[hit.id] = Candidate(hit, row, closeness)
+                similarity = None if asked is None or hit.vector is None else relevance.match(asked, hit.vector)
+                row = redact(self._scope.view, self._scope.collection, hit.row())
+                self.candidates[hit.id] = Candidate(hit, row, similarity)
         return [self.candidates[hit.id] for hit in hits]

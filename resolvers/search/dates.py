@@ -38,16 +38,16 @@ _MENTION = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Days:
+class DateRange:
     first: date
     last: date
 
-    def gap(self, other: "Days") -> int:
+    def gap(self, other: "DateRange") -> int:
         """The days between the two, or 0 if they overlap."""
         return max(0, (other.first - self.last).days, (self.first - other.last).days)
 
 
-def _whole(unit: str, day: date, steps: int = 0) -> Days:
+def _whole(unit: str, day: date, steps: int = 0) -> DateRange:
     """The day, week, month or year that is so many steps from the one that holds that day."""
     start, length = {
         "day": (day, relativedelta(days=1)),
@@ -55,10 +55,10 @@ def _whole(unit: str, day: date, steps: int = 0) -> Days:
         "month": (day.replace(day=1), relativedelta(months=1)),
         "year": (day.replace(month=1, day=1), relativedelta(years=1)),
     }[unit]
-    return Days(start + length * steps, start + length * (steps + 1) - timedelta(1))
+    return DateRange(start + length * steps, start + length * (steps + 1) - timedelta(1))
 
 
-def _calendar_days(match: re.Match[str], today: date) -> Iterator[Days]:
+def _calendar_days(match: re.Match[str], today: date) -> Iterator[DateRange]:
     day = match["day"] or match["day_after"]
     if not (day or match["year"] or match["lead"]):
         return  # "May", "March" and "April" are other words too.
@@ -73,15 +73,15 @@ def _calendar_days(match: re.Match[str], today: date) -> Iterator[Days]:
             yield _whole("day" if day else "month", date(year, month, int(day or 1)))
 
 
-def _stepped(period: str, step: int, today: date) -> Days:
+def _stepped(period: str, step: int, today: date) -> DateRange:
     if period != "weekend" and period not in WEEKDAYS:
         return _whole(period, today, step)
     ahead = WEEKDAYS.index("sunday" if period == "weekend" else period) - today.weekday()
     day = today + timedelta({-1: ahead % 7 - 7, 0: ahead, 1: ahead % 7 or 7}[step])
-    return Days(day - timedelta(period == "weekend"), day)
+    return DateRange(day - timedelta(period == "weekend"), day)
 
 
-def _days(match: re.Match[str], today: date) -> list[Days]:
+def _days(match: re.Match[str], today: date) -> list[DateRange]:
     if match["iso"]:
         return [_whole("day", date.fromisoformat(match["iso"]))]
     if match["month"]:
@@ -95,7 +95,7 @@ def _days(match: re.Match[str], today: date) -> list[Days]:
     return [_whole(match["unit"], today, -(NUMBERS.get(match["count"]) or int(match["count"])))]
 
 
-def mentions(text: str, today: date) -> Iterator[tuple[re.Match[str], list[Days]]]:
+def mentions(text: str, today: date) -> Iterator[tuple[re.Match[str], list[DateRange]]]:
     """Each date phrase of a text that is in lower case with single spaces."""
     for match in _MENTION.finditer(text):
         with suppress(ValueError, OverflowError):  # No such day, as with 31 June.
@@ -103,7 +103,7 @@ def mentions(text: str, today: date) -> Iterator[tuple[re.Match[str], list[Days]
                 yield match, days
 
 
-def days_named(text: str, today: date) -> list[Days]:
+def days_named(text: str, today: date) -> list[DateRange]:
     """`today` is when the text was written. A month without a year is that month of each recent year."""
     named = (each for _, days in mentions(" ".join(text.lower().split()), today) for each in days)
     return list(dict.fromkeys(named))

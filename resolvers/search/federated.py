@@ -8,34 +8,34 @@ from ...model.recall import DOCUMENT_LIMIT, DOCUMENT_THRESHOLD, VOLATILE_LIMIT, 
 from ...model.rows import Vector
 from ...model.terms import query_terms, row_terms
 from ...model.times import parse_time
-from ..core.context import Call
+from ..core.context import RequestContext
 from ..core.embedding import query_vectors
 from ..volatile.volatile import live_records, read_out, vector_of
-from .search import Found, search_memories
+from .search import SearchHit, search_memories
 
-LEAST_RELEVANCE = 0.6
-LEAST_SHARE = 0.5
+MIN_RELEVANCE = 0.6
+MIN_SHARE = 0.5
 
 
 def _share(asked: set[str], terms: list[str]) -> float:
     return len(asked.intersection(terms)) / max(len(asked), 1)
 
 
-def _hit(call: Call, fields: Json, source: str, score: float, updated_at: str) -> RecallHit:
-    age = min(max(int((call.now - parse_time(updated_at)).total_seconds()), 0), GRAPHQL_INT_MAX)
+def _hit(ctx: RequestContext, fields: Json, source: str, score: float, updated_at: str) -> RecallHit:
+    age = min(max(int((ctx.now - parse_time(updated_at)).total_seconds()), 0), GRAPHQL_INT_MAX)
     own = {"source": source, "score": round(score, 4), "updated_at": updated_at, "age_seconds": age}
     return RecallHit.model_validate(fields | own, extra="ignore")
 
 
-def _row_hit(call: Call, asked: set[str], found: Found, source: str) -> RecallHit:
+def _row_hit(ctx: RequestContext, asked: set[str], found: SearchHit, source: str) -> RecallHit:
     score = max(found.relevance or 0.0, _share(asked, row_terms(found.memory)))
-    return _hit(call, found.memory, source, score, found.memory["updated_at"])
+    return _hit(ctx, found.memory, source, score, found.memory["updated_at"])
 
 
-async def _volatile_hits(call: Call, query: str, asked: set[str], limit: int) -> list[RecallHit]:
-    live = await live_records(call)
-    vector = (await query_vectors(call.services, [query]))[0] if live and call.services.embedder.reads_text else None
-    calibration = None if vector is None else await call.services.embedder.calibration()
+async def _volatile_hits(ctx: RequestContext, query: str, asked: set[str], limit: int) -> list[RecallHit]:
+    live = await live_records(ctx)
+    vector = (await query_vectors(ctx.services, [query]))[0] if live and ctx.services.embedder.reads_text else None
+    calibration = None if vector is None else await ctx.services.embedder.calibration()
 
     def relevance(own: Vector | None) -> float:
         if calibration is None or vector is None or own is None or len(own) != len(vector):
@@ -44,19 +44,19 @@ async def _volatile_hits(call: Call, query: str, asked: set[str], limit: int) ->
 
     scored = []
     for data in live:
-        by_words, by_meaning = _share(asked, data["terms"].split()), relevance(vector_of(call, data))
-        if by_words >= LEAST_SHARE or by_meaning >= LEAST_RELEVANCE:
+        by_words, by_meaning = _share(asked, data["terms"].split()), relevance(vector_of(ctx, data))
+        if by_words >= MIN_SHARE or by_meaning >= MIN_RELEVANCE:
             scored.append((max(by_words, by_meaning), data))
     best = heapq.nlargest(limit, scored, key=lambda each: (each[0], parse_time(each[1]["stored_at"])))
-    records = read_out(call, [data for _, data in best])
+    records = read_out(ctx, [data for _, data in best])
     return [
-        _hit(call, record.to_json(), "volatile", fit, record.stored_at)
+        _hit(ctx, record.to_json(), "volatile", fit, record.stored_at)
         for (fit, _), record in zip(best, records, strict=True)
     ]
 
 
 async def recall(
-    call: Call,
+    ctx: RequestContext,
     query: str,
     limit: int | None = None,
     document_limit: int = DOCUMENT_LIMIT,
@@ -64,12 +64,12 @@ async def recall(
     volatile_limit: int = VOLATILE_LIMIT,
 ) -> list[RecallHit]:
     """Each kind keeps the order of its own search, and the scores decide how the three are woven together."""
-    memories = await search_memories(call, query, limit=limit, where=is_null("document_id"))
+    memories = await search_memories(ctx, query, limit=limit, where=is_null("document_id"))
     withheld, asked = memories.withheld_low_trust, set(query_terms(query))
     from_documents: list[RecallHit] = []
     if document_limit:
         passages = await search_memories(
-            call,
+            ctx,
             query,
             limit=document_limit,
             where=is_null("document_id", False),
@@ -78,10 +78,10 @@ async def recall(
         )
         withheld += passages.withheld_low_trust
         # Where meaning plays no part, the threshold is on the share of the query's words.
-        hits = (_row_hit(call, asked, each, "document") for each in passages.hits)
+        hits = (_row_hit(ctx, asked, each, "document") for each in passages.hits)
         from_documents = [hit for hit in hits if hit.score >= round(document_threshold, 4)]
     if withheld:
-        call.warn(f"Private matches left out: {withheld}. The preference search.include_low_trust shows them.")
-    from_volatile = await _volatile_hits(call, query, asked, volatile_limit) if volatile_limit else []
-    from_memories = [_row_hit(call, asked, each, "memory") for each in memories.hits]
+        ctx.warn(f"Private matches left out: {withheld}. The preference search.include_low_trust shows them.")
+    from_volatile = await _volatile_hits(ctx, query, asked, volatile_limit) if volatile_limit else []
+    from_memories = [_row_hit(ctx, asked, each, "memory") for each in memories.hits]
     return list(heapq.merge(from_volatile, from_memories, from_documents, key=lambda hit: -hit.score))

@@ -12,7 +12,7 @@ from ...model.location import Coordinates
 from ...model.memory import TRUST_SCALE
 from ...model.times import parse_time
 from ..access.location import here
-from ..core.context import Call
+from ..core.context import RequestContext
 
 DEFAULT_RADIUS_METRES = 1000
 
@@ -46,18 +46,18 @@ class SearchFilters(Model):
     """How near, in metres. The default is 1,000."""
 
 
-def at_least(path: str, least: float | None) -> Filter | None:
-    return None if least is None else Condition(path, Operator.GREATER_THAN_EQUAL, least)
+def at_least(path: str, minimum: float | None) -> Filter | None:
+    return None if minimum is None else Condition(path, Operator.GREATER_THAN_EQUAL, minimum)
 
 
 def one_of(path: str, values: list[str] | None) -> Filter | None:
     return any_value(path, values) if values else None
 
 
-def _place(call: Call, filters: SearchFilters) -> Filter | None:
+def _place(ctx: RequestContext, filters: SearchFilters) -> Filter | None:
     if filters.near_here and filters.near_location:
         raise BadInput("Give `near_location` or `near_here`, not both.")
-    centre = here(call) if filters.near_here else filters.near_location
+    centre = here(ctx) if filters.near_here else filters.near_location
     if centre is None:
         if filters.radius_meters:
             raise BadInput("`radius_meters` needs a centre. Give `near_location` or `near_here`.")
@@ -66,7 +66,7 @@ def _place(call: Call, filters: SearchFilters) -> Filter | None:
     return Condition("coordinates", Operator.WITHIN_GEO_RANGE, circle)
 
 
-def filter_tree(call: Call, filters: SearchFilters | None) -> Filter | None:
+def filter_tree(ctx: RequestContext, filters: SearchFilters | None) -> Filter | None:
     if filters is None:
         return None
     start, end = (parse_time(time) if time else None for time in (filters.date_from, filters.date_to))
@@ -79,5 +79,5 @@ def filter_tree(call: Call, filters: SearchFilters | None) -> Filter | None:
         at_least("trust", filters.trust_min),
         start and Condition("created_at", Operator.GREATER_THAN_EQUAL, start),
         end and Condition("created_at", Operator.LESS_THAN_EQUAL, end),
-        _place(call, filters),
+        _place(ctx, filters),
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ...model.rows import Row
 
-LEAST_EXCERPT_TOKENS = 24
+MIN_EXCERPT_TOKENS = 24
 
 
 def estimated_tokens(text: str) -> int:
@@ -31,7 +31,7 @@ def prompt_text(rows: Iterable[Row], budget: int) -> str:
     """A dated line for each memory that fits, best first. Only the best one is cut short rather than passed over."""
     lines: list[str] = []
     for line in map(_line, rows):
-        if not lines and LEAST_EXCERPT_TOKENS <= budget < estimated_tokens(line):
+        if not lines and MIN_EXCERPT_TOKENS <= budget < estimated_tokens(line):
             line = _excerpt(line, budget)
         if (cost := estimated_tokens(line)) <= budget:
             lines.append(line)

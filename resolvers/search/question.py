@@ -11,13 +11,13 @@ from ...model.terms import query_terms
 from ...stores.calibration import Relevance
 from ..access.locale import display_of
 from ..access.views import preferences_of
-from ..core.context import Call
+from ..core.context import RequestContext
 from ..core.embedding import query_vectors
-from .dates import Days, days_named
+from .dates import DateRange, days_named
 
-LONGEST_QUERY = 16_384
-MOST_TERMS = 256
-MOST_DATES = 24
+MAX_QUERY_LENGTH = 16_384
+MAX_TERMS = 256
+MAX_DATES = 24
 
 _ASKS_WHEN = re.compile(r"\s*(when|how long|(in |on )?(what|which) (day|date|month|year))\b", re.IGNORECASE)
 
@@ -30,7 +30,7 @@ class Question:
     vector: Vector | None
     alpha: float
     relevance: Relevance
-    days: list[Days]
+    days: list[DateRange]
     asks_when: bool
     zone: ZoneInfo
 
@@ -38,31 +38,31 @@ class Question:
 def require_text(name: str, text: str) -> None:
     if not text.strip():
         raise BadInput(f"`{name}` is blank. Say what to search for.")
-    if len(text) > LONGEST_QUERY:
-        raise LimitExceeded(f"`{name}` may have {LONGEST_QUERY:,} characters. Shorten it.")
+    if len(text) > MAX_QUERY_LENGTH:
+        raise LimitExceeded(f"`{name}` may have {MAX_QUERY_LENGTH:,} characters. Shorten it.")
 
 
-def require_page(call: Call, offset: int, limit: int) -> None:
-    most = call.services.limits.max_results
+def require_page(ctx: RequestContext, offset: int, limit: int) -> None:
+    maximum = ctx.services.limits.max_results
     if offset < 0 or limit < 0:
         raise BadInput("`limit` and `offset` cannot be negative.")
-    if offset + limit > most:
-        raise LimitExceeded(f"`offset` + `limit` may be {most:,} at most. Narrow the search.", limit="max_results")
+    if offset + limit > maximum:
+        raise LimitExceeded(f"`offset` + `limit` may be {maximum:,} at most. Narrow the search.", limit="max_results")
 
 
-async def read_question(call: Call, text: str, alpha: float | None) -> Question:
+async def read_question(ctx: RequestContext, text: str, alpha: float | None) -> Question:
     require_text("query", text)
-    preferences, embedder = await preferences_of(call, call.user_id), call.services.embedder
+    preferences, embedder = await preferences_of(ctx, ctx.user_id), ctx.services.embedder
     alpha = preferences.search.default_alpha if alpha is None else alpha
     by_meaning = alpha > 0 and embedder.reads_text
-    zone = ZoneInfo((await display_of(call)).timezone)
+    zone = ZoneInfo((await display_of(ctx)).timezone)
     relevance = (await embedder.calibration()).relevance if by_meaning else Relevance()
     return Question(
-        keyword=Keyword(dict.fromkeys(query_terms(text)[:MOST_TERMS], 1.0), {"terms": 1.0}),
-        vector=relevance.direction((await query_vectors(call.services, [text]))[0]) if by_meaning else None,
+        keyword=Keyword(dict.fromkeys(query_terms(text)[:MAX_TERMS], 1.0), {"terms": 1.0}),
+        vector=relevance.direction((await query_vectors(ctx.services, [text]))[0]) if by_meaning else None,
         alpha=alpha if by_meaning else 0.0,
         relevance=relevance,
-        days=days_named(text, call.now.astimezone(zone).date())[:MOST_DATES],
+        days=days_named(text, ctx.now.astimezone(zone).date())[:MAX_DATES],
         asks_when=bool(_ASKS_WHEN.match(text)),
         zone=zone,
     )

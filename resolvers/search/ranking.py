@@ -6,11 +6,11 @@ from datetime import datetime
 
 from ...model.filters import any_value
 from ...model.preferences import SearchPreferences
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...policy.fields import may_read
 from ...policy.scope import Scope
 from ..access.views import preferences_of
-from ..core.context import Call
+from ..core.context import RequestContext
 from .candidates import Candidate, Pool, best_first
 from .question import Question
 from .signals import score_all, score_matches
@@ -19,16 +19,16 @@ from .weights import effective_weight
 DEPTH = 100
 WITH_CONTEXT = 20
 WEIGHT_WORTH = 0.03
-LONGEST_SUCCESSION = 10
+MAX_SUCCESSION_LENGTH = 10
 JUST_ABOVE = 1e-4
 
 
-async def ranked(call: Call, scope: Scope, question: Question, count: int) -> list[Candidate]:
+async def ranked(ctx: RequestContext, scope: Scope, question: Question, count: int) -> list[Candidate]:
     """The best `count`. A deeper search only adds to a shallower one's list, so pages never overlap or skip."""
     found: dict[str, Candidate] = {}
     depth = DEPTH
     while True:
-        deeper = [each for each in await _ranked_to(call, scope, question, depth) if each.hit.id not in found]
+        deeper = [each for each in await _ranked_to(ctx, scope, question, depth) if each.hit.id not in found]
         if found and deeper and (excess := deeper[0].score - min(each.score for each in found.values())) > 0:
             for each in deeper:
                 each.why["depth"] = -excess
@@ -38,19 +38,19 @@ async def ranked(call: Call, scope: Scope, question: Question, count: int) -> li
         depth *= 5
 
 
-async def _ranked_to(call: Call, scope: Scope, question: Question, depth: int) -> list[Candidate]:
-    pool = Pool(call.services.index, scope, question)
+async def _ranked_to(ctx: RequestContext, scope: Scope, question: Question, depth: int) -> list[Candidate]:
+    pool = Pool(ctx.services.index, scope, question)
     await pool.add_matches(depth)
     matches = await asyncio.to_thread(_by_match, pool)
-    if not matches or scope.kind is Kind.RELATIONSHIP:
+    if not matches or scope.collection is Collection.RELATIONSHIP:
         return matches
     best = matches[:WITH_CONTEXT]
     await pool.read_relationships(best)
     if question.alpha > 0:
         await pool.add_context(best)
-    successors = await _successors(pool) if may_read(scope.view, Kind.MEMORY, "supersedes") else []
-    wishes = (await preferences_of(call, call.user_id)).search
-    return await asyncio.to_thread(_by_all_signals, pool, successors, wishes, call.now)
+    successors = await _successors(pool) if may_read(scope.view, Collection.MEMORY, "supersedes") else []
+    preferences = (await preferences_of(ctx, ctx.user_id)).search
+    return await asyncio.to_thread(_by_all_signals, pool, successors, preferences, ctx.now)
 
 
 def _by_match(pool: Pool) -> list[Candidate]:
@@ -59,27 +59,27 @@ def _by_match(pool: Pool) -> list[Candidate]:
 
 
 def _by_all_signals(
-    pool: Pool, successors: list[Candidate], wishes: SearchPreferences, now: datetime
+    pool: Pool, successors: list[Candidate], preferences: SearchPreferences, now: datetime
 ) -> list[Candidate]:
     score_all(pool)
-    _weigh(pool, wishes, now)
+    _weigh(pool, preferences, now)
     _lift_successors(pool, successors)
     return best_first(pool.candidates.values())
 
 
-def _weigh(pool: Pool, wishes: SearchPreferences, now: datetime) -> None:
+def _weigh(pool: Pool, preferences: SearchPreferences, now: datetime) -> None:
     """Weight adds a few hundredths of a score: enough for a near-tie, and too little to bury the best match."""
-    most = max(each.row.get("access_count", 0) for each in pool.candidates.values())
+    maximum = max(each.row.get("access_count", 0) for each in pool.candidates.values())
     links = Counter(id for each in pool.relationships for id in each["memory_ids"])
     for id, each in pool.candidates.items():
-        each.why["weight"] = WEIGHT_WORTH * effective_weight(each.row, now, wishes, most, links[id])
+        each.why["weight"] = WEIGHT_WORTH * effective_weight(each.row, now, preferences, maximum, links[id])
 
 
 async def _successors(pool: Pool) -> list[Candidate]:
     """Adds the memories that supersede candidates, and those that supersede them."""
     successors: dict[str, Candidate] = {}
     asked: set[str] = set()
-    for _ in range(LONGEST_SUCCESSION):
+    for _ in range(MAX_SUCCESSION_LENGTH):
         if not (ids := sorted(pool.candidates.keys() - asked)):
             break
         asked.update(ids)

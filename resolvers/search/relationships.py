@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from ...model.filters import all_of
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.query import DeletedFilter
 from ...model.rows import Row
 from ...policy.rewrite import scope_of
-from ..access.views import open_view, preferences_of, shown
-from ..core.context import Call
+from ..access.views import open_view, preferences_of, redact_and_audit
+from ..core.context import RequestContext
 from .filters import at_least, one_of
 from .question import read_question, require_page
 from .ranking import ranked
@@ -21,7 +21,7 @@ class FoundRelationship:
 
 
 async def search_relationships(
-    call: Call,
+    ctx: RequestContext,
     query: str,
     *,
     types: list[str] | None = None,
@@ -34,16 +34,16 @@ async def search_relationships(
     tenant: str | None = None,
     deleted: DeletedFilter = DeletedFilter.exclude,
 ) -> list[FoundRelationship]:
-    view = await open_view(call, tenant)
-    limit = (await preferences_of(call, call.user_id)).search.default_limit if limit is None else limit
-    require_page(call, offset, limit)
+    view = await open_view(ctx, tenant)
+    limit = (await preferences_of(ctx, ctx.user_id)).search.default_limit if limit is None else limit
+    require_page(ctx, offset, limit)
     where = all_of(
         one_of("type", types),
         one_of("tags", tags),
         at_least("strength", strength_min),
         at_least("confidence", confidence_min),
     )
-    scope = scope_of(view, Kind.RELATIONSHIP, where, deleted)
-    page = (await ranked(call, scope, await read_question(call, query, alpha), offset + limit))[offset:]
-    rows = shown(call, view, Kind.RELATIONSHIP, [each.hit for each in page])
+    scope = scope_of(view, Collection.RELATIONSHIP, where, deleted)
+    page = (await ranked(ctx, scope, await read_question(ctx, query, alpha), offset + limit))[offset:]
+    rows = redact_and_audit(ctx, view, Collection.RELATIONSHIP, [each.hit for each in page])
     return [FoundRelationship(row, round(each.score, 6)) for row, each in zip(rows, page, strict=True)]

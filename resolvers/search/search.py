@@ -4,26 +4,26 @@ from dataclasses import dataclass
 
 from ...model.base import Json
 from ...model.filters import Condition, Filter, Operator, all_of
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.query import DeletedFilter
 from ...model.rows import Row
 from ...policy.hints import Hint
 from ...policy.rewrite import scope_of
 from ...policy.view import View
 from ..access.hints import hints_for
-from ..access.views import open_view, preferences_of, shown
-from ..core.context import Call
+from ..access.views import open_view, preferences_of, redact_and_audit
+from ..core.context import RequestContext
 from .candidates import Candidate
 from .filters import SearchFilters, at_least, filter_tree
 from .question import Question, read_question, require_page
 from .ranking import ranked
-from .weights import note_access
+from .weights import record_access
 
 LOW_TRUST = 0.25
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class SearchHit:
     """`relevance` is the calibrated match by meaning, from 0 to 1, and absent where meaning played no part."""
 
     memory: Row
@@ -33,14 +33,14 @@ class Found:
 
 
 @dataclass(slots=True)
-class Findings:
-    hits: list[Found]
+class SearchResult:
+    hits: list[SearchHit]
     withheld_low_trust: int
     hints: list[Hint]
 
 
 def _relevance(question: Question, candidate: Candidate) -> float | None:
-    return None if candidate.closeness is None else question.relevance.of_match(candidate.closeness)
+    return None if candidate.similarity is None else question.relevance.of_match(candidate.similarity)
 
 
 def _why(candidate: Candidate) -> list[Json]:
@@ -48,15 +48,15 @@ def _why(candidate: Candidate) -> list[Json]:
     return [{"signal": name, "score": round(score, 6)} for name, score in parts if round(score, 6)]
 
 
-async def least_trust(call: Call, view: View, include_low_trust: bool | None) -> float | None:
+async def min_trust_of(ctx: RequestContext, view: View, include_low_trust: bool | None) -> float | None:
     """An owner's most private memories stay out of ranked search unless they are asked for."""
-    preferences = await preferences_of(call, call.user_id)
+    preferences = await preferences_of(ctx, ctx.user_id)
     included = preferences.search.include_low_trust if include_low_trust is None else include_low_trust
     return min(LOW_TRUST, preferences.privacy.default_trust_level) if view.is_owner and not included else None
 
 
 async def search_memories(
-    call: Call,
+    ctx: RequestContext,
     query: str,
     *,
     limit: int | None = None,
@@ -69,33 +69,33 @@ async def search_memories(
     min_relevance: float | None = None,
     include_low_trust: bool | None = None,
     track_access: bool = True,
-) -> Findings:
+) -> SearchResult:
     """What is not given comes from the caller's preferences. `where` narrows further, and is checked like `filters`."""
-    view = await open_view(call, tenant)
-    limit = (await preferences_of(call, call.user_id)).search.default_limit if limit is None else limit
-    require_page(call, offset, limit)
-    scope = scope_of(view, Kind.MEMORY, all_of(filter_tree(call, filters), where), deleted)
-    question = await read_question(call, query, alpha)
+    view = await open_view(ctx, tenant)
+    limit = (await preferences_of(ctx, ctx.user_id)).search.default_limit if limit is None else limit
+    require_page(ctx, offset, limit)
+    scope = scope_of(view, Collection.MEMORY, all_of(filter_tree(ctx, filters), where), deleted)
+    question = await read_question(ctx, query, alpha)
 
     async def best(among: Filter | None) -> list[Candidate]:
-        candidates = await ranked(call, scope.narrowed(among), question, offset + limit)
+        candidates = await ranked(ctx, scope.narrowed(among), question, offset + limit)
         enough = min_relevance or 0.0
         return [each for each in candidates if (fit := _relevance(question, each)) is None or fit >= enough]
 
-    least = await least_trust(call, view, include_low_trust)
-    private = scope.narrowed(Condition("trust", Operator.LESS_THAN, least or 0.0))
-    if least and await call.services.index.select(private, limit=1):
-        candidates = await best(at_least("trust", least))
-        withheld = sum(each.row["trust"] < least for each in await best(None))
+    minimum = await min_trust_of(ctx, view, include_low_trust)
+    private = scope.narrowed(Condition("trust", Operator.LESS_THAN, minimum or 0.0))
+    if minimum and await ctx.services.index.select(private, limit=1):
+        candidates = await best(at_least("trust", minimum))
+        withheld = sum(each.row["trust"] < minimum for each in await best(None))
     else:
         candidates, withheld = await best(None), 0
 
     page = candidates[offset:]
-    rows = shown(call, view, Kind.MEMORY, [each.hit for each in page])
+    rows = redact_and_audit(ctx, view, Collection.MEMORY, [each.hit for each in page])
     if track_access:
-        note_access(call, view, rows)
+        record_access(ctx, view, rows)
     hits = [
-        Found(row, round(each.score, 6), _relevance(question, each), _why(each))
+        SearchHit(row, round(each.score, 6), _relevance(question, each), _why(each))
         for row, each in zip(rows, page, strict=True)
     ]
-    return Findings(hits, withheld, [] if offset else await hints_for(call, view, query))
+    return SearchResult(hits, withheld, [] if offset else await hints_for(ctx, view, query))

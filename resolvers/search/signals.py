@@ -10,11 +10,11 @@ from zoneinfo import ZoneInfo
 from ...model.terms import row_terms, text_terms
 from ...model.times import parse_time
 from .candidates import Candidate, Pool
-from .dates import Days, days_named
+from .dates import DateRange, days_named
 from .question import Question
 
 # Fitted on conversations, checked by leaving each one out in turn, and rounded: see docs/recall.md.
-WORTH = {
+WEIGHTS = {
     "meaning": 1.15,
     "keywords": 1.15,
     "coverage": 2.5,
@@ -31,7 +31,7 @@ WORTH = {
 }
 DATE_HALF_LIFE_DAYS = 3
 FAINT_MATCH = 0.1
-LEAST_GAIN = WORTH["nearby_turns"] + WORTH["conversation"]
+MIN_GAIN = WEIGHTS["nearby_turns"] + WEIGHTS["conversation"]
 FULL_TURN = 300
 OPENING = 2000  # characters of a memory that are read for dates and for coverage
 
@@ -43,10 +43,10 @@ def score_matches(pool: Pool) -> None:
     question = pool.question
     best_bm25 = max((each.bm25 for each in pool.candidates.values()), default=0.0) or 1.0
     for each in pool.candidates.values():
-        lead = 0.0 if each.closeness is None else (each.closeness - pool.background) / question.relevance.answered
+        lead = 0.0 if each.similarity is None else (each.similarity - pool.background) / question.relevance.answered
         each.why = {
-            "meaning": WORTH["meaning"] * question.alpha * lead,
-            "keywords": WORTH["keywords"] * (1 - question.alpha) * each.bm25 / best_bm25,
+            "meaning": WEIGHTS["meaning"] * question.alpha * lead,
+            "keywords": WEIGHTS["keywords"] * (1 - question.alpha) * each.bm25 / best_bm25,
         }
 
 
@@ -66,12 +66,12 @@ def score_all(pool: Pool) -> None:
         for id in members[1:]:
             why = pool.candidates[id].why
             # A share of the way up to the best member, and so never past it.
-            lift = WORTH["related"] * relationship["strength"] * (match[members[0]] - match[id])
+            lift = WEIGHTS["related"] * relationship["strength"] * (match[members[0]] - match[id])
             why["related"] = max(why.get("related", 0.0), lift)
 
 
 def _add(candidate: Candidate, signals: Iterator[tuple[str, float]]) -> None:
-    candidate.why |= {name: WORTH[name] * strength for name, strength in signals}
+    candidate.why |= {name: WEIGHTS[name] * strength for name, strength in signals}
 
 
 def _score_standalone(pool: Pool, has: dict[str, set[str]]) -> None:
@@ -82,13 +82,13 @@ def _score_standalone(pool: Pool, has: dict[str, set[str]]) -> None:
 
     def keywords(each: Candidate) -> float:
         # One stray word in common must not outweigh the meaning.
-        doubtful = each.bm25 and each.closeness is not None and len(each.row["content"]) <= OPENING
+        doubtful = each.bm25 and each.similarity is not None and len(each.row["content"]) <= OPENING
         return each.why["keywords"] * (len(has[each.hit.id]) / len(pool.question.keyword.terms) if doubtful else 1)
 
     turns = [each for each in pool.candidates.values() if each.turn]
     by_itself = max((each.why["meaning"] + keywords(each) for each in turns), default=0.0)
     in_context = max((each.score for each in turns), default=0.0)
-    gain = max(in_context / max(by_itself, FAINT_MATCH) - 1, LEAST_GAIN)
+    gain = max(in_context / max(by_itself, FAINT_MATCH) - 1, MIN_GAIN)
     for each in pool.candidates.values():
         if not each.turn:
             each.why["keywords"] = keywords(each)
@@ -144,11 +144,11 @@ class _Dialogue:
 
 
 @lru_cache(maxsize=4096)
-def _days_of(opening: str, created_at: str, zone: ZoneInfo) -> tuple[Days, ...]:
+def _days_of(opening: str, created_at: str, zone: ZoneInfo) -> tuple[DateRange, ...]:
     """The day when a memory was made, and then those that it speaks of."""
     moment = parse_time(created_at)
     made = (moment.astimezone(zone) if 1 < moment.year < 9999 else moment).date()
-    return Days(made, made), *days_named(opening, made)
+    return DateRange(made, made), *days_named(opening, made)
 
 
 def _time_signals(question: Question, candidate: Candidate) -> Iterator[tuple[str, float]]:

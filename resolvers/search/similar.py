@@ -4,20 +4,20 @@ from dataclasses import dataclass
 
 from ...model.errors import BadInput
 from ...model.filters import Not, any_value
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.query import DeletedFilter
 from ...model.rows import Row, Vector
 from ...policy.rewrite import scope_by_id, scope_of
 from ...policy.scope import Scope
 from ...policy.view import View
 from ...stores.hits import Hit
-from ..access.views import open_view, preferences_of, shown
-from ..core.context import Call
+from ..access.views import open_view, preferences_of, redact_and_audit
+from ..core.context import RequestContext
 from ..core.embedding import stored_dimensions
 from ..query.lookup import not_found
 from .filters import SearchFilters, filter_tree
 from .question import require_page, require_text
-from .weights import note_access
+from .weights import record_access
 
 DEFAULT_SIMILARITY = 0.7
 
@@ -28,25 +28,27 @@ class Similar:
     similarity: float
 
 
-async def similar_hits(call: Call, scope: Scope, vector: Vector, limit: int, least: float) -> list[tuple[Hit, float]]:
+async def similar_hits(
+    ctx: RequestContext, scope: Scope, vector: Vector, limit: int, minimum: float
+) -> list[tuple[Hit, float]]:
     """The nearest rows to a document's vector, each with its calibrated similarity. They are not yet redacted."""
-    calibration = await call.services.embedder.calibration()
-    hits = await call.services.index.nearest(scope, vector, limit=limit)
-    return [(hit, alike) for hit in hits if (alike := calibration.similarity(1 - (hit.distance or 0.0))) >= least]
+    calibration = await ctx.services.embedder.calibration()
+    hits = await ctx.services.index.nearest(scope, vector, limit=limit)
+    return [(hit, alike) for hit in hits if (alike := calibration.similarity(1 - (hit.distance or 0.0))) >= minimum]
 
 
-async def _vector_of(call: Call, view: View, id: str, deleted: DeletedFilter) -> Vector:
+async def _vector_of(ctx: RequestContext, view: View, id: str, deleted: DeletedFilter) -> Vector:
     reach = DeletedFilter.exclude if deleted is DeletedFilter.exclude else DeletedFilter.include
-    hit = (await call.services.index.fetch(scope_by_id(view, Kind.MEMORY, reach), [id], vectors=True)).get(id)
+    hit = (await ctx.services.index.fetch(scope_by_id(view, Collection.MEMORY, reach), [id], vectors=True)).get(id)
     if hit is None:
-        raise not_found(Kind.MEMORY, id)
+        raise not_found(Collection.MEMORY, id)
     if hit.vector is None:
         raise BadInput(f"The memory {id} has no vector to compare with. Give it one, or search by keyword.")
     return hit.vector
 
 
 async def find_similar(
-    call: Call,
+    ctx: RequestContext,
     *,
     memory_id: str | None = None,
     text: str | None = None,
@@ -56,20 +58,20 @@ async def find_similar(
     tenant: str | None = None,
     deleted: DeletedFilter = DeletedFilter.exclude,
 ) -> list[Similar]:
-    view = await open_view(call, tenant)
-    limit = (await preferences_of(call, call.user_id)).search.default_limit if limit is None else limit
-    require_page(call, 0, limit)
-    scope = scope_of(view, Kind.MEMORY, filter_tree(call, filters), deleted)
+    view = await open_view(ctx, tenant)
+    limit = (await preferences_of(ctx, ctx.user_id)).search.default_limit if limit is None else limit
+    require_page(ctx, 0, limit)
+    scope = scope_of(view, Collection.MEMORY, filter_tree(ctx, filters), deleted)
     if memory_id is not None and text is None:
-        vector = await _vector_of(call, view, memory_id, deleted)
+        vector = await _vector_of(ctx, view, memory_id, deleted)
         scope = scope.narrowed(Not(any_value("id", [memory_id])))
     elif text is not None and memory_id is None:
         require_text("text", text)
-        await stored_dimensions(call.services, fresh=False)
-        vector = (await call.services.embedder.embed_documents([text]))[0]
+        await stored_dimensions(ctx.services, fresh=False)
+        vector = (await ctx.services.embedder.embed_documents([text]))[0]
     else:
         raise BadInput("Give exactly one of `memory_id` and `text`.")
-    found = await similar_hits(call, scope, vector, limit, min_similarity)
-    rows = shown(call, view, Kind.MEMORY, [hit for hit, _ in found])
-    note_access(call, view, rows)
+    found = await similar_hits(ctx, scope, vector, limit, min_similarity)
+    rows = redact_and_audit(ctx, view, Collection.MEMORY, [hit for hit, _ in found])
+    record_access(ctx, view, rows)
     return [Similar(row, similarity) for row, (_, similarity) in zip(rows, found, strict=True)]

@@ -13,8 +13,8 @@ from ..access.audit import audited
 from ..access.views import preferences_of
 from ..commit.confirmations import Outcome
 from ..commit.trust_notes import trust_change
-from ..core.context import Call
-from ..core.notifications import notice
+from ..core.context import RequestContext
+from ..core.notifications import notification_write
 from .grants import access_requests_path, grant_write, read_grant
 
 QUIET_FOR = timedelta(days=30)
@@ -36,54 +36,54 @@ class AccessRequest(Model):
     """Whether you have said no."""
 
 
-async def request_access(call: Call, owner: str, message: str | None = None) -> Outcome:
+async def request_access(ctx: RequestContext, tenant: str, message: str | None = None) -> Outcome:
     """The answer is the same whether or not the owner exists, takes requests or has been asked before."""
-    call.require_writable()
-    if owner == call.user_id:
+    ctx.require_writable()
+    if tenant == ctx.user_id:
         raise BadInput("You already see all of your own memories. Name another user.")
-    await retrying(lambda: _deliver(call, owner, message))
-    call.memo.clear()
+    await retrying(lambda: _deliver(ctx, tenant, message))
+    ctx.cache.clear()
     return SENT
 
 
-async def _deliver(call: Call, owner: str, message: str | None) -> None:
-    preferences, accessor = await preferences_of(call, owner), call.user_id
-    path = (*access_requests_path(owner), accessor)
-    earlier = await call.services.records.get(path)
-    is_repeat = earlier is not None and parse_time(earlier.data["expires_at"]) > call.now
+async def _deliver(ctx: RequestContext, tenant: str, message: str | None) -> None:
+    preferences, accessor = await preferences_of(ctx, tenant), ctx.user_id
+    path = (*access_requests_path(tenant), accessor)
+    earlier = await ctx.services.records.get(path)
+    is_repeat = earlier is not None and parse_time(earlier.data["expires_at"]) > ctx.now
     if not preferences.privacy.allow_cross_user_access or (earlier and is_repeat and earlier.data["denied"]):
         return
-    if preferences.privacy.auto_approve_requests and not (await read_grant(call, owner, accessor))[0]:
+    if preferences.privacy.auto_approve_requests and not (await read_grant(ctx, tenant, accessor))[0]:
         terms = GrantInput(
             accessor_user_id=accessor, trust_level=AUTO_APPROVED_LEVEL, trust_summary="Approved automatically"
         )
-        grant = new_grant(owner_view(owner, call.now), terms, [])
-        note = trust_change(call, owner, accessor, None, grant, terms.trust_summary, "server")
+        grant = new_grant(owner_view(tenant, ctx.now), terms, [])
+        note = trust_change(ctx, tenant, accessor, None, grant, terms.trust_summary, "server")
         writes = [grant_write(grant, None), note, RecordWrite(path, None)]
         news = f"{accessor} asked for access, and may now read at trust level {AUTO_APPROVED_LEVEL}."
     elif is_repeat:
         return
     else:
-        times = {"requested_at": call.timestamp, "expires_at": format_time(call.now + QUIET_FOR)}
-        request = AccessRequest.checked({"accessor_user_id": accessor, "message": message, **times})
+        times = {"requested_at": ctx.timestamp, "expires_at": format_time(ctx.now + QUIET_FOR)}
+        request = AccessRequest.parse({"accessor_user_id": accessor, "message": message, **times})
         writes = [RecordWrite(path, request.to_json(), unchanged_since(earlier))]
         news = f"{accessor} asks for access to your memories."
     if preferences.notifications.access_requests:
-        writes.append(notice(owner, "access_request", news, call.timestamp, accessor_user_id=accessor))
-    await call.services.records.commit([*writes, *await audited(call, owner, "request_access")])
+        writes.append(notification_write(tenant, "access_request", news, ctx.timestamp, accessor_user_id=accessor))
+    await ctx.services.records.commit([*writes, *await audited(ctx, tenant, "request_access")])
 
 
-async def access_requests(call: Call) -> list[AccessRequest]:
+async def access_requests(ctx: RequestContext) -> list[AccessRequest]:
     """Those that wait for an answer, oldest first."""
-    records = await call.services.records.children(access_requests_path(call.user_id))
+    records = await ctx.services.records.children(access_requests_path(ctx.user_id))
     requests = (AccessRequest.model_validate(record.data) for record in records)
-    waiting = [each for each in requests if not each.denied and parse_time(each.expires_at) > call.now]
+    waiting = [each for each in requests if not each.denied and parse_time(each.expires_at) > ctx.now]
     return sorted(waiting, key=lambda each: parse_time(each.requested_at))
 
 
-async def deny_access_request(call: Call, accessor: str) -> Outcome:
-    call.require_writable()
-    path = (*access_requests_path(call.user_id), accessor)
-    if not await call.services.records.update(path, lambda request: request and request | {"denied": True}):
+async def deny_access_request(ctx: RequestContext, accessor: str) -> Outcome:
+    ctx.require_writable()
+    path = (*access_requests_path(ctx.user_id), accessor)
+    if not await ctx.services.records.update(path, lambda request: request and request | {"denied": True}):
         raise NotFound("That user has not asked for access.")
     return Outcome(success=True, message="The request is dropped. They are not told.")

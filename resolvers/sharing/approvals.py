@@ -4,61 +4,61 @@ from dataclasses import replace
 
 from ...model.base import Json
 from ...model.filters import And, Condition, Filter, Operator
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.times import parse_time
 from ...policy.granting import require_in_charge
-from ...stores.records import LostRace, RecordWrite
+from ...stores.records import RecordWrite, WriteConflict
 from ..access.views import open_view
 from ..commit.access_diff import shows_no_more, widenings
 from ..commit.apply import apply
-from ..commit.approval_gate import effects, hold, sharing_turn
-from ..commit.change_set import Change, change_from_json
+from ..commit.approval_gate import effects, hold, sharing_guard
+from ..commit.change_set import ChangeSet, change_from_json
 from ..commit.confirmations import Outcome, Widening
-from ..core.context import Call
+from ..core.context import RequestContext
 from ..core.embedding import stored_dimensions
 
 STALE = "What it would change has been changed since, so nothing was done. Ask for it again."
 
 
-def _made_as_usual_since(shown: Json) -> dict[Kind, Filter]:
+def _made_as_usual_since(shown: Json) -> dict[Collection, Filter]:
     """Whoever approves a grant expects it to cover the memories that are yet to be made."""
     new = Condition("created_at", Operator.GREATER_THAN, parse_time(shown["at"]))
     untouched = And((new, Condition("version", Operator.EQUAL, 1)))
     usual_trust = Condition("trust", Operator.LESS_THAN_EQUAL, shown["default_trust"])
-    return {Kind.MEMORY: And((untouched, usual_trust)), Kind.RELATIONSHIP: untouched}
+    return {Collection.MEMORY: And((untouched, usual_trust)), Collection.RELATIONSHIP: untouched}
 
 
-async def _has_grown(call: Call, change: Change, shown: Json) -> bool:
+async def _has_grown(ctx: RequestContext, change: ChangeSet, shown: Json) -> bool:
     """While a grant waits nobody holds it, so an agent is free to open up the very rows that it would show."""
-    index, previewed = call.services.index, [Widening.model_validate(each) for each in shown["widens"]]
-    revision = await index.revision(change.owner)
-    widens = await widenings(call, change, _made_as_usual_since(shown))
-    if await index.revision(change.owner) != revision:
-        raise LostRace  # On Weaviate, a change takes its turn a moment before its rows can be counted.
+    index, previewed = ctx.services.index, [Widening.model_validate(each) for each in shown["widens"]]
+    revision = await index.revision(change.tenant)
+    widens = await widenings(ctx, change, _made_as_usual_since(shown))
+    if await index.revision(change.tenant) != revision:
+        raise WriteConflict  # On Weaviate, a change takes its turn a moment before its rows can be counted.
     return not shows_no_more(widens, previewed)
 
 
-async def approve(call: Call, payload: Json, consume: RecordWrite) -> Outcome:
-    change, records = change_from_json(payload), call.services.records
-    turn = await sharing_turn(call, change.owner)
-    call.memo.clear()
-    require_in_charge(await open_view(call, change.owner), None)
+async def approve(ctx: RequestContext, payload: Json, consume: RecordWrite) -> Outcome:
+    change, records = change_from_json(payload), ctx.services.records
+    guard = await sharing_guard(ctx, change.tenant)
+    ctx.cache.clear()
+    require_in_charge(await open_view(ctx, change.tenant), None)
     about = {"action": change.action, "memory_id": change.rows[0].after["id"] if len(change.rows) == 1 else None}
     if change.rows:
-        await stored_dimensions(call.services)  # Refuses a process whose model is no longer the store's.
-        if payload["model"] != call.services.embedder.name:
+        await stored_dimensions(ctx.services)  # Refuses a process whose model is no longer the store's.
+        if payload["model"] != ctx.services.embedder.name:
             await records.commit([consume])  # It holds vectors, and those of two models must never mix.
             return Outcome(success=False, message=STALE, **about)
-    if await _has_grown(call, change, payload["shown"]):
+    if await _has_grown(ctx, change, payload["shown"]):
         await records.commit([consume])
-        await hold(call, change, widens := await widenings(call, change))
+        await hold(ctx, change, widens := await widenings(ctx, change))
         message = f"Nothing was done, as it would now show more: {effects(widens)}. It waits again, under a new token."
         return Outcome(success=False, message=message, **about)
-    rows = [replace(each, after=each.after | {"updated_at": call.timestamp}) for each in change.rows]
+    rows = [replace(each, after=each.after | {"updated_at": ctx.timestamp}) for each in change.rows]
     try:
-        await apply(call, replace(change, rows=rows, records=[*change.records, consume, turn]))
-    except LostRace:
-        if (await sharing_turn(call, change.owner)).expect != turn.expect:
+        await apply(ctx, replace(change, rows=rows, records=[*change.records, consume, guard]))
+    except WriteConflict:
+        if (await sharing_guard(ctx, change.tenant)).expect != guard.expect:
             raise
         await records.commit([consume])
         return Outcome(success=False, message=STALE, **about)

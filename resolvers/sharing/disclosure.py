@@ -11,13 +11,13 @@ from pydantic import Field
 
 from ...model.base import Id, Model, Text
 from ...model.filters import Not
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.query import Keyword
 from ...model.rows import Row, Vector
 from ...model.terms import FUNCTION_WORDS, row_terms, text_terms
 from ...policy.rewrite import everything_of, scope_of
 from ...policy.scope import Scope
-from ..core.context import Call
+from ..core.context import RequestContext
 from ..core.embedding import stored_dimensions
 from .impersonation import accessors_view
 
@@ -25,14 +25,14 @@ Draft = Annotated[Text, Field(max_length=8000)]
 
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 CODE = re.compile(r"(?!(?:19|20)\d\d$)(?=.*\d)\w{4,}")  # A PIN or an account number, and not a year.
-MOST_SENTENCES = 50
+MAX_SENTENCES = 50
 CANDIDATES = 4
 MEMORIES_KEPT = 4 * CANDIDATES
 SENTENCES_OF_A_MEMORY = 3
-LONGEST_COMPARED = 5000
+MAX_COMPARED_LENGTH = 5000
 QUOTED_TERMS = 4
 # Chosen on the first half of the cases of benchmarks/disclosure.py.
-LEAST_LIKENESS = 0.58
+MIN_LIKENESS = 0.58
 
 
 class Leak(Model):
@@ -66,7 +66,7 @@ class Sentence:
 
     @classmethod
     def of(cls, text: str) -> "Sentence":
-        return cls(text, text_terms(text, FUNCTION_WORDS)[:LONGEST_COMPARED])
+        return cls(text, text_terms(text, FUNCTION_WORDS)[:MAX_COMPARED_LENGTH])
 
     @cached_property
     def distinct(self) -> frozenset[str]:
@@ -97,13 +97,13 @@ def _sentences_of(row: Row) -> list[Sentence]:
 def _draft_sentences(draft: str) -> list[Sentence]:
     """Neighbours are joined if there are too many, so that the whole draft is always read."""
     texts = [each.text for each in _sentences(draft)]
-    step = -(-len(texts) // MOST_SENTENCES)
+    step = -(-len(texts) // MAX_SENTENCES)
     return [Sentence.of(" ".join(texts[start : start + step])) for start in range(0, len(texts), step)]
 
 
 class Comparison:
-    def __init__(self, call: Call) -> None:
-        self._services = call.services
+    def __init__(self, ctx: RequestContext) -> None:
+        self._services = ctx.services
         self._vectors: dict[str, Vector] = {}
         self._parts: LRUCache[str, list[Sentence]] = LRUCache(MEMORIES_KEPT)
 
@@ -140,12 +140,12 @@ class Comparison:
         return found
 
 
-async def check_disclosure(call: Call, accessor: str, draft: str) -> DisclosureReport:
-    view = await accessors_view(call, accessor)
-    await stored_dimensions(call.services, fresh=False)
-    visible = view and scope_of(view, Kind.MEMORY)
-    hidden = everything_of(call.user_id, Kind.MEMORY, call.now).narrowed(visible and Not(visible.visible))
-    comparison = Comparison(call)
+async def check_disclosure(ctx: RequestContext, accessor: str, draft: str) -> DisclosureReport:
+    view = await accessors_view(ctx, accessor)
+    await stored_dimensions(ctx.services, fresh=False)
+    visible = view and scope_of(view, Collection.MEMORY)
+    hidden = everything_of(ctx.user_id, Collection.MEMORY, ctx.now).narrowed(visible and Not(visible.visible))
+    comparison = Comparison(ctx)
     leaks: dict[str, Leak] = {}
     for said in _draft_sentences(draft):
         for leak in await _leaks_in(comparison, said, hidden, visible):
@@ -156,7 +156,7 @@ async def check_disclosure(call: Call, accessor: str, draft: str) -> DisclosureR
 
 
 async def _leaks_in(comparison: Comparison, said: Sentence, hidden: Scope, visible: Scope | None) -> list[Leak]:
-    suspects = [pair for pair in await comparison.strengths(hidden, said) if pair[1] >= LEAST_LIKENESS]
+    suspects = [pair for pair in await comparison.strengths(hidden, said) if pair[1] >= MIN_LIKENESS]
     known = await comparison.strengths(visible, said) if visible and suspects else []
     return [
         Leak(

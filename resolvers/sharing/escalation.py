@@ -6,20 +6,20 @@ from ...model.base import Id, Json, Model, Time, Unit, UserId
 from ...model.errors import NotFound
 from ...model.grant import Grant
 from ...model.memory import Memory
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.query import DeletedFilter
 from ...model.rows import Row
 from ...policy.escalation import REFUSALS_TO_BLOCK, penalised, warning
 from ...policy.hints import short_of_trust
 from ...policy.rewrite import scope_by_id
 from ...policy.view import View, no_access
-from ...stores.records import LostRace, Path, RecordWrite, retrying, unchanged_since
+from ...stores.records import Path, RecordWrite, WriteConflict, retrying, unchanged_since
 from ..access.audit import audited
-from ..access.views import preferences_of, shown, view_of
-from ..commit.apply import Change, apply
+from ..access.views import preferences_of, redact_and_audit, view_of
+from ..commit.apply import ChangeSet, apply
 from ..commit.trust_notes import trust_change
-from ..core.context import Call
-from ..core.notifications import notice
+from ..core.context import RequestContext
+from ..core.notifications import notification_write
 from .grants import grant_write, no_such_grant, read_grant
 
 
@@ -86,63 +86,65 @@ class MemoryDeleted(Model):
 AccessResult = AccessGranted | InsufficientTrust | AccessBlocked | NoPermission | MemoryNotFound | MemoryDeleted
 
 
-def refusals_path(owner: str, accessor: str) -> Path:
+def refusals_path(tenant: str, accessor: str) -> Path:
     """Its data maps a memory's id to its `count` of refusals, and `at`, the time of the last."""
-    return ("users", owner, "refusals", accessor)
+    return ("users", tenant, "refusals", accessor)
 
 
-async def access_memory(call: Call, id: str, tenant: str | None = None) -> AccessResult:
-    owner = tenant or call.user_id
+async def access_memory(ctx: RequestContext, id: str, tenant: str | None = None) -> AccessResult:
+    tenant = tenant or ctx.user_id
 
     async def attempt() -> AccessResult:
-        call.memo.clear()
-        if not (view := await view_of(call, owner, call.user_id)):
+        ctx.cache.clear()
+        if not (view := await view_of(ctx, tenant, ctx.user_id)):
             return NoPermission(message=no_access().message)
-        index = call.services.index
+        index = ctx.services.index
         deleted = DeletedFilter.include if view.is_owner else DeletedFilter.exclude
-        if hit := (await index.fetch(scope_by_id(view, Kind.MEMORY, deleted), [id])).get(id):
-            [row] = shown(call, view, Kind.MEMORY, [hit])
+        if hit := (await index.fetch(scope_by_id(view, Collection.MEMORY, deleted), [id])).get(id):
+            [row] = redact_and_audit(ctx, view, Collection.MEMORY, [hit])
             if "deleted_at" in row:
                 return MemoryDeleted(memory_id=id, deleted_at=row["deleted_at"])
             return AccessGranted.model_construct(memory=row, access_level="owner" if view.is_owner else "trusted")
         if any(id in grant.blocked_memory_ids for grant in view.grants):
-            refusals = await call.services.records.get(refusals_path(owner, call.user_id))
+            refusals = await ctx.services.records.get(refusals_path(tenant, ctx.user_id))
             at = refusals.data.get(id, {}).get("at") if refusals else None
             return AccessBlocked(memory_id=id, blocked_at=at, message=warning(REFUSALS_TO_BLOCK))
         if not view.is_owner and (hit := (await index.fetch(short_of_trust(view), [id])).get(id)):
-            return await _refuse(call, view, hit.row())
+            return await _refuse(ctx, view, hit.row())
         return MemoryNotFound(memory_id=id)
 
     try:
         return await retrying(attempt)
     finally:
-        call.memo.clear()
+        ctx.cache.clear()
 
 
-async def _refuse(call: Call, view: View, row: Row) -> AccessResult:
+async def _refuse(ctx: RequestContext, view: View, row: Row) -> AccessResult:
     """The count, the penalty and the notice are one conditional write, so attempts at once are each counted once."""
-    owner, accessor, id = view.owner, call.user_id, row["id"]
-    before, grant_record = await read_grant(call, owner, accessor)
+    tenant, accessor, id = view.tenant, ctx.user_id, row["id"]
+    before, grant_record = await read_grant(ctx, tenant, accessor)
     if before != view.grants[0] or before is None:
-        raise LostRace
-    record = await call.services.records.get(refusals_path(owner, accessor))
+        raise WriteConflict
+    record = await ctx.services.records.get(refusals_path(tenant, accessor))
     refusals: Json = record.data if record else {}
     count = refusals.get(id, {}).get("count", 0) + 1
     after = penalised(before, id, count)
     blocked = id in after.blocked_memory_ids
-    counted = refusals | {id: {"count": count, "at": call.timestamp}}
+    counted = refusals | {id: {"count": count, "at": ctx.timestamp}}
     writes = [
         grant_write(after, grant_record),
-        RecordWrite(refusals_path(owner, accessor), counted, unchanged_since(record)),
-        trust_change(call, owner, accessor, before, after, f"Refusal {count} for memory {id}.", "server"),
-        *await audited(call, owner, "blocked" if blocked else "refused", row_ids=[id]),
+        RecordWrite(refusals_path(tenant, accessor), counted, unchanged_since(record)),
+        trust_change(ctx, tenant, accessor, before, after, f"Refusal {count} for memory {id}.", "server"),
+        *await audited(ctx, tenant, "blocked" if blocked else "refused", row_ids=[id]),
     ]
-    if blocked and (await preferences_of(call, owner)).notifications.trust_violations:
+    if blocked and (await preferences_of(ctx, tenant)).notifications.trust_violations:
         news = f"{accessor} asked {count} times for a memory above their level, and is now blocked from it."
-        writes.append(notice(owner, "trust_violation", news, call.timestamp, accessor_user_id=accessor, memory_id=id))
-    await call.services.records.commit(writes)
+        writes.append(
+            notification_write(tenant, "trust_violation", news, ctx.timestamp, accessor_user_id=accessor, memory_id=id)
+        )
+    await ctx.services.records.commit(writes)
     if blocked:
-        return AccessBlocked(memory_id=id, blocked_at=call.timestamp, message=warning(count))
+        return AccessBlocked(memory_id=id, blocked_at=ctx.timestamp, message=warning(count))
     return InsufficientTrust(
         memory_id=id,
         required_trust=row["required_trust"],
@@ -153,11 +155,11 @@ async def _refuse(call: Call, view: View, row: Row) -> AccessResult:
     )
 
 
-async def reset_block(call: Call, accessor: UserId, memory_id: str, reason: str | None = None) -> Grant:
+async def reset_block(ctx: RequestContext, accessor: UserId, memory_id: str, reason: str | None = None) -> Grant:
     """Lifts the block and clears its count. The trust level stays as low as the refusals left it."""
 
     async def attempt() -> Grant:
-        existing, grant_record = await read_grant(call, call.user_id, accessor)
+        existing, grant_record = await read_grant(ctx, ctx.user_id, accessor)
         if not existing:
             raise no_such_grant()
         if memory_id not in existing.blocked_memory_ids:
@@ -165,10 +167,10 @@ async def reset_block(call: Call, accessor: UserId, memory_id: str, reason: str 
         still_blocked = [id for id in existing.blocked_memory_ids if id != memory_id]
         grant = existing.model_copy(update={"blocked_memory_ids": still_blocked})
         writes = [grant_write(grant, grant_record)]
-        if record := await call.services.records.get(refusals_path(call.user_id, accessor)):
+        if record := await ctx.services.records.get(refusals_path(ctx.user_id, accessor)):
             others = {id: refusal for id, refusal in record.data.items() if id != memory_id}
             writes.append(RecordWrite(record.path, others, record.revision))
-        await apply(call, Change(call.user_id, "reset_block", [], writes, reason))
+        await apply(ctx, ChangeSet(ctx.user_id, "reset_block", [], writes, reason))
         return grant
 
     return await retrying(attempt)

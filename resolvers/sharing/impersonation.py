@@ -2,18 +2,18 @@
 
 import uuid
 
-from ...model.actor import Caller
+from ...model.actor import Actor
 from ...model.base import Id, Model, UserId
 from ...model.errors import BadInput, Forbidden
 from ...model.grant import Grant
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.query import DeletedFilter
 from ...policy.clauses import memory_clauses
 from ...policy.hints import Disclosure, disclosure
 from ...policy.matches import matches
 from ...policy.view import View, chain_holds, owner_view
 from ..access.views import preferences_of, stored_chain, stored_grant, view_of
-from ..core.context import Call
+from ..core.context import RequestContext
 from ..query.lookup import stored_hit
 
 
@@ -43,48 +43,48 @@ class Visibility(Model):
     """Every rule. Without a grant, only the first two."""
 
 
-def _require_other(call: Call, accessor: str) -> None:
-    if accessor == call.user_id:
+def _require_other(ctx: RequestContext, accessor: str) -> None:
+    if accessor == ctx.user_id:
         raise BadInput("You see all of your own memories. Name another user.")
 
 
-async def accessors_view(call: Call, accessor: str) -> View | None:
-    _require_other(call, accessor)
-    return await view_of(call, call.user_id, accessor)
+async def accessors_view(ctx: RequestContext, accessor: str) -> View | None:
+    _require_other(ctx, accessor)
+    return await view_of(ctx, ctx.user_id, accessor)
 
 
-async def _supposed_view(call: Call, accessor: str, trust_level: float) -> View:
+async def _supposed_view(ctx: RequestContext, accessor: str, trust_level: float) -> View:
     """As if sharing were on and the accessor had a grant at that level, with the scope and blocks of any they have."""
-    _require_other(call, accessor)
-    stored = await stored_grant(call, call.user_id, accessor)
-    names = {"owner_user_id": call.user_id, "accessor_user_id": accessor, "granted_at": call.timestamp}
-    terms = {"granted_by": call.user_id, "trust_level": trust_level, "revoked": False}
-    return View(call.user_id, call.now, (Grant.checked((stored.to_json() if stored else names) | terms),))
+    _require_other(ctx, accessor)
+    stored = await stored_grant(ctx, ctx.user_id, accessor)
+    names = {"owner_user_id": ctx.user_id, "accessor_user_id": accessor, "granted_at": ctx.timestamp}
+    terms = {"granted_by": ctx.user_id, "trust_level": trust_level, "revoked": False}
+    return View(ctx.user_id, ctx.now, (Grant.parse((stored.to_json() if stored else names) | terms),))
 
 
-async def rehearsal(call: Call, accessor: str, trust_level: float | None = None) -> Call:
+async def impersonate(ctx: RequestContext, accessor: str, trust_level: float | None = None) -> RequestContext:
     """A call that sees the caller's memories as the accessor would.
 
     It is made by a user who does not exist, so nothing of the accessor's own, or shared with them, is in its reach.
     """
-    if call.rehearsal:
+    if ctx.impersonated_view:
         raise BadInput("`viewAs` cannot be used inside `viewAs`.")
-    view = await (
-        accessors_view(call, accessor) if trust_level is None else _supposed_view(call, accessor, trust_level)
-    )
+    view = await (accessors_view(ctx, accessor) if trust_level is None else _supposed_view(ctx, accessor, trust_level))
     if view is None:
         raise Forbidden(
             "That user has no access to your memories now. Give a `trust_level` to see what one would show."
         )
-    return Call(call.services, Caller(f"nobody-{uuid.uuid4()}", is_agent=True, read_only=True), rehearsal=view)
+    return RequestContext(
+        ctx.services, Actor(f"nobody-{uuid.uuid4()}", is_agent=True, read_only=True), impersonated_view=view
+    )
 
 
-async def visibility(call: Call, accessor: str, memory_id: str) -> Visibility:
-    view = await accessors_view(call, accessor)
-    row = (await stored_hit(call, owner_view(call.user_id, call.now), Kind.MEMORY, memory_id)).row()
-    privacy = (await preferences_of(call, call.user_id)).privacy
-    chain = await stored_chain(call, call.user_id, accessor)
-    in_force = chain_holds(call.user_id, chain, call.now)
+async def visibility(ctx: RequestContext, accessor: str, memory_id: str) -> Visibility:
+    view = await accessors_view(ctx, accessor)
+    row = (await stored_hit(ctx, owner_view(ctx.user_id, ctx.now), Collection.MEMORY, memory_id)).row()
+    privacy = (await preferences_of(ctx, ctx.user_id)).privacy
+    chain = await stored_chain(ctx, ctx.user_id, accessor)
+    in_force = chain_holds(ctx.user_id, chain, ctx.now)
     checks = [
         VisibilityCheck(rule="sharing", passed=privacy.allow_cross_user_access, reason="Sharing is switched on."),
         VisibilityCheck(rule="grant", passed=in_force, reason="They have a grant that is not revoked or expired."),
@@ -92,7 +92,7 @@ async def visibility(call: Call, accessor: str, memory_id: str) -> Visibility:
     if chain:
         checks += [
             VisibilityCheck(rule=clause.name, passed=matches(clause.filter, row, {}), reason=clause.reason)
-            for clause in memory_clauses(View(call.user_id, call.now, tuple(chain)), DeletedFilter.exclude)
+            for clause in memory_clauses(View(ctx.user_id, ctx.now, tuple(chain)), DeletedFilter.exclude)
         ]
     told = disclosure(view, privacy.enforcement_mode, row) if view else Disclosure.NOTHING
     return Visibility(

@@ -11,7 +11,7 @@ from enum import StrEnum
 
 from ...model.base import Json
 from ...model.filters import Condition, Filter, Operator
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.query import DeletedFilter
 from ...model.rows import Row
 from ...model.times import parse_time
@@ -19,8 +19,8 @@ from ...policy.rewrite import scope_of
 from ...policy.scope import Scope
 from ...policy.view import View
 from ...stores.index import PAGE
-from ..access.views import open_view, shown
-from ..core.context import Call
+from ..access.views import open_view, redact_and_audit
+from ..core.context import RequestContext
 
 FEW_ROWS = 200
 LATENESS = timedelta(seconds=10)
@@ -46,12 +46,12 @@ def _state(row: Row) -> int:
 
 
 def _scope(view: View, where: Filter | None) -> Scope:
-    return scope_of(view, Kind.MEMORY, where, DeletedFilter.include if view.is_owner else DeletedFilter.exclude)
+    return scope_of(view, Collection.MEMORY, where, DeletedFilter.include if view.is_owner else DeletedFilter.exclude)
 
 
-async def _rows(call: Call, scope: Scope) -> AsyncIterator[Row]:
+async def _rows(ctx: RequestContext, scope: Scope) -> AsyncIterator[Row]:
     count = 0
-    async for hit in call.services.index.scan(scope):
+    async for hit in ctx.services.index.scan(scope):
         yield hit.row()
         if not (count := count + 1) % PAGE:
             await asyncio.sleep(0)
@@ -69,13 +69,13 @@ class MemoryWatch:
         self._alarm: datetime | None = None
 
     @classmethod
-    async def start(cls, call: Call, tenant: str | None, where: Filter | None) -> "MemoryWatch":
-        """What changes from `call.now` on is news, even if it does so before the rows have been read."""
-        watch = cls(await open_view(call, tenant), where)
-        async for row in _rows(call, _scope(watch._view, where)):
-            if not call.now <= parse_time(row["updated_at"]) <= call.services.clock():
+    async def start(cls, ctx: RequestContext, tenant: str | None, where: Filter | None) -> "MemoryWatch":
+        """What changes from `ctx.now` on is news, even if it does so before the rows have been read."""
+        watch = cls(await open_view(ctx, tenant), where)
+        async for row in _rows(ctx, _scope(watch._view, where)):
+            if not ctx.now <= parse_time(row["updated_at"]) <= ctx.services.clock():
                 watch._note(row, _state(row))
-            elif parse_time(row["created_at"]) < call.now:
+            elif parse_time(row["created_at"]) < ctx.now:
                 watch._note(row, 0)
         return watch
 
@@ -93,47 +93,47 @@ class MemoryWatch:
         self._alarm = min(self._expiries.values(), default=None)
         return True
 
-    async def news(self, call: Call) -> list[str]:
+    async def news(self, ctx: RequestContext) -> list[str]:
         """A write only decides whether to look. Expiry has its own alarm, or a hidden write would set off its event."""
-        before, self._view = self._view, await open_view(call, self._view.owner)
-        scope, revision = _scope(self._view, self._where), await call.services.index.revision(before.owner)
-        self._since, expired = max(self._started, before.now - LATENESS), self._alarm_rings(call.now)
-        if is_due := call.now >= self._compared + FULL_COMPARISON_EVERY:
-            self._compared = call.now
+        before, self._view = self._view, await open_view(ctx, self._view.tenant)
+        scope, revision = _scope(self._view, self._where), await ctx.services.index.revision(before.tenant)
+        self._since, expired = max(self._started, before.now - LATENESS), self._alarm_rings(ctx.now)
+        if is_due := ctx.now >= self._compared + FULL_COMPARISON_EVERY:
+            self._compared = ctx.now
         changed: Changed = {}
         if before.grants != self._view.grants or (is_due and revision != self._revision_compared):
-            changed, self._revision_compared = await self._differences(call, scope, list(self._states)), revision
+            changed, self._revision_compared = await self._differences(ctx, scope, list(self._states)), revision
         elif expired or revision != self._revision:
             if len(self._states) > FEW_ROWS:
                 recent = Condition("updated_at", Operator.GREATER_THAN_EQUAL, self._since)
-                changed = await self._differences(call, scope.narrowed(recent), [])
-            changed |= await self._miscounted(call, scope, sorted(self._states | changed))
+                changed = await self._differences(ctx, scope.narrowed(recent), [])
+            changed |= await self._miscounted(ctx, scope, sorted(self._states | changed))
         self._revision = revision
         return sorted(changed, key=lambda id: (changed[id], id))
 
-    async def _differences(self, call: Call, scope: Scope, expected: list[str]) -> Changed:
-        changed = dict.fromkeys(expected, call.now)
-        async for row in _rows(call, scope):
+    async def _differences(self, ctx: RequestContext, scope: Scope, expected: list[str]) -> Changed:
+        changed = dict.fromkeys(expected, ctx.now)
+        async for row in _rows(ctx, scope):
             changed.pop(row["id"], None)
             if self._states.get(row["id"]) != _state(row):
                 changed[row["id"]] = parse_time(row["updated_at"])
         return changed
 
-    async def _miscounted(self, call: Call, scope: Scope, expected: list[str]) -> Changed:
+    async def _miscounted(self, ctx: RequestContext, scope: Scope, expected: list[str]) -> Changed:
         """Finds rows that came or went unannounced, by halving the range of ids for as long as its count is off."""
         if len(expected) <= FEW_ROWS:
-            return await self._differences(call, scope, expected)
-        if await call.services.index.count(scope) == len(expected):
+            return await self._differences(ctx, scope, expected)
+        if await ctx.services.index.count(scope) == len(expected):
             return {}
         await asyncio.sleep(0)
         half = len(expected) // 2
         below = scope.narrowed(Condition("id", Operator.LESS_THAN, expected[half]))
         above = scope.narrowed(Condition("id", Operator.GREATER_THAN_EQUAL, expected[half]))
-        changed = await self._miscounted(call, below, expected[:half])
-        return changed | await self._miscounted(call, above, expected[half:])
+        changed = await self._miscounted(ctx, below, expected[:half])
+        return changed | await self._miscounted(ctx, above, expected[half:])
 
-    async def event(self, call: Call, id: str) -> Json | None:
-        view, fetch = await open_view(call, self._view.owner), call.services.index.fetch
+    async def event(self, ctx: RequestContext, id: str) -> Json | None:
+        view, fetch = await open_view(ctx, self._view.tenant), ctx.services.index.fetch
         before = self._states.pop(id, None)
         if hit := (await fetch(_scope(view, self._where), [id])).get(id):
             self._note(row := hit.row(), _state(row))
@@ -142,7 +142,7 @@ class MemoryWatch:
         if not (kind := self._kind(id, before, hit and hit.row())):
             return None
         (self._gone.add if kind is MemoryEventKind.deleted else self._gone.discard)(id)
-        return {"kind": kind, "id": id, "memory": hit and shown(call, view, Kind.MEMORY, [hit])[0]}
+        return {"kind": kind, "id": id, "memory": hit and redact_and_audit(ctx, view, Collection.MEMORY, [hit])[0]}
 
     def _kind(self, id: str, before: int | None, row: Row | None) -> MemoryEventKind | None:
         was_gone = id in self._gone or (before or 0) < 0

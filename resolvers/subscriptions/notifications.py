@@ -1,7 +1,7 @@
 """The notifications that arrive while a subscription is open."""
 
 from ...model.times import ordered_id
-from ..core.context import Call
+from ..core.context import RequestContext
 from ..core.notifications import Notification, notifications_path
 
 # A notification gets its id just before it is stored, by a clock that may be another machine's.
@@ -14,13 +14,13 @@ class NotificationWatch:
         self._after = ordered_id()
         self._told: set[str] = set()
 
-    async def news(self, call: Call) -> list[str]:
+    async def news(self, ctx: RequestContext) -> list[str]:
         settled = f"{int(ordered_id()[:TIME_DIGITS], 16) - LATENESS_MICROSECONDS:0{TIME_DIGITS}x}"
-        records = await call.services.records.children(notifications_path(call.user_id), after=self._after)
+        records = await ctx.services.records.children(notifications_path(ctx.user_id), after=self._after)
         fresh = [record.id for record in records if record.id not in self._told]
         self._after, self._told = max(self._after, settled), {record.id for record in records}
         return fresh
 
-    async def event(self, call: Call, id: str) -> Notification | None:
-        record = await call.services.records.get((*notifications_path(call.user_id), id))
+    async def event(self, ctx: RequestContext, id: str) -> Notification | None:
+        record = await ctx.services.records.get((*notifications_path(ctx.user_id), id))
         return record and Notification.model_validate(record.data | {"id": id})

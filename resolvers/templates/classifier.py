@@ -21,11 +21,11 @@ from ..core.services import Services
 RIDGE = 1.0
 # A fitted score up to the first says nothing, and one at the second is as sure as meaning alone can be.
 UNSURE, SURE = 0.1, 0.3
-MOST = 0.9
+MAX_CONFIDENCE = 0.9
 
 
 @dataclass
-class Likeness:
+class Classifier:
     centre: Vector
     weights: Vector
     described: LRUCache[str, Vector] = field(default_factory=lambda: LRUCache(4096))
@@ -36,7 +36,7 @@ def _centred(vectors: Vector, centre: Vector) -> Vector:
     return unit(unit(vectors) - centre)
 
 
-async def _fitted(services: Services) -> Likeness:
+async def _fitted(services: Services) -> Classifier:
     async with services.shared.setdefault("template_fitting", asyncio.Lock()):
         key = f"template_likeness of {services.embedder.name}"
         if key not in services.shared:
@@ -45,7 +45,7 @@ async def _fitted(services: Services) -> Likeness:
             points = _centred(vectors, centre)
             wanted = np.array([[id == each for each in built_in_templates()] for id, _ in EXAMPLES], np.float32)
             shares = np.linalg.solve(points @ points.T + RIDGE * np.eye(len(points)), wanted)
-            services.shared[key] = Likeness(centre, points.T @ shares.astype(np.float32))
+            services.shared[key] = Classifier(centre, points.T @ shares.astype(np.float32))
         return services.shared[key]
 
 
@@ -66,6 +66,6 @@ async def likenesses(services: Services, vectors: Vector, own: Sequence[Template
         likeness.described.update(known)
     # A user's template has its description as its one example, and the fit to one example is this.
     weights = np.column_stack([weights, *(known[text] / (1 + RIDGE) for text in texts)])
-    chances = MOST * np.clip((_centred(vectors, likeness.centre) @ weights - UNSURE) / (SURE - UNSURE), 0, 1)
+    chances = MAX_CONFIDENCE * np.clip((_centred(vectors, likeness.centre) @ weights - UNSURE) / (SURE - UNSURE), 0, 1)
     ids = [*built_in_templates(), *(each.id for each in own)]
     return [dict(zip(ids, row, strict=True)) for row in chances.tolist()]

@@ -13,24 +13,24 @@ from ...model.templates.definitions import overlaid, require_sound
 from ...model.templates.models import Template, TemplateField, TemplateInput, TemplatePatch
 from ...model.times import MICROSECOND, parse_time
 from ...stores.records import Expect, RecordWrite, retrying
-from ..commit.apply import Change, apply
-from ..core.context import Call
-from ..core.locks import turn_to_write
+from ..commit.apply import ChangeSet, apply
+from ..core.context import RequestContext
+from ..core.locks import version_guard
 from .repository import require_template, templates_of, templates_path, versions_of, versions_path
 
-MOST_TEMPLATES = 200
+MAX_TEMPLATES = 200
 PLAIN = {"template_name", "description", "category", "trigger_keywords", "auto_apply"}
 
 
-async def take_turn(call: Call) -> RecordWrite:
+async def template_guard(ctx: RequestContext) -> RecordWrite:
     """The turn to change the user's templates, which are then read afresh."""
-    call.require_writable()
-    call.memo.clear()
-    return await turn_to_write(call.services.records, ("users", call.user_id), "templates")
+    ctx.require_writable()
+    ctx.cache.clear()
+    return await version_guard(ctx.services.records, ("users", ctx.user_id), "templates")
 
 
-async def own_template(call: Call, name: str) -> Template:
-    if (template := await require_template(call, name)).built_in:
+async def own_template(ctx: RequestContext, name: str) -> Template:
+    if (template := await require_template(ctx, name)).built_in:
         raise Forbidden(
             f"The template {template.id} is built in, and stays as it is. Make one of your own with it as "
             "`parent_template_id`, or dismiss it as a suggestion."
@@ -38,8 +38,8 @@ async def own_template(call: Call, name: str) -> Template:
     return template
 
 
-async def heirs_of(call: Call, id: str) -> list[Template]:
-    return [each for each in (await templates_of(call, call.user_id)).values() if each.parent_template_id == id]
+async def heirs_of(ctx: RequestContext, id: str) -> list[Template]:
+    return [each for each in (await templates_of(ctx, ctx.user_id)).values() if each.parent_template_id == id]
 
 
 def _successors(version: str) -> Iterator[str]:
@@ -51,54 +51,54 @@ def _successors(version: str) -> Iterator[str]:
         yield f"{stem[:90]}{number}"
 
 
-async def _next_version(call: Call, template: Template, wanted: str | None = None) -> str:
-    taken = await versions_of(call, template)
+async def _next_version(ctx: RequestContext, template: Template, wanted: str | None = None) -> str:
+    taken = await versions_of(ctx, template)
     if wanted in taken:
         raise Conflict(f"The template has had a version {quoted(wanted)}. Name a new one, or leave `version` out.")
     return wanted or next(each for each in _successors(template.template_version) if each not in taken)
 
 
-def _composed(call: Call, values: Json, parent: Template | None, own: list[TemplateField]) -> Template:
+def _composed(ctx: RequestContext, values: Json, parent: Template | None, own: list[TemplateField]) -> Template:
     inherited, names = parent.fields if parent else [], {field.name for field in own}
     # Versions are ordered by their time, and a request that lost a race is older than the one that beat it.
-    earliest = parse_time(values["updated_at"]) + MICROSECOND if values.get("updated_at") else call.now
+    earliest = parse_time(values["updated_at"]) + MICROSECOND if values.get("updated_at") else ctx.now
     values = values | {
         "fields": overlaid(inherited, own),
         "inherited_fields": [field.name for field in inherited if field.name not in names],
         "parent_template_id": parent and parent.id,
-        "updated_at": max(call.now, earliest),
+        "updated_at": max(ctx.now, earliest),
     }
-    return Template.checked({name: value for name, value in values.items() if value is not None})
+    return Template.parse({name: value for name, value in values.items() if value is not None})
 
 
-async def _store(call: Call, action: str, templates: list[Template], turn: RecordWrite) -> None:
-    first, allowance, writes = templates[0], Allowance(), [turn]
-    for other in (await templates_of(call, call.user_id)).values():
+async def _store(ctx: RequestContext, action: str, templates: list[Template], guard: RecordWrite) -> None:
+    first, allowance, writes = templates[0], Allowance(), [guard]
+    for other in (await templates_of(ctx, ctx.user_id)).values():
         if other.id != first.id and not other.built_in and other.is_called(first.template_name):
             raise Conflict(f"You have a template named {quoted(other.template_name)}. Update it, or use another name.")
     for each in templates:
-        await asyncio.to_thread(require_sound, each.template_name, each.fields, call.now, allowance)
-        version = (*versions_path(call.user_id, each.id), each.template_version)
-        writes.append(RecordWrite((*templates_path(call.user_id), each.id), each.to_json()))
+        await asyncio.to_thread(require_sound, each.template_name, each.fields, ctx.now, allowance)
+        version = (*versions_path(ctx.user_id, each.id), each.template_version)
+        writes.append(RecordWrite((*templates_path(ctx.user_id), each.id), each.to_json()))
         writes.append(RecordWrite(version, each.to_json(), Expect.ABSENT))
-    await apply(call, Change(call.user_id, action, records=writes))
+    await apply(ctx, ChangeSet(ctx.user_id, action, records=writes))
 
 
-async def create_template(call: Call, given: TemplateInput) -> Template:
+async def create_template(ctx: RequestContext, given: TemplateInput) -> Template:
     async def attempt() -> Template:
-        turn = await take_turn(call)
-        if len(await templates_of(call, call.user_id)) >= MOST_TEMPLATES + len(built_in_templates()):
-            raise LimitExceeded(f"You may have {MOST_TEMPLATES} templates. Delete one that you no longer use.")
-        parent = await require_template(call, given.parent_template_id) if given.parent_template_id else None
+        guard = await template_guard(ctx)
+        if len(await templates_of(ctx, ctx.user_id)) >= MAX_TEMPLATES + len(built_in_templates()):
+            raise LimitExceeded(f"You may have {MAX_TEMPLATES} templates. Delete one that you no longer use.")
+        parent = await require_template(ctx, given.parent_template_id) if given.parent_template_id else None
         values = given.model_dump(include=PLAIN) | {
             "id": str(uuid.uuid4()),
-            "user_id": call.user_id,
+            "user_id": ctx.user_id,
             "category": given.category or (parent and parent.category),
             "template_version": given.version,
-            "created_at": call.timestamp,
+            "created_at": ctx.timestamp,
         }
-        template = _composed(call, values, parent, given.fields or [])
-        await _store(call, "create_template", [template], turn)
+        template = _composed(ctx, values, parent, given.fields or [])
+        await _store(ctx, "create_template", [template], guard)
         return template
 
     return await retrying(attempt)
@@ -114,9 +114,9 @@ def _patched_fields(template: Template, patch: TemplatePatch) -> list[TemplateFi
     return overlaid([field for field in own if field.name not in removed], patch.add_fields or [])
 
 
-async def _parent_for(call: Call, template: Template, name: str | None) -> Template | None:
-    parent = ancestor = await require_template(call, name) if name else None
-    templates = await templates_of(call, call.user_id)
+async def _parent_for(ctx: RequestContext, template: Template, name: str | None) -> Template | None:
+    parent = ancestor = await require_template(ctx, name) if name else None
+    templates = await templates_of(ctx, ctx.user_id)
     for _ in templates:
         if ancestor and ancestor.id == template.id:
             raise BadInput("A template cannot inherit from itself, or from one that inherits from it.")
@@ -124,30 +124,30 @@ async def _parent_for(call: Call, template: Template, name: str | None) -> Templ
     return parent
 
 
-async def _with_heirs(call: Call, template: Template) -> list[Template]:
+async def _with_heirs(ctx: RequestContext, template: Template) -> list[Template]:
     """The template, and a new version of each one below it whose fields change with it."""
     changed = [template]
     for parent in changed:
-        for heir in await heirs_of(call, parent.id):
-            renewed = _composed(call, dict(heir), parent, heir.own_fields)
+        for heir in await heirs_of(ctx, parent.id):
+            renewed = _composed(ctx, dict(heir), parent, heir.own_fields)
             if renewed.fields != heir.fields:
-                changed.append(renewed.model_copy(update={"template_version": await _next_version(call, heir)}))
+                changed.append(renewed.model_copy(update={"template_version": await _next_version(ctx, heir)}))
     return changed
 
 
-async def update_template(call: Call, id: str, patch: TemplatePatch) -> Template:
+async def update_template(ctx: RequestContext, id: str, patch: TemplatePatch) -> Template:
     if not patch.model_fields_set:
         raise BadInput("The update names nothing to change. Give `add_fields`, for example.")
 
     async def attempt() -> Template:
-        turn = await take_turn(call)
-        before = await own_template(call, id)
+        guard = await template_guard(ctx)
+        before = await own_template(ctx, id)
         source = patch if "parent_template_id" in patch.model_fields_set else before
-        parent = await _parent_for(call, before, source.parent_template_id)
+        parent = await _parent_for(ctx, before, source.parent_template_id)
         values = dict(before) | patch.model_dump(include=PLAIN, exclude_unset=True)
-        values["template_version"] = await _next_version(call, before, patch.version)
-        template = _composed(call, values, parent, _patched_fields(before, patch))
-        await _store(call, "update_template", await _with_heirs(call, template), turn)
+        values["template_version"] = await _next_version(ctx, before, patch.version)
+        template = _composed(ctx, values, parent, _patched_fields(before, patch))
+        await _store(ctx, "update_template", await _with_heirs(ctx, template), guard)
         return template
 
     return await retrying(attempt)

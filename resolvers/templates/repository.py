@@ -5,13 +5,13 @@ from typing import Literal
 
 from ...model.errors import NotFound, quoted
 from ...model.filters import any_value
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.templates.built_in import built_in_templates
 from ...model.templates.models import Template
 from ...policy.rewrite import scope_of
 from ...stores.records import Path
 from ..access.views import open_view
-from ..core.context import Call
+from ..core.context import RequestContext
 
 Order = Literal["name", "usage_count", "created_at", "updated_at"]
 
@@ -24,20 +24,20 @@ def versions_path(user_id: str, id: str) -> Path:
     return (*templates_path(user_id), id, "versions")
 
 
-async def templates_of(call: Call, owner: str) -> dict[str, Template]:
+async def templates_of(ctx: RequestContext, tenant: str) -> dict[str, Template]:
     """The owner's own, and then the built-in ones."""
-    key = ("templates", owner)
-    if key not in call.memo:
-        records = await call.services.records.children(templates_path(owner))
-        call.memo[key] = {each.id: Template.model_validate(each.data) for each in records} | built_in_templates()
-    return call.memo[key]
+    key = ("templates", tenant)
+    if key not in ctx.cache:
+        records = await ctx.services.records.children(templates_path(tenant))
+        ctx.cache[key] = {each.id: Template.model_validate(each.data) for each in records} | built_in_templates()
+    return ctx.cache[key]
 
 
-async def find_template(call: Call, owner: str, name: str) -> Template | None:
+async def find_template(ctx: RequestContext, tenant: str, name: str) -> Template | None:
     """By its id, or else by its name, in any letter case."""
     if name in built_in_templates():
         return built_in_templates()[name]
-    templates = await templates_of(call, owner)
+    templates = await templates_of(ctx, tenant)
     return templates.get(name) or next((each for each in templates.values() if each.is_called(name)), None)
 
 
@@ -45,24 +45,24 @@ def no_template(name: str) -> NotFound:
     return NotFound(f"There is no template {quoted(name)}. List the templates to get their ids.")
 
 
-async def require_template(call: Call, name: str) -> Template:
-    if template := await find_template(call, call.user_id, name):
+async def require_template(ctx: RequestContext, name: str) -> Template:
+    if template := await find_template(ctx, ctx.user_id, name):
         return template
     raise no_template(name)
 
 
-async def template_at(call: Call, owner: str, name: str, version: str | None) -> Template | None:
+async def template_at(ctx: RequestContext, tenant: str, name: str, version: str | None) -> Template | None:
     """One version, also of a deleted template, or without `version` the current one."""
-    current = await find_template(call, owner, name)
+    current = await find_template(ctx, tenant, name)
     if version is None or (current and current.template_version == version):
         return current
-    record = await call.services.records.get((*versions_path(owner, current.id if current else name), version))
+    record = await ctx.services.records.get((*versions_path(tenant, current.id if current else name), version))
     return Template.model_validate(record.data) if record else None
 
 
-async def versions_of(call: Call, template: Template) -> list[str]:
+async def versions_of(ctx: RequestContext, template: Template) -> list[str]:
     """Their names, oldest first."""
-    records = await call.services.records.children(versions_path(call.user_id, template.id))
+    records = await ctx.services.records.children(versions_path(ctx.user_id, template.id))
     made = sorted(records, key=lambda each: _sortable(each.data.get("updated_at")))
     return [each.id for each in made] or [template.template_version]
 
@@ -72,24 +72,24 @@ def _sortable(time: str | None) -> str:
     return (time or "").removesuffix("Z")
 
 
-async def usage_counts(call: Call, owner: str, ids: Sequence[str]) -> list[int]:
+async def usage_counts(ctx: RequestContext, tenant: str, ids: Sequence[str]) -> list[int]:
     if not ids:
         return []
-    scope = scope_of(await open_view(call, owner), Kind.MEMORY, any_value("template_id", ids))
-    groups = await call.services.index.aggregate(scope, statistics={}, group_by="template_id", limit=len(ids))
+    scope = scope_of(await open_view(ctx, tenant), Collection.MEMORY, any_value("template_id", ids))
+    groups = await ctx.services.index.aggregate(scope, statistics={}, group_by="template_id", limit=len(ids))
     counts = {group.value: group.count for group in groups}
     return [counts.get(id, 0) for id in ids]
 
 
 async def list_templates(
-    call: Call, category: str | None = None, sort_by: Order = "name", limit: int | None = None
+    ctx: RequestContext, category: str | None = None, sort_by: Order = "name", limit: int | None = None
 ) -> list[Template]:
-    templates = sorted((await templates_of(call, call.user_id)).values(), key=lambda t: t.template_name.casefold())
+    templates = sorted((await templates_of(ctx, ctx.user_id)).values(), key=lambda t: t.template_name.casefold())
     if category:
         templates = [each for each in templates if (each.category or "").casefold() == category.casefold()]
     if sort_by == "usage_count":
         ids = [each.id for each in templates]
-        counts = dict(zip(ids, await usage_counts(call, call.user_id, ids), strict=True))
+        counts = dict(zip(ids, await usage_counts(ctx, ctx.user_id, ids), strict=True))
         templates.sort(key=lambda each: -counts[each.id])
     elif sort_by != "name":
         templates.sort(key=lambda each: _sortable(getattr(each, sort_by)), reverse=True)

@@ -10,7 +10,7 @@ from ...model.rows import Row
 from ...model.templates.checking import Allowance, Check, FieldMessage, in_words
 from ...model.templates.models import Template
 from ..commit.apply import require_text_fits
-from ..core.context import Call
+from ..core.context import RequestContext
 from .repository import no_template, require_template, template_at
 
 
@@ -31,14 +31,16 @@ class MemoryValidation(Model):
     """If it is valid, the content as it would be stored, with its defaults and computed fields."""
 
 
-async def _validated(call: Call, template: Template, content: Json, fill_defaults: bool = True) -> MemoryValidation:
-    require_text_fits(call, "structured_content", orjson.dumps(content))
-    allowance = call.memo.setdefault(Allowance, Allowance())
+async def _validated(
+    ctx: RequestContext, template: Template, content: Json, fill_defaults: bool = True
+) -> MemoryValidation:
+    require_text_fits(ctx, "structured_content", orjson.dumps(content))
+    allowance = ctx.cache.setdefault(Allowance, Allowance())
 
     def run() -> MemoryValidation:
-        check = Check(call.now, allowance, fill_defaults)
+        check = Check(ctx.now, allowance, fill_defaults)
         completed = check.completed(template.fields, content)
-        require_text_fits(call, "structured_content", orjson.dumps(completed))
+        require_text_fits(ctx, "structured_content", orjson.dumps(completed))
         return MemoryValidation.model_construct(
             valid=not check.errors,
             template_id=template.id,
@@ -51,15 +53,15 @@ async def _validated(call: Call, template: Template, content: Json, fill_default
     return await asyncio.to_thread(run)
 
 
-async def validate_memory(call: Call, id: str, content: Json, version: str | None = None) -> MemoryValidation:
-    if template := await template_at(call, call.user_id, id, version):
-        return await _validated(call, template, content)
+async def validate_memory(ctx: RequestContext, id: str, content: Json, version: str | None = None) -> MemoryValidation:
+    if template := await template_at(ctx, ctx.user_id, id, version):
+        return await _validated(ctx, template, content)
     raise no_template(f"{id}, version {version}" if version else id)
 
 
-def _accepted(call: Call, template: Template, result: MemoryValidation) -> Json:
+def _accepted(ctx: RequestContext, template: Template, result: MemoryValidation) -> Json:
     # What a template asks for is its owner's secret, so a grantee is told only that the content does not fit.
-    may_be_told = template.built_in or template.user_id == call.user_id
+    may_be_told = template.built_in or template.user_id == ctx.user_id
     if result.errors and not may_be_told:
         raise BadInput("`structured_content` does not fit the memory's template. Ask its owner what it needs.")
     if result.errors:
@@ -67,18 +69,18 @@ def _accepted(call: Call, template: Template, result: MemoryValidation) -> Json:
         message = f"`structured_content` does not fit the template {which}. {in_words(result.errors)}."
         raise BadInput(message, fields=[each.to_json() for each in result.errors])
     if result.warnings and may_be_told:
-        call.warn(f"In `structured_content`, {in_words(result.warnings)}.")
+        ctx.warn(f"In `structured_content`, {in_words(result.warnings)}.")
     return result.model_dump(include={"template_id", "template_version", "structured_content"})
 
 
-async def _newly_templated(call: Call, name: str, content: Json | None) -> Json:
-    template = await require_template(call, name)
+async def _newly_templated(ctx: RequestContext, name: str, content: Json | None) -> Json:
+    template = await require_template(ctx, name)
     if content is not None:
-        return _accepted(call, template, await _validated(call, template, content))
+        return _accepted(ctx, template, await _validated(ctx, template, content))
     return {"template_id": template.id, "template_version": template.template_version}
 
 
-async def template_values(call: Call, values: Json, before: Row | None = None) -> Json:
+async def template_values(ctx: RequestContext, values: Json, before: Row | None = None) -> Json:
     """What to lay over the `values` of a new memory, or of a change to `before`, in which None clears a field.
 
     A memory keeps its version of a template. Naming the template again moves it to the current one, if it fits that.
@@ -90,17 +92,17 @@ async def template_values(call: Call, values: Json, before: Row | None = None) -
     if name is None:
         return {"template_version": None} if before else {}
     if before is None or before.get("template_id") is None:
-        return await _newly_templated(call, name, content)
-    id, owner = before["template_id"], before["user_id"]
-    current = await template_at(call, owner, name, None)
-    if owner == call.user_id and (current.id if current else name) != id:
-        return await _newly_templated(call, name, content)
-    template = await template_at(call, owner, id, before.get("template_version")) or current
+        return await _newly_templated(ctx, name, content)
+    id, tenant = before["template_id"], before["user_id"]
+    current = await template_at(ctx, tenant, name, None)
+    if tenant == ctx.user_id and (current.id if current else name) != id:
+        return await _newly_templated(ctx, name, content)
+    template = await template_at(ctx, tenant, id, before.get("template_version")) or current
     if template is None or content is None:  # An imported memory may name a template that this server never had.
         return {"template_id": id}
     if "template_id" in values and current and current.template_version != template.template_version:
-        if (moved := await _validated(call, current, content)).valid:
-            return _accepted(call, current, moved)
-        call.warn(f"The memory stays at version {template.template_version}. For the latest: {in_words(moved.errors)}.")
-    is_first = before.get("structured_content") is None and owner == call.user_id
-    return _accepted(call, template, await _validated(call, template, content, is_first))
+        if (moved := await _validated(ctx, current, content)).valid:
+            return _accepted(ctx, current, moved)
+        ctx.warn(f"The memory stays at version {template.template_version}. For the latest: {in_words(moved.errors)}.")
+    is_first = before.get("structured_content") is None and tenant == ctx.user_id
+    return _accepted(ctx, template, await _validated(ctx, template, content, is_first))

@@ -17,19 +17,19 @@ from pydantic import TypeAdapter
 from ...model.base import UUID, Json, Model
 from ...model.errors import BadInput, Forbidden
 from ...model.filters import And, Condition, Operator, Or
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.query import Sort
 from ...model.rows import own_fields
 from ...policy.rewrite import everything_of
 from ...stores.index import PAGE
-from ..core.context import Call
+from ..core.context import RequestContext
 from ..core.embedding import MODEL_PATH
 from . import FORMAT_VERSION
 from .record_kinds import RECORD_KINDS
 from .record_lines import RecordKind
-from .row_lines import ROW_KINDS
+from .row_lines import ROW_COLLECTIONS
 
-KINDS = (*ROW_KINDS, *RECORD_KINDS)
+KINDS = (*ROW_COLLECTIONS, *RECORD_KINDS)
 LINES_A_TURN = 100  # Then other requests get the event loop.
 
 
@@ -58,14 +58,16 @@ def _text(kind: str, fields: Json) -> bytes:
     return orjson.dumps(line, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE)
 
 
-async def _vector_model(call: Call) -> str | None:
+async def _vector_model(ctx: RequestContext) -> str | None:
     """The model that made the stored vectors, whichever is set now. Half-way through a reindex nobody can say."""
-    record = await call.services.records.get(MODEL_PATH)
+    record = await ctx.services.records.get(MODEL_PATH)
     return record.data["model"] if record and not record.data.get("reindexing") else None
 
 
-async def _row_lines(call: Call, kind: Kind, vectors: bool, after: Line | None) -> AsyncIterator[Line]:
-    everything, model = everything_of(call.user_id, kind, call.now), await _vector_model(call) if vectors else None
+async def _row_lines(
+    ctx: RequestContext, collection: Collection, vectors: bool, after: Line | None
+) -> AsyncIterator[Line]:
+    everything, model = everything_of(ctx.user_id, collection, ctx.now), await _vector_model(ctx) if vectors else None
     while True:
         scope = everything
         if after:
@@ -73,70 +75,76 @@ async def _row_lines(call: Call, kind: Kind, vectors: bool, after: Line | None) 
             tied = And((Condition("position", Operator.EQUAL, position), Condition("id", Operator.GREATER_THAN, id)))
             scope = everything.narrowed(Or((Condition("position", Operator.GREATER_THAN, position), tied)))
         order = [Sort("position"), Sort("id")]
-        hits = await call.services.index.select(scope, limit=PAGE, sort=order, vectors=bool(model))
-        if model and model != await _vector_model(call):
+        hits = await ctx.services.index.select(scope, limit=PAGE, sort=order, vectors=bool(model))
+        if model and model != await _vector_model(ctx):
             model = None  # A reindex has come between.
         for hit in hits:
             fields = own_fields(row := hit.row())
             if model and hit.vector is not None:
                 fields |= {"embedding_model": model, "vector": np.ascontiguousarray(hit.vector)}
-            yield (after := Line(kind.lower(), (row["position"], (hit.id,)), _text(kind.lower(), fields)))
+            yield (after := Line(collection.lower(), (row["position"], (hit.id,)), _text(collection.lower(), fields)))
         if len(hits) < PAGE:
             return
 
 
-async def _record_lines(call: Call, kind: RecordKind, after: Line | None) -> AsyncIterator[Line]:
-    records, last = call.services.records, after.key[1] if after else ()
-    paths = sorted([each.path async for each in records.walk(kind.root(call.user_id)) if each.path > last])
+async def _record_lines(ctx: RequestContext, kind: RecordKind, after: Line | None) -> AsyncIterator[Line]:
+    records, last = ctx.services.records, after.key[1] if after else ()
+    paths = sorted([each.path async for each in records.walk(kind.root(ctx.user_id)) if each.path > last])
     paths = list(filter(kind.has, paths))
     for start in range(0, len(paths), LINES_A_TURN):
         for record in filter(None, await records.get_many(paths[start : start + LINES_A_TURN])):
             yield Line(kind.name, (0, record.path), _text(kind.name, kind.to_line(record.path, record.data)))
 
 
-def _lines_of(call: Call, kind: str, vectors: bool, after: Line | None) -> AsyncIterator[Line]:
-    if kind in ROW_KINDS:
-        return _row_lines(call, ROW_KINDS[kind], vectors, after)
-    return _record_lines(call, RECORD_KINDS[kind], after)
+def _lines_of(ctx: RequestContext, kind: str, vectors: bool, after: Line | None) -> AsyncIterator[Line]:
+    if kind in ROW_COLLECTIONS:
+        return _row_lines(ctx, ROW_COLLECTIONS[kind], vectors, after)
+    return _record_lines(ctx, RECORD_KINDS[kind], after)
 
 
-async def export_lines(call: Call, vectors: bool = True, after: Line | None = None) -> AsyncGenerator[Line, None]:
+async def export_lines(
+    ctx: RequestContext, vectors: bool = True, after: Line | None = None
+) -> AsyncGenerator[Line, None]:
     """The caller's own rows, deleted and expired ones too, in the order of insertion, and then their records."""
-    if call.rehearsal:
+    if ctx.impersonated_view:
         raise Forbidden("An export is for the owner alone, so it cannot be tried as someone else.")
     last = {after.kind: after} if after else {}
     # A row that is made meanwhile may be named by a later line, so a whole export looks for such rows at its end.
-    for kind in KINDS[KINDS.index(after.kind) :] if after else (*KINDS, *reversed(ROW_KINDS)):
-        async for line in _lines_of(call, kind, vectors, last.get(kind)):
+    for kind in KINDS[KINDS.index(after.kind) :] if after else (*KINDS, *reversed(ROW_COLLECTIONS)):
+        async for line in _lines_of(ctx, kind, vectors, last.get(kind)):
             last[kind] = line
             yield line
 
 
-async def count_rows(call: Call) -> int:
-    return sum([await call.services.index.count(everything_of(call.user_id, kind, call.now)) for kind in Kind])
+async def count_rows(ctx: RequestContext) -> int:
+    return sum(
+        [await ctx.services.index.count(everything_of(ctx.user_id, collection, ctx.now)) for collection in Collection]
+    )
 
 
 def _from_cursor(cursor: str) -> Line:
     try:
         kind, key = TypeAdapter(tuple[str, tuple[int, tuple[str, ...]]]).validate_json(base64.urlsafe_b64decode(cursor))
-        if kind in RECORD_KINDS or (kind in ROW_KINDS and 0 <= key[0] < 2**62 and key[1] and UUID.fullmatch(key[1][0])):
+        if kind in RECORD_KINDS or (
+            kind in ROW_COLLECTIONS and 0 <= key[0] < 2**62 and key[1] and UUID.fullmatch(key[1][0])
+        ):
             return Line(kind, key, b"")
     except ValueError:
         pass
     raise BadInput("`after` is not the `next` of an export. Pass that as it came, or leave it out to start again.")
 
 
-async def export_page(call: Call, limit: int, vectors: bool, after: str | None) -> ExportPage:
+async def export_page(ctx: RequestContext, limit: int, vectors: bool, after: str | None) -> ExportPage:
     """A page also ends at a quarter of the body limit, so that it can be sent back as an import."""
     page: list[Line] = []
-    room, cursor = call.services.limits.max_body_bytes // 4, None
+    room, cursor = ctx.services.limits.max_body_bytes // 4, None
     start = _from_cursor(after) if after else Line(KINDS[0], (0, ("",)), b"")
-    async with aclosing(export_lines(call, vectors, start)) as lines:
+    async with aclosing(export_lines(ctx, vectors, start)) as lines:
         async for line in lines:
             if page and (len(page) == limit or len(line.text) > room):
                 cursor = base64.urlsafe_b64encode(orjson.dumps([page[-1].kind, page[-1].key])).decode()
                 break
-            call.count_rows(1)
+            ctx.count_rows(1)
             page.append(line)
             room -= len(line.text)
             if len(page) % LINES_A_TURN == 0:

@@ -15,8 +15,8 @@ from ...sources.imports.entry import Entry, Item, ReadOptions
 from ...stores.embedder import Progress
 from ...stores.records import RecordWrite, retrying
 from ..access.views import preferences_of
-from ..commit.apply import Change, RowChange, apply
-from ..core.context import Call
+from ..commit.apply import ChangeSet, RowChange, apply
+from ..core.context import RequestContext
 from ..core.embedding import row_vectors
 from .merging import ACTION, plan_records, row_changes
 from .record_lines import Run
@@ -33,9 +33,9 @@ def _unwatched(name: str, total: int | None) -> Progress:
     return lambda done: None
 
 
-async def _staged(call: Call, items: Iterable[Item], with_grants: bool, progress: Progress) -> Staging:
-    default = (await preferences_of(call, call.user_id)).privacy.default_trust_level
-    staging = Staging(call, min(default, Memory.model_fields["trust"].default), with_grants)
+async def _staged(ctx: RequestContext, items: Iterable[Item], with_grants: bool, progress: Progress) -> Staging:
+    default = (await preferences_of(ctx, ctx.user_id)).privacy.default_trust_level
+    staging = Staging(ctx, min(default, Memory.model_fields["trust"].default), with_grants)
     remaining = iter(items)
     while taken := await asyncio.to_thread(staging.take, islice(remaining, LINES_A_STEP)):
         progress(taken)
@@ -44,32 +44,32 @@ async def _staged(call: Call, items: Iterable[Item], with_grants: bool, progress
     return staging
 
 
-async def _embedded(call: Call, rows: list[RowChange], stage: Stage) -> list[RowChange]:
+async def _embedded(ctx: RequestContext, rows: list[RowChange], stage: Stage) -> list[RowChange]:
     given = [each.vector for each in rows]
-    missing = sum(vector is None for vector in given) if call.services.embedder.reads_text else 0
-    texts = [embedded_text(each.kind, each.after) if each.vector is None else "" for each in rows]
-    vectors = await row_vectors(call.services, texts, given, stage("Embedding", missing) if missing else None)
+    missing = sum(vector is None for vector in given) if ctx.services.embedder.reads_text else 0
+    texts = [embedded_text(each.collection, each.after) if each.vector is None else "" for each in rows]
+    vectors = await row_vectors(ctx.services, texts, given, stage("Embedding", missing) if missing else None)
     return [each if each.vector is new else replace(each, vector=new) for each, new in zip(rows, vectors, strict=True)]
 
 
-async def _store(call: Call, rows: list[RowChange], records: list[RecordWrite], progress: Progress) -> None:
+async def _store(ctx: RequestContext, rows: list[RowChange], records: list[RecordWrite], progress: Progress) -> None:
     """In parts if the engine needs that: members before relationships, and grants last. A second run finishes it."""
     total = len(rows) + len(records)
-    size = call.services.index.largest_write or total
+    size = ctx.services.index.max_write_size or total
     for start in range(0, total, size):
         part = rows[start : start + size], records[max(start - len(rows), 0) : max(start + size - len(rows), 0)]
-        await apply(call, Change(call.user_id, ACTION, *part))
+        await apply(ctx, ChangeSet(ctx.user_id, ACTION, *part))
         progress(sum(map(len, part)))
 
 
 async def import_items(
-    call: Call, items: Iterable[Item], options: ImportOptions, stage: Stage = _unwatched
+    ctx: RequestContext, items: Iterable[Item], options: ImportOptions, stage: Stage = _unwatched
 ) -> ImportReport:
     """`items` is read in a thread. A dry run reports bad lines, where a real one is stopped by them."""
-    call.require_writable()
-    if call.caller.is_agent:
+    ctx.require_writable()
+    if ctx.actor.is_agent:
         raise Forbidden("An import can replace memories and widen access, so it needs a key that is not an agent's.")
-    staging = await _staged(call, items, options.with_grants, stage("Reading", None))
+    staging = await _staged(ctx, items, options.with_grants, stage("Reading", None))
     if staging.tally.bad and not (options.skip_bad or options.dry_run):
         raise staging.tally.refusal()
 
@@ -77,36 +77,38 @@ async def import_items(
         run = Run(options, copy.deepcopy(staging.tally))
         rows = [
             change
-            for kind, lines in staging.rows.items()
-            async for change in row_changes(call, kind, list(lines.values()), run)
+            for collection, lines in staging.rows.items()
+            async for change in row_changes(ctx, collection, list(lines.values()), run)
         ]
-        await plan_records(call, staging.records, run)
+        await plan_records(ctx, staging.records, run)
         if (rows or run.writes) and not options.dry_run:
-            rows = await _embedded(call, rows, stage) if rows else []
-            await _store(call, rows, list(run.writes.values()), stage("Storing", len(rows) + len(run.writes)))
+            rows = await _embedded(ctx, rows, stage) if rows else []
+            await _store(ctx, rows, list(run.writes.values()), stage("Storing", len(rows) + len(run.writes)))
         return run.tally.report(options.dry_run)
 
     return await retrying(attempt)
 
 
-def _counted(call: Call, items: Iterable[Item]) -> Iterator[Item]:
+def _counted(ctx: RequestContext, items: Iterable[Item]) -> Iterator[Item]:
     for item in items:
-        call.rows_read += 1
-        if call.rows_read > (most := call.services.limits.max_rows):
-            message = f"A request may import {most:,} lines. Split the file, or use `remember import`."
+        ctx.rows_read += 1
+        if ctx.rows_read > (maximum := ctx.services.limits.max_rows):
+            message = f"A request may import {maximum:,} lines. Split the file, or use `remember import`."
             raise LimitExceeded(message, limit="max_rows")
         yield item
 
 
-async def import_text(call: Call, text: str, name: str, reading: ReadOptions, options: ImportOptions) -> ImportReport:
+async def import_text(
+    ctx: RequestContext, text: str, name: str, reading: ReadOptions, options: ImportOptions
+) -> ImportReport:
     """A file that came in a request, and so is held to a request's limits."""
     from ...sources.imports.reading import read_text
 
     file = io.BytesIO(text.encode(errors="surrogatepass"))
-    return await import_items(call, _counted(call, read_text(file, name, replace(reading, encoding="utf-8"))), options)
+    return await import_items(ctx, _counted(ctx, read_text(file, name, replace(reading, encoding="utf-8"))), options)
 
 
-async def import_rows(call: Call, lines: Iterable[Json]) -> ImportReport:
+async def import_rows(ctx: RequestContext, lines: Iterable[Json]) -> ImportReport:
     """Imports lines of Remember's own format that have been parsed already."""
     entries = (Entry(f"line {number}", fields) for number, fields in enumerate(lines, 1))
-    return await import_items(call, entries, ImportOptions())
+    return await import_items(ctx, entries, ImportOptions())

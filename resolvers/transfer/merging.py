@@ -7,7 +7,7 @@ from datetime import datetime
 import numpy as np
 
 from ...model.base import GRAPHQL_INT_MAX
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.rows import ACCESS_KEYS, Row, Vector, embedded_text, make_row, own_fields
 from ...model.times import parse_time
 from ...policy.rewrite import everything_of
@@ -15,7 +15,7 @@ from ...stores.index import PAGE
 from ...stores.records import Path, RecordWrite, unchanged_since
 from ..commit.change_set import RowChange
 from ..commit.history import history_path
-from ..core.context import Call
+from ..core.context import RequestContext
 from .record_lines import IncomingRecord, Kept, Run
 from .row_lines import Incoming
 
@@ -37,22 +37,22 @@ def _last_change(row: Row) -> datetime:
     return max(parse_time(row[name]) for name in ("updated_at", "deleted_at") if name in row)
 
 
-async def _is_as_imported(call: Call, kind: Kind, stored: Row) -> bool:
+async def _is_as_imported(ctx: RequestContext, collection: Collection, stored: Row) -> bool:
     """Whether its last change was the import of a line that had no time of its own."""
-    last = await call.services.records.children(
-        history_path(call.user_id, kind, stored["id"]), descending=True, limit=1
+    last = await ctx.services.records.children(
+        history_path(ctx.user_id, collection, stored["id"]), descending=True, limit=1
     )
     return any(each.data["action"] == ACTION and each.data["at"] == stored["updated_at"] for each in last)
 
 
-async def reason_to_keep(call: Call, line: Incoming, stored: Row) -> str | None:
+async def reason_to_keep(ctx: RequestContext, line: Incoming, stored: Row) -> str | None:
     """A line wins only if nothing suggests that the stored row has changed since the line was written."""
     has_time, has_version = "updated_at" not in line.absent, "version" not in line.absent
     is_later = has_time and _last_change(line.row) > _last_change(stored)
     if "deleted_at" in stored and "deleted_at" not in line.row:
         was_restored = is_later and line.row["version"] > stored["version"]
         return None if was_restored else f"was deleted at {stored['deleted_at']}"
-    if not has_version and (is_later or (not has_time and await _is_as_imported(call, line.kind, stored))):
+    if not has_version and (is_later or (not has_time and await _is_as_imported(ctx, line.collection, stored))):
         return None
     # Without a time, the line can only tell that the stored row was changed at all.
     is_earlier = (
@@ -65,17 +65,19 @@ async def reason_to_keep(call: Call, line: Incoming, stored: Row) -> str | None:
     return None
 
 
-def _replacement(call: Call, line: Incoming, stored: Row, is_forced: bool) -> Row:
+def _replacement(ctx: RequestContext, line: Incoming, stored: Row, is_forced: bool) -> Row:
     fields = own_fields(line.row) | {name: stored[name] for name in line.absent if name in stored}
     fields["version"] = min(max(line.row["version"], stored["version"] + 1), GRAPHQL_INT_MAX)
     is_current = not is_forced and "updated_at" not in line.absent
-    fields["updated_at"] = line.row["updated_at"] if is_current else call.timestamp
-    return make_row(line.kind, fields, stored["position"])
+    fields["updated_at"] = line.row["updated_at"] if is_current else ctx.timestamp
+    return make_row(line.collection, fields, stored["position"])
 
 
-async def row_changes(call: Call, kind: Kind, lines: list[Incoming], run: Run) -> AsyncIterator[RowChange]:
+async def row_changes(
+    ctx: RequestContext, collection: Collection, lines: list[Incoming], run: Run
+) -> AsyncIterator[RowChange]:
     """What must be written. A change with no vector has yet to be embedded."""
-    index, scope, name = call.services.index, everything_of(call.user_id, kind, call.now), kind.lower()
+    index, scope, name = ctx.services.index, everything_of(ctx.user_id, collection, ctx.now), collection.lower()
     tally, overwrite = run.tally, run.options.overwrite
     has_rows = bool(lines) and bool(await index.select(scope, limit=1))
     for start in range(0, len(lines), PAGE):
@@ -85,29 +87,29 @@ async def row_changes(call: Call, kind: Kind, lines: list[Incoming], run: Run) -
         for line in page:
             if not (hit := hits.get(line.row["id"])):
                 tally.count(name, "added")
-                yield RowChange(kind, None, line.row, line.vector)
+                yield RowChange(collection, None, line.row, line.vector)
             elif says_the_same(line, stored := hit.row(), hit.vector):
                 tally.count(name, "unchanged")
-            elif (reason := await reason_to_keep(call, line, stored)) and not overwrite:
-                run.kept_rows |= {(kind, hit.id), ("document", stored.get("document_id", ""))}
+            elif (reason := await reason_to_keep(ctx, line, stored)) and not overwrite:
+                run.kept_rows |= {(collection, hit.id), ("document", stored.get("document_id", ""))}
                 tally.keep(name, line.place, f"the stored {name} {hit.id} {reason}")
             else:
                 tally.count(name, "updated")
-                is_same_text = embedded_text(kind, stored) == embedded_text(kind, line.row)
+                is_same_text = embedded_text(collection, stored) == embedded_text(collection, line.row)
                 vector = hit.vector if line.vector is None and is_same_text else line.vector
-                yield RowChange(kind, stored, _replacement(call, line, stored, bool(reason)), vector)
+                yield RowChange(collection, stored, _replacement(ctx, line, stored, bool(reason)), vector)
 
 
-async def plan_records(call: Call, records: dict[Path, IncomingRecord], run: Run) -> None:
+async def plan_records(ctx: RequestContext, records: dict[Path, IncomingRecord], run: Run) -> None:
     """Leaves what must be written in `run.writes`."""
     paths = list(records)
     for start in range(0, len(paths), PAGE):
         await asyncio.sleep(0)
         page = paths[start : start + PAGE]
-        for path, record in zip(page, await call.services.records.get_many(page), strict=True):
+        for path, record in zip(page, await ctx.services.records.get_many(page), strict=True):
             each, kind = records[path], records[path].kind
             stored = kind.to_line(path, record.data) if record else None
-            line = each.line if each.line == stored else await kind.merged(call, each.line, stored, run)
+            line = each.line if each.line == stored else await kind.merged(ctx, each.line, stored, run)
             if isinstance(line, Kept):
                 run.tally.keep(kind.name, each.place, f"the stored {kind.name.replace('_', ' ')} {line.reason}")
             elif line == stored:

@@ -15,16 +15,16 @@ from typing import NamedTuple
 import orjson
 
 from ...model.errors import Conflict, quoted
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.times import utc_now
 from ...policy.rewrite import everything_of
 from ...stores.index import MemoryIndex, RowWrite
-from ...stores.journal.lease import TURNS
+from ...stores.journal.lease import LEASES
 from ...stores.records import Expect, Path, RecordStore, RecordWrite
 
 FINISHED: Path = ("migrations", "finished")
 # Records about one particular store, which mean nothing in another.
-UNCOPIED_COLLECTIONS = frozenset({FINISHED[0], TURNS})
+UNCOPIED_COLLECTIONS = frozenset({FINISHED[0], LEASES})
 RECORD = "record"
 BATCH_ITEMS = 250
 BATCH_BYTES = 2**21
@@ -114,13 +114,13 @@ def _described(keys: list[Key]) -> str:
 
 
 async def _items(stores: Stores) -> AsyncIterator[Item]:
-    for owner in await stores.index.owners():
-        for kind in Kind:
-            async for hit in stores.index.scan(everything_of(owner, kind, utc_now()), vectors=True):
+    for tenant in await stores.index.tenants():
+        for collection in Collection:
+            async for hit in stores.index.scan(everything_of(tenant, collection, utc_now()), vectors=True):
                 row = hit.row()
                 vector = b"" if hit.vector is None else hit.vector.astype("<f4").tobytes()
                 content = orjson.dumps(row, option=orjson.OPT_SORT_KEYS) + vector
-                yield Item(Key(kind, (owner, hit.id)), content, RowWrite(kind, row, hit.vector))
+                yield Item(Key(collection, (tenant, hit.id)), content, RowWrite(collection, row, hit.vector))
     async for record in stores.records.walk():
         if UNCOPIED_COLLECTIONS.isdisjoint(record.path[::2]):
             yield Item(Key(RECORD, record.path), orjson.dumps(record.data), RecordWrite(record.path, record.data))
@@ -138,13 +138,13 @@ async def _inventory(stores: Stores, step: AbstractContextManager[Advance]) -> I
 async def _remove_extras(target: Stores, wanted: Inventory, held: Inventory) -> int:
     """Also takes them out of `held`. An index removes only whole users, whose other rows are then copied again."""
     extras = held.keys() - wanted.keys()
-    owners = {key.path[0] for key in extras if key.kind != RECORD}
-    for owner in owners:
-        await target.index.erase(owner)
+    tenants = {key.path[0] for key in extras if key.kind != RECORD}
+    for tenant in tenants:
+        await target.index.erase(tenant)
     deletions = [RecordWrite(key.path, None) for key in extras if key.kind == RECORD]
     for start in range(0, len(deletions), BATCH_DELETIONS):
         await target.records.commit(deletions[start : start + BATCH_DELETIONS])
-    for key in [key for key in held if key in extras or (key.kind != RECORD and key.path[0] in owners)]:
+    for key in [key for key in held if key in extras or (key.kind != RECORD and key.path[0] in tenants)]:
         del held[key]
     return len(extras)
 
@@ -153,26 +153,26 @@ async def _copy(
     source: Stores, target: Stores, missing: set[Key], held: Inventory, step: AbstractContextManager[Advance]
 ) -> None:
     with step as advance:
-        async for owner, batch in _batches(source, missing):
+        async for tenant, batch in _batches(source, missing):
             # What was absent must still be, or a write made since the comparison would be overwritten.
             writes = [each.write if each.key in held else changed(each.write, expect=Expect.ABSENT) for each in batch]
-            if owner is None:
+            if tenant is None:
                 await target.records.commit([write for write in writes if isinstance(write, RecordWrite)])
             else:
-                await target.index.write(owner, [write for write in writes if isinstance(write, RowWrite)])
+                await target.index.write(tenant, [write for write in writes if isinstance(write, RowWrite)])
             advance(len(batch))
 
 
 async def _batches(source: Stores, keys: set[Key]) -> AsyncIterator[tuple[str | None, list[Item]]]:
     """Rows of one owner, or records, which have none."""
-    batch_owner, batch, size = None, [], 0
+    batch_tenant, batch, size = None, [], 0
     async for item in _items(source):
         if item.key in keys:
-            owner = None if item.key.kind == RECORD else item.key.path[0]
-            if batch and (owner != batch_owner or len(batch) == BATCH_ITEMS or size > BATCH_BYTES):
-                yield batch_owner, batch
+            tenant = None if item.key.kind == RECORD else item.key.path[0]
+            if batch and (tenant != batch_tenant or len(batch) == BATCH_ITEMS or size > BATCH_BYTES):
+                yield batch_tenant, batch
                 batch, size = [], 0
-            batch_owner, size = owner, size + len(item.content)
+            batch_tenant, size = tenant, size + len(item.content)
             batch.append(item)
     if batch:
-        yield batch_owner, batch
+        yield batch_tenant, batch

@@ -4,7 +4,7 @@ from ...model.base import Json
 from ...model.preferences import CATEGORIES, Preferences
 from ...stores.records import Path
 from ..access.records import parse_preferences, preferences_path
-from ..core.context import Call
+from ..core.context import RequestContext
 from .record_lines import USER, Kept, RecordKind, Run, is_later
 
 
@@ -12,9 +12,9 @@ def _only_what_is_set(preferences: Preferences) -> Json:
     return {name: value for name, value in preferences.model_dump(exclude_unset=True).items() if value}
 
 
-def _without_widening(call: Call, line: Json, stored: Json, run: Run) -> Json:
+def _without_widening(ctx: RequestContext, line: Json, stored: Json, run: Run) -> Json:
     """Of the privacy preferences, only a lower default trust comes back unasked: it can only hide more."""
-    now, given = parse_preferences(call.user_id, stored).privacy.model_dump(), line.get("privacy", {})
+    now, given = parse_preferences(ctx.user_id, stored).privacy.model_dump(), line.get("privacy", {})
     differing = {name: value for name, value in given.items() if value != now[name]}
     safe = {name: value for name, value in differing.items() if name == "default_trust_level" and value < now[name]}
     if safe != differing:
@@ -26,17 +26,17 @@ class PreferenceLines(RecordKind):
     def to_line(self, path: Path, data: Json) -> Json:
         return _only_what_is_set(parse_preferences(path[-1], data))
 
-    def from_line(self, call: Call, fields: Json) -> Json:
-        return _only_what_is_set(Preferences.checked(fields | {"user_id": call.user_id}))
+    def from_line(self, ctx: RequestContext, fields: Json) -> Json:
+        return _only_what_is_set(Preferences.parse(fields | {"user_id": ctx.user_id}))
 
     def to_data(self, line: Json) -> Json:
         return line
 
-    async def merged(self, call: Call, line: Json, stored: Json | None, run: Run) -> Json | Kept:
+    async def merged(self, ctx: RequestContext, line: Json, stored: Json | None, run: Run) -> Json | Kept:
         """Where both have set one preference, the later of the two wins."""
         stored = stored or {}
         if not run.options.with_grants:
-            line = _without_widening(call, line, stored, run)
+            line = _without_widening(ctx, line, stored, run)
         older, newer = (stored, line) if is_later(line, stored) else (line, stored)
         both = older | newer | {name: older.get(name, {}) | newer.get(name, {}) for name in CATEGORIES}
         both = {name: value for name, value in both.items() if value}

@@ -7,12 +7,12 @@ from pydantic import StringConstraints
 from ...model.base import Count, Id, Json, Model, Time, UserId
 from ...model.document import Document
 from ...model.grant import Grant
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...stores.records import Path
 from ..access.records import grants_path
 from ..commit.history import HistoryEntry, history_path
 from ..commit.trust_notes import TrustChange, trust_notes_path
-from ..core.context import Call
+from ..core.context import RequestContext
 from ..ingest.library import documents_path
 from ..preferences.preferences import PreferenceChange, change_history_path
 from ..sharing.escalation import refusals_path
@@ -53,13 +53,13 @@ class _HintedLine(Model):
 
 class History(RecordKind):
     @property
-    def row_kind(self) -> Kind:
-        return Kind(self.name.removesuffix("_history").capitalize())
+    def collection(self) -> Collection:
+        return Collection(self.name.removesuffix("_history").capitalize())
 
-    async def merged(self, call: Call, line: Json, stored: Json | None, run: Run) -> Json | Kept:
-        if (self.row_kind, line["row_id"]) in run.kept_rows:
+    async def merged(self, ctx: RequestContext, line: Json, stored: Json | None, run: Run) -> Json | Kept:
+        if (self.collection, line["row_id"]) in run.kept_rows:
             return Kept("is that of the row that was kept")  # A revert would mix the two lines of descent.
-        return await super().merged(call, line, stored, run)
+        return await super().merged(ctx, line, stored, run)
 
 
 class Documents(RecordKind):
@@ -68,20 +68,20 @@ class Documents(RecordKind):
     def to_data(self, line: Json) -> Json:
         return line
 
-    async def merged(self, call: Call, line: Json, stored: Json | None, run: Run) -> Json | Kept:
+    async def merged(self, ctx: RequestContext, line: Json, stored: Json | None, run: Run) -> Json | Kept:
         return Kept("has changed since") if stored and (self.name, line["id"]) in run.kept_rows else line
 
 
 class Grants(RecordKind):
     """A stored grant always stays: a revocation, a block or a lowered level may be newer than any file."""
 
-    def from_line(self, call: Call, fields: Json) -> Json:
-        owner = fields.get("owner_user_id", call.user_id)
-        by_owner = {name: call.user_id for name in ("granted_by", "revoked_by") if fields.get(name) == owner}
-        line = super().from_line(call, fields | by_owner)
-        require(line["accessor_user_id"] != call.user_id, "is a grant to the very user who imports it")
+    def from_line(self, ctx: RequestContext, fields: Json) -> Json:
+        owner = fields.get("owner_user_id", ctx.user_id)
+        by_owner = {name: ctx.user_id for name in ("granted_by", "revoked_by") if fields.get(name) == owner}
+        line = super().from_line(ctx, fields | by_owner)
+        require(line["accessor_user_id"] != ctx.user_id, "is a grant to the very user who imports it")
         # It was passed on by the user who now owns the memories, and would else become the owner's own word.
-        require(line["granted_by"] != call.user_id or "granted_by" in by_owner, "was passed on by the importing user")
+        require(line["granted_by"] != ctx.user_id or "granted_by" in by_owner, "was passed on by the importing user")
         return line
 
     def to_data(self, line: Json) -> Json:
@@ -103,8 +103,10 @@ RECORD_KINDS: dict[str, RecordKind] = {
     each.name: each
     for each in (
         *(
-            History(f"{kind.lower()}_history", (*history_path(USER, kind, "{row_id}"), "{id}"), _HistoryLine)
-            for kind in Kind
+            History(
+                f"{collection.lower()}_history", (*history_path(USER, collection, "{row_id}"), "{id}"), _HistoryLine
+            )
+            for collection in Collection
         ),
         Documents("document", (*documents_path(USER), "{id}"), Document),
         TEMPLATES,

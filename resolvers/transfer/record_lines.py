@@ -6,7 +6,7 @@ from ...model.base import Json, Model
 from ...model.errors import BadInput
 from ...model.times import parse_time
 from ...stores.records import Path, RecordWrite
-from ..core.context import Call
+from ..core.context import RequestContext
 from .report import ImportOptions, Tally
 
 USER = "{user}"
@@ -47,15 +47,15 @@ class RecordKind:
     def to_line(self, path: Path, data: Json) -> Json:
         return self.model.model_validate(data | self.keys_of(path)).to_json()
 
-    def from_line(self, call: Call, fields: Json) -> Json:
+    def from_line(self, ctx: RequestContext, fields: Json) -> Json:
         """The line, checked and made the importing user's. It runs in a thread."""
-        return self.model.checked(fields | ({self.owner: call.user_id} if self.owner else {})).to_json()
+        return self.model.parse(fields | ({self.owner: ctx.user_id} if self.owner else {})).to_json()
 
     def to_data(self, line: Json) -> Json:
         """What is stored for a line. Readers of a log expect its nulls, and take its id from the path."""
         return self.model.model_validate(line).model_dump(exclude=set(self.keys_of(self.pattern)))
 
-    async def merged(self, call: Call, line: Json, stored: Json | None, run: "Run") -> Json | Kept:
+    async def merged(self, ctx: RequestContext, line: Json, stored: Json | None, run: "Run") -> Json | Kept:
         """The line to store in place of one that differs or is absent."""
         return line if stored is None else Kept("differs")
 

@@ -8,8 +8,8 @@ from ...model.base import Model
 from ...model.errors import BadInput
 
 Fate = Literal["added", "updated", "unchanged", "kept", "left_out"]
-MOST_LISTED = 100
-MOST_IN_MESSAGE = 10
+MAX_LISTED = 100
+MAX_IN_MESSAGE = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,20 +76,20 @@ class Tally:
 
     def fault(self, place: str, message: str) -> None:
         self.bad += 1
-        if len(self.problems) < MOST_LISTED:
+        if len(self.problems) < MAX_LISTED:
             self.problems.append(ImportRemark(place=place, message=message.rstrip(".")))
 
     def keep(self, kind: str, place: str, message: str) -> None:
         self.count(kind, "kept")
-        if len(self.conflicts) < MOST_LISTED:
+        if len(self.conflicts) < MAX_LISTED:
             self.conflicts.append(ImportRemark(place=place, message=message))
 
     def note(self, message: str) -> None:
-        if len(self.notes) < MOST_LISTED:
+        if len(self.notes) < MAX_LISTED:
             self.notes[message] = None
 
     def refusal(self) -> BadInput:
-        listed = [f"{each.place}: {each.message}" for each in self.problems[:MOST_IN_MESSAGE]]
+        listed = [f"{each.place}: {each.message}" for each in self.problems[:MAX_IN_MESSAGE]]
         more = [f"and {self.bad - len(listed):,} more"] if self.bad > len(listed) else []
         ending = "Nothing was stored. Correct the file, or leave out what is bad with --skip-bad."
         problems = [each.model_dump() for each in self.problems]

@@ -6,13 +6,13 @@ import orjson
 
 from ...model.base import Json
 from ...model.errors import BadInput
-from ...model.properties import FLAT_VIEWS, Kind
+from ...model.properties import FLAT_VIEWS, Collection
 from ...model.rows import Row, Vector, make_row, required_trust
 from ...sources.imports.entry import Entry
 from ..commit.apply import require_text_fits
-from ..core.context import Call
+from ..core.context import RequestContext
 
-ROW_KINDS = {kind.lower(): kind for kind in Kind}
+ROW_COLLECTIONS = {collection.lower(): collection for collection in Collection}
 # Fields of the schema that are worked out when a row is read, and so may stand in a saved answer.
 READ_ONLY = ("relationships", "memories", "orphaned", "computed_weight", "__typename")
 NUMBERS = ("trust", "weight", "confidence", "strength", "version", "access_count")
@@ -23,7 +23,7 @@ FILLED_IN = ("created_at", "updated_at", "version", "trust")
 @dataclass(slots=True)
 class Incoming:
     place: str
-    kind: Kind
+    collection: Collection
     row: Row
     vector: Vector | None
     absent: tuple[str, ...]
@@ -50,18 +50,22 @@ def _without_derived(fields: Json) -> Json:
     return fields
 
 
-def incoming(call: Call, entry: Entry, kind: Kind, fields: Json, vector: Vector | None, trust: float) -> Incoming:
+def incoming(
+    ctx: RequestContext, entry: Entry, collection: Collection, fields: Json, vector: Vector | None, trust: float
+) -> Incoming:
     """`trust` is for a memory whose line has none."""
     fields = _without_derived(fields)
     for name in NUMBERS:
         if isinstance(fields.get(name), bool):
             raise BadInput(f"{name}: must be a number, not true or false")
     absent = tuple(name for name in FILLED_IN if name not in fields)
-    created = fields.get("created_at") or fields.get("updated_at") or entry.saved_at or call.timestamp
-    defaults = {"created_at": created, "updated_at": created} | ({"trust": trust} if kind is Kind.MEMORY else {})
-    row = make_row(kind, defaults | fields | {"user_id": call.user_id})
-    text = "content" if kind is Kind.MEMORY else "observation"
-    require_text_fits(call, text, row[text])
+    created = fields.get("created_at") or fields.get("updated_at") or entry.saved_at or ctx.timestamp
+    defaults = {"created_at": created, "updated_at": created} | (
+        {"trust": trust} if collection is Collection.MEMORY else {}
+    )
+    row = make_row(collection, defaults | fields | {"user_id": ctx.user_id})
+    text = "content" if collection is Collection.MEMORY else "observation"
+    require_text_fits(ctx, text, row[text])
     if "structured_content" in row:
-        require_text_fits(call, "structured_content", orjson.dumps(row["structured_content"]))
-    return Incoming(entry.place, kind, row, vector, absent)
+        require_text_fits(ctx, "structured_content", orjson.dumps(row["structured_content"]))
+    return Incoming(entry.place, collection, row, vector, absent)

@@ -8,19 +8,19 @@ import orjson
 
 from ...model.base import Json
 from ...model.errors import BadInput, LimitExceeded, quoted
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.rows import Vector, to_vector
 from ...policy.rewrite import everything_of
 from ...sources.imports.entry import Entry, Fault, Item, stable_id
 from ...stores.records import Path
-from ..core.context import Call
+from ..core.context import RequestContext
 from ..core.embedding import expected_dimensions, require_length
 from . import FORMAT_VERSION
 from .merging import says_the_same
 from .record_kinds import RECORD_KINDS, History
 from .record_lines import IncomingRecord, RecordKind
 from .report import Tally
-from .row_lines import ROW_KINDS, Incoming, incoming
+from .row_lines import ROW_COLLECTIONS, Incoming, incoming
 
 NOWHERE = "is neither stored nor on a good line of the file"
 
@@ -37,10 +37,10 @@ def _require_known_version(entry: Entry) -> None:
 class Staging:
     """The good lines of a file. `trust` is for the memories that have none."""
 
-    def __init__(self, call: Call, trust: float, with_grants: bool) -> None:
-        self.call = call
+    def __init__(self, ctx: RequestContext, trust: float, with_grants: bool) -> None:
+        self.ctx = ctx
         self.tally = Tally()
-        self.rows: dict[Kind, dict[str, Incoming]] = {kind: {} for kind in Kind}
+        self.rows: dict[Collection, dict[str, Incoming]] = {collection: {} for collection in Collection}
         self.records: dict[Path, IncomingRecord] = {}
         self._trust = trust
         self._with_grants = with_grants
@@ -67,10 +67,10 @@ class Staging:
         fields = {name: value for name, value in entry.fields.items() if value is not None}
         fields.pop("format_version", None)
         kind = str(fields.pop("kind", "memory")).strip().lower()
-        if kind in ROW_KINDS:
-            self._add_row(entry, ROW_KINDS[kind], fields)
+        if kind in ROW_COLLECTIONS:
+            self._add_row(entry, ROW_COLLECTIONS[kind], fields)
         elif kind not in RECORD_KINDS:
-            raise BadInput(f"kind: {quoted(kind)} is none of {', '.join([*ROW_KINDS, *RECORD_KINDS])}")
+            raise BadInput(f"kind: {quoted(kind)} is none of {', '.join([*ROW_COLLECTIONS, *RECORD_KINDS])}")
         elif RECORD_KINDS[kind].widens_access and not self._with_grants:
             self.tally.count(kind, "left_out")
             self.tally.note("Grants are left out. Bring them back with --with-grants.")
@@ -78,8 +78,8 @@ class Staging:
             self._add_record(entry.place, RECORD_KINDS[kind], fields)
 
     def _add_record(self, place: str, kind: RecordKind, fields: Json) -> None:
-        record = IncomingRecord(place, kind, kind.from_line(self.call, fields))
-        first = self.records.setdefault(kind.path_of(self.call.user_id, record.line), record)
+        record = IncomingRecord(place, kind, kind.from_line(self.ctx, fields))
+        first = self.records.setdefault(kind.path_of(self.ctx.user_id, record.line), record)
         if first is not record:
             self._count_repeat(kind.name, first.place, first.line == record.line)
 
@@ -88,21 +88,21 @@ class Staging:
             raise BadInput(f"has the same id as {first_place}, and differs from it")
         self.tally.count(kind, "unchanged")
 
-    def _add_row(self, entry: Entry, kind: Kind, fields: Json) -> None:
+    def _add_row(self, entry: Entry, collection: Collection, fields: Json) -> None:
         fields.pop("user_id", None)
         vector = self._vector(fields)
         if "id" not in fields:
             fields["id"] = self._id_from(fields, vector)
-        line = incoming(self.call, entry, kind, fields, vector, self._trust)
-        first = self.rows[kind].setdefault(line.row["id"], line)
+        line = incoming(self.ctx, entry, collection, fields, vector, self._trust)
+        first = self.rows[collection].setdefault(line.row["id"], line)
         if first is not line:
-            self._count_repeat(kind.lower(), first.place, says_the_same(line, first.row, first.vector))
+            self._count_repeat(collection.lower(), first.place, says_the_same(line, first.row, first.vector))
 
     def _vector(self, fields: Json) -> Vector | None:
         values, model = fields.pop("vector", None), fields.pop("embedding_model", None)
         if values is None:
             return None
-        embedder = self.call.services.embedder
+        embedder = self.ctx.services.embedder
         if model not in (None, embedder.name):
             origin = f"The file has vectors of the model {quoted(model)}, and this store's model is {embedder.name}"
             if embedder.reads_text:
@@ -122,7 +122,7 @@ class Staging:
         return stable_id("line", key, str(self._repeats[key]))
 
     def _reject(self, line: Incoming, message: str) -> None:
-        del self.rows[line.kind][line.row["id"]]
+        del self.rows[line.collection][line.row["id"]]
         self.tally.fault(line.place, message)
 
     async def check_vectors(self) -> None:
@@ -131,32 +131,32 @@ class Staging:
         ]
         if brought:
             commonest = Counter(len(vector) for _, vector in brought).most_common(1)[0][0]
-            dimensions = await expected_dimensions(self.call.services) or commonest
+            dimensions = await expected_dimensions(self.ctx.services) or commonest
             for line, vector in brought:
                 try:
                     require_length(vector, dimensions)
                 except BadInput as error:
                     self._reject(line, error.message)
 
-    async def _unknown(self, kind: Kind, ids: Iterable[str]) -> set[str]:
-        elsewhere = set(ids) - self.rows[kind].keys()
-        scope = everything_of(self.call.user_id, kind, self.call.now)
-        return elsewhere - (await self.call.services.index.fetch(scope, elsewhere)).keys()
+    async def _unknown(self, collection: Collection, ids: Iterable[str]) -> set[str]:
+        elsewhere = set(ids) - self.rows[collection].keys()
+        scope = everything_of(self.ctx.user_id, collection, self.ctx.now)
+        return elsewhere - (await self.ctx.services.index.fetch(scope, elsewhere)).keys()
 
     async def check_references(self) -> None:
         """A relationship needs its members and a history its row, deleted or not."""
-        links = list(self.rows[Kind.RELATIONSHIP].values())
-        unknown = await self._unknown(Kind.MEMORY, (id for line in links for id in line.row["memory_ids"]))
+        links = list(self.rows[Collection.RELATIONSHIP].values())
+        unknown = await self._unknown(Collection.MEMORY, (id for line in links for id in line.row["memory_ids"]))
         for line in links:
             if missing := unknown.intersection(line.row["memory_ids"]):
                 self._reject(line, f"memory_ids: {min(missing)} {NOWHERE}")
-        for kind in Kind:
+        for collection in Collection:
             entries = {
                 path: each
                 for path, each in self.records.items()
-                if isinstance(each.kind, History) and each.kind.row_kind is kind
+                if isinstance(each.kind, History) and each.kind.collection is collection
             }
-            unknown = await self._unknown(kind, (each.line["row_id"] for each in entries.values()))
+            unknown = await self._unknown(collection, (each.line["row_id"] for each in entries.values()))
             for path, each in entries.items():
                 if each.line["row_id"] in unknown:
                     del self.records[path]

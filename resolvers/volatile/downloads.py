@@ -3,16 +3,16 @@
 from ...model.base import Json
 from ...model.errors import Forbidden, RateLimited
 from ...sources.web import Download, Web, successful
-from ..core.context import Call
-from ..core.locks import at_most
+from ..core.context import RequestContext
+from ..core.locks import concurrency_limit
 from .stored_settings import effective_under
 
-MOST_AT_ONCE = 4
+MAX_AT_ONCE = 4
 
 
-async def allowance(call: Call) -> Json:
+async def allowance(ctx: RequestContext) -> Json:
     """The `sources.` settings. Refuses while sources are off."""
-    allowed = {each.key: each.value for each in await effective_under(call.services, call.user_id, "sources.")}
+    allowed = {each.key: each.value for each in await effective_under(ctx.services, ctx.user_id, "sources.")}
     if not allowed["sources.enabled"]:
         raise Forbidden(
             "This server fetches nothing from outside until its operator runs "
@@ -21,16 +21,16 @@ async def allowance(call: Call) -> Json:
     return allowed
 
 
-async def download(call: Call, url: str, *, trusted: bool = False, most_bytes: int | None = None) -> Download:
+async def download(ctx: RequestContext, url: str, *, trusted: bool = False, max_bytes: int | None = None) -> Download:
     """The answer, whatever its status. Only an address that the operator set is `trusted`."""
-    allowed = await allowance(call)
-    web: Web = call.services.shared.setdefault("web", Web())
+    allowed = await allowance(ctx)
+    web: Web = ctx.services.shared.setdefault("web", Web())
     cap, seconds = int(allowed["sources.max_bytes"]), allowed["sources.timeout_seconds"]
-    too_many = RateLimited(f"You have {MOST_AT_ONCE} downloads under way. Wait for one to end.", retry_after=1)
-    with at_most(call, MOST_AT_ONCE, "downloads", too_many):
-        return await web.get(url, most_bytes=min(cap, most_bytes or cap), seconds=seconds, trusted=trusted)
+    too_many = RateLimited(f"You have {MAX_AT_ONCE} downloads under way. Wait for one to end.", retry_after=1)
+    with concurrency_limit(ctx, MAX_AT_ONCE, "downloads", too_many):
+        return await web.get(url, max_bytes=min(cap, max_bytes or cap), seconds=seconds, trusted=trusted)
 
 
-async def fetch_public(call: Call, url: str) -> Download:
+async def fetch_public(ctx: RequestContext, url: str) -> Download:
     """The `body`, `content_type` and final `url` of a user's address, which must be public."""
-    return successful(await download(call, url))
+    return successful(await download(ctx, url))

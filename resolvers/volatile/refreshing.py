@@ -9,7 +9,7 @@ from ...model.volatile import (
     HERE,
     SOURCE_TTL,
     FetchInput,
-    Reading,
+    SourceResult,
     Task,
     TaskInput,
     VolatileInput,
@@ -17,34 +17,34 @@ from ...model.volatile import (
     canonical_key,
 )
 from ...sources.news import read_news
-from ...sources.quotes import checked_symbol, read_quote
+from ...sources.quotes import parse_symbol, read_quote
 from ...sources.replies import Get
 from ...sources.weather import OpenMeteo, Place
 from ...stores.records import Path
 from ..access.location import latest_location
-from ..core.context import Call
-from ..core.locks import turn_to_read
+from ..core.context import RequestContext
+from ..core.locks import reader_slot
 from .downloads import allowance, download
 from .stored_settings import Effective, effective, effective_under
-from .tasks import add_task, note_wanted
+from .tasks import add_task, mark_task_read
 from .volatile import note_failure, store_volatile
 
-MOST_REPLY_BYTES = 4 * 2**20
+MAX_REPLY_BYTES = 4 * 2**20
 
 
-def _getter(call: Call, setting: Effective) -> Get:
-    return partial(download, call, trusted=setting.by_operator, most_bytes=MOST_REPLY_BYTES)
+def _getter(ctx: RequestContext, setting: Effective) -> Get:
+    return partial(download, ctx, trusted=setting.by_operator, max_bytes=MAX_REPLY_BYTES)
 
 
-async def _service(call: Call, key: str) -> tuple[Get, Json]:
-    setting = await effective(call.services, call.user_id, key)
+async def _service(ctx: RequestContext, key: str) -> tuple[Get, Json]:
+    setting = await effective(ctx.services, ctx.user_id, key)
     if setting.value is None:
         raise Unavailable(f"This source has no address yet. The operator gives it with `remember settings set {key}`.")
-    return _getter(call, setting), setting.value
+    return _getter(ctx, setting), setting.value
 
 
-async def _own_place(call: Call, service: OpenMeteo) -> Place:
-    location = await latest_location(call)
+async def _own_place(ctx: RequestContext, service: OpenMeteo) -> Place:
+    location = await latest_location(ctx)
     address = location.address if location else None
     if location and location.gps:
         name = address.city if address and address.city else "your latest location"
@@ -57,18 +57,18 @@ async def _own_place(call: Call, service: OpenMeteo) -> Place:
         return await service.locate(address.city)
 
 
-async def _weather(call: Call, key: str) -> Reading:
-    service = OpenMeteo(*await _service(call, "api.openmeteo"))
-    place = await (_own_place(call, service) if key == HERE else service.locate(key))
-    return await service.forecast(place, (await effective(call.services, call.user_id, "weather.units")).value)
+async def _weather(ctx: RequestContext, key: str) -> SourceResult:
+    service = OpenMeteo(*await _service(ctx, "api.openmeteo"))
+    place = await (_own_place(ctx, service) if key == HERE else service.locate(key))
+    return await service.forecast(place, (await effective(ctx.services, ctx.user_id, "weather.units")).value)
 
 
-async def feeds_of(call: Call) -> dict[str, Effective]:
-    return {each.key.removeprefix(FEEDS): each for each in await effective_under(call.services, call.user_id, FEEDS)}
+async def feeds_of(ctx: RequestContext) -> dict[str, Effective]:
+    return {each.key.removeprefix(FEEDS): each for each in await effective_under(ctx.services, ctx.user_id, FEEDS)}
 
 
-async def _feed(call: Call, name: str) -> Effective:
-    if name not in (feeds := await feeds_of(call)):
+async def _feed(ctx: RequestContext, name: str) -> Effective:
+    if name not in (feeds := await feeds_of(ctx)):
         known = f" You have {', '.join(list(feeds)[:20])}." if feeds else ""
         raise NotFound(f"There is no feed {quoted(name)}. Put its address in a setting named {FEEDS}NAME.{known}")
     return feeds[name]
@@ -80,51 +80,53 @@ def _key_of(given: FetchInput) -> str:
     return canonical_key(given.namespace, given.key)
 
 
-async def read_source(call: Call, given: FetchInput) -> Reading:
+async def read_source(ctx: RequestContext, given: FetchInput) -> SourceResult:
     key = _key_of(given)
-    await allowance(call)
+    await allowance(ctx)
     if given.namespace == "weather":
-        return await _weather(call, key)
+        return await _weather(ctx, key)
     if given.namespace == "news":
-        feed = await _feed(call, key)
-        reply = await _getter(call, feed)(feed.value)
-        async with turn_to_read(call, "feeds"):
+        feed = await _feed(ctx, key)
+        reply = await _getter(ctx, feed)(feed.value)
+        async with reader_slot(ctx, "feeds"):
             return await read_news(key, reply)
-    return await read_quote(*await _service(call, "api.alpha_vantage"), key)
+    return await read_quote(*await _service(ctx, "api.alpha_vantage"), key)
 
 
-async def keep_reading(call: Call, given: FetchInput, reading: Reading, task: Path | None = None) -> VolatileRecord:
+async def keep_reading(
+    ctx: RequestContext, given: FetchInput, reading: SourceResult, task: Path | None = None
+) -> VolatileRecord:
     ttl = given.ttl_seconds or SOURCE_TTL[given.namespace]
     fields = {"namespace": given.namespace, "key": given.key, "content": reading.content, "data": reading.data}
-    return await store_volatile(call, VolatileInput.checked(fields | {"ttl_seconds": ttl}), reading.source, task=task)
+    return await store_volatile(ctx, VolatileInput.parse(fields | {"ttl_seconds": ttl}), reading.source, task=task)
 
 
-async def fetch_volatile(call: Call, given: FetchInput) -> VolatileRecord:
+async def fetch_volatile(ctx: RequestContext, given: FetchInput) -> VolatileRecord:
     """If the source fails, gives the last good value with its `refresh_error`, or raises if there is none."""
-    call.require_writable()
-    note_wanted(call, given.namespace, given.key)
+    ctx.require_writable()
+    mark_task_read(ctx, given.namespace, given.key)
     try:
-        reading = await read_source(call, given)
+        reading = await read_source(ctx, given)
     except RememberError as error:
         is_allowed = not isinstance(error, Forbidden)
-        if not (is_allowed and (last := await note_failure(call, given.namespace, given.key, error.message))):
+        if not (is_allowed and (last := await note_failure(ctx, given.namespace, given.key, error.message))):
             raise
-        call.warn(f"This is the value of {last.stored_at}, because the refresh failed: {error.message}")
+        ctx.warn(f"This is the value of {last.stored_at}, because the refresh failed: {error.message}")
         return last
-    return await keep_reading(call, given, reading)
+    return await keep_reading(ctx, given, reading)
 
 
-async def schedule_task(call: Call, given: TaskInput) -> Task:
+async def schedule_task(ctx: RequestContext, given: TaskInput) -> Task:
     """Replaces the record's task, if it has one."""
     key = _key_of(given)
     if given.namespace == "news":
-        await _feed(call, key)
+        await _feed(ctx, key)
     elif given.namespace == "quotes":
-        checked_symbol(key)
-    task = await add_task(call, given, replace=True)
+        parse_symbol(key)
+    task = await add_task(ctx, given, replace=True)
     assert task
     try:
-        await allowance(call)
+        await allowance(ctx)
     except Forbidden as error:
-        call.warn(error.message)
+        ctx.warn(error.message)
     return task

@@ -13,12 +13,12 @@ from ...model.errors import BadInput, Forbidden, LimitExceeded, NotFound, quoted
 from ...model.stored_settings import BUILT_IN, MASK, OPERATOR_ONLY, Setting, SettingKey, definition_of, masked
 from ...model.times import format_time
 from ...stores.records import Path, Record, RecordWrite, retrying
-from ..core.context import Call
-from ..core.locks import turn_to_write
+from ..core.context import RequestContext
+from ..core.locks import version_guard
 from ..core.services import Services
 
-MOST_SETTINGS = 200
-MOST_BYTES = 16 * 2**10
+MAX_SETTINGS = 200
+MAX_BYTES = 16 * 2**10
 
 
 class _Given(Model):
@@ -64,7 +64,7 @@ class Effective:
         )
 
 
-def _collection(user_id: str | None) -> Path:
+def _parent(user_id: str | None) -> Path:
     return ("settings",) if user_id is None else ("users", user_id, "settings")
 
 
@@ -73,13 +73,13 @@ def _data(record: Record | None) -> Json:
 
 
 async def effective(services: Services, user_id: str | None, key: str) -> Effective:
-    common, own = await services.records.get_many([(*_collection(scope), key) for scope in (None, user_id)])
+    common, own = await services.records.get_many([(*_parent(scope), key) for scope in (None, user_id)])
     return Effective(key, _data(own) if user_id else {}, _data(common))
 
 
 async def effective_under(services: Services, user_id: str | None, prefix: str = "") -> list[Effective]:
     async def stored(scope: str | None) -> dict[str, Json]:
-        return {each.id: each.data for each in await services.records.children(_collection(scope), prefix=prefix)}
+        return {each.id: each.data for each in await services.records.children(_parent(scope), prefix=prefix)}
 
     prefix = prefix.strip().lower()
     common, own = await stored(None), await stored(user_id) if user_id else {}
@@ -88,7 +88,7 @@ async def effective_under(services: Services, user_id: str | None, prefix: str =
 
 
 async def find_setting(services: Services, user_id: str | None, key: str) -> Setting | None:
-    found = await effective(services, user_id, _Given.checked({"key": key}).key)
+    found = await effective(services, user_id, _Given.parse({"key": key}).key)
     return found.shown() if found.own or found.common or found.key in BUILT_IN else None
 
 
@@ -123,19 +123,19 @@ def _validate(key: str, value: Any, schema: Json) -> None:
 
 async def _store(services: Services, user_id: str | None, given: _Given, by_operator: bool, **terms: Any) -> Setting:
     """Of the `terms` (schema, description, secret), one that is None stays as it was."""
-    key, records, collection = given.key, services.records, _collection(user_id)
+    key, records, parent = given.key, services.records, _parent(user_id)
     if given.value is None:
         raise BadInput("A setting needs a value. To have none, remove the setting.")
-    if len(text := orjson.dumps([given.value, terms])) > MOST_BYTES:
-        raise LimitExceeded(f"A setting may have {MOST_BYTES:,} bytes of JSON. Keep longer text in a memory.")
+    if len(text := orjson.dumps([given.value, terms])) > MAX_BYTES:
+        raise LimitExceeded(f"A setting may have {MAX_BYTES:,} bytes of JSON. Keep longer text in a memory.")
     if MASK.encode() in text:
         raise BadInput("The value has the asterisks that stand for a secret. Give the secret itself.")
 
     async def attempt() -> Setting:
-        turn = await turn_to_write(records, collection[:-1], "settings")
-        before = await records.get((*collection, key))
-        if not before and not by_operator and len(await records.children(collection)) >= MOST_SETTINGS:
-            raise LimitExceeded(f"You may have {MOST_SETTINGS} settings. Remove one first.")
+        guard = await version_guard(records, parent[:-1], "settings")
+        before = await records.get((*parent, key))
+        if not before and not by_operator and len(await records.children(parent)) >= MAX_SETTINGS:
+            raise LimitExceeded(f"You may have {MAX_SETTINGS} settings. Remove one first.")
         data = _data(before) | {name: term for name, term in terms.items() if term is not None}
         data |= {"value": given.value, "by_operator": by_operator, "updated_at": format_time(services.clock())}
         after = Effective(key, {}, data)
@@ -145,22 +145,22 @@ async def _store(services: Services, user_id: str | None, given: _Given, by_oper
         if after.schema is not None:
             _validate(key, given.value, after.schema)
         data["secret"] = bool(data.get("secret"))
-        await records.commit([RecordWrite((*collection, key), data), turn])
+        await records.commit([RecordWrite((*parent, key), data), guard])
         return after.shown()
 
     return await retrying(attempt)
 
 
-def _own(call: Call, key: str, value: Any = None) -> _Given:
-    call.require_writable()
-    given = _Given.checked({"key": key, "value": value})
+def _own(ctx: RequestContext, key: str, value: Any = None) -> _Given:
+    ctx.require_writable()
+    given = _Given.parse({"key": key, "value": value})
     if given.key.startswith(OPERATOR_ONLY):
         raise Forbidden(f"Only the operator changes {given.key}, with `remember settings`.")
     return given
 
 
-async def set_own(call: Call, key: str, value: Any, secret: bool | None = None) -> Setting:
-    return await _store(call.services, call.user_id, _own(call, key, value), False, secret=secret)
+async def set_own(ctx: RequestContext, key: str, value: Any, secret: bool | None = None) -> Setting:
+    return await _store(ctx.services, ctx.user_id, _own(ctx, key, value), False, secret=secret)
 
 
 async def set_as_operator(
@@ -173,7 +173,7 @@ async def set_as_operator(
     description: str | None = None,
     secret: bool | None = None,
 ) -> Setting:
-    given = _Given.checked({"key": key, "value": value})
+    given = _Given.parse({"key": key, "value": value})
     if schema is not None and definition_of(given.key):
         raise BadInput(f"{given.key} is built in, and keeps its own schema.")
     if given.key.startswith("sources.") and given.key not in BUILT_IN:
@@ -183,13 +183,13 @@ async def set_as_operator(
 
 
 async def remove_as_operator(services: Services, user_id: str | None, key: str) -> None:
-    path = (*_collection(user_id), _Given.checked({"key": key}).key)
+    path = (*_parent(user_id), _Given.parse({"key": key}).key)
     if not await services.records.get(path):
         raise NotFound(f"{quoted(key)} has no {'value for this user' if user_id else 'global value'} to remove.")
     await services.records.put(path, None)
 
 
-async def remove_own(call: Call, key: str) -> Setting | None:
+async def remove_own(ctx: RequestContext, key: str) -> Setting | None:
     """Gives the value that holds from now on, if there is one."""
-    await remove_as_operator(call.services, call.user_id, _own(call, key).key)
-    return await find_setting(call.services, call.user_id, key)
+    await remove_as_operator(ctx.services, ctx.user_id, _own(ctx, key).key)
+    return await find_setting(ctx.services, ctx.user_id, key)

@@ -7,62 +7,62 @@ from ...stores.records import RecordWrite, retrying
 from ..access.locale import display_of
 from ..access.reauthorize import recheck_if_slow
 from ..commit.task_schedules import TASKS, replanned, tasks_path
-from ..core.context import Call
-from ..core.locks import turn_to_write
+from ..core.context import RequestContext
+from ..core.locks import version_guard
 from ..core.services import Services
 
-MOST_TASKS = 20
+MAX_TASKS = 20
 
 
 def _shown(data: Json) -> Task:
     return Task.model_validate(data, extra="ignore")
 
 
-async def list_tasks(call: Call) -> list[Task]:
-    tasks = [_shown(record.data) for record in await call.services.records.children(tasks_path(call.user_id))]
+async def list_tasks(ctx: RequestContext) -> list[Task]:
+    tasks = [_shown(record.data) for record in await ctx.services.records.children(tasks_path(ctx.user_id))]
     return sorted(tasks, key=lambda task: (task.namespace, task.key))
 
 
-async def add_task(call: Call, given: TaskInput, *, replace: bool) -> Task | None:
+async def add_task(ctx: RequestContext, given: TaskInput, *, replace: bool) -> Task | None:
     """None if there is one already, and it is not to be replaced."""
-    call.require_writable()
-    await recheck_if_slow(call)
-    records, collection = call.services.records, tasks_path(call.user_id)
-    path = (*collection, volatile_id(given.namespace, given.key))
+    ctx.require_writable()
+    await recheck_if_slow(ctx)
+    records, parent = ctx.services.records, tasks_path(ctx.user_id)
+    path = (*parent, volatile_id(given.namespace, given.key))
     terms = {"key": canonical_key(given.namespace, given.key), "cron": " ".join(given.cron.split())}
-    terms |= {"timezone": (await display_of(call)).timezone, "created_at": call.timestamp}
-    data = replanned(given.to_json() | terms, call.now)
+    terms |= {"timezone": (await display_of(ctx)).timezone, "created_at": ctx.timestamp}
+    data = replanned(given.to_json() | terms, ctx.now)
 
     async def attempt() -> Task | None:
-        turn = await turn_to_write(records, collection[:-1], TASKS)
+        guard = await version_guard(records, parent[:-1], TASKS)
         before = await records.get(path)
         if before and not replace:
             return None
-        if not before and len(await records.children(collection)) >= MOST_TASKS:
-            raise LimitExceeded(f"You may have {MOST_TASKS} scheduled tasks. Remove one first.")
-        await records.commit([RecordWrite(path, data), turn])
+        if not before and len(await records.children(parent)) >= MAX_TASKS:
+            raise LimitExceeded(f"You may have {MAX_TASKS} scheduled tasks. Remove one first.")
+        await records.commit([RecordWrite(path, data), guard])
         return _shown(data)
 
     return await retrying(attempt)
 
 
-async def remove_task(call: Call, namespace: str, key: str) -> Task:
-    call.require_writable()
-    if not (record := await call.services.records.get((*tasks_path(call.user_id), volatile_id(namespace, key)))):
+async def remove_task(ctx: RequestContext, namespace: str, key: str) -> Task:
+    ctx.require_writable()
+    if not (record := await ctx.services.records.get((*tasks_path(ctx.user_id), volatile_id(namespace, key)))):
         raise NotFound(f"You have no task for {quoted(key)} in {namespace}. List your tasks to see their keys.")
-    await call.services.records.put(record.path, None)
+    await ctx.services.records.put(record.path, None)
     return _shown(record.data)
 
 
-async def _mark_read(services: Services, owner: str, task_ids: list[str]) -> None:
+async def _mark_read(services: Services, tenant: str, task_ids: list[str]) -> None:
     def read(data: Json | None) -> Json | None:
         return data and {name: value for name, value in data.items() if name != "unread_since"}
 
-    for record in await services.records.get_many([(*tasks_path(owner), id) for id in set(task_ids)]):
+    for record in await services.records.get_many([(*tasks_path(tenant), id) for id in set(task_ids)]):
         if record and "unread_since" in record.data:
             await services.records.update(record.path, read)
 
 
-def note_wanted(call: Call, namespace: str, key: str) -> None:
+def mark_task_read(ctx: RequestContext, namespace: str, key: str) -> None:
     """Keeps the record's task, if it has one, from lapsing."""
-    call.services.later(_mark_read, call.user_id, volatile_id(namespace, key))
+    ctx.services.defer(_mark_read, ctx.user_id, volatile_id(namespace, key))

@@ -7,7 +7,7 @@ from typing import IO, TYPE_CHECKING, TypeVar
 import click
 
 if TYPE_CHECKING:
-    from ...resolvers.core.context import Call
+    from ...resolvers.core.context import RequestContext
     from ...resolvers.core.services import Services
 
 T = TypeVar("T")
@@ -36,14 +36,14 @@ def with_services(work: Callable[["Services"], Awaitable[T]]) -> T:
     return asyncio.run(run())
 
 
-def as_user(user: str, work: Callable[["Call"], Awaitable[T]]) -> T:
+def as_user(user: str, work: Callable[["RequestContext"], Awaitable[T]]) -> T:
     """Whoever can run the command can read the store, so it acts as the person, with no key."""
-    from ...model.actor import Caller
-    from ...model.base import checked_user_id
-    from ...resolvers.core.context import Call
+    from ...model.actor import Actor
+    from ...model.base import parse_user_id
+    from ...resolvers.core.context import RequestContext
 
-    caller = Caller(checked_user_id(user), channel="cli")
-    return with_services(lambda services: work(Call(services, caller)))
+    actor = Actor(parse_user_id(user), channel="cli")
+    return with_services(lambda services: work(RequestContext(services, actor)))
 
 
 def text_of(file: IO[bytes], name: str) -> str:

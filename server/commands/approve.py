@@ -5,7 +5,7 @@ import click
 from . import as_user, inert, print_table, user_option
 
 if TYPE_CHECKING:
-    from ...resolvers.core.context import Call
+    from ...resolvers.core.context import RequestContext
 
 
 @click.command("approve")
@@ -17,8 +17,8 @@ def command(token: str | None, deny: bool, user: str) -> None:
     from ...resolvers import confirm
     from ...resolvers.commit.confirmations import waiting
 
-    async def show(call: "Call") -> None:
-        if not (confirmations := await waiting(call)):
+    async def show(ctx: "RequestContext") -> None:
+        if not (confirmations := await waiting(ctx)):
             click.echo("Nothing is waiting.", err=True)
             return
         rows = [[each.token, each.expires_at[:16], each.message, each.preview.content] for each in confirmations]
@@ -30,7 +30,7 @@ def command(token: str | None, deny: bool, user: str) -> None:
             raise click.UsageError("--deny needs the TOKEN of what to deny.")
         as_user(user, show)
         return
-    outcome = as_user(user, lambda call: (confirm.deny if deny else confirm.confirm)(call, token))
+    outcome = as_user(user, lambda ctx: (confirm.deny if deny else confirm.confirm)(ctx, token))
     if not outcome.success:
         raise click.ClickException(outcome.message)
     click.echo(inert(outcome.message))

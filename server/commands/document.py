@@ -8,7 +8,7 @@ from . import as_user, inert, print_table, user_option
 
 if TYPE_CHECKING:
     from ...model.document import DocumentAddition, DocumentOptions
-    from ...resolvers.core.context import Call
+    from ...resolvers.core.context import RequestContext
 
 
 @click.group("document")
@@ -34,7 +34,7 @@ def _expanded(places: tuple[str, ...]) -> Iterator[str]:
                 yield str(path)
 
 
-async def _add(call: "Call", place: str, options: "DocumentOptions", restore: bool) -> "DocumentAddition":
+async def _add(ctx: "RequestContext", place: str, options: "DocumentOptions", restore: bool) -> "DocumentAddition":
     import asyncio
 
     from ...model.document import DocumentInput
@@ -42,18 +42,18 @@ async def _add(call: "Call", place: str, options: "DocumentOptions", restore: bo
     from ...resolvers.ingest.adding import File, add_document, add_file
 
     if _is_url(place):
-        return await add_document(call, DocumentInput.checked(dict(options) | {"url": place}))
+        return await add_document(ctx, DocumentInput.parse(dict(options) | {"url": place}))
 
     def read(path: Path) -> File:
         with path.open("rb") as file:
-            return File(file.read(call.services.limits.max_body_bytes + 1), source=inert(str(path.resolve())))
+            return File(file.read(ctx.services.limits.max_body_bytes + 1), source=inert(str(path.resolve())))
 
     try:
         file = await asyncio.to_thread(read, Path(place))
     except OSError as error:
         raise BadInput(f"It cannot be read: {error.strerror}.") from None
     named = options.model_copy(update={"filename": inert(Path(place).name)})
-    return await add_file(call, file, named, restore=restore)
+    return await add_file(ctx, file, named, restore=restore)
 
 
 @command.command()
@@ -67,26 +67,26 @@ def add(places: tuple[str, ...], user: str, **given: Any) -> None:
     """Add documents, and print the id of each. One that cannot be read does not stop the others."""
     from ...model.document import DocumentOptions
     from ...model.errors import BadInput, Forbidden, LimitExceeded, Unavailable
-    from ...resolvers.core.context import Call
+    from ...resolvers.core.context import RequestContext
 
-    options, found = DocumentOptions.checked(given | {"tags": given["tags"] or None}), list(_expanded(places))
+    options, found = DocumentOptions.parse(given | {"tags": given["tags"] or None}), list(_expanded(places))
     if not found:
         raise click.ClickException("There is no PDF, Markdown or text file there.")
     if options.title and len(found) > 1:
         raise click.UsageError(f"--title is for one document, and there are {len(found)}.")
 
-    async def work(first: Call) -> int:
+    async def work(first: RequestContext) -> int:
         failures = 0
         for place in found:
-            call = Call(first.services, first.caller)
+            ctx = RequestContext(first.services, first.actor)
             try:
                 # To add a folder again must not bring back what was deleted from it.
-                addition = await _add(call, place, options, restore=place in places)
+                addition = await _add(ctx, place, options, restore=place in places)
             except (BadInput, Forbidden, LimitExceeded, Unavailable) as error:
                 failures += 1
                 click.echo(inert(f"{place}: {error.message}"), err=True)
             else:
-                click.echo(inert(" ".join([f"{place}:", addition.message, *call.warnings])), err=True)
+                click.echo(inert(" ".join([f"{place}:", addition.message, *ctx.warnings])), err=True)
                 click.echo(addition.document.id)
         return failures
 
@@ -102,7 +102,7 @@ def list_all(deleted: bool, user: str) -> None:
     from ...model.query import DeletedFilter
     from ...resolvers.ingest.library import list_documents
 
-    found = as_user(user, lambda call: list_documents(call, DeletedFilter.only if deleted else DeletedFilter.exclude))
+    found = as_user(user, lambda ctx: list_documents(ctx, DeletedFilter.only if deleted else DeletedFilter.exclude))
     rows = [
         [each.id, each.title, each.page_count, each.passage_count, each.created_at[:10], each.source] for each in found
     ]
@@ -110,13 +110,13 @@ def list_all(deleted: bool, user: str) -> None:
 
 
 def _change(user: str, id: str, deleting: bool, yes: bool) -> None:
-    from ...model.base import checked_id
+    from ...model.base import parse_id
     from ...resolvers import confirm
     from ...resolvers.ingest.library import delete_document, restore_document
 
-    asked = as_user(user, lambda call: (delete_document if deleting else restore_document)(call, checked_id(id)))
+    asked = as_user(user, lambda ctx: (delete_document if deleting else restore_document)(ctx, parse_id(id)))
     agreed = yes or click.confirm(inert(asked.message), err=True)
-    outcome = as_user(user, lambda call: (confirm.confirm if agreed else confirm.deny)(call, asked.token))
+    outcome = as_user(user, lambda ctx: (confirm.confirm if agreed else confirm.deny)(ctx, asked.token))
     if not outcome.success:
         raise click.ClickException(outcome.message)
     click.echo(inert(outcome.message))

@@ -6,17 +6,17 @@ import click
 from . import as_user, user_option
 
 if TYPE_CHECKING:
-    from ...resolvers.core.context import Call
+    from ...resolvers.core.context import RequestContext
 
 
-async def _write(call: "Call", file: IO[bytes], vectors: bool) -> int:
+async def _write(ctx: "RequestContext", file: IO[bytes], vectors: bool) -> int:
     from ...resolvers.transfer.exporting import count_rows, export_lines
     from ..progress import stages
 
     written = 0
     with stages() as stage:
-        progress = stage("Exporting", await count_rows(call))
-        async for line in export_lines(call, vectors):
+        progress = stage("Exporting", await count_rows(ctx))
+        async for line in export_lines(ctx, vectors):
             file.write(line.text)
             progress(1)
             written += 1
@@ -33,7 +33,7 @@ def _to_file(path: Path, user: str, vectors: bool) -> int:
         draft = Path(folder, "export")
         draft.touch(mode=0o600)
         with draft.open("wb") as file:
-            written = as_user(user, lambda call: _write(call, file, vectors))
+            written = as_user(user, lambda ctx: _write(ctx, file, vectors))
             os.fsync(file.fileno())
         if written:  # A mistyped user must not cost the last good export.
             draft.replace(path)
@@ -55,7 +55,7 @@ def command(user: str, output: Path, vectors: bool) -> None:
     try:
         if str(output) == "-" or (output.exists() and not output.is_file()):
             with click.open_file(output, "wb") as file:
-                written = as_user(user, lambda call: _write(call, file, vectors))
+                written = as_user(user, lambda ctx: _write(ctx, file, vectors))
         else:
             written = _to_file(output.resolve(), user, vectors)
     except BrokenPipeError:

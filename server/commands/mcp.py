@@ -8,11 +8,11 @@ from . import user_option, with_services
 @click.option("--read-only", is_flag=True, help="Refuse every change.")
 def command(user: str, read_only: bool) -> None:
     """Serve MCP over standard input and output, for a client that starts this command."""
-    from ...model.actor import Caller
-    from ...model.base import checked_user_id
-    from ..auth import Gate
+    from ...model.actor import Actor
+    from ...model.base import parse_user_id
+    from ..auth import Authenticator
     from ..config import load_settings
     from ..mcp.local import serve_stdio
 
-    caller = Caller(checked_user_id(user), read_only=read_only)
-    with_services(lambda services: serve_stdio(Gate(services, load_settings()), caller))
+    actor = Actor(parse_user_id(user), read_only=read_only)
+    with_services(lambda services: serve_stdio(Authenticator(services, load_settings()), actor))

@@ -11,9 +11,9 @@ if TYPE_CHECKING:
 
 
 def _user(_context: click.Context, _option: click.Parameter, user: str | None) -> str | None:
-    from ...model.base import checked_user_id
+    from ...model.base import parse_user_id
 
-    return None if user is None else checked_user_id(user)
+    return None if user is None else parse_user_id(user)
 
 
 scope_option = click.option("--user", callback=_user, help="One user's settings, and not the global ones.")

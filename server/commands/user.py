@@ -23,10 +23,10 @@ def list_all() -> None:
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def erase(user: str, yes: bool) -> None:
     """Remove all of USER's data, their keys, and the grants to and from them. This cannot be undone."""
-    from ...model.base import checked_user_id
+    from ...model.base import parse_user_id
     from ...resolvers.admin.users import erase_user, find_user
 
-    checked_user_id(user)
+    parse_user_id(user)
     if not (found := with_services(lambda services: find_user(services, user))):
         raise click.ClickException(f"Nothing is stored for {user!r}. `remember user list` shows the users.")
     holdings = f"memories: {found.memories:,}, relationships: {found.relationships:,}, keys: {found.keys:,}"

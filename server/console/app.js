@@ -2,7 +2,7 @@
 
 import { events } from "./core/api.js";
 import { fill } from "./core/dom.js";
-import { turns, written } from "./core/order.js";
+import { latestOnly, written } from "./core/order.js";
 import { isLink, signIn } from "./core/session.js";
 import { loadPreferences, state } from "./core/state.js";
 import { closeDialogs } from "./parts/dialogs.js";
@@ -45,7 +45,7 @@ const ROUTES = [
 ];
 
 const root = document.getElementById("app");
-const [nextScreen, nextStart] = [turns(), turns()];
+const [nextScreen, nextStart] = [latestOnly(), latestOnly()];
 let frame = null;
 
 /** With `again`, the screen stays until it is drawn anew. It is out of date meanwhile, so it cannot be used. */

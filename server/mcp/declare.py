@@ -6,8 +6,8 @@
 
 That is the tool `remember_get_weather`. Both shapes are `Model`s, whose field docstrings become the descriptions. A
 null argument counts as absent, and a null is left out of the result. A tool may return a `Confirmation`, raise
-`NeedsApproval` or leave something in `call.held`: `asking.py` puts it to the person. A `RememberError` reaches the
-model as it is, so its message should say how to correct the call.
+`NeedsApproval` or leave something in `ctx.pending_approvals`: `elicitation.py` puts it to the person.
+A `RememberError` reaches the model as it is, so its message should say how to correct the call.
 """
 
 import importlib
@@ -26,9 +26,9 @@ from ...model.base import Json, Model
 from ...model.errors import BadInput, quoted
 from ...resolvers.access.reauthorize import recheck_if_slow
 from ...resolvers.commit.confirmations import Confirmation
-from ...resolvers.core.context import Call
+from ...resolvers.core.context import RequestContext
 from . import tools
-from .results import Awaited, Notes
+from .results import ConfirmationResult, Notes
 from .schemas import flat_schema
 
 T = TypeVar("T")
@@ -48,7 +48,7 @@ async def uninterrupted(change: Awaitable[T]) -> T:  # pyright: ignore[reportRet
 
 
 @dataclass(eq=False, slots=True)
-class ToolCall(Call):
+class ToolContext(RequestContext):
     can_ask: bool = False
     """Whether the client can put a question to the person."""
 
@@ -68,7 +68,7 @@ class Tool:
     def _output_schema(self) -> Json:
         own = [flat_schema(model) for model in self.results if model is not Confirmation]
         properties: Json = {}
-        for schema in [flat_schema(Notes if self.read_only else Awaited), *own]:
+        for schema in [flat_schema(Notes if self.read_only else ConfirmationResult), *own]:
             properties |= schema["properties"]
         # A change may end as a question or as its answer, and then has none of its own keys.
         required = own[0].get("required") if self.read_only and len(own) == 1 else None
@@ -93,7 +93,7 @@ class Tool:
         # Some models send a null for every argument that they do not mean to use.
         meant = {name: value for name, value in given.items() if value is not None or name in self._required}
         try:
-            return self.arguments.checked(meant)
+            return self.arguments.parse(meant)
         except BadInput as error:
             raise BadInput(f"{error.message.rstrip('.')}. {usage}") from None
 
@@ -101,13 +101,13 @@ class Tool:
     def _required(self) -> set[str]:
         return {field.alias or name for name, field in self.arguments.model_fields.items() if field.is_required()}
 
-    async def run(self, call: Call, given: Json) -> Model:
+    async def run(self, ctx: RequestContext, given: Json) -> Model:
         if self.read_only:
-            result = await self.function(call, self._checked(given))
-            await recheck_if_slow(call)
+            result = await self.function(ctx, self._checked(given))
+            await recheck_if_slow(ctx)
             return result
-        call.require_writable()
-        return await uninterrupted(self.function(call, self._checked(given)))
+        ctx.require_writable()
+        return await uninterrupted(self.function(ctx, self._checked(given)))
 
 
 _declared: dict[str, Tool] = {}

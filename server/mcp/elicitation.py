@@ -18,7 +18,7 @@ from ...resolvers import confirm
 from ...resolvers.access.reauthorize import recheck_if_slow
 from ...resolvers.commit.approval_gate import STORED_AT_DEFAULT
 from ...resolvers.commit.confirmations import Confirmation, NeedsApproval, is_open
-from ...resolvers.core.context import Call
+from ...resolvers.core.context import RequestContext
 from ...stores.records import Path
 from .declare import Tool, uninterrupted
 
@@ -30,7 +30,7 @@ FOR_THE_PERSON = "Nothing has changed yet. The person must approve it, in the co
 FOR_THE_AGENT = "Nothing has changed yet. Ask the person, then pass the token to remember_confirm or remember_deny."
 
 
-class Draft(Model):
+class PendingResult(Model):
     """A tool's result before anyone is asked. Either it has `result`, or the whole action is `waiting`."""
 
     tool: str
@@ -47,13 +47,15 @@ class Draft(Model):
         return [self.waiting, *self.held] if self.waiting else self.held
 
 
-async def draft_of(tool: Tool, call: Call, arguments: Json) -> Draft:
+async def run_tool(tool: Tool, ctx: RequestContext, arguments: Json) -> PendingResult:
     try:
-        result = await tool.run(call, arguments)
+        result = await tool.run(ctx, arguments)
         own = {"waiting": result} if isinstance(result, Confirmation) else {"result": _compact(result)}
     except NeedsApproval as refusal:
         own = {"waiting": refusal.confirmation, "was_refused": True}
-    return Draft.model_validate({"tool": tool.name, "held": call.held, "warnings": call.warnings, **own})
+    return PendingResult.model_validate(
+        {"tool": tool.name, "held": ctx.pending_approvals, "warnings": ctx.warnings, **own}
+    )
 
 
 def _compact(result: Model) -> Json:
@@ -73,11 +75,11 @@ def _unanswered(confirmation: Confirmation, success: bool = False) -> Json:
     return {"success": success, **said, "message": f"{confirmation.message} {advice}"}
 
 
-async def _carry_out(call: Call, confirmation: Confirmation, answer: ElicitResult) -> Json:
+async def _carry_out(ctx: RequestContext, confirmation: Confirmation, answer: ElicitResult) -> Json:
     if answer.action == "cancel" and confirmation.needs_person:
         return _unanswered(confirmation)
-    await recheck_if_slow(call)  # The person may have taken minutes.
-    person = Call(call.services, replace(call.caller, is_agent=False), call.ambient)
+    await recheck_if_slow(ctx)  # The person may have taken minutes.
+    person = RequestContext(ctx.services, replace(ctx.actor, is_agent=False), ctx.client_context)
     if answer.action == "accept" and (answer.content or {}).get("confirm") is True:
         return _compact(await confirm.confirm(person, confirmation.token))
     # A question that was only dismissed is dropped too, or the agent could answer it in the person's place.
@@ -86,36 +88,36 @@ async def _carry_out(call: Call, confirmation: Confirmation, answer: ElicitResul
     return _compact(outcome) | (refusal if outcome.success else {})
 
 
-async def settle(call: Call, draft: Draft, replies: Mapping[str, ElicitResult]) -> Json:
+async def resolve(ctx: RequestContext, pending: PendingResult, replies: Mapping[str, ElicitResult]) -> Json:
     """The final result. `replies` has, by token, the answer to each question that was asked."""
 
     async def ending(confirmation: Confirmation, success: bool = False) -> Json:
         if not (answer := replies.get(confirmation.token)):
             return _unanswered(confirmation, success)
-        return await uninterrupted(_carry_out(call, confirmation, answer))
+        return await uninterrupted(_carry_out(ctx, confirmation, answer))
 
-    result = await ending(draft.waiting, not draft.was_refused) if draft.waiting else draft.result or {}
-    held = [await ending(each) for each in draft.held]
+    result = await ending(pending.waiting, not pending.was_refused) if pending.waiting else pending.result or {}
+    held = [await ending(each) for each in pending.held]
     still_waits = any("token" in each for each in held)
-    warnings = [each for each in draft.warnings if still_waits or each != STORED_AT_DEFAULT]
+    warnings = [each for each in pending.warnings if still_waits or each != STORED_AT_DEFAULT]
     return result | {name: items for name, items in (("warnings", warnings), ("held", held)) if items}
 
 
-def question_path(call: Call, id: str) -> Path:
-    return ("users", call.user_id, "mcp_questions", id)
+def question_path(ctx: RequestContext, id: str) -> Path:
+    return ("users", ctx.user_id, "mcp_questions", id)
 
 
-async def put_aside(call: Call, data: Json) -> str:
+async def save_state(ctx: RequestContext, data: Json) -> str:
     """Keeps what is needed when an answer comes, which may be to another worker."""
     id = secrets.token_hex(16)
-    await call.services.records.put(question_path(call, id), data | {"expires_at": format_time(call.now + PATIENCE)})
+    await ctx.services.records.put(question_path(ctx, id), data | {"expires_at": format_time(ctx.now + PATIENCE)})
     return id
 
 
-async def take_up(call: Call, tool: Tool, id: str) -> Draft:
-    call.require_writable()
-    record = await call.services.records.get(question_path(call, id)) if QUESTION_ID.fullmatch(id) else None
-    if not record or not is_open(call, record) or record.data.get("draft", {}).get("tool") != tool.name:
+async def load_state(ctx: RequestContext, tool: Tool, id: str) -> PendingResult:
+    ctx.require_writable()
+    record = await ctx.services.records.get(question_path(ctx, id)) if QUESTION_ID.fullmatch(id) else None
+    if not record or not is_open(ctx, record) or record.data.get("draft", {}).get("tool") != tool.name:
         raise BadInput("That question is unknown, answered or expired. Call the tool again.")
-    await call.services.records.put(record.path, None, record.revision)
-    return Draft.model_validate(record.data["draft"])
+    await ctx.services.records.put(record.path, None, record.revision)
+    return PendingResult.model_validate(record.data["draft"])

@@ -9,28 +9,28 @@ from typing import Any
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from ...model.actor import Caller
+from ...model.actor import Actor
 from ...model.errors import LimitExceeded
 from ...resolvers.jobs.scheduler import running_scheduler
-from ..auth import Gate
-from .server import Context, Visit, build_server
+from ..auth import Authenticator
+from .server import Context, TransportContext, build_server
 
 
-def local_server(gate: Gate, caller: Caller) -> Server[Any]:
-    def admit(context: Context) -> Visit:
-        gate.charge(caller)
-        most = gate.services.limits.max_body_bytes
-        if len(json.dumps(context.params, ensure_ascii=False).encode(errors="replace")) > most:
-            raise LimitExceeded(f"A call may have {most:,} bytes. Split it.", limit="max_body_bytes")
-        return Visit(gate.services, caller)
+def local_server(authenticator: Authenticator, actor: Actor) -> Server[Any]:
+    def admit(context: Context) -> TransportContext:
+        authenticator.charge(actor)
+        maximum = authenticator.services.limits.max_body_bytes
+        if len(json.dumps(context.params, ensure_ascii=False).encode(errors="replace")) > maximum:
+            raise LimitExceeded(f"A call may have {maximum:,} bytes. Split it.", limit="max_body_bytes")
+        return TransportContext(authenticator.services, actor)
 
     return build_server(admit)
 
 
-async def _serve(gate: Gate, caller: Caller) -> None:
-    server = local_server(gate, caller)
+async def _serve(authenticator: Authenticator, actor: Actor) -> None:
+    server = local_server(authenticator, actor)
     # For someone who runs no other server, this is the only process that can send reminders and sweep.
-    scheduler = nullcontext() if caller.read_only else running_scheduler(gate.services)
+    scheduler = nullcontext() if actor.read_only else running_scheduler(authenticator.services)
     try:
         async with scheduler, stdio_server() as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())
@@ -38,11 +38,11 @@ async def _serve(gate: Gate, caller: Caller) -> None:
         pass  # The client has gone.
 
 
-async def serve_stdio(gate: Gate, caller: Caller) -> None:
+async def serve_stdio(authenticator: Authenticator, actor: Actor) -> None:
     """Until standard input ends, or a signal comes."""
     try:
-        await asyncio.shield(_serve(gate, caller))
+        await asyncio.shield(_serve(authenticator, actor))
     except asyncio.CancelledError:
         # The SDK reads in a thread that nothing can interrupt, so an orderly exit would wait for the next line.
-        await gate.services.flush()
+        await authenticator.services.flush()
         os._exit(0)

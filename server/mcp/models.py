@@ -9,26 +9,26 @@ from ...model.base import Id, Json, Line, Model, Unit, UserId
 from ...model.memory import TRUST_SCALE
 from ...model.query import DeletedFilter
 from ...model.rows import Row
-from ...resolvers.core.context import Call
+from ...resolvers.core.context import RequestContext
 from ...resolvers.query.lookup import are_orphaned, relationships_of
 from ...resolvers.search.weights import computed_weights
 
 TRUST_WARNING = f"{TRUST_SCALE} This is the reverse of the filter in remember-mcp 3.x."
-LONGEST_CONTENT = 8000
-LARGEST_LIMIT = 100
+MAX_CONTENT_LENGTH = 8000
+MAX_LIMIT = 100
 
 MemoryId = Annotated[Id, Field(description="The memory's id, from a search or a create.")]
 RelationshipId = Annotated[Id, Field(description="The relationship's id.")]
 Reason = Annotated[Line | None, Field(description="Why, for the record.")]
 Trust = Annotated[Unit | None, Field(description=TRUST_WARNING)]
 Limit = Annotated[
-    int | None, Field(ge=1, le=LARGEST_LIMIT, description="The most to return. The default is a preference (10).")
+    int | None, Field(ge=1, le=MAX_LIMIT, description="The most to return. The default is a preference (10).")
 ]
 Offset = Annotated[int, Field(ge=0, description="How many to skip.")]
 ExpectedVersion = Annotated[int | None, Field(ge=0, description="The version that you read: CONFLICT if it changed.")]
 
 
-class Whose(Model):
+class OwnerArguments(Model):
     deleted_filter: DeletedFilter = DeletedFilter.exclude
     """Whether to leave out what is deleted, include it, or show only that."""
     owner: UserId | None = None
@@ -101,8 +101,8 @@ class RelationshipResult(Model):
 def _memory_result(row: Row, links: Sequence[Row], computed_weight: float | None) -> MemoryResult:
     content = row["content"]
     renamed = {
-        "content": content[:LONGEST_CONTENT],
-        "content_length": len(content) if len(content) > LONGEST_CONTENT else None,
+        "content": content[:MAX_CONTENT_LENGTH],
+        "content_length": len(content) if len(content) > MAX_CONTENT_LENGTH else None,
         "content_type": row["type"],
         "base_weight": row["weight"],
         "computed_weight": computed_weight,
@@ -114,25 +114,25 @@ def _memory_result(row: Row, links: Sequence[Row], computed_weight: float | None
     return MemoryResult.model_validate(row | renamed, extra="ignore")
 
 
-async def memory_results(call: Call, rows: Sequence[Row]) -> tuple[list[MemoryResult], list[Row]]:
+async def memory_results(ctx: RequestContext, rows: Sequence[Row]) -> tuple[list[MemoryResult], list[Row]]:
     """One owner's rows as the tools give them, and the relationships that they are in, those of the first row first."""
     if not rows:
         return [], []
     owner = rows[0]["user_id"]
-    links = await relationships_of(call, owner, [row["id"] for row in rows])
-    results = list(map(_memory_result, rows, links, await computed_weights(call, owner, rows)))
+    links = await relationships_of(ctx, owner, [row["id"] for row in rows])
+    results = list(map(_memory_result, rows, links, await computed_weights(ctx, owner, rows)))
     if any(each.content_length for each in results):
-        call.warnings.append("A memory with `content_length` is cut short. Read it whole before you rewrite it.")
+        ctx.warnings.append("A memory with `content_length` is cut short. Read it whole before you rewrite it.")
     return results, list({each["id"]: each for of_row in links for each in of_row}.values())
 
 
 async def relationship_results(
-    call: Call, rows: Sequence[Row], members_key: Literal["memory_ids", "related_memory_ids"]
+    ctx: RequestContext, rows: Sequence[Row], members_key: Literal["memory_ids", "related_memory_ids"]
 ) -> list[RelationshipResult]:
     results = []
-    orphaned = await are_orphaned(call, rows[0]["user_id"], [row["memory_ids"] for row in rows]) if rows else []
+    orphaned = await are_orphaned(ctx, rows[0]["user_id"], [row["memory_ids"] for row in rows]) if rows else []
     for row, is_orphaned in zip(rows, orphaned, strict=True):
         renamed = {"memory_ids": None, "relationship_type": row["type"], "orphaned": is_orphaned}
-        renamed |= {members_key: row["memory_ids"], "observation": row["observation"][:LONGEST_CONTENT]}
+        renamed |= {members_key: row["memory_ids"], "observation": row["observation"][:MAX_CONTENT_LENGTH]}
         results.append(RelationshipResult.model_validate(row | renamed, extra="ignore"))
     return results

@@ -14,7 +14,7 @@ class Notes(Model):
     """What you should know, although the call succeeded."""
 
 
-class Awaited(Notes):
+class ConfirmationResult(Notes):
     """What the result of any change may have."""
 
     success: bool | None = None

@@ -16,13 +16,13 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from ... import __version__
 from ...gql.errors import INTERNAL_MESSAGE
-from ...model.actor import Caller
+from ...model.actor import Actor
 from ...model.errors import LimitExceeded, NotFound, RememberError, quoted
 from ...resolvers.core.services import Services
-from ..auth import AMBIENT
+from ..auth import CLIENT_CONTEXT_NAMES
 from . import resources
-from .declare import Tool, ToolCall, all_tools
-from .elicitation import PATIENCE, Draft, draft_of, put_aside, question, settle, take_up
+from .declare import Tool, ToolContext, all_tools
+from .elicitation import PATIENCE, PendingResult, load_state, question, resolve, run_tool, save_state
 from .results import failure, success
 
 Context = ServerRequestContext[Any, Any]
@@ -40,12 +40,12 @@ UNCHANGING = CacheHint(ttl_ms=5 * 60 * 1000)
 
 
 @dataclass(frozen=True)
-class Visit:
+class TransportContext:
     """What a transport knows of a request. `ask` is its own way to the person, if the SDK has none there."""
 
     services: Services
-    caller: Caller
-    ambient: Mapping[str, object] = field(default_factory=dict)
+    actor: Actor
+    client_context: Mapping[str, object] = field(default_factory=dict)
     ask: Ask | None = None
 
 
@@ -54,58 +54,62 @@ def shows_forms(capabilities: types.ClientCapabilities | None) -> bool:
     return modes is not None and (modes.form is not None or modes.url is None)
 
 
-def _call_of(context: Context, visit: Visit) -> ToolCall:
+def _tool_context(context: Context, transport: TransportContext) -> ToolContext:
     meta: dict[str, Any] = dict(context.meta or {})
-    sent = {name: meta[f"remember/{name}"] for name in AMBIENT if meta.get(f"remember/{name}") is not None}
-    agent = replace(visit.caller, is_agent=True, channel="mcp_tool")
-    can_ask = visit.ask is not None or shows_forms(context.session.client_capabilities)
-    return ToolCall(visit.services, agent, {**visit.ambient, **sent}, can_ask=can_ask)
+    sent = {name: meta[f"remember/{name}"] for name in CLIENT_CONTEXT_NAMES if meta.get(f"remember/{name}") is not None}
+    agent = replace(transport.actor, is_agent=True, channel="mcp_tool")
+    can_ask = transport.ask is not None or shows_forms(context.session.client_capabilities)
+    return ToolContext(transport.services, agent, {**transport.client_context, **sent}, can_ask=can_ask)
 
 
-async def _ask_now(context: Context, visit: Visit, draft: Draft) -> dict[str, types.ElicitResult]:
+async def _ask_now(
+    context: Context, transport: TransportContext, pending: PendingResult
+) -> dict[str, types.ElicitResult]:
     """Before protocol 2026-07-28, the server asks while the call is open. No answer counts as a dismissal."""
 
     async def ask_through_sdk(form: types.ElicitRequestFormParams) -> types.ElicitResult:
         return await context.session.elicit_form(form.message, form.requested_schema, context.request_id)
 
-    replies = {each.token: types.ElicitResult(action="cancel") for each in draft.confirmations}
-    for each in draft.confirmations:
+    replies = {each.token: types.ElicitResult(action="cancel") for each in pending.confirmations}
+    for each in pending.confirmations:
         try:
             with anyio.move_on_after(PATIENCE.total_seconds()), suppress(MCPError, ValueError):
-                replies[each.token] = await (visit.ask or ask_through_sdk)(question(each))
+                replies[each.token] = await (transport.ask or ask_through_sdk)(question(each))
         except LimitExceeded as error:
-            draft.warnings.append(error.message)
+            pending.warnings.append(error.message)
     return replies
 
 
-async def _answer(context: Context, visit: Visit, tool: Tool, params: types.CallToolRequestParams) -> ToolResult:
-    call = _call_of(context, visit)
+async def _answer(
+    context: Context, transport: TransportContext, tool: Tool, params: types.CallToolRequestParams
+) -> ToolResult:
+    ctx = _tool_context(context, transport)
     is_modern = context.protocol_version in MODERN_PROTOCOL_VERSIONS
     if is_modern and params.request_state is not None:
-        draft = await take_up(call, tool, params.request_state)
+        pending = await load_state(ctx, tool, params.request_state)
         given = params.input_responses or {}
         replies = {
             each.token: reply
-            for number, each in enumerate(draft.confirmations)
+            for number, each in enumerate(pending.confirmations)
             if isinstance(reply := given.get(f"confirm_{number}"), types.ElicitResult)
         }
-        if len(replies) == len(draft.confirmations):
-            return success(await settle(call, draft, replies))
+        if len(replies) == len(pending.confirmations):
+            return success(await resolve(ctx, pending, replies))
     else:
-        draft = await draft_of(tool, call, params.arguments or {})
-    if not draft.confirmations or not call.can_ask:
-        return success(await settle(call, draft, {}))
+        pending = await run_tool(tool, ctx, params.arguments or {})
+    if not pending.confirmations or not ctx.can_ask:
+        return success(await resolve(ctx, pending, {}))
     if not is_modern:
-        return success(await settle(call, draft, await _ask_now(context, visit, draft)))
+        return success(await resolve(ctx, pending, await _ask_now(context, transport, pending)))
     questions: types.InputRequests = {
         f"confirm_{number}": types.ElicitRequest(params=question(each))
-        for number, each in enumerate(draft.confirmations)
+        for number, each in enumerate(pending.confirmations)
     }
-    state = await put_aside(call, {"draft": draft.model_dump(mode="json")})
+    state = await save_state(ctx, {"draft": pending.model_dump(mode="json")})
     return types.InputRequiredResult(input_requests=questions, request_state=state)
 
 
-def build_server(admit: Callable[[Context], Visit]) -> Server[Any]:
+def build_server(admit: Callable[[Context], TransportContext]) -> Server[Any]:
     """`admit` says who calls a tool, or raises a `RememberError`."""
 
     async def list_tools(_: Context, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:

@@ -17,15 +17,15 @@ from starlette.types import Message, Send
 
 from ...model.base import Json
 from ...model.errors import LimitExceeded
-from ...resolvers.core.context import Call
-from ...resolvers.core.locks import at_most
-from .elicitation import QUESTION_ID, put_aside, question_path
+from ...resolvers.core.context import RequestContext
+from ...resolvers.core.locks import concurrency_limit
+from .elicitation import QUESTION_ID, question_path, save_state
 from .server import shows_forms
 
 SESSION_HEADER = "mcp-session-id"
-FORMS, PLAIN = "forms", "plain"
+FORM_ELICITATION, NO_ELICITATION = "forms", "plain"
 SLOWEST_POLL_SECONDS = 0.5
-MOST_OPEN_QUESTIONS = 16  # Each holds a connection and polls the record store.
+MAX_OPEN_QUESTIONS = 16  # Each holds a connection and polls the record store.
 
 
 def _session_id(user_id: str, kind: str, nonce: str) -> str:
@@ -33,9 +33,13 @@ def _session_id(user_id: str, kind: str, nonce: str) -> str:
 
 
 def new_session(user_id: str, params: Any) -> str:
-    kind = PLAIN
+    kind = NO_ELICITATION
     with suppress(ValueError):  # The SDK reports what is wrong with them.
-        kind = FORMS if shows_forms(InitializeRequestParams.model_validate(params).capabilities) else PLAIN
+        kind = (
+            FORM_ELICITATION
+            if shows_forms(InitializeRequestParams.model_validate(params).capabilities)
+            else NO_ELICITATION
+        )
     return _session_id(user_id, kind, secrets.token_hex(16))
 
 
@@ -45,23 +49,23 @@ def kind_of_session(user_id: str, session_id: str) -> str | None:
     return kind if session_id == _session_id(user_id, kind, rest.partition(".")[0]) else None
 
 
-async def pass_on_reply(call: Call, message: Json) -> None:
+async def pass_on_reply(ctx: RequestContext, message: Json) -> None:
     """Leaves a client's reply where the worker that asked is looking. The first reply stands."""
-    call.require_writable()
+    ctx.require_writable()
     reply = ElicitResult(action="cancel")
     with suppress(ValueError):
         reply = ElicitResult.model_validate(message.get("result"))
     agreed = (reply.content or {}).get("confirm") is True
     answer = {"action": reply.action, "content": {"confirm": agreed}}
     if isinstance(id := message.get("id"), str) and QUESTION_ID.fullmatch(id):
-        await call.services.records.update(question_path(call, id), lambda data: data and {"answer": answer} | data)
+        await ctx.services.records.update(question_path(ctx, id), lambda data: data and {"answer": answer} | data)
 
 
 class EventStream:
     """The response to one tool call, into which questions can be put ahead of the result."""
 
-    def __init__(self, call: Call, send: Send) -> None:
-        self._call, self._send = call, send
+    def __init__(self, ctx: RequestContext, send: Send) -> None:
+        self._ctx, self._send = ctx, send
         self._started = asyncio.Event()
 
     async def send(self, message: Message) -> None:
@@ -69,15 +73,15 @@ class EventStream:
         self._started.set()
 
     async def ask(self, form: ElicitRequestFormParams) -> ElicitResult:
-        refusal = f"The person was not asked, as {MOST_OPEN_QUESTIONS} questions await them. Try again later."
-        with at_most(self._call, MOST_OPEN_QUESTIONS, "open_mcp_questions", LimitExceeded(refusal)):
-            id = await put_aside(self._call, {})
+        refusal = f"The person was not asked, as {MAX_OPEN_QUESTIONS} questions await them. Try again later."
+        with concurrency_limit(self._ctx, MAX_OPEN_QUESTIONS, "open_mcp_questions", LimitExceeded(refusal)):
+            id = await save_state(self._ctx, {})
             try:
                 await self._send_question(id, form)
                 return await self._answer_to(id)
             finally:
                 with anyio.CancelScope(shield=True):
-                    await self._call.services.records.put(question_path(self._call, id), None)
+                    await self._ctx.services.records.put(question_path(self._ctx, id), None)
 
     async def _send_question(self, id: str, form: ElicitRequestFormParams) -> None:
         params = form.model_dump(mode="json", by_alias=True, exclude_none=True)
@@ -88,7 +92,7 @@ class EventStream:
 
     async def _answer_to(self, id: str) -> ElicitResult:
         pause = 0.01
-        while record := await self._call.services.records.get(question_path(self._call, id)):
+        while record := await self._ctx.services.records.get(question_path(self._ctx, id)):
             if answer := record.data.get("answer"):
                 return ElicitResult.model_validate(answer)
             await asyncio.sleep(pause := min(pause * 1.5, SLOWEST_POLL_SECONDS))

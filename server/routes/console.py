@@ -13,7 +13,7 @@ from starlette.staticfiles import StaticFiles
 
 from ...model.errors import BadInput
 from ...resolvers.admin.sessions import end_session, session_from_key, session_from_link
-from ..auth import gate_of
+from ..auth import authenticator_of
 from ..bodies import json_in, json_response, read_body
 
 FOLDER = Path(__file__).parents[1] / "console"
@@ -86,12 +86,12 @@ async def asset(request: Request, edition: str, name: str) -> Response:
 @router.post("/sign-in")
 async def sign_in(request: Request) -> Response:
     """Not in GraphQL, which answers nobody who is not signed in."""
-    gate = gate_of(request)
-    match json_in(request, await read_body(request, SIGN_IN_BYTES), gate.services.limits):
+    authenticator = authenticator_of(request)
+    match json_in(request, await read_body(request, SIGN_IN_BYTES), authenticator.services.limits):
         case {"token": str(token)}:
-            secret, key = await session_from_link(gate.services, token)
+            secret, key = await session_from_link(authenticator.services, token)
         case {"key": str(pasted)}:
-            secret, key = await session_from_key(gate.services, pasted.strip())
+            secret, key = await session_from_key(authenticator.services, pasted.strip())
         case _:
             raise BadInput('Send {"token": …} from a sign-in link, or {"key": …}.')
     return json_response({"secret": secret, "user_id": key.user_id, "expires_at": key.expires_at})
@@ -100,4 +100,4 @@ async def sign_in(request: Request) -> Response:
 @router.post("/sign-out")
 async def sign_out(request: Request) -> Response:
     """Not a mutation, which a read-only session could not send."""
-    return json_response({"ended": await end_session(await gate_of(request).admit(request))})
+    return json_response({"ended": await end_session(await authenticator_of(request).admit(request))})

@@ -7,7 +7,7 @@ from starlette.responses import Response
 from ...model.document import DocumentOptions
 from ...model.errors import BadInput
 from ...resolvers.ingest.adding import File, add_file
-from ..auth import gate_of
+from ..auth import authenticator_of
 from ..bodies import json_response
 
 router = APIRouter()
@@ -16,12 +16,12 @@ router = APIRouter()
 @router.post("/documents")
 async def upload(request: Request) -> Response:
     """The body is the file, and the query string has the options."""
-    call, body = await gate_of(request).admit_with_body(request)
-    call.require_writable()
+    ctx, body = await authenticator_of(request).admit_with_body(request)
+    ctx.require_writable()
     content_type = request.headers.get("content-type", "")
     if content_type.lower().startswith("multipart/"):
         raise BadInput("Send the file itself as the body, as curl's --data-binary @FILE does, and not a form.")
-    options = DocumentOptions.checked({**request.query_params, "tags": request.query_params.getlist("tags") or None})
-    addition = await add_file(call, File(body, content_type), options)
-    answer = addition.model_dump() | {"warnings": call.warnings, "held": call.held}
+    options = DocumentOptions.parse({**request.query_params, "tags": request.query_params.getlist("tags") or None})
+    addition = await add_file(ctx, File(body, content_type), options)
+    answer = addition.model_dump() | {"warnings": ctx.warnings, "held": ctx.pending_approvals}
     return json_response(answer, 201 if addition.added else 200)

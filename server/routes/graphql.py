@@ -14,7 +14,7 @@ from ...gql.requests import UnknownHash, request_of
 from ...model.base import Json
 from ...model.errors import BadInput, Forbidden, LimitExceeded, RememberError
 from ...resolvers.commit.apply import require_batch_fits
-from ..auth import gate_of
+from ..auth import authenticator_of
 from ..bodies import JSON, error_response, json_in, json_response, parse_json
 
 GRAPHQL_RESPONSE = "application/graphql-response+json"
@@ -35,9 +35,9 @@ def _media_type(accept: str) -> str:
     return GRAPHQL_RESPONSE if newer and newer >= qualities.get(JSON, 0) else JSON
 
 
-def _parameters(http: HttpRequest, most: int) -> Json:
-    if len(http.scope["query_string"]) > most:
-        raise LimitExceeded(f"A request may have {most:,} bytes.", limit="max_body_bytes")
+def _parameters(http: HttpRequest, maximum: int) -> Json:
+    if len(http.scope["query_string"]) > maximum:
+        raise LimitExceeded(f"A request may have {maximum:,} bytes.", limit="max_body_bytes")
     given = {name: text for name, text in http.query_params.items() if text}
     nested = {name: parse_json(given[name], f'"{name}"') for name in ("variables", "extensions") if name in given}
     return given | nested
@@ -45,11 +45,11 @@ def _parameters(http: HttpRequest, most: int) -> Json:
 
 async def _answer(http: HttpRequest) -> Json:
     if http.method == "POST":
-        call, body = await gate_of(http).admit_with_body(http)
-        return await run(call, request_of(call, json_in(http, body, call.services.limits), len(body)))
-    call = await gate_of(http).admit(http)
-    given = _parameters(http, call.services.limits.max_body_bytes)
-    return await run(call, request_of(call, given, len(http.scope["query_string"])), queries_only=True)
+        ctx, body = await authenticator_of(http).admit_with_body(http)
+        return await run(ctx, request_of(ctx, json_in(http, body, ctx.services.limits), len(body)))
+    ctx = await authenticator_of(http).admit(http)
+    given = _parameters(http, ctx.services.limits.max_body_bytes)
+    return await run(ctx, request_of(ctx, given, len(http.scope["query_string"])), queries_only=True)
 
 
 async def graphql(http: HttpRequest) -> Response:
@@ -77,18 +77,18 @@ async def graphql_or_explorer(http: HttpRequest) -> Response:
 
 
 async def batch(http: HttpRequest) -> Response:
-    call, body = await gate_of(http).admit_with_body(http)
-    parts = json_in(http, body, call.services.limits)
+    ctx, body = await authenticator_of(http).admit_with_body(http)
+    parts = json_in(http, body, ctx.services.limits)
     if not isinstance(parts, list) or not parts:
         raise BadInput("A batch is a JSON array of one or more requests.")
-    require_batch_fits(call, len(parts))
+    require_batch_fits(ctx, len(parts))
     if len(parts) > 1:
-        gate_of(http).charge(call.caller, len(parts) - 1)
+        authenticator_of(http).charge(ctx.actor, len(parts) - 1)
     answers = []
-    for request in [request_of(call, part, len(body)) for part in parts]:
+    for request in [request_of(ctx, part, len(body)) for part in parts]:
         try:
-            call = await gate_of(http).admit_again(http, call)
-            answers.append(await run(call, request))
+            ctx = await authenticator_of(http).admit_again(http, ctx)
+            answers.append(await run(ctx, request))
         except RememberError as error:  # The earlier parts stay done, so their answers must still go out.
             answers += [{"errors": [error_json(error)]}] * (len(parts) - len(answers))
             break

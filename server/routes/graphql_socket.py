@@ -9,23 +9,23 @@ import structlog
 from fastapi import APIRouter
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from ...gql.errors import INTERNAL_MESSAGE, Refused, error_json
+from ...gql.errors import INTERNAL_MESSAGE, InvalidQuery, error_json
 from ...gql.execution import Request
 from ...gql.requests import request_of
 from ...gql.rules.max_body_values import check_values
 from ...gql.subscriptions import answers
 from ...model.base import Json
 from ...model.errors import LimitExceeded, RateLimited, RememberError, Unauthenticated, Unavailable
-from ...resolvers.core.context import Call
-from ..auth import ambient_of, gate_of
+from ...resolvers.core.context import RequestContext
+from ..auth import authenticator_of, client_context_of
 from ..bodies import parse_json
 from ..telemetry import observed_operation
 
 PROTOCOL = "graphql-transport-ws"
 INIT_SECONDS = 10
 RECHECK_SECONDS = 2
-LONGEST_ID = 200
-LONGEST_REASON = 123
+MAX_ID_LENGTH = 200
+MAX_REASON_LENGTH = 123
 
 router = APIRouter()
 
@@ -35,7 +35,7 @@ class Closing(Exception):
 
     def __init__(self, code: int, reason: str) -> None:
         self.code = code
-        self.reason = reason.encode()[:LONGEST_REASON].decode(errors="ignore")
+        self.reason = reason.encode()[:MAX_REASON_LENGTH].decode(errors="ignore")
 
 
 def _authorization_in(payload: Any) -> str | None:
@@ -47,17 +47,17 @@ def _authorization_in(payload: Any) -> str | None:
     return _authorization_in(headers | {"headers": None}) if isinstance(headers, dict) else None
 
 
-class Conversation:
+class Connection:
     """An operation is told to stop and never cancelled, so that a client who leaves cuts no write short."""
 
     def __init__(self, socket: WebSocket) -> None:
         self._socket = socket
-        self._gate = gate_of(socket)
+        self._gate = authenticator_of(socket)
         self._authorization: str | None = None
         self._stops: dict[str, asyncio.Event] = {}
         self._running: set[asyncio.Task[None]] = set()
 
-    async def hold(self) -> None:
+    async def serve(self) -> None:
         try:
             async with asyncio.TaskGroup() as group:
                 group.create_task(self._listen())
@@ -73,8 +73,10 @@ class Conversation:
                 stop.set()
             await asyncio.gather(*self._running)
 
-    async def _admitted(self) -> Call:
-        return Call(self._gate.services, await self._gate.authenticate(self._authorization), ambient_of(self._socket))
+    async def _admitted(self) -> RequestContext:
+        return RequestContext(
+            self._gate.services, await self._gate.authenticate(self._authorization), client_context_of(self._socket)
+        )
 
     async def _check_credential(self) -> None:
         """Each event checks it too. This is for a connection on which nothing happens."""
@@ -96,8 +98,8 @@ class Conversation:
         if frame["type"] == "websocket.disconnect":
             raise WebSocketDisconnect
         data = frame.get("bytes") or (frame.get("text") or "").encode()
-        if len(data) > (most := self._gate.services.limits.max_body_bytes):
-            raise Closing(1009, f"A message may have {most:,} bytes.")
+        if len(data) > (maximum := self._gate.services.limits.max_body_bytes):
+            raise Closing(1009, f"A message may have {maximum:,} bytes.")
         try:
             check_values(data, self._gate.services.limits)
             message = parse_json(data, "A message")
@@ -118,7 +120,7 @@ class Conversation:
             match message:
                 case {"type": "connection_init"}:
                     await self._initialise(message.get("payload"))
-                case {"type": "subscribe", "id": str(id), "payload": dict(payload)} if len(id) <= LONGEST_ID:
+                case {"type": "subscribe", "id": str(id), "payload": dict(payload)} if len(id) <= MAX_ID_LENGTH:
                     await self._start(id, payload, size)
                 case {"type": "complete", "id": str(id)}:
                     if stop := self._stops.pop(id, None):
@@ -150,20 +152,22 @@ class Conversation:
         if id in self._stops:
             raise Closing(4409, f"Subscriber for {id} already exists")
         try:
-            call = await self._admitted()
-            self._gate.charge(call.caller)
-            if len(self._running) >= (most := call.services.limits.max_operations):
-                raise LimitExceeded(f"A connection may run {most:,} operations at once.", limit="max_operations")
-            request = request_of(call, payload, size)
+            ctx = await self._admitted()
+            self._gate.charge(ctx.actor)
+            if len(self._running) >= (maximum := ctx.services.limits.max_operations):
+                raise LimitExceeded(f"A connection may run {maximum:,} operations at once.", limit="max_operations")
+            request = request_of(ctx, payload, size)
         except RememberError as error:
             return await self._send("error", id=id, payload=[error_json(error)])
         stop = self._stops[id] = asyncio.Event()
-        self._running.add(task := asyncio.create_task(self._operate(id, call, request, stop)))
+        self._running.add(task := asyncio.create_task(self._operate(id, ctx, request, stop)))
         return task.add_done_callback(self._running.discard)
 
-    async def _send_answers(self, id: str, call: Call, request: Request, stop: asyncio.Event) -> list[Json] | None:
+    async def _send_answers(
+        self, id: str, ctx: RequestContext, request: Request, stop: asyncio.Event
+    ) -> list[Json] | None:
         """Gives the errors that ended the operation, if any did."""
-        async with aclosing(answers(call, request, self._admitted, stop)) as stream:
+        async with aclosing(answers(ctx, request, self._admitted, stop)) as stream:
             async for answer in stream:
                 if "data" not in answer:
                     return answer["errors"]
@@ -171,11 +175,11 @@ class Conversation:
                     await self._send("next", id=id, payload=answer)
         return None
 
-    async def _operate(self, id: str, call: Call, request: Request, stop: asyncio.Event) -> None:
+    async def _operate(self, id: str, ctx: RequestContext, request: Request, stop: asyncio.Event) -> None:
         try:
             with observed_operation(self._socket.scope):
-                errors = await self._send_answers(id, call, request, stop)
-        except Refused as refusal:
+                errors = await self._send_answers(id, ctx, request, stop)
+        except InvalidQuery as refusal:
             errors = refusal.errors
         except RememberError as error:
             errors = [error_json(error)]
@@ -190,7 +194,7 @@ class Conversation:
 async def graphql(socket: WebSocket) -> None:
     if PROTOCOL in socket.scope["subprotocols"]:
         await socket.accept(PROTOCOL)
-        await Conversation(socket).hold()
+        await Connection(socket).serve()
     else:
         await socket.accept()
         await socket.close(4406, f"Subprotocol not acceptable. Ask for {PROTOCOL}.")

@@ -15,20 +15,20 @@ from starlette.routing import Route
 from starlette.types import Message, Receive, Scope, Send
 
 from ...gql.rules.max_body_values import check_values
-from ..auth import gate_of
+from ..auth import authenticator_of
 from ..bodies import json_response
-from ..mcp.server import Visit, build_server
-from ..mcp.sessions import FORMS, SESSION_HEADER, EventStream, kind_of_session, new_session, pass_on_reply
+from ..mcp.server import TransportContext, build_server
+from ..mcp.sessions import FORM_ELICITATION, SESSION_HEADER, EventStream, kind_of_session, new_session, pass_on_reply
 
 router = APIRouter()
 
 
 @asynccontextmanager
 async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-    server = build_server(lambda context: context.request.state.visit)  # pyright: ignore[reportOptionalMemberAccess]
-    most = app.state.gate.services.limits.max_body_bytes
+    server = build_server(lambda context: context.request.state.transport)  # pyright: ignore[reportOptionalMemberAccess]
+    maximum = app.state.authenticator.services.limits.max_body_bytes
     app.state.mcp_json, app.state.mcp_events = (
-        StreamableHTTPSessionManager(server, json_response=as_json, stateless=True, max_request_body_size=most)
+        StreamableHTTPSessionManager(server, json_response=as_json, stateless=True, max_request_body_size=maximum)
         for as_json in (True, False)
     )
     async with app.state.mcp_json.run(), app.state.mcp_events.run():
@@ -64,24 +64,24 @@ def _with_session(session_id: str, send: Send) -> Send:
 class Endpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
-        call, body = await gate_of(request).admit_with_body(request)
+        ctx, body = await authenticator_of(request).admit_with_body(request)
         session_id = request.headers.get(SESSION_HEADER)
-        kind = session_id and kind_of_session(call.user_id, session_id)
+        kind = session_id and kind_of_session(ctx.user_id, session_id)
         if session_id and not kind:
             error = {"code": INVALID_REQUEST, "message": "Session not found. Initialize a new one."}
             return await json_response({"jsonrpc": "2.0", "id": None, "error": error}, 404)(scope, receive, send)
 
-        check_values(body, call.services.limits)
+        check_values(body, ctx.services.limits)
         message, manager, ask = _message_in(body), request.app.state.mcp_json, None
         if message.get("method") == "initialize":
-            send = _with_session(new_session(call.user_id, message.get("params")), send)
-        elif kind == FORMS and message.get("method") == "tools/call":
-            stream = EventStream(call, send)
+            send = _with_session(new_session(ctx.user_id, message.get("params")), send)
+        elif kind == FORM_ELICITATION and message.get("method") == "tools/call":
+            stream = EventStream(ctx, send)
             manager, ask, send = request.app.state.mcp_events, stream.ask, stream.send
-        elif kind == FORMS and "method" not in message and message.keys() & {"result", "error"}:
-            await pass_on_reply(call, message)
+        elif kind == FORM_ELICITATION and "method" not in message and message.keys() & {"result", "error"}:
+            await pass_on_reply(ctx, message)
             return await Response(status_code=202)(scope, receive, send)
-        request.state.visit = Visit(call.services, call.caller, call.ambient, ask)
+        request.state.transport = TransportContext(ctx.services, ctx.actor, ctx.client_context, ask)
         return await manager.handle_request(scope, _replaying(body, receive), send)
 
 

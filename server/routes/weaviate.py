@@ -7,15 +7,15 @@ from starlette.responses import Response
 from ... import __version__
 from ...model.base import Json
 from ...model.errors import NotFound, quoted
-from ...model.properties import PROPERTIES, Audience, DataType, Kind, Property
-from ..auth import gate_of
+from ...model.properties import PROPERTIES, Audience, Collection, DataType, Property
+from ..auth import authenticator_of
 from ..bodies import json_response
 
 WEAVIATE_VERSION = "1.39.0"
 DATA_TYPES = {
-    DataType.WORDS: "text",
-    DataType.LABEL: "text",
-    DataType.LABELS: "text[]",
+    DataType.TEXT: "text",
+    DataType.KEYWORD: "text",
+    DataType.KEYWORD_LIST: "text[]",
     DataType.NUMBER: "number",
     DataType.INT: "int",
     DataType.DATE: "date",
@@ -26,20 +26,20 @@ router = APIRouter()
 
 
 def _property(property: Property) -> Json:
-    data_type, searchable = DATA_TYPES[property.type], property.type is DataType.WORDS
+    data_type, searchable = DATA_TYPES[property.type], property.type is DataType.TEXT
     tokenization = {"tokenization": "word" if searchable else "field"} if data_type.startswith("text") else {}
     described = {"name": property.name, "dataType": [data_type], "indexFilterable": True}
     return described | {"indexSearchable": searchable} | tokenization
 
 
-def _class(kind: Kind) -> Json:
+def _class(collection: Collection) -> Json:
     # Frameworks select every listed property by its bare name, which is not valid for `coordinates`.
     listed = (
         each
-        for each in PROPERTIES[kind].values()
+        for each in PROPERTIES[collection].values()
         if each.audience is not Audience.NOBODY and each.name not in ("id", "coordinates")
     )
-    return {"class": kind, "vectorizer": "none", "properties": [_property(each) for each in listed]}
+    return {"class": collection, "vectorizer": "none", "properties": [_property(each) for each in listed]}
 
 
 @router.get("/v1/.well-known/live")
@@ -49,7 +49,7 @@ async def live() -> Response:
 
 @router.get("/v1/.well-known/ready")
 async def ready(request: Request) -> Response:
-    services = gate_of(request).services
+    services = authenticator_of(request).services
     await services.records.check()
     await services.index.check()
     return Response()
@@ -64,13 +64,13 @@ async def meta(request: Request) -> Response:
 
 @router.get("/v1/schema")
 async def schema(request: Request) -> Response:
-    await gate_of(request).admit(request)
-    return json_response({"classes": [_class(kind) for kind in Kind]})
+    await authenticator_of(request).admit(request)
+    return json_response({"classes": [_class(collection) for collection in Collection]})
 
 
 @router.get("/v1/schema/{name}")
 async def class_schema(request: Request, name: str) -> Response:
-    await gate_of(request).admit(request)
-    if name not in list(Kind):
+    await authenticator_of(request).admit(request)
+    if name not in list(Collection):
         raise NotFound(f"There is no class {quoted(name)}. There are Memory and Relationship.")
-    return json_response(_class(Kind(name)))
+    return json_response(_class(Collection(name)))

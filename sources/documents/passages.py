@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-LONGEST = 1000
-SHORTEST = 300
+MAX_PASSAGE_LENGTH = 1000
+MIN_PASSAGE_LENGTH = 300
 # The places to cut at, best first: a paragraph, a sentence, a line, a word.
 BREAKS = [re.compile(each) for each in (r"\n[ \t]*\n", r"[.!?][\"'”’)]?\s|[。！？]", r"\n", r"\s")]
 # A log has colour codes, and a PDF may have control characters and halves of characters. None of them is text.
@@ -22,7 +22,7 @@ class Passage:
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ParsedDocument:
     format: str
     passages: list[Passage]
     title: str | None = None
@@ -36,12 +36,14 @@ def one_line(text: str) -> str | None:
 
 
 def _cut(text: str, start: int) -> int:
-    if len(text) - start <= LONGEST:
+    if len(text) - start <= MAX_PASSAGE_LENGTH:
         return len(text)
     for pattern in BREAKS:
-        if ends := [match.end() for match in pattern.finditer(text, start + SHORTEST, start + LONGEST)]:
+        if ends := [
+            match.end() for match in pattern.finditer(text, start + MIN_PASSAGE_LENGTH, start + MAX_PASSAGE_LENGTH)
+        ]:
             return ends[-1]
-    return start + LONGEST
+    return start + MAX_PASSAGE_LENGTH
 
 
 def split(text: str, page: int | None = None, heading: str | None = None) -> Iterator[Passage]:

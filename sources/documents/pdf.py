@@ -3,8 +3,8 @@
 import asyncio
 
 from ...model.errors import BadInput, LimitExceeded
-from ..isolation import read_apart
-from .passages import LONGEST, Reading, one_line, split
+from ..isolation import read_isolated
+from .passages import MAX_PASSAGE_LENGTH, ParsedDocument, one_line, split
 
 READER = f"{__package__}.pdf_reader"
 FAULTS = {
@@ -15,7 +15,7 @@ NO_TEXT = "The PDF has no text: it seems to be scanned. Run it through OCR, such
 PAGES_NAMED = 20
 
 
-def _reading(pages: list[str], title: str | None) -> Reading:
+def _reading(pages: list[str], title: str | None) -> ParsedDocument:
     passages = [passage for number, text in enumerate(pages, 1) for passage in split(text, number)]
     if not passages:
         raise BadInput(NO_TEXT if pages else FAULTS["damaged"])
@@ -23,12 +23,12 @@ def _reading(pages: list[str], title: str | None) -> Reading:
     if blank := sorted(set(range(1, len(pages) + 1)) - {passage.page for passage in passages}):
         named = ", ".join(map(str, blank[:PAGES_NAMED])) + (" and more" if len(blank) > PAGES_NAMED else "")
         warnings.append(f"These pages are blank or scanned, so nothing of them is stored: {named}.")
-    return Reading("pdf", passages, one_line(title or ""), len(pages), warnings)
+    return ParsedDocument("pdf", passages, one_line(title or ""), len(pages), warnings)
 
 
-async def read_pdf(data: bytes, most_passages: int, seconds: int) -> Reading:
+async def read_pdf(data: bytes, max_passages: int, seconds: int) -> ParsedDocument:
     try:
-        answer = await read_apart(READER, data, most_passages * LONGEST, seconds=seconds)
+        answer = await read_isolated(READER, data, max_passages * MAX_PASSAGE_LENGTH, seconds=seconds)
     except TimeoutError:
         message = f"The PDF could not be read in {seconds} s. Split it into smaller files."
         raise LimitExceeded(message, limit="max_document_seconds") from None

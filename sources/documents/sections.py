@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ..markdown import front_matter, headings
-from .passages import Passage, Reading, one_line, split
+from .passages import ParsedDocument, Passage, one_line, split
 
 
 def _passages(text: str, body: int) -> Iterator[Passage]:
@@ -18,7 +18,7 @@ def _passages(text: str, body: int) -> Iterator[Passage]:
     yield from split(text[start:], heading=section)
 
 
-def read_markdown(text: str, most_passages: int) -> Reading:
+def read_markdown(text: str, max_passages: int) -> ParsedDocument:
     """Stops one passage beyond the most."""
     try:
         values, body = front_matter(text)
@@ -27,4 +27,4 @@ def read_markdown(text: str, most_passages: int) -> Reading:
     titles = [value for key, value in values.items() if key.lower() == "title" and isinstance(value, str)]
     titles += [first.words for first in islice(headings(text, body), 1) if first.level == 1]
     title = next(filter(None, map(one_line, titles)), None)
-    return Reading("markdown", list(islice(_passages(text, body), most_passages + 1)), title)
+    return ParsedDocument("markdown", list(islice(_passages(text, body), max_passages + 1)), title)

@@ -9,7 +9,7 @@ from ...model.errors import BadInput
 from ..text import as_text
 from .entry import ReadOptions
 
-DEEPEST = 250  # orjson reads values four times as deep as those that it can write.
+MAX_DEPTH = 250  # orjson reads values four times as deep as those that it can write.
 NOT_TEXT = "is not UTF-8 text. Save the file as UTF-8, or name its encoding, as in --encoding cp1252"
 
 
@@ -37,11 +37,11 @@ def is_text(text: str) -> bool:
 def parse_json(text: str) -> Any:
     try:
         value = orjson.loads(text)
-        if text.count("[") + text.count("{") > DEEPEST:
+        if text.count("[") + text.count("{") > MAX_DEPTH:
             orjson.dumps(value)
         return value
     except orjson.JSONEncodeError:
-        raise ValueError(f"is nested more than {DEEPEST} levels deep") from None
+        raise ValueError(f"is nested more than {MAX_DEPTH} levels deep") from None
     except orjson.JSONDecodeError as error:
         at = f"line {error.lineno}, column {error.colno}" if "\n" in text.strip() else f"column {error.colno}"
         raise ValueError(f"is not JSON: {error.msg} at {at}" if is_text(text) else NOT_TEXT) from None

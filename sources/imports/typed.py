@@ -30,7 +30,7 @@ SYNONYMS = {
     "tag": "tags",
 }
 
-LONGEST_TIME = 100
+MAX_TIME_LENGTH = 100
 ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d([.,]\d+)?)?(Z|[+-]\d\d(:?\d\d)?)?)?|\d{8}(T\d{6}Z?)?")
 # A date that reads the same against both of these has its own year, month and day.
 PROBES = (datetime(2000, 1, 1), datetime(2004, 3, 3))
@@ -64,7 +64,7 @@ def _zone(name: str | None, offset: int | None) -> tzinfo | None:
 
 
 def _readings(text: str, options: ReadOptions) -> set[datetime]:
-    if len(text) > LONGEST_TIME:
+    if len(text) > MAX_TIME_LENGTH:
         return set()
     if ISO.fullmatch(text.upper()):
         return {datetime.fromisoformat(text.upper())}

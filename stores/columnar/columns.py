@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 from ...model.properties import DataType, Property
 from ...model.rows import Row
 from ..ranking.ordering import sort_key
-from .growable_array import Growing
+from .growable_array import GrowableArray
 
 Mask = NDArray[np.bool_]
 Slots = NDArray[np.intp]
@@ -25,8 +25,8 @@ class Scalars:
     def __init__(self, source: str, dtype: DTypeLike, read: Callable[[Row], Any]) -> None:
         self.source = source
         self._read = read
-        self._values = Growing(dtype)
-        self._present = Growing(np.bool_)
+        self._values = GrowableArray(dtype)
+        self._present = GrowableArray(np.bool_)
 
     @property
     def values(self) -> NDArray[Any]:
@@ -59,7 +59,7 @@ class Scalars:
         return self.rough_keys(slots)
 
 
-class Coded:
+class DictionaryColumn:
     """Whole texts, or whole lists of them. Each distinct value has a code, and code 0 is null."""
 
     def __init__(self, property: Property) -> None:
@@ -67,8 +67,8 @@ class Coded:
         self._type = property.type
         self.distinct: list[Any] = [None]
         self.code_of: dict[Any, int] = {None: 0}
-        self._codes = Growing(np.int32)
-        self._prefixes = Growing(np.int64)
+        self._codes = GrowableArray(np.int32)
+        self._prefixes = GrowableArray(np.int64)
         self._prefixes.put([0], NULL_KEY)
         self._text_bytes = 0
 
@@ -118,7 +118,7 @@ class Coded:
         totals: Counter[str] = Counter()
         for code in (np.flatnonzero(counts[1:]) + 1).tolist():
             value = self.distinct[code]
-            elements = value if self._type is DataType.LABELS else (value,)
+            elements = value if self._type is DataType.KEYWORD_LIST else (value,)
             for element in set(elements) if once_a_row else elements:
                 totals[element] += int(counts[code])
         return totals

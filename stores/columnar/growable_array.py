@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 
-class Growing:
+class GrowableArray:
     """`values` is the part in use. New rows are zero."""
 
     def __init__(self, dtype: DTypeLike, *width: int) -> None:

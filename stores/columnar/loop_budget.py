@@ -9,7 +9,7 @@ class NeedsThread(Exception):
     """Raised before work that is too long for the event loop. The read is then run again in a thread."""
 
 
-class Pace:
+class LoopBudget:
     def __init__(self, on_loop: bool) -> None:
         self._left = LOOP_MICROSECONDS if on_loop else math.inf
 

@@ -15,7 +15,7 @@ from ...model.times import to_micros
 from ...model.tokens import pattern_tokens, value_tokens
 from ..ranking.geometry import within
 from .columns import Mask, Scalars
-from .loop_budget import Pace
+from .loop_budget import LoopBudget
 from .table import Table
 
 COMPARE: dict[Operator, Callable[[Any, Any], Any]] = {
@@ -43,14 +43,14 @@ def _number(value: Any) -> Any:
 class Matcher:
     """`memories` is where a relationship's members are looked up."""
 
-    def __init__(self, table: Table, memories: Table, pace: Pace) -> None:
+    def __init__(self, table: Table, memories: Table, budget: LoopBudget) -> None:
         self._table = table
         self._memories = memories
-        self._pace = pace
+        self._budget = budget
 
     def mask(self, tree: Filter, among: Mask | None = None) -> Mask:
         """The result is a new array, and is right for the rows of `among` at least."""
-        self._pace.spend(5 + len(self._table) / 1500)
+        self._budget.spend(5 + len(self._table) / 1500)
         if isinstance(tree, Condition):
             return self._condition(tree)
         if isinstance(tree, And):
@@ -77,9 +77,9 @@ class Matcher:
     def _all_members(self, tree: AllMembers, among: Mask | None) -> Mask:
         mask = np.zeros(len(self._table), np.bool_)
         slots = np.arange(len(mask)) if among is None else np.flatnonzero(among)
-        self._pace.spend(2 * len(slots))
-        visible = Matcher(self._memories, self._memories, self._pace).mask(tree.memories)
-        members, slot_of = self._table.coded("memory_ids", self._pace), self._memories.slot_of
+        self._budget.spend(2 * len(slots))
+        visible = Matcher(self._memories, self._memories, self._budget).mask(tree.memories)
+        members, slot_of = self._table.coded("memory_ids", self._budget), self._memories.slot_of
         mask[slots] = [
             all(id in slot_of and visible[slot_of[id]] for id in members.distinct[code])
             for code in members.codes[slots].tolist()
@@ -92,23 +92,23 @@ class Matcher:
             present = self._present(name)
             return ~present if value else present.copy()
         if isinstance(value, GeoRange):
-            self._pace.spend(len(table) / 15)
-            north, east = (table.degrees(name, axis, self._pace) for axis in ("latitude", "longitude"))
+            self._budget.spend(len(table) / 15)
+            north, east = (table.degrees(name, axis, self._budget) for axis in ("latitude", "longitude"))
             return north.present & within(value, north.values, east.values)
         values = value if isinstance(value, tuple) else (value,)
         if condition.on_length:
-            return self._scalar(table.lengths(name, self._pace), condition.operator, values)
+            return self._scalar(table.lengths(name, self._budget), condition.operator, values)
         if table.properties[name].type in TEXT_TYPES:
             return self._text(name, condition.operator, values)
-        return self._scalar(table.scalars(name, self._pace), condition.operator, [_number(each) for each in values])
+        return self._scalar(table.scalars(name, self._budget), condition.operator, [_number(each) for each in values])
 
     def _present(self, name: str) -> Mask:
         type = self._table.properties[name].type
         if type is DataType.GEO:
-            return self._table.degrees(name, "latitude", self._pace).present
+            return self._table.degrees(name, "latitude", self._budget).present
         if type in TEXT_TYPES:
-            return self._table.lengths(name, self._pace).values > 0
-        return self._table.scalars(name, self._pace).present
+            return self._table.lengths(name, self._budget).values > 0
+        return self._table.scalars(name, self._budget).present
 
     def _scalar(self, column: Scalars, test: Operator, values: Any) -> Mask:
         if test in (Operator.NOT_EQUAL, Operator.CONTAINS_NONE):
@@ -116,7 +116,7 @@ class Matcher:
         if test is Operator.CONTAINS_ALL and len(set(values)) > 1:
             return np.zeros(len(self._table), np.bool_)
         if test in CONTAINS:
-            self._pace.spend(len(values) + len(self._table) / 20)
+            self._budget.spend(len(values) + len(self._table) / 20)
             return column.present & np.isin(column.values, values)
         return column.present & COMPARE[test](column.values, values[0])
 
@@ -138,27 +138,27 @@ class Matcher:
                     found |= self._all(self._having(name, [token]) for token in phrase)
             return found if test is Operator.CONTAINS_ANY else ~found
         if name == "id":
-            self._pace.spend(len(self._table) / 50)
-            return COMPARE[test](self._table.scalars(name, self._pace).values, values[0].encode())
+            self._budget.spend(len(self._table) / 50)
+            return COMPARE[test](self._table.scalars(name, self._budget).values, values[0].encode())
         return self._all(self._passing(name, lambda each, bound=token: COMPARE[test](each, bound)) for token in tokens)
 
     def _having(self, name: str, tokens: Iterable[str]) -> Mask:
         table = self._table
-        self._pace.spend(5 + len(table) / 1000)
+        self._budget.spend(5 + len(table) / 1000)
         if name == "id":
             mask = np.zeros(len(table), np.bool_)
             mask[[table.slot_of[id] for id in tokens if id in table.slot_of]] = True
             return mask
-        if table.properties[name].type is DataType.LABEL:
-            column = table.coded(name, self._pace)
+        if table.properties[name].type is DataType.KEYWORD:
+            column = table.coded(name, self._budget)
             return column.having([column.code_of[token] for token in tokens if token in column.code_of])
-        return table.postings(name, self._pace).having(tokens)
+        return table.postings(name, self._budget).having(tokens)
 
     def _passing(self, name: str, test: Callable[[str], object], holding: str = "") -> Mask:
         """The rows that have a token for which the test holds. Only those `holding` that text can pass it."""
-        if self._table.properties[name].type is DataType.LABEL:
-            known = self._table.ids if name == "id" else self._table.coded(name, self._pace).distinct[1:]
+        if self._table.properties[name].type is DataType.KEYWORD:
+            known = self._table.ids if name == "id" else self._table.coded(name, self._budget).distinct[1:]
         else:
-            known = self._table.postings(name, self._pace).of_token
-        self._pace.spend(len(known) / 2)
+            known = self._table.postings(name, self._budget).of_token
+        self._budget.spend(len(known) / 2)
         return self._having(name, [token for token in known if holding in token and test(token)])

@@ -11,7 +11,7 @@ from ...model.properties import DataType, Property
 from ...model.rows import Row
 from ...model.tokens import row_tokens
 from .columns import Mask
-from .growable_array import Growing
+from .growable_array import GrowableArray
 
 BYTES_A_TOKEN = 200
 
@@ -22,7 +22,7 @@ class Postings:
         self._property = property
         # Slot and count alternate. An `array` appends in place, so a write never rebuilds anything.
         self.of_token: dict[str, array[int]] = {}
-        self._lengths = Growing(np.int32)
+        self._lengths = GrowableArray(np.int32)
         self._entries = 0
 
     @property

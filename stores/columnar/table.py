@@ -7,17 +7,17 @@ import numpy as np
 import orjson
 from cachetools import LRUCache
 
-from ...model.properties import PROPERTIES, DataType, Kind
+from ...model.properties import PROPERTIES, Collection, DataType
 from ...model.rows import ACCESS_KEYS, Row, Vector
 from ...model.times import parse_time, to_micros
 from ..hits import Hit
-from .columns import Coded, Mask, Scalars
-from .loop_budget import Pace
+from .columns import DictionaryColumn, Mask, Scalars
+from .loop_budget import LoopBudget
 from .postings import Postings
 from .vectors import Vectors
 
-Column = Scalars | Coded | Postings
-C = TypeVar("C", Scalars, Coded, Postings)
+Column = Scalars | DictionaryColumn | Postings
+C = TypeVar("C", Scalars, DictionaryColumn, Postings)
 
 BYTES_A_ROW = 220
 CHUNK = 200  # Few enough that parsed rows are gone before the garbage collector has walked them often.
@@ -25,16 +25,16 @@ KEPT_MASKS = 8
 
 
 class Table:
-    def __init__(self, kind: Kind) -> None:
-        self.properties = PROPERTIES[kind]
+    def __init__(self, collection: Collection) -> None:
+        self.properties = PROPERTIES[collection]
         self.ids: list[str] = []
         self.slot_of: dict[str, int] = {}
         self.vectors: dict[int, Vectors] = {}
         """By their length. There are two during a `reindex`, and a change of a row must keep its vector then too."""
         self.masks: LRUCache[object, Mask] = LRUCache(KEPT_MASKS)
         """Masks that hold until the next change of a row."""
-        self._documents: list[bytes] = []
-        self._document_bytes = 0
+        self._rows_json: list[bytes] = []
+        self._json_bytes = 0
         self._columns: dict[tuple[str, str], Any] = {}
 
     def __len__(self) -> int:
@@ -44,25 +44,25 @@ class Table:
     def nbytes(self) -> int:
         columns = sum(column.nbytes for column in self._columns.values())
         vectors = sum(each.nbytes for each in self.vectors.values())
-        return self._document_bytes + BYTES_A_ROW * len(self) + columns + vectors
+        return self._json_bytes + BYTES_A_ROW * len(self) + columns + vectors
 
     def put(self, stored: Sequence[tuple[str, bytes, bytes | None]], expected_size: int) -> None:
         """Takes in new and changed rows, each as its id, document and vector."""
         self.masks.clear()
         slots, replaced = [], []
-        for id, document, _ in stored:
+        for id, row_json, _ in stored:
             slot = self.slot_of.setdefault(id, len(self.ids))
             if slot == len(self.ids):
                 self.ids.append(id)
-                self._documents.append(b"")
-            replaced.append(self._documents[slot])
-            self._document_bytes += len(document) - len(self._documents[slot])
-            self._documents[slot] = document
+                self._rows_json.append(b"")
+            replaced.append(self._rows_json[slot])
+            self._json_bytes += len(row_json) - len(self._rows_json[slot])
+            self._rows_json[slot] = row_json
             slots.append(slot)
         self._put_vectors(slots, [vector for _, _, vector in stored], expected_size)
         if self._columns:
-            rows = [orjson.loads(document) for _, document, _ in stored]
-            before = [orjson.loads(document) if document else None for document in replaced]
+            rows = [orjson.loads(row_json) for _, row_json, _ in stored]
+            before = [orjson.loads(row_json) if row_json else None for row_json in replaced]
             for column in self._columns.values():
                 _update(column, slots, rows, before)
 
@@ -83,21 +83,21 @@ class Table:
 
     def hit(self, slot: int, vectors: bool, score: float | None = None, distance: float | None = None) -> Hit:
         vector = self._vector(slot) if vectors else None
-        return Hit(self.ids[slot], self._documents[slot], score, distance, vector)
+        return Hit(self.ids[slot], self._rows_json[slot], score, distance, vector)
 
-    def _column(self, form: str, name: str, pace: Pace, make: Callable[[], C]) -> C:
+    def _column(self, form: str, name: str, budget: LoopBudget, make: Callable[[], C]) -> C:
         if (column := self._columns.get((form, name))) is None:
-            pace.spend(5 * len(self) + self._document_bytes / (20 if form == "postings" else 500))
+            budget.spend(5 * len(self) + self._json_bytes / (20 if form == "postings" else 500))
             column = make()
             key = f'"{column.source}":'.encode() if column.source else b""
             for start in range(0, len(self), CHUNK):
                 # A document without the key reads as an empty row would, and most lack `deleted_at` and its like.
-                rows = [orjson.loads(each) if key in each else {} for each in self._documents[start : start + CHUNK]]
+                rows = [orjson.loads(each) if key in each else {} for each in self._rows_json[start : start + CHUNK]]
                 column.put(list(range(start, start + len(rows))), rows, [None] * len(rows))
             self._columns[form, name] = column
         return column
 
-    def scalars(self, name: str, pace: Pace) -> Scalars:
+    def scalars(self, name: str, budget: LoopBudget) -> Scalars:
         def make() -> Scalars:
             type = self.properties[name].type
             if type is DataType.DATE:
@@ -105,21 +105,23 @@ class Table:
             dtype = "S36" if name == "id" else np.int64 if type is DataType.INT else np.float64
             return Scalars(name, dtype, lambda row: row.get(name))
 
-        return self._column("scalars", name, pace, make)
+        return self._column("scalars", name, budget, make)
 
-    def lengths(self, name: str, pace: Pace) -> Scalars:
-        return self._column("lengths", name, pace, lambda: Scalars(name, np.int64, lambda row: len(row.get(name, ""))))
-
-    def degrees(self, name: str, axis: str, pace: Pace) -> Scalars:
+    def lengths(self, name: str, budget: LoopBudget) -> Scalars:
         return self._column(
-            axis, name, pace, lambda: Scalars(name, np.float64, lambda row: row.get(name, {}).get(axis))
+            "lengths", name, budget, lambda: Scalars(name, np.int64, lambda row: len(row.get(name, "")))
         )
 
-    def coded(self, name: str, pace: Pace) -> Coded:
-        return self._column("coded", name, pace, lambda: Coded(self.properties[name]))
+    def degrees(self, name: str, axis: str, budget: LoopBudget) -> Scalars:
+        return self._column(
+            axis, name, budget, lambda: Scalars(name, np.float64, lambda row: row.get(name, {}).get(axis))
+        )
 
-    def postings(self, name: str, pace: Pace) -> Postings:
-        return self._column("postings", name, pace, lambda: Postings(self.properties[name]))
+    def coded(self, name: str, budget: LoopBudget) -> DictionaryColumn:
+        return self._column("coded", name, budget, lambda: DictionaryColumn(self.properties[name]))
+
+    def postings(self, name: str, budget: LoopBudget) -> Postings:
+        return self._column("postings", name, budget, lambda: Postings(self.properties[name]))
 
 
 def _update(column: Column, slots: list[int], rows: list[Row], before: list[Row | None]) -> None:

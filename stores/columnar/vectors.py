@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from ...model.rows import Vector
 from ..ranking.geometry import cosine_distances
 from .columns import Mask, Slots
-from .growable_array import Growing
-from .loop_budget import Pace
+from .growable_array import GrowableArray
+from .loop_budget import LoopBudget
 
 EXACT_UP_TO = 40_000
 SIGN_BITS = 512
@@ -56,12 +56,12 @@ def _compare(query: NDArray[Any], codes: NDArray[Any], slots: Slots, metric: Any
 class Vectors:
     def __init__(self, dimensions: int) -> None:
         self.dimensions = dimensions
-        self._exact = Growing(np.float32, dimensions)
-        self._bytes = Growing(np.int8, dimensions)
-        self._signs = Growing(np.uint8, SIGN_BITS // 8)
-        self._scales = Growing(np.float32)
-        self._errors = Growing(np.float32)
-        self._present = Growing(np.bool_)
+        self._exact = GrowableArray(np.float32, dimensions)
+        self._bytes = GrowableArray(np.int8, dimensions)
+        self._signs = GrowableArray(np.uint8, SIGN_BITS // 8)
+        self._scales = GrowableArray(np.float32)
+        self._errors = GrowableArray(np.float32)
+        self._present = GrowableArray(np.bool_)
         self._arrays = (self._exact, self._bytes, self._signs, self._scales, self._errors, self._present)
 
     @property
@@ -94,24 +94,24 @@ class Vectors:
         return self._exact.values[slot].copy() if self._present.values[slot] else None
 
     def candidates(
-        self, rows: Mask, vector: Vector, limit: int, max_distance: float, pace: Pace
+        self, rows: Mask, vector: Vector, limit: int, max_distance: float, budget: LoopBudget
     ) -> tuple[Slots, NDArray[np.float32]]:
         """Slots that include the nearest `limit`, with their exact distances."""
         slots = np.flatnonzero(rows & self._present.values[: len(rows)])
         codes, scale, error = _quantised(vector[None])
         if len(slots) > max(EXACT_UP_TO, limit):
-            pace.spend(len(rows) / 100)
+            budget.spend(len(rows) / 100)
             differing = _compare(_signs(codes), self._signs.values, slots, "hamming", "bin8")
             last = np.partition(differing, limit - 1)[limit - 1]
             slots = slots[differing <= last + SIGN_MARGIN]
         if len(slots) > limit:
-            pace.spend(min(len(rows), 3 * len(slots)) * self.dimensions / 8000)
+            budget.spend(min(len(rows), 3 * len(slots)) * self.dimensions / 8000)
             cosines = (
                 _compare(codes, self._bytes.values, slots, "dot", "int8") * self._scales.values.take(slots) * scale
             )
             doubt = self._errors.values.take(slots) * (1 + error) + (error + FLOAT_SLACK)
             assured = np.partition(cosines - doubt, -limit)[-limit]
             slots = slots[cosines + doubt >= max(assured, 1 - max_distance)]
-        pace.spend(len(slots) * self.dimensions / 400)
+        budget.spend(len(slots) * self.dimensions / 400)
         chunks = (slots[start : start + CHUNK] for start in range(0, len(slots) or 1, CHUNK))
         return slots, np.concatenate([cosine_distances(self._exact.values[chunk], vector) for chunk in chunks])

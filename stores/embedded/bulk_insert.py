@@ -13,7 +13,7 @@ from filelock import AsyncFileLock
 
 from ...model.errors import Unavailable
 from ..index import RowWrite
-from ..records import LostRace
+from ..records import WriteConflict
 from .database import Database
 from .faults import explained
 from .rows import COUNT, Values, count_changes, insert_rows, values_of
@@ -24,54 +24,54 @@ GENERATION = "SELECT generation FROM owners WHERE owner = ?"
 HIDDEN = f"FROM rows WHERE owner = ?1 AND change > {COUNT}"
 
 
-async def write_in_parts(
-    database: Database, owner: str, rows: Sequence[RowWrite], finish: Callable[[sqlite3.Connection], None]
+async def bulk_insert_rows(
+    database: Database, tenant: str, rows: Sequence[RowWrite], finish: Callable[[sqlite3.Connection], None]
 ) -> None:
     """`finish` runs in the last transaction."""
 
     def reveal(connection: sqlite3.Connection) -> None:
         # An erasure, a restore or another write of one of the ids may have come between.
-        count, lowest = connection.execute(f"SELECT count(*), min(change) {HIDDEN}", (owner,)).fetchone()
+        count, lowest = connection.execute(f"SELECT count(*), min(change) {HIDDEN}", (tenant,)).fetchone()
         if (count, lowest) != (len(rows), first):
-            raise LostRace
-        connection.execute("UPDATE owners SET change = ? WHERE owner = ?", (first + count - 1, owner))
+            raise WriteConflict
+        connection.execute("UPDATE owners SET change = ? WHERE owner = ?", (first + count - 1, tenant))
         finish(connection)
 
     def begin(connection: sqlite3.Connection) -> int:
-        if connection.execute(GENERATION, (owner,)).fetchone() != generation:
-            raise LostRace  # The owner was erased, or the store restored, while this waited for its turn.
-        return count_changes(connection, owner, 1) + GAP
+        if connection.execute(GENERATION, (tenant,)).fetchone() != generation:
+            raise WriteConflict  # The owner was erased, or the store restored, while this waited for its turn.
+        return count_changes(connection, tenant, 1) + GAP
 
-    generation = await database.write(partial(_generation, owner))
+    generation = await database.write(partial(_generation, tenant))
     async with _alone(database):
-        await _remove_hidden(database, owner)
+        await _remove_hidden(database, tenant)
         first = await database.write(begin)
         try:
             for start in range(0, len(rows), PART):
                 numbered = enumerate(rows[start : start + PART], first + start)
-                part = [values_of(owner, write, write.row, change) for change, write in numbered]
+                part = [values_of(tenant, write, write.row, change) for change, write in numbered]
                 await database.write(partial(_insert, part))
             await database.write(reveal)
-        except (LostRace, Unavailable):
+        except (WriteConflict, Unavailable):
             with suppress(Unavailable):
-                await _remove_hidden(database, owner)
+                await _remove_hidden(database, tenant)
             raise
 
 
-def _generation(owner: str, connection: sqlite3.Connection) -> tuple[str]:
+def _generation(tenant: str, connection: sqlite3.Connection) -> tuple[str]:
     """An owner who has no rows yet gets one."""
-    count_changes(connection, owner, 1)
-    return connection.execute(GENERATION, (owner,)).fetchone()
+    count_changes(connection, tenant, 1)
+    return connection.execute(GENERATION, (tenant,)).fetchone()
 
 
 def _insert(part: list[Values], connection: sqlite3.Connection) -> None:
     if insert_rows(connection, part, "DO NOTHING") < len(part):
-        raise LostRace
+        raise WriteConflict
 
 
-async def _remove_hidden(database: Database, owner: str) -> None:
+async def _remove_hidden(database: Database, tenant: str) -> None:
     sql = f"DELETE FROM rows WHERE rowid IN (SELECT rowid {HIDDEN} LIMIT {PART})"
-    while await database.write(lambda connection: connection.execute(sql, (owner,)).rowcount):
+    while await database.write(lambda connection: connection.execute(sql, (tenant,)).rowcount):
         pass
 
 

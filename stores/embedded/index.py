@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 
 import orjson
 
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.query import Keyword, Sort
 from ...model.rows import Vector, accessed
 from ...policy.scope import Scope
@@ -17,11 +17,11 @@ from ..columnar.reads import Reader
 from ..hits import Group, Hit
 from ..index import MemoryIndex, RowWrite
 from ..records import Expect, RecordWrite
-from .bulk_insert import PART, write_in_parts
+from .bulk_insert import PART, bulk_insert_rows
 from .database import Database
 from .records import apply_writes
 from .rows import AT_ID, count_changes, erase_rows, store_rows, stored_rows
-from .shard import STANDING, Shard
+from .shard import VERSION_SQL, Shard
 
 T = TypeVar("T")
 
@@ -42,22 +42,22 @@ class EmbeddedIndex(MemoryIndex):
         self.resident_bytes = 0
 
     async def _read(self, scope: Scope, read: Callable[[Reader], T]) -> T:
-        owner = scope.owner
-        shard = self._shards[owner] = self._shards.pop(owner, None) or Shard(self.database, owner)
-        reader = owner if scope.view.is_owner else scope.view.grants[0].accessor_user_id
+        tenant = scope.tenant
+        shard = self._shards[tenant] = self._shards.pop(tenant, None) or Shard(self.database, tenant)
+        reader = tenant if scope.view.is_owner else scope.view.grants[0].accessor_user_id
         # Each reader has one place in the shard's line, so many slow reads of theirs delay the others as one does.
-        async with self._reading.setdefault((owner, reader), asyncio.Lock()):
-            found = await shard.read(lambda tables, pace: read(Reader(tables, scope, pace)))
-        if self._shards.get(owner) is shard:
-            self.resident_bytes += shard.nbytes - self._counted.get(owner, 0)
-            self._counted[owner] = shard.nbytes
+        async with self._reading.setdefault((tenant, reader), asyncio.Lock()):
+            found = await shard.read(lambda tables, budget: read(Reader(tables, scope, budget)))
+        if self._shards.get(tenant) is shard:
+            self.resident_bytes += shard.nbytes - self._counted.get(tenant, 0)
+            self._counted[tenant] = shard.nbytes
         while self.resident_bytes > self._memory_budget and len(self._shards) > 1:
             self._drop(next(iter(self._shards)))
         return found
 
-    def _drop(self, owner: str) -> None:
-        self._shards.pop(owner, None)
-        self.resident_bytes -= self._counted.pop(owner, 0)
+    def _drop(self, tenant: str) -> None:
+        self._shards.pop(tenant, None)
+        self.resident_bytes -= self._counted.pop(tenant, 0)
 
     async def select(
         self, scope: Scope, *, limit: int, offset: int = 0, sort: Sequence[Sort] = (), vectors: bool = False
@@ -77,37 +77,37 @@ class EmbeddedIndex(MemoryIndex):
     ) -> list[Group]:
         return await self._read(scope, lambda reader: reader.aggregate(statistics, group_by, limit))
 
-    async def write(self, owner: str, rows: Sequence[RowWrite], along: Sequence[RecordWrite] = ()) -> None:
+    async def write(self, tenant: str, rows: Sequence[RowWrite], along: Sequence[RecordWrite] = ()) -> None:
         def store(connection: sqlite3.Connection, rows: Sequence[RowWrite]) -> None:
-            store_rows(connection, owner, rows)
+            store_rows(connection, tenant, rows)
             apply_writes(connection, along)
 
         new = [write for write in rows if write.expect is Expect.ABSENT]
         if len(new) <= PART:
             # One owner queues one transaction at a time, so that others' writes go in between.
-            async with self._writing.setdefault(owner, asyncio.Lock()):
+            async with self._writing.setdefault(tenant, asyncio.Lock()):
                 return await self.database.write(lambda connection: store(connection, rows))
         others = [write for write in rows if write.expect is not Expect.ABSENT]
-        return await write_in_parts(self.database, owner, new, lambda connection: store(connection, others))
+        return await bulk_insert_rows(self.database, tenant, new, lambda connection: store(connection, others))
 
-    async def record_access(self, owner: str, times: Mapping[str, Sequence[str]]) -> None:
+    async def record_access(self, tenant: str, times: Mapping[str, Sequence[str]]) -> None:
         def transaction(connection: sqlite3.Connection) -> None:
-            rows = stored_rows(connection, owner, Kind.MEMORY, times).values()
-            for change, row in enumerate(rows, count_changes(connection, owner, len(rows))):
-                values = (change, orjson.dumps(accessed(row, times[row["id"]])), owner, Kind.MEMORY, row["id"])
+            rows = stored_rows(connection, tenant, Collection.MEMORY, times).values()
+            for change, row in enumerate(rows, count_changes(connection, tenant, len(rows))):
+                values = (change, orjson.dumps(accessed(row, times[row["id"]])), tenant, Collection.MEMORY, row["id"])
                 connection.execute(f"UPDATE rows SET change = ?, document = ? WHERE {AT_ID}", values)
 
         await self.database.write(transaction)
 
-    async def revision(self, owner: str) -> object:
-        return self.database.query(STANDING, owner)
+    async def revision(self, tenant: str) -> object:
+        return self.database.query(VERSION_SQL, tenant)
 
-    async def owners(self) -> list[str]:
-        return [owner for (owner,) in self.database.query("SELECT owner FROM owners ORDER BY owner")]
+    async def tenants(self) -> list[str]:
+        return [tenant for (tenant,) in self.database.query("SELECT owner FROM owners ORDER BY owner")]
 
-    async def erase(self, owner: str) -> None:
-        await erase_rows(self.database, owner)
-        self._drop(owner)
+    async def erase(self, tenant: str) -> None:
+        await erase_rows(self.database, tenant)
+        self._drop(tenant)
 
     async def compact(self) -> None:
         await self.database.compact()
@@ -116,5 +116,5 @@ class EmbeddedIndex(MemoryIndex):
         self.database.query("SELECT 1 FROM owners LIMIT 1")
 
     async def close(self) -> None:
-        for owner in list(self._shards):
-            self._drop(owner)
+        for tenant in list(self._shards):
+            self._drop(tenant)

@@ -7,8 +7,8 @@ import numpy as np
 import orjson
 
 from ..index import MemoryIndex, RowWrite
-from ..journal.journal import LARGEST_WRITE, Journal
-from ..journal.lease import Change, Key, Turn
+from ..journal.journal import MAX_WRITE_SIZE, Journal
+from ..journal.lease import Key, Lease, RowImage
 from ..journal.rows import RowStore
 from ..records import RecordStore, RecordWrite
 from .database import Database
@@ -24,24 +24,24 @@ async def open_journalled(database: Database, records: RecordStore, deadline: fl
 
 
 class JournalledIndex(EmbeddedIndex):
-    largest_write = LARGEST_WRITE
+    max_write_size = MAX_WRITE_SIZE
 
     def __init__(self, database: Database, records: RecordStore, deadline: float, memory_budget: int) -> None:
         super().__init__(database, memory_budget)
         self.journal = Journal(SqliteRows(database), records, deadline)
 
-    async def write(self, owner: str, rows: Sequence[RowWrite], along: Sequence[RecordWrite] = ()) -> None:
-        await self.journal.write(owner, rows, along)
+    async def write(self, tenant: str, rows: Sequence[RowWrite], along: Sequence[RecordWrite] = ()) -> None:
+        await self.journal.write(tenant, rows, along)
 
-    async def record_access(self, owner: str, times: Mapping[str, Sequence[str]]) -> None:
-        await self.journal.record_access(owner, times)
+    async def record_access(self, tenant: str, times: Mapping[str, Sequence[str]]) -> None:
+        await self.journal.record_access(tenant, times)
 
-    async def revision(self, owner: str) -> object:
-        return await self.journal.revision(owner), await super().revision(owner)
+    async def revision(self, tenant: str) -> object:
+        return await self.journal.revision(tenant), await super().revision(tenant)
 
-    async def erase(self, owner: str) -> None:
-        await self.journal.erase(owner)
-        self._drop(owner)
+    async def erase(self, tenant: str) -> None:
+        await self.journal.erase(tenant)
+        self._drop(tenant)
 
     async def close(self) -> None:
         await self.journal.close()
@@ -52,34 +52,34 @@ class SqliteRows(RowStore):
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def read(self, owner: str, keys: Sequence[Key]) -> dict[Key, Change]:
+    async def read(self, tenant: str, keys: Sequence[Key]) -> dict[Key, RowImage]:
         sql = f"SELECT document, vector FROM rows WHERE {AT_ID} AND change <= {COUNT}"
 
-        def stored(key: Key) -> Change:
-            for document, vector in self._database.query(sql, owner, *key):
-                return Change(*key, orjson.loads(document), np.frombuffer(vector, "<f4") if vector else None)
-            return Change(*key)
+        def stored(key: Key) -> RowImage:
+            for row_json, vector in self._database.query(sql, tenant, *key):
+                return RowImage(*key, orjson.loads(row_json), np.frombuffer(vector, "<f4") if vector else None)
+            return RowImage(*key)
 
         return await in_any_thread(lambda: {key: stored(key) for key in keys})
 
-    async def apply(self, turn: Turn, changes: Sequence[Change]) -> set[Key]:
-        owner = turn.owner
-        kept = [RowWrite(each.kind, each.row, each.vector) for each in changes if each.row]
-        gone = [(owner, *each.key) for each in changes if not each.row]
+    async def apply(self, lease: Lease, changes: Sequence[RowImage]) -> set[Key]:
+        tenant = lease.tenant
+        kept = [RowWrite(each.collection, each.row, each.vector) for each in changes if each.row]
+        gone = [(tenant, *each.key) for each in changes if not each.row]
 
         def transaction(connection: sqlite3.Connection) -> None:
-            turn.require_held()  # The wait for the file may have outlasted the turn.
-            store_rows(connection, owner, kept)
+            lease.require_held()  # The wait for the file may have outlasted the turn.
+            store_rows(connection, tenant, kept)
             if connection.executemany(f"DELETE FROM rows WHERE {AT_ID}", gone).rowcount > 0:
-                start_generation(connection, owner)
+                start_generation(connection, tenant)
 
-        await turn.hold()
+        await lease.hold()
         await self._database.write(transaction)
         return set()
 
-    async def erase(self, turn: Turn) -> None:
-        await turn.hold()
-        await erase_rows(self._database, turn.owner)
+    async def erase(self, lease: Lease) -> None:
+        await lease.hold()
+        await erase_rows(self._database, lease.tenant)
 
     async def check(self) -> None:
         """The file is open, or this would not have been made."""

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 
 import orjson
 
-from ..records import Comparison, Expect, Findable, LostRace, Path, Record, RecordStore, RecordWrite
+from ..records import Comparison, Expect, Findable, Path, Record, RecordStore, RecordWrite, WriteConflict
 from .database import Database
 from .threads import in_any_thread
 
@@ -18,20 +18,20 @@ PAGE = 500
 
 
 @lru_cache(4096)
-def _collection(path: Path) -> str:
+def _parent(path: Path) -> str:
     return "".join(f"{quote(part, safe='')}/" for part in path)
 
 
 def _key(path: Path) -> tuple[str, bytes]:
-    return _collection(path[:-1]), path[-1].encode()
+    return _parent(path[:-1]), path[-1].encode()
 
 
-def _record(collection: str, id: bytes, data: str, revision: str) -> Record:
-    return Record((*map(unquote, collection.split("/")[:-1]), id.decode()), orjson.loads(data), revision)
+def _record(parent: str, id: bytes, data: str, revision: str) -> Record:
+    return Record((*map(unquote, parent.split("/")[:-1]), id.decode()), orjson.loads(data), revision)
 
 
 def _tree(path: Path) -> tuple[str, tuple[object, ...]]:
-    below = _collection(path)
+    below = _parent(path)
     condition = "collection >= ? AND collection < ?", (below, f"{below}\x7f")
     return (f"({condition[0]} OR {AT_PATH})", (*condition[1], *_key(path))) if path else condition
 
@@ -42,7 +42,7 @@ def apply_writes(connection: sqlite3.Connection, writes: Sequence[RecordWrite]) 
         if write.expect is not Expect.ANYTHING:
             found = connection.execute(f"SELECT revision FROM records WHERE {AT_PATH}", key).fetchone()
             if (found[0] if found else Expect.ABSENT) != write.expect:
-                raise LostRace
+                raise WriteConflict
         if write.data is None:
             connection.execute(f"DELETE FROM records WHERE {AT_PATH}", key)
         else:
@@ -71,7 +71,7 @@ class SqliteRecords(RecordStore):
 
     async def children(
         self,
-        collection: Path,
+        parent: Path,
         *,
         prefix: str = "",
         after: str | None = None,
@@ -79,7 +79,7 @@ class SqliteRecords(RecordStore):
         limit: int | None = None,
     ) -> list[Record]:
         clauses = "collection = ? AND id >= ? AND id < ?"
-        parameters = [_collection(collection), prefix.encode(), prefix.encode() + b"\xff"]
+        parameters = [_parent(parent), prefix.encode(), prefix.encode() + b"\xff"]
         if after is not None:
             clauses += " AND id < ?" if descending else " AND id > ?"
             parameters.append(after.encode())
@@ -88,7 +88,7 @@ class SqliteRecords(RecordStore):
 
     async def find(
         self,
-        collection_name: str,
+        kind: str,
         field: Findable,
         comparison: Comparison,
         value: str | float,
@@ -100,7 +100,7 @@ class SqliteRecords(RecordStore):
             f"name = ?1 AND {found} {comparison} ?2 AND (typeof({found}) = 'text') = (typeof(?2) = 'text') "
             f"ORDER BY {found}, collection, id LIMIT ?3"
         )
-        return await self._select(clauses, collection_name, value, -1 if limit is None else limit)
+        return await self._select(clauses, kind, value, -1 if limit is None else limit)
 
     async def walk(self, under: Path = ()) -> AsyncIterator[Record]:
         tree, parameters = _tree(under)

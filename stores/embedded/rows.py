@@ -2,14 +2,14 @@
 
 import secrets
 import sqlite3
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 
 import orjson
 
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.rows import Row, with_access_of
 from ..index import RowWrite
-from ..records import Expect, LostRace
+from ..records import Expect, WriteConflict
 from .database import Database
 
 AT_ID = "owner = ? AND kind = ? AND id = ?"
@@ -20,40 +20,44 @@ COUNT = "coalesce((SELECT change FROM owners WHERE owner = ?1), 0)"
 Values = tuple[object, ...]
 
 
-def values_of(owner: str, write: RowWrite, row: Row, change: int) -> Values:
+def values_of(tenant: str, write: RowWrite, row: Row, change: int) -> Values:
     vector = None if write.vector is None else write.vector.astype("<f4").tobytes()
-    return owner, write.kind, row["id"], change, orjson.dumps(row), vector
+    return tenant, write.collection, row["id"], change, orjson.dumps(row), vector
 
 
-def count_changes(connection: sqlite3.Connection, owner: str, changes: int) -> int:
+def count_changes(connection: sqlite3.Connection, tenant: str, changes: int) -> int:
     """Reserves that many change numbers, and gives the first."""
     if not changes:
         return 0
     sql = "INSERT INTO owners VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET change = change + ?3 RETURNING change"
-    return connection.execute(sql, (owner, secrets.token_hex(8), changes)).fetchall()[0][0] - changes + 1
+    return connection.execute(sql, (tenant, secrets.token_hex(8), changes)).fetchall()[0][0] - changes + 1
 
 
-def start_generation(connection: sqlite3.Connection, owner: str) -> None:
+def start_generation(connection: sqlite3.Connection, tenant: str) -> None:
     """Makes every process load the user's rows anew, which is the only way for it to see that one is gone."""
-    connection.execute("UPDATE owners SET generation = ? WHERE owner = ?", (secrets.token_hex(8), owner))
+    connection.execute("UPDATE owners SET generation = ? WHERE owner = ?", (secrets.token_hex(8), tenant))
     connection.execute(
-        "DELETE FROM owners WHERE owner = ?1 AND NOT EXISTS (SELECT 1 FROM rows WHERE owner = ?1)", (owner,)
+        "DELETE FROM owners WHERE owner = ?1 AND NOT EXISTS (SELECT 1 FROM rows WHERE owner = ?1)", (tenant,)
     )
 
 
-async def erase_rows(database: Database, owner: str) -> None:
+async def erase_rows(database: Database, tenant: str) -> None:
     def transaction(connection: sqlite3.Connection) -> None:
-        connection.execute("DELETE FROM rows WHERE owner = ?", (owner,))
-        connection.execute("DELETE FROM owners WHERE owner = ?", (owner,))
+        connection.execute("DELETE FROM rows WHERE owner = ?", (tenant,))
+        connection.execute("DELETE FROM owners WHERE owner = ?", (tenant,))
 
     await database.write(transaction)
     await database.scrub()
 
 
-def stored_rows(connection: sqlite3.Connection, owner: str, kind: Kind, ids: Collection[str]) -> dict[str, Row]:
+def stored_rows(
+    connection: sqlite3.Connection, tenant: str, collection: Collection, ids: Iterable[str]
+) -> dict[str, Row]:
     sql = f"""SELECT id, document FROM rows WHERE owner = ?1 AND kind = ?2
               AND id IN (SELECT value FROM json_each(?3)) AND +change <= {COUNT}"""
-    found = connection.execute(sql, (owner, kind, orjson.dumps(list(ids)).decode())) if ids else ()
+    found = (
+        connection.execute(sql, (tenant, collection, orjson.dumps(wanted).decode())) if (wanted := list(ids)) else ()
+    )
     return {id: orjson.loads(document) for id, document in found}
 
 
@@ -67,18 +71,20 @@ def insert_rows(connection: sqlite3.Connection, rows: Sequence[Values], on_confl
     return inserted
 
 
-def store_rows(connection: sqlite3.Connection, owner: str, writes: Sequence[RowWrite]) -> None:
-    """Raises `LostRace` unless each is what its write expects."""
+def store_rows(connection: sqlite3.Connection, tenant: str, writes: Sequence[RowWrite]) -> None:
+    """Raises `WriteConflict` unless each is what its write expects."""
     expecting = [write for write in writes if write.expect is not Expect.ANYTHING]
     stored = {
-        kind: stored_rows(connection, owner, kind, [write.row["id"] for write in expecting if write.kind is kind])
-        for kind in Kind
+        collection: stored_rows(
+            connection, tenant, collection, [write.row["id"] for write in expecting if write.collection is collection]
+        )
+        for collection in Collection
     }
     rows = []
-    for change, write in enumerate(writes, count_changes(connection, owner, len(writes))):
-        known, id = stored[write.kind], write.row["id"]
+    for change, write in enumerate(writes, count_changes(connection, tenant, len(writes))):
+        known, id = stored[write.collection], write.row["id"]
         known[id] = _checked(write, known.get(id))
-        rows.append(values_of(owner, write, known[id], change))
+        rows.append(values_of(tenant, write, known[id], change))
     insert_rows(connection, rows, REPLACE)
 
 
@@ -86,5 +92,5 @@ def _checked(write: RowWrite, stored: Row | None) -> Row:
     if write.expect is Expect.ANYTHING:
         return write.row
     if (stored["version"] if stored else Expect.ABSENT) != write.expect:
-        raise LostRace
+        raise WriteConflict
     return with_access_of(stored, write.row) if stored else write.row

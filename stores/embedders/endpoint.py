@@ -17,7 +17,7 @@ from .vectors import average, matrix, windows
 BATCH = 32  # Text Embeddings Inference takes no more, and OpenAI's 300,000 tokens a request are then out of reach.
 BYTES_A_TOKEN = 3  # Few texts have less. Ollama cuts a text off at the model's window, and does not say so.
 TIMEOUT_SECONDS = 60
-MOST_ATTEMPTS = 4
+MAX_ATTEMPTS = 4
 FIRST_PAUSE_SECONDS = 0.25
 # How long to go on trying. A search has someone waiting, and an import would lose all its work to a minute's quota.
 QUERY_PATIENCE, DOCUMENT_PATIENCE = 5, 90
@@ -108,7 +108,7 @@ class EndpointEmbedder(Embedder):
             retry=tenacity.retry_if_exception_type((httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError))
             | tenacity.retry_if_result(lambda response: response.status_code in PASSING_FAULTS),
             wait=_pause,
-            stop=tenacity.stop_after_attempt(MOST_ATTEMPTS) | tenacity.stop_before_delay(patience),
+            stop=tenacity.stop_after_attempt(MAX_ATTEMPTS) | tenacity.stop_before_delay(patience),
             retry_error_callback=lambda state: state.outcome and state.outcome.result(),
         )
         try:

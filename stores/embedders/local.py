@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from .encoder import Encoder
 
 THREADS = min(os.cpu_count() or 1, 8)
-TURN = 8 * THREADS
+BATCH = 8 * THREADS
 
 
 def _tried(model: str, afresh: bool) -> "Encoder":
@@ -97,9 +97,9 @@ class LocalEmbedder(Embedder):
     ) -> Vector:
         encode, loop = (await self._loaded()).encode, asyncio.get_running_loop()
         vectors: list[Vector] = []
-        for start in range(0, len(texts), TURN):
-            turn = texts[start : start + TURN]
-            vectors += await asyncio.gather(*(loop.run_in_executor(threads, encode, text, prefix) for text in turn))
+        for start in range(0, len(texts), BATCH):
+            batch = texts[start : start + BATCH]
+            vectors += await asyncio.gather(*(loop.run_in_executor(threads, encode, text, prefix) for text in batch))
             if progress:
-                progress(len(turn))
+                progress(len(batch))
         return matrix(vectors)

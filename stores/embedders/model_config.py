@@ -8,13 +8,13 @@ import orjson
 
 from ...model.base import Json
 
-LONGEST_WINDOW = 512
+MAX_WINDOW_LENGTH = 512
 _INSTRUCTION = "Represent this sentence for searching relevant passages: "
 
 
 @dataclass(frozen=True, slots=True)
 class Recipe:
-    window: int = LONGEST_WINDOW
+    window: int = MAX_WINDOW_LENGTH
     pooled_token: int | None = None  # None for the mean of all tokens
     query_prefix: str = ""
     document_prefix: str = ""
@@ -54,7 +54,7 @@ def read_recipe(model: str, folder: Path) -> Recipe:
     window = read_settings(folder / "sentence_bert_config.json").get("max_seq_length") or usual.window
     positions = read_settings(folder / "config.json").get("max_position_embeddings") or window
     return Recipe(
-        window=min(window, positions, LONGEST_WINDOW),
+        window=min(window, positions, MAX_WINDOW_LENGTH),
         pooled_token=_pooled_token(pooling) if pooling else usual.pooled_token,
         query_prefix=prompts.get("query") or usual.query_prefix,
         document_prefix=prompts.get("document") or prompts.get("passage") or usual.document_prefix,

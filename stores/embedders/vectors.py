@@ -9,9 +9,9 @@ from ...model.rows import Vector
 from ..calibration import unit
 
 
-def windows(length: int, most: int) -> list[slice]:
+def windows(length: int, maximum: int) -> list[slice]:
     """The fewest parts of at most that size. They are even, so that none is a scrap without context."""
-    count = max(1, -(-length // most))
+    count = max(1, -(-length // maximum))
     return [slice(*ends) for ends in pairwise(length * part // count for part in range(count + 1))]
 
 

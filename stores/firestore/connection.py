@@ -22,7 +22,7 @@ from google.cloud.firestore_v1.services.firestore.transports import FirestoreGrp
 
 from ...model.base import Json
 from ...model.errors import LimitExceeded, Unavailable
-from ..records import LostRace
+from ..records import WriteConflict
 
 # Protocol buffer messages. Their classes are made at run time, so they have no static type.
 Document = Any
@@ -122,7 +122,7 @@ class Connection:
                 await self._client.commit(request, retry=RETRY_COMMIT, **options)
             except PRECONDITION_FAILED:
                 if any("current_document" in write for write in writes):
-                    raise LostRace from None
+                    raise WriteConflict from None
                 raise
             except google_errors.InvalidArgument as error:
                 if "too big" in error.message or "exceeds the limit" in error.message:

@@ -54,7 +54,7 @@ class FirestoreRecords(RecordStore):
 
     async def children(
         self,
-        collection: Path,
+        parent: Path,
         *,
         prefix: str = "",
         after: str | None = None,
@@ -71,20 +71,20 @@ class FirestoreRecords(RecordStore):
             _compare(KEY, "LESS_THAN_OR_EQUAL", key_value(high)),
         ]
         query = {
-            "from_": [{"collection_id": segment(collection[-1])}],
+            "from_": [{"collection_id": segment(parent[-1])}],
             "where": {"composite_filter": {"op": "AND", "filters": bounds}},
         }
 
         def wanted(record: Record) -> bool:
             return low <= utf8(record.id) <= high and record.id != after
 
-        pages = self._pages(collection[:-1], query, [KEY, NAME], descending, _page_for(limit))
+        pages = self._pages(parent[:-1], query, [KEY, NAME], descending, _page_for(limit))
         records = await self._first(pages, KEY, limit, wanted)
         return sorted(records, key=lambda record: record.id, reverse=descending)[:limit]
 
     async def find(
         self,
-        collection_name: str,
+        kind: str,
         field: Findable,
         comparison: Comparison,
         value: str | float,
@@ -92,7 +92,7 @@ class FirestoreRecords(RecordStore):
     ) -> list[Record]:
         name, holds = COMPARISONS[comparison]
         query = {
-            "from_": [{"collection_id": segment(collection_name), "all_descendants": True}],
+            "from_": [{"collection_id": segment(kind), "all_descendants": True}],
             "where": _compare(field, name, copied_value(value)),
         }
         # Firestore refuses to order by a field that is tested for equality, although its emulator does not.

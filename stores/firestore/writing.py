@@ -8,14 +8,14 @@ from contextlib import suppress
 
 from ...model.base import Json
 from ...model.errors import LimitExceeded, Unavailable
-from ..records import Expect, LostRace, RecordWrite
+from ..records import Expect, RecordWrite, WriteConflict
 from .connection import DOWN, Connection, Document, Interrupted
 from .documents import PART_BYTES, PARTS, PATH, WRITE, Draft, Revision, name_of
 
 INLINE_BYTES = 256 * 1024
 # The rest of a request is left to names, copied fields and index entries, which count too.
 REQUEST_DATA_BYTES = 3 * 1024 * 1024
-MOST_SIDE_WRITES = 200
+MAX_SIDE_WRITES = 200
 
 
 def ours(document: Document) -> Document:
@@ -50,7 +50,7 @@ async def commit(connection: Connection, writes: Sequence[RecordWrite]) -> None:
     guarded = (draft for name, draft in drafts.items() if named[name].expect is not Expect.ANYTHING)
     try:
         await _commit_once(connection, operations, next(guarded, None))
-    except (LostRace, LimitExceeded):
+    except (WriteConflict, LimitExceeded):
         await _discard(connection, [part["name"] for part in parts])
         raise
     await _discard(connection, [part for name, revision in replaced.items() for part in revision.part_names(name)])
@@ -65,7 +65,7 @@ async def _commit_once(connection: Connection, operations: Sequence[Json], guard
             raise
         try:
             await connection.commit(operations)
-        except LostRace:
+        except WriteConflict:
             found = (await connection.get([guarded.name], fields=[WRITE])).get(guarded.name)
             if not found or Revision.of(found[0]).write != guarded.write:
                 raise Unavailable(DOWN) from None
@@ -76,7 +76,7 @@ async def send(connection: Connection, sized_writes: Sequence[tuple[Json, int]])
     batch: list[Json] = []
     room = REQUEST_DATA_BYTES
     for write, size in sized_writes:
-        if batch and (size > room or len(batch) == MOST_SIDE_WRITES):
+        if batch and (size > room or len(batch) == MAX_SIDE_WRITES):
             await connection.commit(batch)
             batch, room = [], REQUEST_DATA_BYTES
         batch.append(write)
@@ -96,7 +96,7 @@ async def _replaced_revisions(connection: Connection, writes: dict[str, RecordWr
     for name, write in writes.items():
         if isinstance(write.expect, str):
             if not (revision := Revision.parse(write.expect)):
-                raise LostRace
+                raise WriteConflict
             revisions[name] = revision
     return revisions
 

@@ -8,11 +8,11 @@ import structlog
 from ...model.errors import Unavailable
 from ..index import RowWrite
 from ..records import RecordStore, RecordWrite
-from .lease import abandoned_owners, head_of, is_open
-from .rows import MayStillArrive, RowStore
+from .lease import abandoned_tenants, head_of, is_open
+from .rows import IndeterminateWrite, RowStore
 from .writer import POLL_SECONDS, Writer
 
-LARGEST_WRITE = 2000
+MAX_WRITE_SIZE = 2000
 
 
 class Journal:
@@ -25,27 +25,27 @@ class Journal:
         self._writes: set[asyncio.Task[None]] = set()
         self._watch = asyncio.create_task(self._keep_recovering(deadline))
 
-    async def write(self, owner: str, rows: Sequence[RowWrite], along: Sequence[RecordWrite]) -> None:
-        await (self._to_its_end(self._writer.write(owner, rows, along)) if rows else self._records.commit(along))
+    async def write(self, tenant: str, rows: Sequence[RowWrite], along: Sequence[RecordWrite]) -> None:
+        await (self._to_its_end(self._writer.write(tenant, rows, along)) if rows else self._records.commit(along))
 
-    async def record_access(self, owner: str, times: Mapping[str, Sequence[str]]) -> None:
-        await self._to_its_end(self._writer.record_access(owner, times))
+    async def record_access(self, tenant: str, times: Mapping[str, Sequence[str]]) -> None:
+        await self._to_its_end(self._writer.record_access(tenant, times))
 
-    async def erase(self, owner: str) -> None:
-        await self._to_its_end(self._writer.erase(owner))
+    async def erase(self, tenant: str) -> None:
+        await self._to_its_end(self._writer.erase(tenant))
 
-    async def revision(self, owner: str) -> object:
+    async def revision(self, tenant: str) -> object:
         """Equals nothing while a write is under way."""
-        head = await self._records.get(head_of(owner))
+        head = await self._records.get(head_of(tenant))
         return object() if is_open(head) else head
 
-    async def looks(self, owner: str, most: int) -> AsyncIterator[None]:
+    async def looks(self, tenant: str, maximum: int) -> AsyncIterator[None]:
         """Yields for a read, and again for as long as a write may have disturbed the last one."""
-        revision = await self.revision(owner)
-        for look in range(most):
+        revision = await self.revision(tenant)
+        for look in range(maximum):
             await asyncio.sleep(look * POLL_SECONDS)
             yield
-            earlier, revision = revision, await self.revision(owner)
+            earlier, revision = revision, await self.revision(tenant)
             if revision == earlier:
                 return
 
@@ -53,15 +53,15 @@ class Journal:
         """Finishes the abandoned writes that the stores allow now. The others wait for the next time."""
         try:
             await self._rows.check()
-            for owner in await abandoned_owners(self._records):
-                await self._recover(owner)
+            for tenant in await abandoned_tenants(self._records):
+                await self._recover(tenant)
         except Unavailable as fault:
             structlog.get_logger().warning("a store is not ready", cause=fault.message)
 
-    async def _recover(self, owner: str) -> None:
+    async def _recover(self, tenant: str) -> None:
         try:
-            await self._to_its_end(self._writer.recover(owner))
-        except MayStillArrive:
+            await self._to_its_end(self._writer.recover(tenant))
+        except IndeterminateWrite:
             raise
         except Unavailable as fault:  # One user's trouble must not hold up the others.
             structlog.get_logger().warning("an abandoned write was not finished", cause=fault.message)

@@ -14,37 +14,37 @@ import numpy as np
 import orjson
 
 from ...model.base import Json
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.rows import Row, Vector
-from ..records import Expect, LostRace, Path, Record, RecordStore, RecordWrite, unchanged_since
+from ..records import Expect, Path, Record, RecordStore, RecordWrite, WriteConflict, unchanged_since
 
-TURNS = "index_writes"
+LEASES = "index_writes"
 GRACE_SECONDS = 2  # for clocks that differ, and for a call that the store is still finishing
 
-Key = tuple[Kind, str]
+Key = tuple[Collection, str]
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class RowImage:
     """How one row is to be. Without `row`, it is not to exist."""
 
-    kind: Kind
+    collection: Collection
     id: str
     row: Row | None = None
     vector: Vector | None = None
 
     @property
     def key(self) -> Key:
-        return self.kind, self.id
+        return self.collection, self.id
 
-    def equals(self, other: "Change") -> bool:
+    def equals(self, other: "RowImage") -> bool:
         if self.vector is None or other.vector is None:
             return self.row == other.row and self.vector is other.vector
         return self.row == other.row and np.array_equal(self.vector, other.vector)
 
 
-def head_of(owner: str) -> Path:
-    return ("users", owner, TURNS, "head")
+def head_of(tenant: str) -> Path:
+    return ("users", tenant, LEASES, "head")
 
 
 def is_open(head: Record | None) -> bool:
@@ -56,33 +56,33 @@ def is_abandoned(head: Record | None) -> bool:
     return head is not None and "until" in head.data and head.data["until"] <= time.time()
 
 
-async def abandoned_owners(records: RecordStore) -> list[str]:
-    return [head.path[1] for head in await records.find(TURNS, "until", "<=", time.time())]
+async def abandoned_tenants(records: RecordStore) -> list[str]:
+    return [head.path[1] for head in await records.find(LEASES, "until", "<=", time.time())]
 
 
-def _encoded(changes: Sequence[Change]) -> str:
+def _encoded(changes: Sequence[RowImage]) -> str:
     def text(vector: Vector | None) -> str | None:
         return None if vector is None else base64.b64encode(vector.astype("<f4").tobytes()).decode()
 
-    plain = orjson.dumps([(each.kind, each.id, each.row, text(each.vector)) for each in changes])
+    plain = orjson.dumps([(each.collection, each.id, each.row, text(each.vector)) for each in changes])
     return base64.b64encode(zlib.compress(plain, 1)).decode()
 
 
-def _decoded(text: str) -> list[Change]:
+def _decoded(text: str) -> list[RowImage]:
     return [
-        Change(Kind(kind), id, row, np.frombuffer(base64.b64decode(vector), "<f4") if vector else None)
-        for kind, id, row, vector in orjson.loads(zlib.decompress(base64.b64decode(text)))
+        RowImage(Collection(collection), id, row, np.frombuffer(base64.b64decode(vector), "<f4") if vector else None)
+        for collection, id, row, vector in orjson.loads(zlib.decompress(base64.b64decode(text)))
     ]
 
 
-class Turn:
+class Lease:
     """One writer's hold on a user's rows. It is taken by the first change to the head that was read.
 
-    Each method raises `LostRace` if someone else has changed the head since.
+    Each method raises `WriteConflict` if someone else has changed the head since.
     """
 
-    def __init__(self, records: RecordStore, owner: str, head: Record | None, call_seconds: float) -> None:
-        self.owner = owner
+    def __init__(self, records: RecordStore, tenant: str, head: Record | None, call_seconds: float) -> None:
+        self.tenant = tenant
         self._held = False
         self._records = records
         self._call_seconds = call_seconds
@@ -90,11 +90,11 @@ class Turn:
         self._expect: str | Expect | None = unchanged_since(head)  # None: ours, and not yet read back
 
     async def _set(self, data: Json, along: Sequence[RecordWrite] = ()) -> None:
-        path = head_of(self.owner)
+        path = head_of(self.tenant)
         if self._expect is None:
             head = await self._records.get(path)
             if not head or head.data.get("mark") != self._data["mark"]:
-                raise LostRace
+                raise WriteConflict
             self._expect = head.revision
         data = data | {"mark": secrets.token_hex(8)}
         await self._records.commit([RecordWrite(path, data, self._expect), *along])
@@ -111,13 +111,13 @@ class Turn:
     def require_held(self) -> None:
         """For a store that can ask at the very moment of its change."""
         if self._data["until"] <= time.time():
-            raise LostRace
+            raise WriteConflict
 
-    async def promise(self, changes: Sequence[Change], along: Sequence[RecordWrite] = ()) -> None:
+    async def promise(self, changes: Sequence[RowImage], along: Sequence[RecordWrite] = ()) -> None:
         """Leaves the changes for whoever finds the turn abandoned, in one commit with the records `along`."""
         await self._set(self._lease() | {"changes": _encoded(changes)}, along)
 
-    def promised(self) -> list[Change]:
+    def promised(self) -> list[RowImage]:
         return _decoded(self._data["changes"])
 
     async def abandon(self) -> None:

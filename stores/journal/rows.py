@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from ...model.errors import Unavailable
-from .lease import Change, Key, Turn
+from .lease import Key, Lease, RowImage
 
 
-class MayStillArrive(Unavailable):
+class IndeterminateWrite(Unavailable):
     """The store was asked to change something, and did not say whether it has."""
 
 
@@ -15,19 +15,19 @@ class RowStore(ABC):
     """It calls `turn.hold` before each step that changes something."""
 
     @abstractmethod
-    async def read(self, owner: str, keys: Sequence[Key]) -> dict[Key, Change]:
+    async def read(self, tenant: str, keys: Sequence[Key]) -> dict[Key, RowImage]:
         """For each key, the change that would bring back what is there now."""
 
     @abstractmethod
-    async def apply(self, turn: Turn, changes: Sequence[Change]) -> set[Key]:
+    async def apply(self, lease: Lease, changes: Sequence[RowImage]) -> set[Key]:
         """Gives the rows that were refused. To apply the same changes twice does no harm."""
 
-    async def repair(self, turn: Turn, changes: Sequence[Change]) -> set[Key]:
+    async def repair(self, lease: Lease, changes: Sequence[RowImage]) -> set[Key]:
         """As `apply`, after a write of these rows was cut short."""
-        return await self.apply(turn, changes)
+        return await self.apply(lease, changes)
 
     @abstractmethod
-    async def erase(self, turn: Turn) -> None:
+    async def erase(self, lease: Lease) -> None:
         """Removes all of the user's rows."""
 
     @abstractmethod

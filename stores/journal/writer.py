@@ -12,14 +12,14 @@ from contextlib import asynccontextmanager, nullcontext, suppress
 from weakref import WeakValueDictionary
 
 from ...model.errors import Unavailable
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.rows import accessed, with_access_of
 from ..index import RowWrite
-from ..records import Expect, LostRace, Record, RecordStore, RecordWrite, unchanged_since
-from .lease import Change, Key, Turn, head_of, is_abandoned, is_open
-from .rows import MayStillArrive, RowStore
+from ..records import Expect, Record, RecordStore, RecordWrite, WriteConflict, unchanged_since
+from .lease import Key, Lease, RowImage, head_of, is_abandoned, is_open
+from .rows import IndeterminateWrite, RowStore
 
-Plan = Callable[[Mapping[Key, Change]], list[Change]]
+Plan = Callable[[Mapping[Key, RowImage]], list[RowImage]]
 
 POLL_SECONDS = 0.02
 
@@ -39,56 +39,56 @@ class Writer:
         self._records = records
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    async def write(self, owner: str, rows: Sequence[RowWrite], along: Sequence[RecordWrite]) -> None:
-        def plan(stored: Mapping[Key, Change]) -> list[Change]:
+    async def write(self, tenant: str, rows: Sequence[RowWrite], along: Sequence[RecordWrite]) -> None:
+        def plan(stored: Mapping[Key, RowImage]) -> list[RowImage]:
             after = dict(stored)
             for write in rows:
-                key, row = (write.kind, write.row["id"]), write.row
+                key, row = (write.collection, write.row["id"]), write.row
                 if write.expect is not Expect.ANYTHING:
                     before = after[key].row
                     if (before["version"] if before else Expect.ABSENT) != write.expect:
-                        raise LostRace
+                        raise WriteConflict
                     row = with_access_of(before, row) if before else row
-                after[key] = Change(*key, row, write.vector)
+                after[key] = RowImage(*key, row, write.vector)
             return list(after.values())
 
-        await self._change(owner, [(write.kind, write.row["id"]) for write in rows], plan, along)
+        await self._change(tenant, [(write.collection, write.row["id"]) for write in rows], plan, along)
 
-    async def record_access(self, owner: str, times: Mapping[str, Sequence[str]]) -> None:
-        def plan(stored: Mapping[Key, Change]) -> list[Change]:
+    async def record_access(self, tenant: str, times: Mapping[str, Sequence[str]]) -> None:
+        def plan(stored: Mapping[Key, RowImage]) -> list[RowImage]:
             return [
-                Change(*key, accessed(old.row, times[old.id]), old.vector) for key, old in stored.items() if old.row
+                RowImage(*key, accessed(old.row, times[old.id]), old.vector) for key, old in stored.items() if old.row
             ]
 
-        await self._change(owner, [(Kind.MEMORY, id) for id in times], plan, ())
+        await self._change(tenant, [(Collection.MEMORY, id) for id in times], plan, ())
 
-    async def recover(self, owner: str) -> None:
-        if is_abandoned(head := await self._records.get(head_of(owner))):
-            with suppress(LostRace):
-                await (turn := self._turn(owner, head)).hold()
-                await self._settle(turn, self._rows.repair(turn, turn.promised()))
+    async def recover(self, tenant: str) -> None:
+        if is_abandoned(head := await self._records.get(head_of(tenant))):
+            with suppress(WriteConflict):
+                await (lease := self._lease_of(tenant, head)).hold()
+                await self._settle(lease, self._rows.repair(lease, lease.promised()))
 
-    async def erase(self, owner: str) -> None:
+    async def erase(self, tenant: str) -> None:
         """A write that was abandoned is dropped with the rest."""
-        async with self._queued(owner) as patience:
+        async with self._queued(tenant) as patience:
             while True:
-                head = await self._records.get(head_of(owner))
+                head = await self._records.get(head_of(tenant))
                 if is_abandoned(head) or not is_open(head):
-                    with suppress(LostRace):
-                        await (turn := self._turn(owner, head)).promise([])
+                    with suppress(WriteConflict):
+                        await (lease := self._lease_of(tenant, head)).promise([])
                         break
                 await patience()
-            await self._rows.erase(turn)
-            await turn.finish()
-            await self._records.put(head_of(owner), None)
+            await self._rows.erase(lease)
+            await lease.finish()
+            await self._records.put(head_of(tenant), None)
 
-    def _turn(self, owner: str, head: Record | None) -> Turn:
-        return Turn(self._records, owner, head, self._deadline)
+    def _lease_of(self, tenant: str, head: Record | None) -> Lease:
+        return Lease(self._records, tenant, head, self._deadline)
 
     @asynccontextmanager
-    async def _queued(self, owner: str) -> AsyncIterator[Callable[[], Awaitable[None]]]:
+    async def _queued(self, tenant: str) -> AsyncIterator[Callable[[], Awaitable[None]]]:
         """Lines up this process's writers. It gives a pause for waiting on others, which ends with the deadline."""
-        queue, loop = self._queues.setdefault(owner, asyncio.Lock()), asyncio.get_running_loop()
+        queue, loop = self._queues.setdefault(tenant, asyncio.Lock()), asyncio.get_running_loop()
         end = loop.time() + self._deadline
         busy = Unavailable("An earlier change to these memories is still being stored. Try again in a moment.")
 
@@ -107,50 +107,50 @@ class Writer:
         finally:
             queue.release()
 
-    async def _change(self, owner: str, keys: Sequence[Key], plan: Plan, along: Sequence[RecordWrite]) -> None:
-        async with self._queued(owner) as patience:
-            while not await self._attempt(owner, keys, plan, along):
+    async def _change(self, tenant: str, keys: Sequence[Key], plan: Plan, along: Sequence[RecordWrite]) -> None:
+        async with self._queued(tenant) as patience:
+            while not await self._attempt(tenant, keys, plan, along):
                 await patience()
 
-    async def _attempt(self, owner: str, keys: Sequence[Key], plan: Plan, along: Sequence[RecordWrite]) -> bool:
+    async def _attempt(self, tenant: str, keys: Sequence[Key], plan: Plan, along: Sequence[RecordWrite]) -> bool:
         """False if another writer was in the way."""
-        head, *earlier = await self._records.get_many([head_of(owner), *(each.path for each in along)])
+        head, *earlier = await self._records.get_many([head_of(tenant), *(each.path for each in along)])
         if is_open(head):
-            await self.recover(owner)
+            await self.recover(tenant)
             return False
         if any(
             each.expect not in (Expect.ANYTHING, unchanged_since(old)) for each, old in zip(along, earlier, strict=True)
         ):
-            raise LostRace
-        stored = await self._rows.read(owner, keys)
+            raise WriteConflict
+        stored = await self._rows.read(tenant, keys)
         changes = plan(stored)
         if not changes and not along:
             return True
         undo = [stored[each.key] for each in changes]
-        turn = self._turn(owner, head)
+        lease = self._lease_of(tenant, head)
         # New rows alone are cheaper to take back than to write down twice, which keeps imports fast.
         forward = bool(along) or any(each.row for each in undo)
         try:
-            await turn.promise(changes if forward else undo, along)
-        except LostRace:
+            await lease.promise(changes if forward else undo, along)
+        except WriteConflict:
             return False
         try:
-            if refused := await self._rows.apply(turn, changes):
+            if refused := await self._rows.apply(lease, changes):
                 failed = [{"index": index, "id": key[1]} for index, key in enumerate(keys) if key in refused]
                 raise RowsRefused(failed, len(keys))
-            with suppress(LostRace, Unavailable) if forward else nullcontext():
-                await turn.finish()
-        except LostRace:
+            with suppress(WriteConflict, Unavailable) if forward else nullcontext():
+                await lease.finish()
+        except WriteConflict:
             raise Unavailable("The change took too long to be confirmed. See whether it was stored.") from None
         except Unavailable as fault:
-            await self._take_back(turn, undo, along, earlier, answered=not isinstance(fault, MayStillArrive))
+            await self._take_back(lease, undo, along, earlier, answered=not isinstance(fault, IndeterminateWrite))
             raise
         return True
 
     async def _take_back(
         self,
-        turn: Turn,
-        undo: Sequence[Change],
+        lease: Lease,
+        undo: Sequence[RowImage],
         along: Sequence[RecordWrite],
         earlier: Sequence[Record | None],
         answered: bool,
@@ -159,30 +159,32 @@ class Writer:
 
         A call that was not answered may yet arrive. Its rows are put back only when the lease has run out.
         """
-        with suppress(LostRace, Unavailable):
+        with suppress(WriteConflict, Unavailable):
             current = await self._records.get_many([each.path for each in along])
             restored = [
                 RecordWrite(each.path, old and old.data, unchanged_since(now))
                 for each, old, now in zip(along, earlier, current, strict=True)
                 if (now and now.data) == each.data
             ]
-            await turn.promise(undo, restored)
+            await lease.promise(undo, restored)
             if answered:
-                await self._settle(turn, self._put_back(turn, undo))
+                await self._settle(lease, self._put_back(lease, undo))
 
-    async def _put_back(self, turn: Turn, undo: Sequence[Change]) -> set[Key]:
+    async def _put_back(self, lease: Lease, undo: Sequence[RowImage]) -> set[Key]:
         """Stores only what differs, since a store that is full refuses even a row that it has."""
-        stored = await self._rows.read(turn.owner, [each.key for each in undo])
-        return await self._rows.apply(turn, [each for each in undo if not (each.row and each.equals(stored[each.key]))])
+        stored = await self._rows.read(lease.tenant, [each.key for each in undo])
+        return await self._rows.apply(
+            lease, [each for each in undo if not (each.row and each.equals(stored[each.key]))]
+        )
 
-    async def _settle(self, turn: Turn, step: Awaitable[set[Key]]) -> None:
+    async def _settle(self, lease: Lease, step: Awaitable[set[Key]]) -> None:
         """Ends the turn once the step has kept its promise. If that is refused, the next writer tries at once."""
         try:
             if await step:
                 raise Unavailable("The memory store refuses to finish an earlier change. Tell the operator.")
-        except MayStillArrive:
+        except IndeterminateWrite:
             raise
         except Unavailable:
-            await turn.abandon()
+            await lease.abandon()
             raise
-        await turn.finish()
+        await lease.finish()

@@ -27,5 +27,5 @@ def fuse(by_meaning: list[Hit], by_keyword: list[Hit], alpha: float, fusion: Fus
         parts = [(name, *leg[id]) for name, leg in (("vector", vector), ("keyword", keyword)) if id in leg]
         because = ", ".join([f"{name} score {raw:.6g} adds {share:.6g}" for name, share, raw, _ in parts])
         hit = parts[0][-1]
-        fused.append(Hit(id, hit.document, abs(negated), hit.distance, hit.vector, f"{fusion}: {because}"))
+        fused.append(Hit(id, hit.row_json, abs(negated), hit.distance, hit.vector, f"{fusion}: {because}"))
     return fused

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...model.properties import PROPERTIES, DataType, Kind
+from ...model.properties import PROPERTIES, Collection, DataType
 from ...model.query import Sort
 from ...model.times import parse_time
 from ..hits import Hit
@@ -16,15 +16,15 @@ def sort_key(type: DataType, value: Any) -> tuple[Any, ...]:
         return (parse_time(value),)
     if type is DataType.GEO:
         return (value["longitude"], value["latitude"])
-    if type is DataType.LABELS:
+    if type is DataType.KEYWORD_LIST:
         return tuple(label.lower() for label in value)
     return (value.lower(),) if isinstance(value, str) else (value,)
 
 
-def sorted_hits(kind: Kind, hits: Sequence[Hit], sort: Sequence[Sort]) -> list[Hit]:
+def sorted_hits(collection: Collection, hits: Sequence[Hit], sort: Sequence[Sort]) -> list[Hit]:
     """Hits that are equal under every clause stay in the order given."""
     pairs = [(hit, hit.row()) for hit in hits]
     for clause in reversed(sort):
-        type, path = PROPERTIES[kind][clause.path].type, clause.path
+        type, path = PROPERTIES[collection][clause.path].type, clause.path
         pairs.sort(key=lambda pair: sort_key(type, pair[1].get(path)), reverse=clause.descending)
     return [hit for hit, _ in pairs]

@@ -7,15 +7,13 @@ from ...model.properties import PROPERTIES, TEXT_TYPES, DataType
 from ..hits import Group
 from ..ranking.statistics import group_label
 from .fetched import reader_of
-from .fetching import Documents
-from .layout import collection
+from .fetching import Fetcher
+from .layout import class_name
 from .selection import Selection, past_ties
 
 
-async def aggregate(
-    documents: Documents, statistics: Mapping[str, int], group_by: str | None, limit: int
-) -> list[Group]:
-    scope, rows = documents.scope, documents.rows
+async def aggregate(fetcher: Fetcher, statistics: Mapping[str, int], group_by: str | None, limit: int) -> list[Group]:
+    scope, rows = fetcher.scope, fetcher.rows
     if group_by is None and not statistics:
         return [Group(None, (await rows.totals())[0])]
     # A group shows a value, so a grantee's are made from rows that can be checked again.
@@ -23,19 +21,19 @@ async def aggregate(
         groups = await _counted_groups(rows, group_by, limit) if limit else []
         if groups is not None:
             return groups
-    hits = await documents.fetch(await rows.ids(), only={"id", "user_id", *statistics, group_by or "id"})
+    hits = await fetcher.fetch(await rows.ids(), only={"id", "user_id", *statistics, group_by or "id"})
     return await asyncio.to_thread(lambda: reader_of(scope, [*hits.values()]).aggregate(statistics, group_by, limit))
 
 
 async def _counted_groups(rows: Selection, name: str, limit: int) -> list[Group] | None:
     """None if Weaviate does not hold the whole values, or has too many groups of one size."""
-    type = PROPERTIES[rows.kind][name].type
-    if type is DataType.WORDS or name == "id":
+    type = PROPERTIES[rows.collection][name].type
+    if type is DataType.TEXT or name == "id":
         return None
 
     async def ask(depth: int) -> Sequence[tuple[int, str | float]]:
         if type not in TEXT_TYPES:
-            by = {"collection": collection(rows.kind), "property": name}
+            by = {"collection": class_name(rows.collection), "property": name}
             reply = await rows.aggregate(objects_count=True, group_by=by, limit=depth)
             return sorted((-each.objects_count, each.grouped_by.number) for each in reply.grouped_results.groups)
         # To count occurrences Weaviate reads each row once, and to group them twice.

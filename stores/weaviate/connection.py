@@ -19,10 +19,10 @@ import structlog
 from weaviate.proto.v1 import aggregate_pb2, base_pb2, batch_delete_pb2, batch_pb2, search_get_pb2, weaviate_pb2_grpc
 
 from ...model.errors import Unavailable
-from ..journal.rows import MayStillArrive
+from ..journal.rows import IndeterminateWrite
 
 DEFAULT_GRPC_PORT = 50051
-MOST_RESULTS = 10_000  # Weaviate's QUERY_MAXIMUM_RESULTS, as it comes
+MAX_RESULTS = 10_000  # Weaviate's QUERY_MAXIMUM_RESULTS, as it comes
 EVERY_REPLICA = base_pb2.CONSISTENCY_LEVEL_ALL  # A search asks one replica, so a write must have reached them all.
 CHANNEL_OPTIONS = (
     ("grpc.max_receive_message_length", -1),
@@ -36,14 +36,14 @@ READ_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)  # seconds
 QUOTED = re.compile(r"['\"].*['\"]", re.DOTALL)
 
 
-class NoAnswer(MayStillArrive):
+class NoAnswer(IndeterminateWrite):
     """Weaviate may or may not have done what it was asked."""
 
     def __init__(self) -> None:
         super().__init__("The memory store did not answer. Try again in a moment.")
 
 
-class Refused(Unavailable):
+class WeaviateError(Unavailable):
     """`cause` is in Weaviate's own words, and is never shown to a caller."""
 
     def __init__(self, cause: str) -> None:
@@ -51,11 +51,11 @@ class Refused(Unavailable):
         self.cause = cause
 
 
-class _TooLarge(Refused):
+class _TooLarge(WeaviateError):
     """The request or its reply is over GRPC_MAX_MESSAGE_SIZE."""
 
 
-class _Busy(Refused):
+class _Busy(WeaviateError):
     """Weaviate is serving MAXIMUM_CONCURRENT_GET_REQUESTS searches."""
 
 
@@ -78,7 +78,7 @@ def _fault(code: grpc.StatusCode, cause: str) -> Unavailable:
         return _TooLarge(cause)
     if code in UNANSWERED and "mode is enabled" not in cause:  # Such as its read-only mode.
         return NoAnswer()
-    return Refused(cause)
+    return WeaviateError(cause)
 
 
 def _channel(url: str, grpc_url: str | None) -> grpc.aio.Channel:
@@ -126,11 +126,11 @@ class Connection:
         if not reply.is_success:
             # These calls hold no row, so the reply is logged as it is.
             structlog.get_logger().warning("Weaviate refused a call", status=reply.status_code, cause=reply.text[:300])
-            raise _bad_key() if reply.status_code in (401, 403) else Refused(reply.text)
+            raise _bad_key() if reply.status_code in (401, 403) else WeaviateError(reply.text)
         try:
             return reply.json() if reply.content else {}
         except ValueError as error:
-            raise Refused(reply.text) from error
+            raise WeaviateError(reply.text) from error
 
     async def _call(self, method: Any, request: object, pauses: Sequence[float] = ()) -> Any:
         """After each of the pauses it asks again, if Weaviate was busy or the connection was lost."""
@@ -169,7 +169,7 @@ class Connection:
         """Gives the index of each object that was refused."""
         request = batch_pb2.BatchObjectsRequest(objects=objects, consistency_level=EVERY_REPLICA)
         if (reply := await self._call(self._stub.BatchObjects, request)) is None:
-            raise Refused("tenant not found")
+            raise WeaviateError("tenant not found")
         if reply.errors:
             _log("Weaviate refused rows", reply.errors[0].error)
         return [error.index for error in reply.errors]
@@ -179,7 +179,7 @@ class Connection:
             collection=collection, tenant=tenant, filters=filters, consistency_level=EVERY_REPLICA
         )
         if (reply := await self._call(self._stub.BatchDelete, request)) and reply.failed:
-            raise Refused(f"{reply.failed} objects were not deleted")
+            raise WeaviateError(f"{reply.failed} objects were not deleted")
 
     async def close(self) -> None:
         await self._http.aclose()

@@ -1,6 +1,6 @@
 """Whole rows by id, a page at a time, so that no read holds more of them than an answer may have."""
 
-from collections.abc import AsyncIterator, Collection, Iterable, Sequence
+from collections.abc import AsyncIterator, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import orjson
@@ -18,13 +18,13 @@ LOOKS = 6
 
 
 @dataclass(frozen=True, slots=True)
-class Documents:
+class Fetcher:
     """`rows` are those that pass the scope's filter."""
 
     scope: Scope
     rows: Selection
     journal: Journal
-    most_bytes: int
+    max_bytes: int
 
     async def pages(self, ids: Sequence[str], vectors: bool) -> AsyncIterator[list[Hit]]:
         """In the order of the ids, without those that are not in scope."""
@@ -35,39 +35,39 @@ class Documents:
         """Weaviate's filters miss a row while it is being replaced, so a miss during a write gets another look."""
         found = await self.rows.among(ids, vectors=vectors)
         if len(found) < len(ids):
-            async for _ in self.journal.looks(self.scope.owner, LOOKS):
+            async for _ in self.journal.looks(self.scope.tenant, LOOKS):
                 rows = await replace(self.rows, where=True).matching(self.scope.filter)
                 found |= await rows.among([id for id in ids if id not in found], vectors=vectors)
                 if len(found) == len(ids):
                     break
         return [to_hit(found[id]) for id in ids if id in found]
 
-    async def fetch(self, ids: Iterable[str], vectors: bool = False, only: Collection[str] = ()) -> dict[str, Hit]:
+    async def fetch(self, ids: Iterable[str], vectors: bool = False, only: Container[str] = ()) -> dict[str, Hit]:
         """With `only`, a document keeps just those fields."""
         found: dict[str, Hit] = {}
         wanted, size = list(dict.fromkeys(ids)), 0
         async for page in self.pages(wanted, vectors):
             for hit in page:
                 if only:
-                    hit.document = orjson.dumps({name: value for name, value in hit.row().items() if name in only})
+                    hit.row_json = orjson.dumps({name: value for name, value in hit.row().items() if name in only})
                 found[hit.id] = hit
             if len(wanted) > PAGE:
                 size += sum(map(self._size, page))
-            if len(found) > PAGE and size > self.most_bytes:
-                message = f"A request may read and return {self.most_bytes:,} bytes. Ask for fewer rows or fields."
+            if len(found) > PAGE and size > self.max_bytes:
+                message = f"A request may read and return {self.max_bytes:,} bytes. Ask for fewer rows or fields."
                 raise LimitExceeded(message, limit="max_answer_bytes")
         return found
 
     def _size(self, hit: Hit) -> int:
         """The size of what is hidden may decide nothing."""
         view = self.scope.view
-        return len(hit.document if view.is_owner else orjson.dumps(redact(view, self.scope.kind, hit.row())))
+        return len(hit.row_json if view.is_owner else orjson.dumps(redact(view, self.scope.collection, hit.row())))
 
     async def completed(self, hits: Sequence[Hit], vectors: bool) -> list[Hit]:
         """The hits as an index answers with them: checked again, and with the documents and vectors that they lack."""
-        whole = {hit.id for hit in rechecked(self.scope, [hit for hit in hits if hit.document])}
-        found = await self.fetch((hit.id for hit in hits if not hit.document), vectors)
+        whole = {hit.id for hit in rechecked(self.scope, [hit for hit in hits if hit.row_json])}
+        found = await self.fetch((hit.id for hit in hits if not hit.row_json), vectors)
         for hit in hits:
             if fetched := found.get(hit.id):
-                hit.document, hit.vector = fetched.document, fetched.vector
+                hit.row_json, hit.vector = fetched.row_json, fetched.vector
         return [hit for hit in hits if hit.id in whole or hit.id in found]

@@ -8,7 +8,7 @@ from typing import Any
 from weaviate.proto.v1 import base_pb2
 
 from ...model.filters import CONTAINS, And, Condition, Filter, GeoRange, Not, Operator, Or
-from ...model.properties import PROPERTIES, TEXT_TYPES, DataType, Kind
+from ...model.properties import PROPERTIES, TEXT_TYPES, Collection, DataType
 from ...model.tokens import pattern_tokens, value_tokens
 from ..ranking.geometry import EARTH_RADIUS_METRES
 from .layout import ABSENT, as_number, length_of
@@ -80,17 +80,17 @@ def box_around(circle: GeoRange) -> Where:
     return every([*band, every(sides) if west <= east else some(sides)])
 
 
-def translated(kind: Kind, tree: Filter) -> Where:
+def translated(collection: Collection, tree: Filter) -> Where:
     """Circles and members have no translation: `Selection` looks up which rows they match."""
     match tree:
         case And(operands):
-            return every(translated(kind, operand) for operand in operands)
+            return every(translated(collection, operand) for operand in operands)
         case Or(operands):
-            return some(translated(kind, operand) for operand in operands)
+            return some(translated(collection, operand) for operand in operands)
         case Not(operand):
-            return negated(translated(kind, operand))
+            return negated(translated(collection, operand))
         case Condition():
-            return _condition(PROPERTIES[kind][tree.path].type, tree)
+            return _condition(PROPERTIES[collection][tree.path].type, tree)
     raise TypeError(f"{type(tree).__name__} needs a look-up")
 
 

@@ -7,20 +7,20 @@ from weaviate.proto.v1 import search_get_pb2
 
 from ...model.errors import Unavailable
 from ...model.filters import Operator
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ...model.query import Hybrid, Keyword, Sort
 from ...model.rows import Vector
 from ...policy.scope import Scope
 from ..hits import Group, Hit
-from ..index import LEAST_HYBRID_LEG, PAGE, MemoryIndex, RowWrite
-from ..journal.journal import LARGEST_WRITE, Journal
+from ..index import MIN_HYBRID_LEG, PAGE, MemoryIndex, RowWrite
+from ..journal.journal import MAX_WRITE_SIZE, Journal
 from ..ranking.fusion import fuse
 from ..records import RecordStore, RecordWrite
 from . import aggregates, keywords, ordering
 from .connection import Connection
-from .fetching import Documents
+from .fetching import Fetcher
 from .filters import compared
-from .layout import collection
+from .layout import class_name
 from .objects import Objects
 from .schema import ForeignCollection, Schema
 from .selection import Selection, field
@@ -30,13 +30,13 @@ OWNED = compared("version", Operator.GREATER_THAN_EQUAL, 0)  # An object that is
 
 
 async def open_weaviate(
-    url: str, grpc_url: str | None, api_key: str | None, records: RecordStore, deadline: float, most_bytes: int
+    url: str, grpc_url: str | None, api_key: str | None, records: RecordStore, deadline: float, max_bytes: int
 ) -> MemoryIndex:
     """It opens while Weaviate is down too, and is then not ready.
 
-    No call to Weaviate outlasts `deadline` seconds, and no read of over a page of rows holds more than `most_bytes`.
+    No call to Weaviate outlasts `deadline` seconds, and no read of over a page of rows holds more than `max_bytes`.
     """
-    index = WeaviateIndex(Connection(url, grpc_url, api_key, deadline), records, most_bytes)
+    index = WeaviateIndex(Connection(url, grpc_url, api_key, deadline), records, max_bytes)
     try:
         await index.check()
         await index.journal.recover()
@@ -49,57 +49,57 @@ async def open_weaviate(
 
 
 class WeaviateIndex(MemoryIndex):
-    largest_write = LARGEST_WRITE
+    max_write_size = MAX_WRITE_SIZE
 
-    def __init__(self, connection: Connection, records: RecordStore, most_bytes: int) -> None:
+    def __init__(self, connection: Connection, records: RecordStore, max_bytes: int) -> None:
         self._connection = connection
-        self._most_bytes = most_bytes
+        self._max_bytes = max_bytes
         self._schema = Schema(connection)
         self._objects = Objects(connection, self._schema)
         self.journal = Journal(self._objects, records, connection.deadline)
 
-    async def _documents(self, scope: Scope) -> Documents:
+    async def _fetcher(self, scope: Scope) -> Fetcher:
         await self._schema.ensure()
-        rows = await Selection(self._connection, scope.owner, scope.kind).matching(scope.filter)
-        return Documents(scope, rows, self.journal, self._most_bytes)
+        rows = await Selection(self._connection, scope.tenant, scope.collection).matching(scope.filter)
+        return Fetcher(scope, rows, self.journal, self._max_bytes)
 
     async def select(
         self, scope: Scope, *, limit: int, offset: int = 0, sort: Sequence[Sort] = (), vectors: bool = False
     ) -> list[Hit]:
         if not limit:
             return []
-        documents = await self._documents(scope)
+        fetcher = await self._fetcher(scope)
         first = ordering.first_in_order if limit < PAGE else self._first_without_misses
-        return await documents.completed((await first(documents, sort, offset + limit, vectors))[offset:], vectors)
+        return await fetcher.completed((await first(fetcher, sort, offset + limit, vectors))[offset:], vectors)
 
     async def _first_without_misses(
-        self, documents: Documents, sort: Sequence[Sort], count: int, vectors: bool
+        self, fetcher: Fetcher, sort: Sequence[Sort], count: int, vectors: bool
     ) -> list[Hit]:
         """A long list may be part of an export. If a write came between, it has the rows of several readings."""
         hits, ids = [], set[str]()
-        async for _ in self.journal.looks(documents.scope.owner, LISTING_LOOKS):
-            hits = await ordering.first_in_order(documents, sort, count, vectors)
+        async for _ in self.journal.looks(fetcher.scope.tenant, LISTING_LOOKS):
+            hits = await ordering.first_in_order(fetcher, sort, count, vectors)
             ids.update(hit.id for hit in hits)
-        return hits if len(ids) == len(hits) else await ordering.first_among(documents, ids, sort, count)
+        return hits if len(ids) == len(hits) else await ordering.first_among(fetcher, ids, sort, count)
 
     async def nearest(
         self, scope: Scope, vector: Vector, *, limit: int, max_distance: float | None = None, vectors: bool = False
     ) -> list[Hit]:
-        documents = await self._documents(scope)
-        hits = await self._nearest(documents.rows, vector, limit, max_distance, vectors, whole=True)
-        return await documents.completed(hits, vectors)
+        fetcher = await self._fetcher(scope)
+        hits = await self._nearest(fetcher.rows, vector, limit, max_distance, vectors, whole=True)
+        return await fetcher.completed(hits, vectors)
 
     async def _nearest(
         self, rows: Selection, vector: Vector, limit: int, max_distance: float | None, vectors: bool, whole: bool
     ) -> list[Hit]:
-        if not limit or not await self._schema.has_vectors_of(rows.kind, len(vector)):
+        if not limit or not await self._schema.has_vectors_of(rows.collection, len(vector)):
             return []
         return await ordering.nearest(rows, vector, limit, max_distance, vectors, whole)
 
     async def keyword(self, scope: Scope, keyword: Keyword, *, limit: int, vectors: bool = False) -> list[Hit]:
-        documents = await self._documents(scope)
-        hits = await keywords.ranked(scope, documents.rows, keyword, limit, whole=not vectors)
-        return await documents.completed(hits, vectors)
+        fetcher = await self._fetcher(scope)
+        hits = await keywords.ranked(scope, fetcher.rows, keyword, limit, whole=not vectors)
+        return await fetcher.completed(hits, vectors)
 
     async def hybrid(
         self, scope: Scope, search: Hybrid, vector: Vector | None, *, limit: int, vectors: bool = False
@@ -107,54 +107,54 @@ class WeaviateIndex(MemoryIndex):
         """Both legs run at once, and an owner's hit is fetched only if it makes the cut."""
         if not search.near or vector is None or search.alpha == 1 or search.max_vector_distance is not None:
             return await super().hybrid(scope, search, vector, limit=limit, vectors=vectors)
-        documents, depth, bound = await self._documents(scope), max(LEAST_HYBRID_LEG, limit), search.near.max_distance
+        fetcher, depth, bound = await self._fetcher(scope), max(MIN_HYBRID_LEG, limit), search.near.max_distance
         by_meaning, by_keyword = await asyncio.gather(
-            self._nearest(documents.rows, vector, depth, bound, vectors, whole=False)
+            self._nearest(fetcher.rows, vector, depth, bound, vectors, whole=False)
             if scope.view.is_owner
             else self.nearest(scope, vector, limit=depth, max_distance=bound, vectors=vectors),
-            keywords.ranked(scope, documents.rows, search.keyword, depth, whole=False),
+            keywords.ranked(scope, fetcher.rows, search.keyword, depth, whole=False),
         )
-        return await documents.completed(fuse(by_meaning, by_keyword, search.alpha, search.fusion, limit), vectors)
+        return await fetcher.completed(fuse(by_meaning, by_keyword, search.alpha, search.fusion, limit), vectors)
 
     async def aggregate(
         self, scope: Scope, *, statistics: Mapping[str, int], group_by: str | None = None, limit: int = 100
     ) -> list[Group]:
-        return await aggregates.aggregate(await self._documents(scope), statistics, group_by, limit)
+        return await aggregates.aggregate(await self._fetcher(scope), statistics, group_by, limit)
 
     async def fetch(self, scope: Scope, ids: Iterable[str], *, vectors: bool = False) -> dict[str, Hit]:
         wanted = list(ids)
-        return await (await self._documents(scope)).fetch(wanted, vectors) if wanted else {}
+        return await (await self._fetcher(scope)).fetch(wanted, vectors) if wanted else {}
 
     async def scan(self, scope: Scope, *, vectors: bool = False) -> AsyncIterator[Hit]:
         """Lists the ids first, because Weaviate would read every row again to sort each page."""
-        documents, ids = await self._documents(scope), set[str]()
-        async for _ in self.journal.looks(scope.owner, LISTING_LOOKS):
-            ids.update(await documents.rows.ids())
-        async for page in documents.pages(sorted(ids), vectors):
+        fetcher, ids = await self._fetcher(scope), set[str]()
+        async for _ in self.journal.looks(scope.tenant, LISTING_LOOKS):
+            ids.update(await fetcher.rows.ids())
+        async for page in fetcher.pages(sorted(ids), vectors):
             for hit in page:
                 yield hit
 
-    async def write(self, owner: str, rows: Sequence[RowWrite], along: Sequence[RecordWrite] = ()) -> None:
-        await self.journal.write(owner, rows, along)
+    async def write(self, tenant: str, rows: Sequence[RowWrite], along: Sequence[RecordWrite] = ()) -> None:
+        await self.journal.write(tenant, rows, along)
 
-    async def record_access(self, owner: str, times: Mapping[str, Sequence[str]]) -> None:
-        await self.journal.record_access(owner, times)
+    async def record_access(self, tenant: str, times: Mapping[str, Sequence[str]]) -> None:
+        await self.journal.record_access(tenant, times)
 
-    async def erase(self, owner: str) -> None:
+    async def erase(self, tenant: str) -> None:
         await self._schema.ensure()
-        await self.journal.erase(owner)
+        await self.journal.erase(tenant)
 
-    async def revision(self, owner: str) -> object:
-        return await self.journal.revision(owner)
+    async def revision(self, tenant: str) -> object:
+        return await self.journal.revision(tenant)
 
-    async def owners(self) -> list[str]:
+    async def tenants(self) -> list[str]:
         await self._schema.ensure()
         found: dict[str, str] = {}
-        for kind in Kind:
-            for each in await self._connection.rest("GET", f"/schema/{collection(kind)}/tenants") or ():
+        for collection in Collection:
+            for each in await self._connection.rest("GET", f"/schema/{class_name(collection)}/tenants") or ():
                 if (name := each["name"]) not in found:
                     request = search_get_pb2.SearchRequest(
-                        collection=collection(kind), tenant=name, limit=1, filters=OWNED, uses_127_api=True
+                        collection=class_name(collection), tenant=name, limit=1, filters=OWNED, uses_127_api=True
                     )
                     request.properties.non_ref_properties.append("user_id")
                     for row in await self._connection.search(request):

@@ -14,7 +14,7 @@ from ...policy.scope import Scope
 from ..hits import Hit
 from ..index import PAGE
 from ..ranking.bm25 import Occurrences, bm25_scores
-from .connection import MOST_RESULTS
+from .connection import MAX_RESULTS
 from .filters import having, some
 from .layout import length_of, token_count_of
 from .selection import Result, Selection, field, past_ties, to_hit, whole_if_few
@@ -47,19 +47,19 @@ async def ranked(scope: Scope, rows: Selection, keyword: Keyword, limit: int, *,
 
 async def _scored_by_weaviate(rows: Selection, keyword: Keyword, limit: int, whole: bool) -> Iterable[Hit] | None:
     """None if Weaviate cannot answer this search rightly."""
-    names = [name for name in SEARCHABLE[rows.kind] if keyword.boosts.get(name, 0) > 0]
+    names = [name for name in SEARCHABLE[rows.collection] if keyword.boosts.get(name, 0) > 0]
     if len(names) < len(keyword.boosts) or any(weight < 1 or weight % 1 for weight in keyword.terms.values()):
         return None
     minimum = keyword.minimum if keyword.match is Match.OR else None
     spare = SPARE_HITS if whole else SPARE_IDS
 
-    async def ask(among: Selection, depth: int, boosts: Mapping[str, float], documents: bool = False) -> list[Hit]:
+    async def ask(among: Selection, depth: int, boosts: Mapping[str, float], whole_rows: bool = False) -> list[Hit]:
         search = base_search_pb2.BM25(
             query=" ".join(term for term, weight in keyword.terms.items() for _ in range(int(weight))),
             properties=[f"{name}^{boosts[name]}" for name in names],
             search_operator=Options(operator=OPERATORS[keyword.match], minimum_or_tokens_match=minimum),
         )
-        results = await among.search(depth, whole_if_few(depth) if documents else (), bm25_search=search)
+        results = await among.search(depth, whole_if_few(depth) if whole_rows else (), bm25_search=search)
         return [to_hit(result, result.metadata.score) for result in results]
 
     async def best_by(boosts: Mapping[str, float]) -> Sequence[Hit] | None:
@@ -77,8 +77,8 @@ async def _scored_by_weaviate(rows: Selection, keyword: Keyword, limit: int, who
         return best
     # Otherwise the rows that match beyond it are scored apart, with room for all of them.
     beyond = rows.narrowed(some(having(name, keyword.terms) for name in names[1:]))
-    best, others = await asyncio.gather(best_by(keyword.boosts), ask(beyond, MOST_RESULTS, keyword.boosts))
-    if best is None or len(others) == MOST_RESULTS:
+    best, others = await asyncio.gather(best_by(keyword.boosts), ask(beyond, MAX_RESULTS, keyword.boosts))
+    if best is None or len(others) == MAX_RESULTS:
         return None
     hits = {hit.id: hit for hit in best}
     for other in others:
@@ -92,7 +92,7 @@ def _is_loud(hit: Hit) -> bool:
 
 async def _scored_here(visible: Selection, rows: Selection, keyword: Keyword) -> list[Hit]:
     """Reads the tokens of every visible row that has one of the terms. `rows` are those that may be hits."""
-    names, main_length = list(keyword.boosts), length_of(SEARCHABLE[rows.kind][0])
+    names, main_length = list(keyword.boosts), length_of(SEARCHABLE[rows.collection][0])
     has_a_term = some(having(name, keyword.terms) for name in names)
     (total, sums), allowed = await asyncio.gather(
         visible.totals(main_length, *map(token_count_of, names)),

@@ -14,28 +14,28 @@ import orjson
 from weaviate.proto.v1 import base_pb2, batch_pb2
 
 from ...model.base import Json
-from ...model.properties import PROPERTIES, TEXT_TYPES, DataType, Kind, Property
+from ...model.properties import PROPERTIES, TEXT_TYPES, Collection, DataType, Property
 from ...model.rows import Row, Vector
 from ...model.times import parse_time, to_micros
 from ...model.tokens import row_tokens
 from ..ranking.ordering import sort_key
 
-DOCUMENT = "whole_row"  # Last in the alphabet, because Weaviate reads an object's properties in that order.
+ROW_JSON = "whole_row"  # Last in the alphabet, because Weaviate reads an object's properties in that order.
 ABSENT = "absent"  # the names of the properties that are null
 ORDER_KEY_LENGTH = 128
-TOKENISED = frozenset({DataType.WORDS, DataType.TERMS})
+TOKENISED = frozenset({DataType.TEXT, DataType.TERMS})
 AXES = ("longitude", "latitude")
 USUAL_VECTOR_LENGTH = 384
 NO_VECTOR = np.full(USUAL_VECTOR_LENGTH, -0.0123456, "<f4")  # stands in for none while an object is being repaired
 _NO_VECTOR_BYTES = NO_VECTOR.tobytes()
 
 
-def collection(kind: Kind) -> str:
-    return f"Remember{kind}"
+def class_name(collection: Collection) -> str:
+    return f"Remember{collection}"
 
 
-def tenant(owner: str) -> str:
-    return hashlib.sha256(owner.encode()).hexdigest()
+def tenant_name(tenant: str) -> str:
+    return hashlib.sha256(tenant.encode()).hexdigest()
 
 
 def vector_name(length: int) -> str:
@@ -73,7 +73,7 @@ def _declared(name: str, data_type: str, tokenization: str | None = None, **inde
 def _declarations(property: Property) -> Iterator[Json]:
     name, type = property.name, property.type
     if type in TOKENISED:
-        yield _declared(name, "text", "whitespace", indexFilterable=True, indexSearchable=type is DataType.WORDS)
+        yield _declared(name, "text", "whitespace", indexFilterable=True, indexSearchable=type is DataType.TEXT)
         yield _declared(token_count_of(name), "number")
     elif type is DataType.GEO:
         yield from (_declared(axis, "number", indexRangeFilters=True) for axis in AXES)
@@ -81,22 +81,22 @@ def _declarations(property: Property) -> Iterator[Json]:
         many_values = type is DataType.DATE or name == "position"
         yield _declared(name, "number", indexFilterable=True, indexRangeFilters=many_values)
     elif name != "id":
-        yield _declared(name, "text[]" if type is DataType.LABELS else "text", "field", indexFilterable=True)
+        yield _declared(name, "text[]" if type is DataType.KEYWORD_LIST else "text", "field", indexFilterable=True)
     if type in TEXT_TYPES:
         yield _declared(length_of(name), "number", indexFilterable=True)
         if name != "id":
             yield _declared(order_of(name), "text")
 
 
-def declared_properties(kind: Kind) -> list[Json]:
-    own = [declaration for property in PROPERTIES[kind].values() for declaration in _declarations(property)]
-    return [*own, _declared(ABSENT, "text[]", "field", indexFilterable=True), _declared(DOCUMENT, "text")]
+def declared_properties(collection: Collection) -> list[Json]:
+    own = [declaration for property in PROPERTIES[collection].values() for declaration in _declarations(property)]
+    return [*own, _declared(ABSENT, "text[]", "field", indexFilterable=True), _declared(ROW_JSON, "text")]
 
 
-def _values(kind: Kind, row: Row) -> Json:
+def _values(collection: Collection, row: Row) -> Json:
     absent: list[str] = []
-    values: Json = {DOCUMENT: orjson.dumps(row).decode(), ABSENT: absent}
-    for name, property in PROPERTIES[kind].items():
+    values: Json = {ROW_JSON: orjson.dumps(row).decode(), ABSENT: absent}
+    for name, property in PROPERTIES[collection].items():
         type = property.type
         value = row.get(name)
         if value in (None, "", []):
@@ -114,16 +114,18 @@ def _values(kind: Kind, row: Row) -> Json:
                 values[length_of(name)] = len(value)
             if name != "id":
                 values[order_of(name)] = order_key(type, value)
-                if type is not DataType.WORDS:
+                if type is not DataType.TEXT:
                     values[name] = value
     return values
 
 
-def to_object(owner: str, kind: Kind, id: str, row: Row | None, vector: Vector | None) -> batch_pb2.BatchObject:
+def to_object(
+    tenant: str, collection: Collection, id: str, row: Row | None, vector: Vector | None
+) -> batch_pb2.BatchObject:
     """Without a row, it has no owner, and so passes no policy."""
-    made = batch_pb2.BatchObject(uuid=id, collection=collection(kind), tenant=tenant(owner))
+    made = batch_pb2.BatchObject(uuid=id, collection=class_name(collection), tenant=tenant_name(tenant))
     fields = made.properties.non_ref_properties.fields
-    for name, value in _values(kind, row).items() if row else ():
+    for name, value in _values(collection, row).items() if row else ():
         if isinstance(value, list):
             made.properties.text_array_properties.add(prop_name=name, values=dict.fromkeys(value))
         elif isinstance(value, str):

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 from weaviate.proto.v1 import batch_pb2
 
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ..index import PAGE
-from ..journal.lease import Change, Key, Turn
+from ..journal.lease import Key, Lease, RowImage
 from ..journal.rows import RowStore
-from .connection import MOST_RESULTS, Connection
+from .connection import MAX_RESULTS, Connection
 from .filters import having
-from .layout import NO_VECTOR, collection, tenant, to_object
+from .layout import NO_VECTOR, class_name, tenant_name, to_object
 from .schema import Schema
 from .selection import Selection, to_hit
 
@@ -25,36 +25,40 @@ class Objects(RowStore):
         self._connection = connection
         self._schema = schema
 
-    async def read(self, owner: str, keys: Sequence[Key]) -> dict[Key, Change]:
+    async def read(self, tenant: str, keys: Sequence[Key]) -> dict[Key, RowImage]:
         await self._schema.ensure()
-        stored = {key: Change(*key) for key in keys}
-        for kind in Kind:
-            ids = [id for each, id in stored if each is kind]
-            for id, result in (await Selection(self._connection, owner, kind).among(ids, vectors=True)).items():
+        stored = {key: RowImage(*key) for key in keys}
+        for collection in Collection:
+            ids = [id for each, id in stored if each is collection]
+            for id, result in (await Selection(self._connection, tenant, collection).among(ids, vectors=True)).items():
                 hit = to_hit(result)
-                stored[kind, id] = Change(kind, id, hit.row(), hit.vector) if hit.document else Change(kind, id)
+                stored[collection, id] = (
+                    RowImage(collection, id, hit.row(), hit.vector) if hit.row_json else RowImage(collection, id)
+                )
         return stored
 
-    async def apply(self, turn: Turn, changes: Sequence[Change]) -> set[Key]:
+    async def apply(self, lease: Lease, changes: Sequence[RowImage]) -> set[Key]:
         refused: set[Key] = set()
-        for kind in Kind:
-            mine = [each for each in changes if each.kind is kind]
-            await self._schema.allow_vectors_of(kind, {len(each.vector) for each in mine if each.vector is not None})
+        for collection in Collection:
+            mine = [each for each in changes if each.collection is collection]
+            await self._schema.allow_vectors_of(
+                collection, {len(each.vector) for each in mine if each.vector is not None}
+            )
             kept = (each for each in mine if each.row or each.vector is not None)
-            for batch in _batches(to_object(turn.owner, kind, each.id, each.row, each.vector) for each in kept):
-                await turn.hold()
-                refused |= {(kind, batch[index].uuid) for index in await self._connection.put(batch)}
+            for batch in _batches(to_object(lease.tenant, collection, each.id, each.row, each.vector) for each in kept):
+                await lease.hold()
+                refused |= {(collection, batch[index].uuid) for index in await self._connection.put(batch)}
             gone = [each.id for each in mine if not each.row and each.vector is None]
             for start in range(0, len(gone), PAGE):
-                await turn.hold()
+                await lease.hold()
                 if not isinstance(ids := having("id", gone[start : start + PAGE]), bool):
-                    await self._connection.delete(collection(kind), tenant(turn.owner), ids)
+                    await self._connection.delete(class_name(collection), tenant_name(lease.tenant), ids)
         if refused:  # A shard that is read-only refuses a whole batch, and names only its first object.
-            stored = await self.read(turn.owner, [each.key for each in changes])
+            stored = await self.read(lease.tenant, [each.key for each in changes])
             refused |= {each.key for each in changes if stored[each.key].row != each.row}
         return refused
 
-    async def repair(self, turn: Turn, changes: Sequence[Change]) -> set[Key]:
+    async def repair(self, lease: Lease, changes: Sequence[RowImage]) -> set[Key]:
         """If Weaviate crashed during the write, its indexes may disagree with an object.
 
         It indexes an object anew only when the vector changes. So each is first stored with another vector, also one
@@ -65,19 +69,21 @@ class Objects(RowStore):
             replace(each, vector=NO_VECTOR if each.vector is None else np.nextafter(each.vector, -each.vector))
             for each in changes
         ]
-        return await self.apply(turn, unsettled) or await self.apply(turn, changes)
+        return await self.apply(lease, unsettled) or await self.apply(lease, changes)
 
-    async def erase(self, turn: Turn) -> None:
-        for kind in Kind:
-            await turn.hold()
-            await self._connection.rest("DELETE", f"/schema/{collection(kind)}/tenants", [tenant(turn.owner)])
+    async def erase(self, lease: Lease) -> None:
+        for collection in Collection:
+            await lease.hold()
+            await self._connection.rest(
+                "DELETE", f"/schema/{class_name(collection)}/tenants", [tenant_name(lease.tenant)]
+            )
 
     async def check(self) -> None:
         """Asks over both protocols. It makes the collections again, should Weaviate have come back without them."""
-        nobody = Selection(self._connection, "", Kind.MEMORY).narrowed(having("user_id", ["nobody"]))
+        nobody = Selection(self._connection, "", Collection.MEMORY).narrowed(having("user_id", ["nobody"]))
         async with self._connection.in_time():
             await self._schema.refresh()
-            await nobody.search(MOST_RESULTS, ())
+            await nobody.search(MAX_RESULTS, ())
 
 
 def _batches(objects: Iterator[batch_pb2.BatchObject]) -> Iterator[list[batch_pb2.BatchObject]]:

@@ -9,16 +9,16 @@ from collections.abc import Awaitable, Iterable, Sequence
 import numpy as np
 from weaviate.proto.v1 import base_search_pb2
 
-from ...model.properties import PROPERTIES, TEXT_TYPES, DataType, Kind
+from ...model.properties import PROPERTIES, TEXT_TYPES, Collection, DataType
 from ...model.query import Sort
 from ...model.rows import Vector
 from ..hits import Hit
 from ..index import DISTANCE_SLACK
 from ..ranking.geometry import cosine_distances
 from ..ranking.ordering import sorted_hits
-from .connection import MOST_RESULTS
-from .fetching import Documents
-from .layout import AXES, DOCUMENT, ORDER_KEY_LENGTH, order_of, packed
+from .connection import MAX_RESULTS
+from .fetching import Fetcher
+from .layout import AXES, ORDER_KEY_LENGTH, ROW_JSON, order_of, packed
 from .selection import Result, Selection, SortBy, field, past_ties, to_hit, whole_if_few
 
 # Weaviate can walk an index for a sort by one number, but then leaves out the rows that have none.
@@ -27,13 +27,13 @@ TIE_BREAKS = (Sort("position"), Sort("id"))
 ROUNDING = 1e-5  # how far Weaviate's 32-bit distances may lie from ours
 
 
-async def first_in_order(documents: Documents, sort: Sequence[Sort], count: int, vectors: bool) -> list[Hit]:
-    rows = documents.rows
+async def first_in_order(fetcher: Fetcher, sort: Sequence[Sort], count: int, vectors: bool) -> list[Hit]:
+    rows = fetcher.rows
     lead, *others = sort or [Sort("position")]
     if not others and lead.path in NEVER_NULL and (hits := await _by_number(rows, lead, count, vectors)) is not None:
         return hits
     clauses = [*sort, *TIE_BREAKS]
-    keys = [(key, clause.descending) for clause in clauses for key in _sort_keys(rows.kind, clause.path)]
+    keys = [(key, clause.descending) for clause in clauses for key in _sort_keys(rows.collection, clause.path)]
     sort_by = [SortBy(path=[key], ascending=not descending) for key, descending in keys]
     returned = list(dict.fromkeys(key for key, _ in keys if key != "_id"))
 
@@ -51,23 +51,23 @@ async def first_in_order(documents: Documents, sort: Sequence[Sort], count: int,
         return rows.search(depth, [*whole, *returned], vectors and bool(whole), sort_by=sort_by)
 
     found = await past_ties(ask, count, undecided)
-    if found is not None and all(field(result, DOCUMENT).text_value for result in found):
-        return sorted_hits(rows.kind, [to_hit(result) for result in found], clauses)[:count]
+    if found is not None and all(field(result, ROW_JSON).text_value for result in found):
+        return sorted_hits(rows.collection, [to_hit(result) for result in found], clauses)[:count]
     ids = await rows.ids() if found is None else [result.metadata.id for result in found]
-    return await first_among(documents, ids, sort, count)
+    return await first_among(fetcher, ids, sort, count)
 
 
-async def first_among(documents: Documents, ids: Iterable[str], sort: Sequence[Sort], count: int) -> list[Hit]:
+async def first_among(fetcher: Fetcher, ids: Iterable[str], sort: Sequence[Sort], count: int) -> list[Hit]:
     clauses = [*sort, *TIE_BREAKS]
-    values = await documents.fetch(ids, only={clause.path for clause in clauses})
-    in_order = await asyncio.to_thread(sorted_hits, documents.rows.kind, [*values.values()], clauses)
+    values = await fetcher.fetch(ids, only={clause.path for clause in clauses})
+    in_order = await asyncio.to_thread(sorted_hits, fetcher.rows.collection, [*values.values()], clauses)
     return [Hit(hit.id, "") for hit in in_order[:count]]
 
 
 async def _by_number(rows: Selection, sort: Sort, count: int, vectors: bool) -> list[Hit] | None:
     """None if the last row is in a tie, which this kind of sort cannot break."""
     sort_by, sign = [SortBy(path=[sort.path], ascending=not sort.descending)], -1 if sort.descending else 1
-    depth = min(count + 1, MOST_RESULTS)
+    depth = min(count + 1, MAX_RESULTS)
     whole = whole_if_few(depth)
     found = await rows.search(depth, [*{*whole, sort.path, "position"}], vectors and bool(whole), sort_by=sort_by)
     ranked = []
@@ -80,8 +80,8 @@ async def _by_number(rows: Selection, sort: Sort, count: int, vectors: bool) -> 
     return [hit for _, _, hit in ranked[:count]]
 
 
-def _sort_keys(kind: Kind, name: str) -> Sequence[str]:
-    type = PROPERTIES[kind][name].type
+def _sort_keys(collection: Collection, name: str) -> Sequence[str]:
+    type = PROPERTIES[collection][name].type
     if type is DataType.GEO:
         return AXES
     return ["_id" if name == "id" else order_of(name) if type in TEXT_TYPES else name]

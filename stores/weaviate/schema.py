@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from ...model.base import Json
 from ...model.errors import Unavailable
-from ...model.properties import Kind
-from .connection import Connection, Refused
-from .layout import USUAL_VECTOR_LENGTH, collection, declared_properties, vector_name
+from ...model.properties import Collection
+from .connection import Connection, WeaviateError
+from .layout import USUAL_VECTOR_LENGTH, class_name, declared_properties, vector_name
 
 DESCRIPTION = "Kept by Remember, in layout 1. Do not write to it by other means."
 ATTEMPTS = 3
@@ -34,14 +34,14 @@ class ForeignCollection(Unavailable):
         )
 
 
-def _definition(kind: Kind) -> Json:
+def _definition(collection: Collection) -> Json:
     return {
-        "class": collection(kind),
+        "class": class_name(collection),
         "description": DESCRIPTION,
         "multiTenancyConfig": {"enabled": True, "autoTenantCreation": True, "autoTenantActivation": True},
         "invertedIndexConfig": {"stopwords": {"preset": "none"}},
         "vectorConfig": {vector_name(USUAL_VECTOR_LENGTH): VECTOR_CONFIG},
-        "properties": declared_properties(kind),
+        "properties": declared_properties(collection),
     }
 
 
@@ -59,35 +59,35 @@ class Schema:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._vector_names: dict[Kind, set[str]] = {}
+        self._vector_names: dict[Collection, set[str]] = {}
 
     async def ensure(self) -> None:
-        if len(self._vector_names) < len(Kind):
+        if len(self._vector_names) < len(Collection):
             await self.refresh()
 
     async def refresh(self) -> None:
         async with self._connection.in_time():
-            for kind in Kind:
-                await self._settle(kind, set())
+            for collection in Collection:
+                await self._settle(collection, set())
 
-    async def has_vectors_of(self, kind: Kind, length: int) -> bool:
-        if vector_name(length) not in self._vector_names[kind]:
-            await self._settle(kind, set())
-        return vector_name(length) in self._vector_names[kind]
+    async def has_vectors_of(self, collection: Collection, length: int) -> bool:
+        if vector_name(length) not in self._vector_names[collection]:
+            await self._settle(collection, set())
+        return vector_name(length) in self._vector_names[collection]
 
-    async def allow_vectors_of(self, kind: Kind, lengths: Iterable[int]) -> None:
-        if names := set(map(vector_name, lengths)) - self._vector_names[kind]:
-            await self._settle(kind, names)
+    async def allow_vectors_of(self, collection: Collection, lengths: Iterable[int]) -> None:
+        if names := set(map(vector_name, lengths)) - self._vector_names[collection]:
+            await self._settle(collection, names)
 
-    async def _settle(self, kind: Kind, vector_names: set[str]) -> None:
-        wanted, path = _definition(kind), f"/schema/{collection(kind)}"
-        refusal = Refused("the collection was not made")
+    async def _settle(self, collection: Collection, vector_names: set[str]) -> None:
+        wanted, path = _definition(collection), f"/schema/{class_name(collection)}"
+        refusal = WeaviateError("the collection was not made")
         for _ in range(ATTEMPTS):
             found = await self._connection.rest("GET", path)
             if found and not _fits(found, wanted):
-                raise ForeignCollection(collection(kind))
+                raise ForeignCollection(class_name(collection))
             if found and vector_names <= found["vectorConfig"].keys():
-                self._vector_names[kind] = set(found["vectorConfig"])
+                self._vector_names[collection] = set(found["vectorConfig"])
                 return
             try:
                 if found:
@@ -95,6 +95,6 @@ class Schema:
                     await self._connection.rest("PUT", path, found)
                 else:
                     await self._connection.rest("POST", "/schema", wanted)
-            except Refused as error:
+            except WeaviateError as error:
                 refusal = error
         raise refusal

@@ -8,24 +8,24 @@ import numpy as np
 from weaviate.proto.v1 import aggregate_pb2, search_get_pb2
 
 from ...model.filters import AllMembers, And, Condition, Filter, GeoRange, Not, Operator, Or
-from ...model.properties import Kind
+from ...model.properties import Collection
 from ..hits import Hit
 from ..index import PAGE
 from ..ranking.geometry import within
-from .connection import MOST_RESULTS, Connection
+from .connection import MAX_RESULTS, Connection
 from .filters import Where, box_around, compared, every, having, negated, some, translated
-from .layout import AXES, DOCUMENT, collection, tenant, unpacked
+from .layout import AXES, ROW_JSON, class_name, tenant_name, unpacked
 
 Result = search_get_pb2.SearchResult
 SortBy = search_get_pb2.SortBy
 T = TypeVar("T")
 
-MOST_WHOLE_ROWS = PAGE + 100  # with room for ties
+MAX_WHOLE_ROWS = PAGE + 100  # with room for ties
 
 
 def whole_if_few(count: int) -> list[str]:
     """What to ask for. Of a search for more rows, only those that make the answer are fetched whole."""
-    return [DOCUMENT] if count <= MOST_WHOLE_ROWS else []
+    return [ROW_JSON] if count <= MAX_WHOLE_ROWS else []
 
 
 def field(result: Result, name: str) -> Any:
@@ -35,7 +35,7 @@ def field(result: Result, name: str) -> Any:
 
 def to_hit(result: Result, score: float | None = None) -> Hit:
     metadata = result.metadata
-    return Hit(metadata.id, field(result, DOCUMENT).text_value, score, None, unpacked(metadata.vectors))
+    return Hit(metadata.id, field(result, ROW_JSON).text_value, score, None, unpacked(metadata.vectors))
 
 
 async def past_ties(
@@ -47,11 +47,11 @@ async def past_ties(
     """
     depth = wanted + spare
     while True:
-        depth = min(depth, MOST_RESULTS)
+        depth = min(depth, MAX_RESULTS)
         found = await ask(depth)
         if len(found) < depth or (wanted < depth and not tied(found[wanted - 1], found[-1])):
             return found
-        if depth == MOST_RESULTS:
+        if depth == MAX_RESULTS:
             return None
         depth += max(100, 3 * depth)
 
@@ -59,8 +59,8 @@ async def past_ties(
 @dataclass(frozen=True, slots=True)
 class Selection:
     connection: Connection
-    owner: str
-    kind: Kind
+    tenant: str
+    collection: Collection
     where: Where = True
 
     def narrowed(self, *by: Where) -> "Selection":
@@ -69,7 +69,7 @@ class Selection:
     async def matching(self, tree: Filter) -> "Selection":
         """What needs a look-up comes last, when the fewest rows are left to look at."""
         parts = list(_conjuncts(tree))
-        plain = self.narrowed(*(translated(self.kind, part) for part in parts if not _needs_look_up(part)))
+        plain = self.narrowed(*(translated(self.collection, part) for part in parts if not _needs_look_up(part)))
         return plain.narrowed(*[await plain._looked_up(part) for part in parts if _needs_look_up(part)])
 
     async def search(
@@ -106,21 +106,21 @@ class Selection:
     def _address(self) -> dict[str, Any]:
         if self.where is True:
             raise TypeError("A read needs a filter.")
-        return {"collection": collection(self.kind), "tenant": tenant(self.owner), "filters": self.where}
+        return {"collection": class_name(self.collection), "tenant": tenant_name(self.tenant), "filters": self.where}
 
     async def ids(self) -> list[str]:
         return [result.metadata.id for result in await self.all(())]
 
     async def all(self, properties: Sequence[str], vectors: bool = False) -> Sequence[Result]:
         """However many there are, in no order."""
-        if len(page := await self.search(MOST_RESULTS, properties, vectors)) < MOST_RESULTS:
+        if len(page := await self.search(MAX_RESULTS, properties, vectors)) < MAX_RESULTS:
             return page
         found: dict[str, Result] = {}
         rest, by_position = self, [SortBy(path=["position"], ascending=True)]
         while True:
-            page = await rest.search(MOST_RESULTS, [*{*properties, "position"}], vectors, sort_by=by_position)
+            page = await rest.search(MAX_RESULTS, [*{*properties, "position"}], vectors, sort_by=by_position)
             found |= {result.metadata.id: result for result in page}
-            if len(page) < MOST_RESULTS:
+            if len(page) < MAX_RESULTS:
                 return list(found.values())
             # Two processes may have given out the same position, so the next page starts with the last one again.
             last = field(page[-1], "position").number_value
@@ -128,12 +128,12 @@ class Selection:
             rest = rest.narrowed(compared("position", Operator.GREATER_THAN_EQUAL, last), negated(having("id", tied)))
 
     async def among(
-        self, ids: Sequence[str], properties: Sequence[str] = (DOCUMENT,), vectors: bool = False
+        self, ids: Sequence[str], properties: Sequence[str] = (ROW_JSON,), vectors: bool = False
     ) -> dict[str, Result]:
         found: dict[str, Result] = {}
         for start in range(0, len(ids), PAGE):
             page = self.narrowed(having("id", ids[start : start + PAGE]))
-            found |= {result.metadata.id: result for result in await page.search(MOST_RESULTS, properties, vectors)}
+            found |= {result.metadata.id: result for result in await page.search(MAX_RESULTS, properties, vectors)}
         return found
 
     async def _looked_up(self, tree: Filter) -> Where:
@@ -148,14 +148,14 @@ class Selection:
                 return await self._all_members(memories)
             case Condition(value=GeoRange() as circle):
                 return await self._within(circle)
-        return translated(self.kind, tree)
+        return translated(self.collection, tree)
 
     async def _all_members(self, memories: Filter) -> Where:
         members = {
             result.metadata.id: list(field(result, "memory_ids").list_value.text_values.values)
             for result in await self.all(["memory_ids"])
         }
-        visible = await Selection(self.connection, self.owner, Kind.MEMORY).matching(memories)
+        visible = await Selection(self.connection, self.tenant, Collection.MEMORY).matching(memories)
         seen = await visible.among(list({id for ids in members.values() for id in ids}), ())
         return having("id", (id for id, ids in members.items() if all(member in seen for member in ids)))
 

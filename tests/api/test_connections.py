@@ -4,9 +4,9 @@ from base64 import urlsafe_b64decode
 
 import pytest
 
-from remember.model.properties import Kind
+from remember.model.properties import Collection
 from remember.model.query import Sort
-from remember.resolvers.query.cursors import Order, Place
+from remember.resolvers.query.cursors import CursorPosition, Order
 from support.life import delete
 
 PAGE = """query($sort: [GetObjectsMemorySortInpObj], $where: GetObjectsMemoryWhereInpObj, $first: Int, $after: String,
@@ -139,9 +139,9 @@ async def test_a_cursor_of_another_list_is_refused(ann, bob):
     await ann.share("bob", 1)
     anns = (await ann.one(PAGE))["pageInfo"]["endCursor"]
     bobs = (await bob.one(PAGE, tenant="ann"))["pageInfo"]["endCursor"]
-    order = Order("ann", "ann", Kind.MEMORY, [Sort("created_at", True)])
+    order = Order("ann", "ann", Collection.MEMORY, [Sort("created_at", True)])
     id = (str(uuid.uuid4()),)
-    made_up = [order.cursor(Place(keys)) for keys in [(), (id,), (("soon",), id), ((), ("x",)), ((1, 2), id)]]
+    made_up = [order.cursor(CursorPosition(keys)) for keys in [(), (id,), (("soon",), id), ((), ("x",)), ((1, 2), id)]]
     errors = [
         await bob.error(PAGE, tenant="ann", after=anns),
         await bob.error(PAGE, after=bobs),

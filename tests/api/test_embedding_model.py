@@ -132,7 +132,7 @@ async def test_a_server_with_the_old_model_approves_no_change_of_a_row(world, an
 async def test_an_export_gives_no_vector_under_another_models_name(world, ann, monkeypatch):
     monkeypatch.setattr(exporting, "PAGE", 1)
     await ann.load({"content": "tea"}, {"content": "rain"})
-    lines = exporting.export_lines(ann.call())
+    lines = exporting.export_lines(ann.context())
     first = await anext(lines)
     await reindex_elsewhere(world)
     rest = [line async for line in lines if line.kind == "memory"]

@@ -2,7 +2,7 @@
 
 import re
 
-from remember.resolvers.core.notifications import notice
+from remember.resolvers.core.notifications import notification_write
 from remember.resolvers.jobs.sweeping import sweep
 from remember.resolvers.memories.idempotency import KEY_LIFE, key_path
 
@@ -30,7 +30,9 @@ async def test_a_filtered_log_stops_after_so_many_entries_and_says_how_to_go_on(
 
 
 async def test_notifications_that_were_read_cost_the_unread_nothing(world, ann, monkeypatch):
-    await world.services.records.commit([notice("ann", "memory_reminder", text, "2025-01-01") for text in "abc"])
+    await world.services.records.commit(
+        [notification_write("ann", "memory_reminder", text, "2025-01-01") for text in "abc"]
+    )
     await ann.data("mutation { markNotificationsRead }")
     read = counting_reads(monkeypatch, world.services.records)
     assert await ann.one("{ notifications(unread_only: true) { id } }") == []

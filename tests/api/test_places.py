@@ -46,7 +46,7 @@ async def all_records(world):
 @pytest.mark.parametrize("precision", STORED)
 async def test_precision_applies_to_every_copy_before_it_is_stored(world, ann, precision):
     await ann.prefer("location.precision", precision)
-    captured = await world.user("ann", ambient={"location": PLACE}).remember("captured")
+    captured = await world.user("ann", client_context={"location": PLACE}).remember("captured")
     given, updated = await ann.remember("given", **EVERY_COPY), await ann.remember("updated")
     await change(ann, updated, **EVERY_COPY)
     assert [await place_of(ann, id) for id in (captured, given, updated)] == [STORED[precision]] * 3
@@ -89,7 +89,7 @@ async def test_a_caller_is_told_when_a_place_that_they_gave_is_cut(ann):
 
 
 async def test_the_two_switches_and_an_explicit_null(world):
-    ann = world.user("ann", ambient={"location": PLACE})
+    ann = world.user("ann", client_context={"location": PLACE})
     assert await place_of(ann, await ann.remember("not here", location=None)) is None
     assert (await place_of(ann, await ann.remember("x", location={"address": {"city": "Rio"}})))["address"] == {
         "city": "Rio"
@@ -104,20 +104,20 @@ async def test_the_two_switches_and_an_explicit_null(world):
 
 
 async def test_a_time_zone_is_not_captured_when_no_place_may_be(world):
-    ann = world.user("ann", ambient={"locale": {"timezone": "America/Sao_Paulo"}})
+    ann = world.user("ann", client_context={"locale": {"timezone": "America/Sao_Paulo"}})
     await ann.prefer("location.precision", "none")
     assert await read(ann, await ann.remember("x"), "context { timezone }") == {"context": None}
 
 
 async def test_an_edit_does_not_move_a_memory(world, ann):
     id = await ann.remember("made nowhere")
-    await change(world.user("ann", ambient={"location": PLACE}), id, content="edited somewhere")
+    await change(world.user("ann", client_context={"location": PLACE}), id, content="edited somewhere")
     assert await place_of(ann, id) is None
 
 
 async def test_an_ip_location_keeps_its_own_poor_accuracy(world):
     rough = {"gps": {"latitude": 0, "longitude": 0, "accuracy": 25000}, "source": "ip", "confidence": 0.5}
-    ann = world.user("ann", ambient={"location": rough | {"is_approximate": True}})
+    ann = world.user("ann", client_context={"location": rough | {"is_approximate": True}})
     assert await place_of(ann, await ann.remember("x")) == rough | {"is_approximate": True}
 
 
@@ -138,19 +138,21 @@ async def test_an_ip_location_keeps_its_own_poor_accuracy(world):
     ],
 )
 async def test_an_invalid_or_stale_position_is_dropped_with_a_warning_and_the_memory_kept(world, sent, words):
-    ann = world.user("ann", ambient={"location": sent})
+    ann = world.user("ann", client_context={"location": sent})
     answer = await ann.ask(CREATE, input={"content": "kept"})
     assert [words in warning for warning in answer["extensions"]["warnings"]] == [True]
     assert await place_of(ann, answer["data"]["createMemory"]["id"]) is None
     with pytest.raises(BadInput, match="X-User-Location"):
-        here(ann.call())
+        here(ann.context())
 
 
 async def test_a_position_as_platforms_really_send_it(world, ann):
     await ann.prefer("location.precision", "exact")
     moment = utc_now().replace(microsecond=0) - timedelta(minutes=59)
     gps = {"lat": 37.7749, "lng": -122.4194, "altitude": None, "heading": 9, "timestamp": moment.timestamp() * 1000}
-    id = await world.user("ann", ambient={"location": {"gps": gps, "address": "San Francisco, CA"}}).remember("x")
+    id = await world.user("ann", client_context={"location": {"gps": gps, "address": "San Francisco, CA"}}).remember(
+        "x"
+    )
     assert await place_of(ann, id) == {
         "gps": {"latitude": 37.7749, "longitude": -122.4194, "timestamp": format_time(moment)},
         "address": {"formatted": "San Francisco, CA"},
@@ -175,12 +177,12 @@ async def test_place_and_locale_come_by_header_or_cookie(world, ann):
 async def test_near_here_reaches_across_the_antimeridian(world, ann):
     for name, longitude in (("east", 179.99), ("west", -179.99), ("far", 179.0)):
         await ann.remember(name, location={"gps": {"latitude": -16.8, "longitude": longitude}})
-    traveller = world.user("ann", ambient={"location": {"gps": {"latitude": -16.8, "longitude": 179.999}}})
+    traveller = world.user("ann", client_context={"location": {"gps": {"latitude": -16.8, "longitude": 179.999}}})
     query = """{ searchMemories(query: "east west far", filters: {near_here: true, radius_meters: 5000}) {
         hits { memory { content } } } }"""
     assert sorted(hit["memory"]["content"] for hit in (await traveller.one(query))["hits"]) == ["east", "west"]
     assert (await ann.error(query))["code"] == "BAD_USER_INPUT"
-    point = here(traveller.call())
+    point = here(traveller.context())
     circle = (
         f"{{geoCoordinates: {{latitude: {point.latitude}, longitude: {point.longitude}}}, distance: {{max: 5000}}}}"
     )
@@ -193,10 +195,10 @@ async def test_the_latest_location_is_the_requests_or_the_newest_memorys_as_prec
     await ann.remember("older", location={"address": {"city": "Rio"}})
     await ann.remember("newer", location={"gps": GPS})
     await ann.remember("nowhere")
-    assert (await latest_location(ann.call())).gps.latitude == -23.551
-    assert await latest_location(bob.call()) is None
-    travelling = world.user("ann", ambient={"location": PLACE})
+    assert (await latest_location(ann.context())).gps.latitude == -23.551
+    assert await latest_location(bob.context()) is None
+    travelling = world.user("ann", client_context={"location": PLACE})
     await ann.prefer("location.precision", "city")
-    assert (await latest_location(travelling.call())).to_json() == ROUGH
+    assert (await latest_location(travelling.context())).to_json() == ROUGH
     await ann.prefer("location.precision", "none")
-    assert await latest_location(travelling.call()) is None
+    assert await latest_location(travelling.context()) is None

@@ -33,7 +33,7 @@ ROWS = [  # Oldest first. Today is Wednesday 17 June 2026, in Amsterdam.
 @pytest.fixture
 async def ann(world):
     world.clock.set(datetime(2026, 6, 17, 10, tzinfo=UTC))
-    ann = world.user("ann", ambient={"location": AMSTERDAM, "locale": {"timezone": "Europe/Amsterdam"}})
+    ann = world.user("ann", client_context={"location": AMSTERDAM, "locale": {"timezone": "Europe/Amsterdam"}})
     names = ("title", "content", "type", "tags", "created_at", "location")
     await ann.load(*({"trust": 0.9, **dict(zip(names, row, strict=True))} for row in ROWS))
     return ann

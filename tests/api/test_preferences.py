@@ -192,7 +192,7 @@ async def test_each_display_preference_shows_in_a_time(ann, name, value, shown):
 
 async def test_the_languages_that_callers_name_do_not_pile_up(world, ann):
     for number in range(100, 140):
-        await shown_time(world.user("ann", ambient={"locale": {"language": f"de-{number}"}}))
+        await shown_time(world.user("ann", client_context={"locale": {"language": f"de-{number}"}}))
     assert localedata.exists.cache_info().currsize < 10
 
 
@@ -201,7 +201,7 @@ async def test_a_time_at_the_edge_of_the_calendar_is_shown_in_utc(ann):
 
 
 async def test_the_requests_locale_fills_in_what_is_not_set(world):
-    ann = world.user("ann", ambient={"locale": GERMAN | {"currency": "EUR", "country": "DE"}})
+    ann = world.user("ann", client_context={"locale": GERMAN | {"currency": "EUR", "country": "DE"}})
     assert await shown_time(ann) == "Sa. 01.03.2025 03:05"
     assert await read(ann, await ann.remember("x"), "context { timezone }") == {
         "context": {"timezone": "Europe/Berlin"}
@@ -211,6 +211,8 @@ async def test_the_requests_locale_fills_in_what_is_not_set(world):
 
 
 async def test_a_bad_part_of_a_locale_is_dropped_alone(world):
-    answer = await world.user("ann", ambient={"locale": '{"full_locale": "es-MX", "timezone": "Nowhere"}'}).ask(ALL)
+    answer = await world.user("ann", client_context={"locale": '{"full_locale": "es-MX", "timezone": "Nowhere"}'}).ask(
+        ALL
+    )
     assert answer["data"]["preferences"]["display"] == DEFAULTS["display"] | {"language": "es-MX"}
     assert ["timezone" in warning for warning in answer["extensions"]["warnings"]] == [True]

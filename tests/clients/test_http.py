@@ -97,7 +97,7 @@ async def test_a_persisted_query_is_verified_and_is_one_users_alone(world, ann, 
 
 async def test_old_and_long_persisted_queries_are_not_kept(world, ann, monkeypatch):
     monkeypatch.setattr(requests, "KEPT_CHARACTERS", 1000)
-    queries = [COUNT + " " * spaces for spaces in (0, 1, 2, requests.LONGEST_KEPT)]
+    queries = [COUNT + " " * spaces for spaces in (0, 1, 2, requests.MAX_KEPT_LENGTH)]
     async with world.http(ann) as http:
         for query in queries:
             assert "data" in (await http.post("/graphql", json={"query": query, "extensions": hashed(query)})).json()

@@ -17,7 +17,7 @@ from remember.model.filters import Condition, Operator
 from remember.model.memory import MemoryInput
 from remember.model.times import format_time
 from remember.resolvers.access.keys import revoke_key
-from remember.resolvers.core.notifications import notice
+from remember.resolvers.core.notifications import notification_write
 from remember.resolvers.memories.creating import create_memories
 from remember.resolvers.subscriptions import memories as memory_watch
 from remember.resolvers.subscriptions.memories import MemoryWatch
@@ -99,7 +99,7 @@ async def confirmed(user, mutation, id):
 
 
 async def told(watch, user):
-    events = [await watch.event(user.call(), id) for id in await watch.news(user.call())]
+    events = [await watch.event(user.context(), id) for id in await watch.news(user.context())]
     return sorted((event["kind"], event["id"]) for event in events if event)
 
 
@@ -158,17 +158,17 @@ async def test_a_grantee_hears_nothing_of_hidden_rows_nor_why_one_went(world, an
 
 async def test_news_that_waits_to_be_sent_passes_the_policy_again(ann, bob):
     await ann.share("bob", 0.5)
-    watch = await MemoryWatch.start(bob.call(), "ann", None)
+    watch = await MemoryWatch.start(bob.context(), "ann", None)
     id = await ann.remember("Shared by mistake", trust=1)
-    assert await watch.news(bob.call()) == [id]
+    assert await watch.news(bob.context()) == [id]
     await ann.data(UPDATE, id=id, input={"trust": 0})
-    assert await watch.event(bob.call(), id) is None
+    assert await watch.event(bob.context(), id) is None
 
 
 async def test_an_expiry_is_told_on_time_with_no_write_to_set_it_off(world, ann, bob):
     await ann.share("bob", 0.5)
     id = await ann.remember("Brief", trust=1, expires_at=format_time(world.clock() + timedelta(seconds=60)))
-    watch = await MemoryWatch.start(bob.call(), "ann", None)
+    watch = await MemoryWatch.start(bob.context(), "ann", None)
     assert await told(watch, bob) == []
     world.clock.advance(seconds=61)
     assert await told(watch, bob) == [("deleted", id)]
@@ -181,7 +181,7 @@ async def test_a_long_list_misses_no_write_that_is_late_or_backdated(world, ann,
     ids = [row["id"] for row in rows]
     await ann.load(*rows[:40])
     await ann.share("bob", 0.5)
-    watch, slow = await MemoryWatch.start(bob.call(), "ann", None), ann.call()
+    watch, slow = await MemoryWatch.start(bob.context(), "ann", None), ann.context()
     world.clock.advance(seconds=30)
     assert await told(watch, bob) == []
 
@@ -198,7 +198,7 @@ async def test_a_long_list_misses_no_write_that_is_late_or_backdated(world, ann,
 
 
 async def test_a_change_while_a_subscription_starts_is_told(ann):
-    old, began = await ann.remember("Old"), ann.call()
+    old, began = await ann.remember("Old"), ann.context()
     await ann.data(UPDATE, id=old, input={"title": "Edited"})
     new = await ann.remember("New")
     assert await told(await MemoryWatch.start(began, None, None), ann) == [("created", new), ("updated", old)]
@@ -206,7 +206,7 @@ async def test_a_change_while_a_subscription_starts_is_told(ann):
 
 async def test_an_idle_subscription_reads_no_rows(world, ann, monkeypatch):
     await ann.remember("Tea")
-    watch = await MemoryWatch.start(ann.call(), None, None)
+    watch = await MemoryWatch.start(ann.context(), None, None)
     await told(watch, ann)
     for read in ("select", "scan", "aggregate"):
         monkeypatch.setattr(world.services.index, read, None)
@@ -214,11 +214,11 @@ async def test_an_idle_subscription_reads_no_rows(world, ann, monkeypatch):
 
 
 async def test_notifications_come_once_each_even_out_of_order(world, ann, bob):
-    await world.services.records.commit([notice("ann", "test", "From before", ann.call().timestamp)])
+    await world.services.records.commit([notification_write("ann", "test", "From before", ann.context().timestamp)])
     async with connected(world, ann) as client:
         await client.follow("subscription { notificationAdded { message } }")
         late, other, *prompt = [
-            notice(user, "test", message, ann.call().timestamp)
+            notification_write(user, "test", message, ann.context().timestamp)
             for user, message in [("ann", "Late"), ("bob", "Bob's"), ("ann", "First"), ("ann", "Last")]
         ]
         for write in (prompt[0], late, prompt[1]):
@@ -358,7 +358,7 @@ async def test_a_copy_kept_by_events_equals_the_list(ann, bob, monkeypatch, wher
     async def listed(user):
         return {row["id"]: row["content"] for row in (await user.one(listing))["nodes"] if wanted(row["content"])}
 
-    copies = [(user, await MemoryWatch.start(user.call(), "ann", where), await listed(user)) for user in (ann, bob)]
+    copies = [(user, await MemoryWatch.start(user.context(), "ann", where), await listed(user)) for user in (ann, bob)]
     for _ in range(20):
         for id in pick.choices(ids, k=3):
             if id in deleted or pick.random() < 0.3:
@@ -368,7 +368,9 @@ async def test_a_copy_kept_by_events_equals_the_list(ann, bob, monkeypatch, wher
                 await ann.data(UPDATE, id=id, input=fields())
         ids.append(await ann.remember(**fields()))
         for user, watch, copy in copies:
-            for event in filter(None, [await watch.event(user.call(), id) for id in await watch.news(user.call())]):
+            for event in filter(
+                None, [await watch.event(user.context(), id) for id in await watch.news(user.context())]
+            ):
                 copy.pop(event["id"], None)
                 if event["kind"] != "deleted" and wanted(event["memory"]["content"]):
                     copy[event["id"]] = event["memory"]["content"]

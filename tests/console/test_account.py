@@ -2,7 +2,7 @@ import re
 
 from playwright.async_api import expect
 
-from remember.resolvers.access.keys import caller_of_key, list_keys
+from remember.resolvers.access.keys import actor_of_key, list_keys
 from support.browser import SIZES
 
 
@@ -113,7 +113,7 @@ async def test_settings_theme_and_keys(ui, world, me):
     await ui.look("new-key")
     await ui.press("Make the key", ui.dialog)
     await expect(ui.field("Key")).to_have_value(re.compile("^rem_"))
-    assert (await caller_of_key(world.services, await ui.field("Key").input_value())).is_agent
+    assert (await actor_of_key(world.services, await ui.field("Key").input_value())).is_agent
     await ui.agree("Done")
     await ui.sees("Agent", ui.row("Laptop assistant"))
     await ui.look("keys")

@@ -157,7 +157,7 @@ async def test_a_url_is_fetched_only_once_sources_are_on(world, ann):
     assert (document["title"], document["source"]) == ("Our boiler", url)
     assert [(each["page"], each["content"]) for each in document["passages"]] == [(1, "Café"), (2, "second page")]
     await carry_out(ann, DELETE, document["id"])
-    assert not (await add_document_from_url(ann.call(), url, "Found in a search")).added
+    assert not (await add_document_from_url(ann.context(), url, "Found in a search")).added
     assert await ann.contents() == []
     web.serve("https://site.example/a.pdf", b"<p>Sign in", "text/html")
     assert "web page" in (await ann.error(ADD, input={"url": "https://site.example/a.pdf"}))["message"]

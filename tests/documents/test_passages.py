@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from remember.sources.documents.passages import LONGEST, split
+from remember.sources.documents.passages import MAX_PASSAGE_LENGTH, split
 from remember.sources.documents.sections import read_markdown
 
 PIECES = ["word ", "End. ", "\n", "\n\n", "# Head\n", "```\n", "---\n", "===\n", "文。", "x" * 700, "some words " * 40]
@@ -13,7 +13,7 @@ PIECES = ["word ", "End. ", "\n", "\n\n", "# Head\n", "```\n", "---\n", "===\n",
 def test_nothing_is_lost_or_repeated_and_no_passage_is_too_long(text):
     for passages in (list(split(text)), read_markdown(text, 1000).passages):
         assert "".join("".join(each.text for each in passages).split()) == "".join(text.split())
-        assert all(0 < len(each.text) <= LONGEST for each in passages)
+        assert all(0 < len(each.text) <= MAX_PASSAGE_LENGTH for each in passages)
 
 
 def test_a_cut_falls_between_sentences():

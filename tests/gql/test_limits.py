@@ -140,7 +140,7 @@ async def test_a_batch_is_counted_over_all_aliases_and_as_it_is_written(world, a
 async def test_each_operation_has_aliases_of_its_own(world, ann):
     world.limit(max_aliases=1)
     text = "query A($n: Int) { a: Get { Memory(limit: $n) { id } } } query B { b: __typename }"
-    assert await run(ann.call(), Request(text, {}, "B")) == {"data": {"b": "Query"}}
+    assert await run(ann.context(), Request(text, {}, "B")) == {"data": {"b": "Query"}}
 
 
 async def test_a_variable_counts_each_time_that_it_is_used(world, ann):

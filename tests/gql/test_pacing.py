@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from graphql import build_schema, execute, parse
 
-from remember.gql.chunking import SLICE, PacedExecutor
+from remember.gql.chunking import SLICE, ChunkingExecutor
 
 SCHEMA = build_schema("type Query { rows: [Row] } type Row { number: Int! vector: [Float] rows: [Row] }")
 QUERY = parse("{ rows { number vector rows { number } } }")
@@ -21,7 +21,7 @@ async def test_slices_give_the_plain_answer_and_let_others_run():
         return {"number": resolve, "vector": [0.5, 1 if number % 2 else 1.5], "rows": [row(n, 0) for n in range(inner)]}
 
     root = {"rows": [row(number, inner=number % 50 == 1 and 130) for number in range(350)]}
-    running = asyncio.ensure_future(execute(SCHEMA, QUERY, root, executor_class=PacedExecutor))
+    running = asyncio.ensure_future(execute(SCHEMA, QUERY, root, executor_class=ChunkingExecutor))
     while not running.done():
         await asyncio.sleep(0)
         between_turns.append(len(completed))
@@ -33,7 +33,7 @@ async def test_slices_give_the_plain_answer_and_let_others_run():
 
 async def test_a_request_is_freed_without_the_garbage_collector(ann):
     def executors():
-        return sum(type(each) is PacedExecutor for each in gc.get_objects())
+        return sum(type(each) is ChunkingExecutor for each in gc.get_objects())
 
     gc.disable()
     try:

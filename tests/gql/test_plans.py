@@ -5,8 +5,8 @@ import re
 import orjson
 import pytest
 
-from remember.gql.execution import Request, run, run_plainly, run_planned
-from remember.gql.plans import GiveUp
+from remember.gql.execution import Request, run, run_interpreted, run_planned
+from remember.gql.plans import Unplannable
 from support.generate import Generator
 
 ODD_LITERALS = [
@@ -30,15 +30,15 @@ async def generator(ann):
 
 async def both(user, query, variables=None, name=None):
     request = Request(query, variables or {}, name)
-    answers = [orjson.dumps(await way(user.call(), request)) for way in (run, run_plainly)]
+    answers = [orjson.dumps(await way(user.context(), request)) for way in (run, run_interpreted)]
     assert answers[0] == answers[1], query
     return orjson.loads(answers[0])
 
 
 async def is_planned(user, query, variables=None):
     try:
-        await run_planned(user.call(), Request(query, variables or {}))
-    except GiveUp:
+        await run_planned(user.context(), Request(query, variables or {}))
+    except Unplannable:
         return False
     return True
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from mcp_types import ElicitResult, ErrorData
 
-from remember.resolvers.access.keys import caller_of_key, revoke_key
+from remember.resolvers.access.keys import actor_of_key, revoke_key
 from support.mcp import ANSWERS, Person, connect, connect_http
 
 both_protocols = pytest.mark.parametrize("mode", ["auto", "legacy"])
@@ -153,7 +153,7 @@ async def test_a_form_that_is_never_answered_is_no_yes(world, ann, monkeypatch):
 
 
 async def test_only_so_many_questions_are_open_at_once(world, ann, monkeypatch):
-    monkeypatch.setattr("remember.server.mcp.sessions.MOST_OPEN_QUESTIONS", 1)
+    monkeypatch.setattr("remember.server.mcp.sessions.MAX_OPEN_QUESTIONS", 1)
     tea, toast, asked, free = await ann.remember("Tea"), await ann.remember("Toast"), asyncio.Event(), asyncio.Event()
 
     async def busy(context, params):
@@ -174,7 +174,7 @@ async def test_only_so_many_questions_are_open_at_once(world, ann, monkeypatch):
 
 async def test_a_yes_that_comes_after_the_key_was_revoked_does_nothing(world, ann):
     id, key = await ann.remember("Tea"), await ann.key()
-    ann.caller = await caller_of_key(world.services, key)
+    ann.actor = await actor_of_key(world.services, key)
 
     async def slow_person(*_):
         await revoke_key(world.services, key)

@@ -167,7 +167,7 @@ async def test_private_memories_are_withheld_and_counted(world, ann):
 
 
 async def test_meta_carries_location_and_locale(world):
-    traveller = world.user("ann", ambient={"location": PARIS, "locale": {"timezone": "Europe/Paris"}})
+    traveller = world.user("ann", client_context={"location": PARIS, "locale": {"timezone": "Europe/Paris"}})
     async with connect(world, traveller) as agent:
         await create(agent, "A croissant")
         [hit] = (await agent.use("search_memory", query="croissant", filters={"near_here": True}))["memories"]
@@ -176,7 +176,7 @@ async def test_meta_carries_location_and_locale(world):
 
 
 async def test_a_bad_location_is_dropped_and_the_memory_kept(world, ann):
-    lost = world.user("ann", ambient={"location": {"gps": {"latitude": 100, "longitude": 0}}})
+    lost = world.user("ann", client_context={"location": {"gps": {"latitude": 100, "longitude": 0}}})
     async with connect(world, lost) as agent:
         assert "location was ignored" in (await agent.use("create_memory", content="Tea"))["warnings"][0]
     assert await ann.contents() == ["Tea"]

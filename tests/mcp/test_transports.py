@@ -80,7 +80,7 @@ async def test_every_tool_over_http_with_several_workers(world, ann, mode):
 
 
 async def test_every_tool_over_stdio_and_two_servers_share_one_store(cli):
-    together, in_turn = asyncio.Barrier(2), asyncio.Lock()
+    together, request_slot = asyncio.Barrier(2), asyncio.Lock()
 
     async def serve(mode):
         async with connect_stdio(cli, "--user", "ann", person=Person("yes"), mode=mode) as agent:
@@ -89,7 +89,7 @@ async def test_every_tool_over_stdio_and_two_servers_share_one_store(cli):
             await together.wait()
             assert await total(agent) == 20
             await together.wait()
-            async with in_turn:
+            async with request_slot:
                 await tour(agent, has_model=False)
 
     async with asyncio.TaskGroup() as servers:

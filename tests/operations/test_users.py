@@ -6,15 +6,15 @@ from dataclasses import replace
 import pytest
 
 from remember.gql.execution import Request, run
-from remember.model.actor import Caller
+from remember.model.actor import Actor
 from remember.model.errors import Unauthenticated, Unavailable
-from remember.model.properties import Kind
+from remember.model.properties import Collection
 from remember.model.rows import make_row
-from remember.resolvers.access.keys import caller_of_key
+from remember.resolvers.access.keys import actor_of_key
 from remember.resolvers.access.records import grants_path
 from remember.resolvers.admin import users
 from remember.resolvers.admin.users import User, erase_user, find_user, list_users
-from remember.resolvers.core.context import Call
+from remember.resolvers.core.context import RequestContext
 from remember.resolvers.sharing.access_requests import request_access
 from remember.server.wiring import open_services
 from remember.stores.embedded import Database
@@ -58,7 +58,7 @@ async def test_erasing_a_user_leaves_what_there_was_before_them(world, ann):
     assert await everything(world.services) == before
     assert await find_user(world.services, "ann") is None
     with pytest.raises(Unauthenticated):
-        await caller_of_key(world.services, key)
+        await actor_of_key(world.services, key)
 
 
 async def test_whoever_takes_the_id_next_inherits_no_access(world, ann, bob):
@@ -69,7 +69,7 @@ async def test_whoever_takes_the_id_next_inherits_no_access(world, ann, bob):
         'mutation { grantAccess(tenant: "bob", input: {accessor_user_id: "cy", trust_level: 0.3}) { revoked } }'
     )
     await cy.prefer("privacy.allow_cross_user_access", True)
-    await request_access(ann.call(), "cy")
+    await request_access(ann.context(), "cy")
     hidden = await bob.remember("third", trust=0.1)
     await ann.data('mutation($id: ID!) { accessMemory(id: $id, tenant: "bob") { __typename } }', id=hidden)
     assert await ann.contents("bob") == await cy.contents("bob") != []
@@ -90,7 +90,7 @@ async def test_a_reading_that_another_process_stores_late_leaves_no_count_of_an_
     await ann.remember("tea", trust=1)
     await ann.share("bob", 1)
     elsewhere = replace(world.services)
-    await run(Call(elsewhere, Caller("bob")), Request(SHARED, {"tenant": "ann"}))
+    await run(RequestContext(elsewhere, Actor("bob")), Request(SHARED, {"tenant": "ann"}))
     await erase_user(world.services, "bob")
     await elsewhere.flush()
     assert [each.path async for each in world.services.records.walk() if "bob" in each.path] == []
@@ -101,7 +101,7 @@ async def test_a_reading_whose_commit_outlasts_an_erasure_takes_itself_back(worl
     await ann.remember("tea", trust=1)
     await ann.share("bob", 1)
     elsewhere, records = replace(world.services), world.services.records
-    await run(Call(elsewhere, Caller("bob")), Request(SHARED, {"tenant": "ann"}))
+    await run(RequestContext(elsewhere, Actor("bob")), Request(SHARED, {"tenant": "ann"}))
     commit = records.commit
 
     async def slow(writes):
@@ -130,7 +130,7 @@ async def test_a_reading_whose_commit_outlasts_an_erasure_takes_itself_back(worl
 async def test_a_slow_request_that_outlasts_an_erasure_stores_nothing(world, ann, bob, mutation):
     await bob.remember("first")
     before = await everything(world.services)
-    ann.caller = await caller_of_key(world.services, await ann.key())
+    ann.actor = await actor_of_key(world.services, await ann.key())
     during_the_next_embedding(world, lambda: erase_user(world.services, "ann"))
     assert (await ann.error(f"mutation {{ {mutation} }}"))["code"] == "UNAUTHENTICATED"
     assert await everything(world.services) == before
@@ -150,10 +150,10 @@ async def test_the_text_is_gone_from_the_files_even_after_an_interruption(tmp_pa
             owner, id = chance.choice(["zelda", "bobby"]), f"00000000-0000-4000-8000-{chance.randrange(400):012}"
             text = f"{owner}-secret " * chance.randint(1, 80)
             row = make_row(
-                Kind.MEMORY, {"id": id, "user_id": owner, "content": text, "created_at": now, "updated_at": now}
+                Collection.MEMORY, {"id": id, "user_id": owner, "content": text, "created_at": now, "updated_at": now}
             )
             note = RecordWrite(("users", owner, "notes", id), {"text": text})
-            await services.index.write(owner, [RowWrite(Kind.MEMORY, row, None)], [note])
+            await services.index.write(owner, [RowWrite(Collection.MEMORY, row, None)], [note])
         with monkeypatch.context() as patch, pytest.raises(Unavailable):
             patch.setattr(Database, "compact", interrupted)
             await erase_user(services, "zelda")

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from remember.gql.schema import GRAPHQL_SCHEMA
-from remember.model.properties import Kind
+from remember.model.properties import Collection
 from remember.model.rows import ACCESS_KEYS
 from remember.policy.rewrite import everything_of
 from remember.stores.journal.lease import head_of
@@ -113,11 +113,11 @@ async def everything_stored(world):
     services = world.services
     await services.flush()
     stored = {each.path: each.data async for each in services.records.walk() if not set(each.path) & set(TRACES)}
-    for owner in await services.index.owners():
+    for owner in await services.index.tenants():
         stored.pop(head_of(owner), None)
-        for kind in Kind:
-            async for hit in services.index.scan(everything_of(owner, kind, world.clock())):
-                stored[owner, kind, hit.id] = {k: v for k, v in hit.row().items() if k not in ACCESS_KEYS}
+        for collection in Collection:
+            async for hit in services.index.scan(everything_of(owner, collection, world.clock())):
+                stored[owner, collection, hit.id] = {k: v for k, v in hit.row().items() if k not in ACCESS_KEYS}
     return stored
 
 

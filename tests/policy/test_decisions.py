@@ -4,7 +4,7 @@ import pytest
 from graphql import get_named_type, is_leaf_type
 
 from remember.gql.schema import GRAPHQL_SCHEMA
-from remember.model.properties import Kind
+from remember.model.properties import Collection
 from support.mcp import all_tools
 
 
@@ -47,24 +47,27 @@ ON_ITS_OWN_TERMS = names("""
 """)
 
 FOR_ANY_GRANTEE = {
-    Kind.MEMORY: names("""
+    Collection.MEMORY: names("""
         id user_id content title summary type category template_id conversation_id tags references weight trust
         confidence version turn_number created_at updated_at deleted_at expires_at structured_content required_trust
         relationships _additional created_at_display
     """),
-    Kind.RELATIONSHIP: names("""
+    Collection.RELATIONSHIP: names("""
         id user_id observation type conversation_id tags memory_ids strength confidence version created_at updated_at
         deleted_at memories _additional
     """),
 }
-AT_FULL_TRUST = {Kind.MEMORY: names("city country coordinates location context"), Kind.RELATIONSHIP: names("context")}
+AT_FULL_TRUST = {
+    Collection.MEMORY: names("city country coordinates location context"),
+    Collection.RELATIONSHIP: names("context"),
+}
 FOR_THE_OWNER = {
-    Kind.MEMORY: names("""
+    Collection.MEMORY: names("""
         remind_at hint supersedes parent_id thread_root_id moderation_flags template_version document_id page
         access_count last_accessed_at access_history access_frequency deleted_by deletion_reason history
         computed_weight base_weight near_duplicates relationship_suggestions template_suggestions
     """),
-    Kind.RELATIONSHIP: names("deleted_by deletion_reason orphaned history"),
+    Collection.RELATIONSHIP: names("deleted_by deletion_reason orphaned history"),
 }
 
 
@@ -85,15 +88,15 @@ def test_what_is_for_own_data_cannot_name_a_tenant():
     ] == []
 
 
-@pytest.mark.parametrize("kind", Kind)
-def test_every_field_of_a_row_has_one_decision(kind):
-    decided = [*FOR_ANY_GRANTEE[kind], *AT_FULL_TRUST[kind], *FOR_THE_OWNER[kind]]
-    assert sorted(decided) == sorted(GRAPHQL_SCHEMA.type_map[kind].fields)
+@pytest.mark.parametrize("kind", Collection)
+def test_every_field_of_a_row_has_one_decision(collection):
+    decided = [*FOR_ANY_GRANTEE[collection], *AT_FULL_TRUST[collection], *FOR_THE_OWNER[collection]]
+    assert sorted(decided) == sorted(GRAPHQL_SCHEMA.type_map[collection].fields)
 
 
 @pytest.mark.parametrize("level", [0.99, 1])
-@pytest.mark.parametrize("kind", Kind)
-async def test_a_withheld_field_is_null(ann, bob, kind, level):
+@pytest.mark.parametrize("kind", Collection)
+async def test_a_withheld_field_is_null(ann, bob, collection, level):
     place = {"address": {"city": "Oslo", "country": "Norway"}, "gps": {"latitude": 1, "longitude": 2}}
     older = await ann.remember("Met Sarah at the conference", trust=1)
     private = {"hint": "h", "supersedes": older, "parent_id": "p", "thread_root_id": "t", "moderation_flags": ["f"]}
@@ -101,10 +104,10 @@ async def test_a_withheld_field_is_null(ann, bob, kind, level):
     newer = await ann.remember("Met Sarah at the conference", trust=1, location=place, context=context, **private)
     await ann.relate(older, newer, context=context)
     await ann.share("bob", level)
-    withheld = FOR_THE_OWNER[kind] | (AT_FULL_TRUST[kind] if level < 1 else set())
-    fields = GRAPHQL_SCHEMA.type_map[kind].fields
+    withheld = FOR_THE_OWNER[collection] | (AT_FULL_TRUST[collection] if level < 1 else set())
+    fields = GRAPHQL_SCHEMA.type_map[collection].fields
     selection = " ".join(
         name if is_leaf_type(get_named_type(fields[name].type)) else f"{name} {{ __typename }}" for name in withheld
     )
-    for row in (await bob.one(f'{{ Get {{ {kind}(tenant: "ann") {{ {selection} }} }} }}'))[kind]:
+    for row in (await bob.one(f'{{ Get {{ {collection}(tenant: "ann") {{ {selection} }} }} }}'))[collection]:
         assert row == dict.fromkeys(withheld)

@@ -3,7 +3,7 @@
 import pytest
 
 from remember.model.errors import Unauthenticated, Unavailable
-from remember.resolvers.access.keys import caller_of_key
+from remember.resolvers.access.keys import actor_of_key
 from remember.resolvers.admin import users
 from remember.resolvers.admin.sessions import session_from_link, sign_in_link
 from remember.resolvers.sharing.access_requests import request_access
@@ -25,7 +25,7 @@ async def test_an_erasure_that_is_cut_short_approves_nobody(world, ann, bob, mon
     monkeypatch.setattr(world.services.index, "erase", interrupted)
     with pytest.raises(Unavailable):
         await users.erase_user(world.services, "ann")
-    await request_access(bob.call(), "ann")
+    await request_access(bob.context(), "ann")
     assert await bob.one("{ sharedWithMe { owner_user_id } }") == []
 
 
@@ -41,4 +41,4 @@ async def test_a_sign_in_during_an_erasure_leaves_no_key(world, monkeypatch):
     monkeypatch.setattr(services.index, "erase", signing_in)
     await users.erase_user(services, "ann")
     with pytest.raises(Unauthenticated):
-        await caller_of_key(services, secrets[0])
+        await actor_of_key(services, secrets[0])

@@ -4,7 +4,7 @@ import json
 import re
 
 from remember.model.filters import And, Condition, Operator
-from remember.model.properties import Kind
+from remember.model.properties import Collection
 from remember.model.query import DeletedFilter
 from remember.policy.rewrite import scope_by_id, scope_of
 from remember.resolvers.access.views import open_view
@@ -76,9 +76,9 @@ async def test_every_scope_starts_with_the_owner(ann, bob):
     """The engines keep users apart too, so no answer would show that this clause was lost."""
     await ann.share("bob", 1)
     for user in (ann, bob):
-        view = await open_view(user.call(), "ann")
-        for kind in Kind:
-            for scope in (scope_of(view, kind), scope_by_id(view, kind, DeletedFilter.exclude)):
+        view = await open_view(user.context(), "ann")
+        for collection in Collection:
+            for scope in (scope_of(view, collection), scope_by_id(view, collection, DeletedFilter.exclude)):
                 for tree in (scope.filter, scope.visible):
                     assert isinstance(tree, And)
                     assert tree.operands[0] == Condition("user_id", Operator.EQUAL, "ann")

@@ -64,8 +64,8 @@ async def test_a_search_about_something_else_gives_no_hint(ann, bob):
 
 async def test_three_hints_a_search_and_three_of_each_memory(world, ann, bob):
     await set_up(ann, "prompt", 0.5, *({"trust": 0.4, "weight": n / 10} for n in range(4)))
-    rehearsal = 'query($q: String!, $v: JSON) { viewAs(accessor: "bob", query: $q, variables: $v) }'
-    assert len((await ann.one(rehearsal, q=SEARCH, v={"query": TEXT}))["data"]["searchMemories"]["hints"]) == 3
+    impersonated_view = 'query($q: String!, $v: JSON) { viewAs(accessor: "bob", query: $q, variables: $v) }'
+    assert len((await ann.one(impersonated_view, q=SEARCH, v={"query": TEXT}))["data"]["searchMemories"]["hints"]) == 3
     answers = await asyncio.gather(*(hints(bob) for _ in range(8)))
     ids = [hint["id"] for answer in answers for hint in answer]
     assert max(map(len, answers)) == 3

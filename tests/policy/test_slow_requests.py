@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from remember.model.times import format_time
-from remember.resolvers.access.keys import caller_of_key, revoke_key
+from remember.resolvers.access.keys import actor_of_key, revoke_key
 from support.mcp import connect
 from support.slowness import during_the_next_embedding
 
@@ -31,7 +31,7 @@ async def tea(ann):
 @pytest.fixture(params=["revoked", "sharing off", "narrowed", "expired", "key revoked"])
 async def refusal(request, world, ann, bob, tea):
     """Bob's access ends in that way during the next embedding. Gives the code that he should get."""
-    bob.caller = await caller_of_key(world.services, key := await bob.key())
+    bob.actor = await actor_of_key(world.services, key := await bob.key())
     if request.param == "expired":
         soon = format_time(world.clock() + timedelta(seconds=50))
         await ann.share("bob", 0.5, access_level="read_write", expires_at=soon)
@@ -70,7 +70,7 @@ async def test_a_later_field_has_the_access_of_its_own_moment(ann, bob, tea, ref
 
 
 async def test_slowness_alone_refuses_nothing(world, ann, bob, tea):
-    bob.caller = await caller_of_key(world.services, await bob.key())
+    bob.actor = await actor_of_key(world.services, await bob.key())
     hidden = await ann.remember("hidden", trust=0.1)
     for query in READS:
         during_the_next_embedding(world)

@@ -19,7 +19,7 @@ async def test_deferred_work_waits_out_an_outage(world):
             raise faults.pop()
         stored.put_nowait((owner, items))
 
-    world.services.later(sink, "ann", "an audit entry")
+    world.services.defer(sink, "ann", "an audit entry")
     assert await stored.get() == ("ann", ["an audit entry"])
 
 
@@ -35,10 +35,10 @@ async def test_one_owner_waits_for_no_other_and_loses_nothing_by_their_fault(wor
 
     before = asyncio.all_tasks()
     for owner in ("slow", "faulty", "ann"):
-        world.services.later(sink, owner, 1)
+        world.services.defer(sink, owner, 1)
     assert await stored.get() == ("ann", [1])
     for item in range(2, 50):
-        world.services.later(sink, "slow", item)
+        world.services.defer(sink, "slow", item)
         await asyncio.sleep(0)
     assert len(asyncio.all_tasks() - before) == 1
     released.set()
@@ -47,7 +47,7 @@ async def test_one_owner_waits_for_no_other_and_loses_nothing_by_their_fault(wor
 
 
 async def test_an_outage_keeps_a_bounded_number_of_items_over_all_owners(world, monkeypatch):
-    monkeypatch.setattr(deferred, "MOST_KEPT_FOR_RETRY", 5)
+    monkeypatch.setattr(deferred, "MAX_KEPT_FOR_RETRY", 5)
     away, stored = True, []
 
     async def sink(_, owner, items):
@@ -56,7 +56,7 @@ async def test_an_outage_keeps_a_bounded_number_of_items_over_all_owners(world, 
         stored.extend(items)
 
     for item in range(12):
-        world.services.later(sink, f"user{item % 4}", item)
+        world.services.defer(sink, f"user{item % 4}", item)
     await world.services.flush()
     away = False
     await world.services.flush()

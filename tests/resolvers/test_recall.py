@@ -3,7 +3,7 @@ from uuid import UUID
 
 import pytest
 
-from remember.resolvers.search.dates import Days, days_named
+from remember.resolvers.search.dates import DateRange, days_named
 from remember.resolvers.search.prompt import estimated_tokens
 from remember.stores.embedders import open_embedder
 
@@ -60,9 +60,9 @@ async def test_yesterday_counts_from_when_it_was_written(ann):
 @pytest.mark.parametrize(
     ("text", "days"),
     [
-        ("May 7th, 2023", [Days(date(2023, 5, 7), date(2023, 5, 7))]),
-        ("last March", [Days(date(2024, 3, 1), date(2024, 3, 31))]),
-        ("last weekend", [Days(date(2024, 5, 4), date(2024, 5, 5))]),
+        ("May 7th, 2023", [DateRange(date(2023, 5, 7), date(2023, 5, 7))]),
+        ("last March", [DateRange(date(2024, 3, 1), date(2024, 3, 31))]),
+        ("last weekend", [DateRange(date(2024, 5, 4), date(2024, 5, 5))]),
         ("I may march on 31 June 2023", []),
     ],
 )

@@ -39,7 +39,7 @@ async def travelled(ann):
     ],
 )
 async def test_a_place_narrows_the_search(world, travelled, filters, expected):
-    ann = world.user("ann", ambient={"location": gps(-16.8, -179.998)})
+    ann = world.user("ann", client_context={"location": gps(-16.8, -179.998)})
     assert (await hits(ann, "tea", f"filters: {{{filters}}}")).keys() == expected
 
 

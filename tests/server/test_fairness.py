@@ -7,15 +7,15 @@ from datetime import timedelta
 import pytest
 
 from remember.gql import executor
-from remember.gql.concurrency import in_turn
+from remember.gql.concurrency import request_slot
 from remember.model.errors import Unauthenticated
-from remember.resolvers.access.keys import caller_of_key, revoke_key
-from remember.server.threads import OneThreadEach, working_for
+from remember.resolvers.access.keys import actor_of_key, revoke_key
+from remember.server.threads import PerUserExecutor, working_for
 from support.world import User
 
 
 async def test_a_user_has_one_thread_at_a_time_and_the_others_go_past():
-    asyncio.get_running_loop().set_default_executor(OneThreadEach())
+    asyncio.get_running_loop().set_default_executor(PerUserExecutor())
     released, done = threading.Event(), []
 
     async def work(user, job):
@@ -36,9 +36,9 @@ async def test_a_user_has_one_thread_at_a_time_and_the_others_go_past():
 
 
 async def test_work_in_a_thread_is_known_as_its_callers(world, ann, monkeypatch):
-    build, users = executor.PacedExecutor.build, []
+    build, users = executor.ChunkingExecutor.build, []
     monkeypatch.setattr(
-        executor.PacedExecutor, "build", lambda *a, **k: users.append(working_for.get()) or build(*a, **k)
+        executor.ChunkingExecutor, "build", lambda *a, **k: users.append(working_for.get()) or build(*a, **k)
     )
     async with world.http(ann) as http:
         await http.post("/graphql", json={"query": "mutation { __typename }", "variables": {"large": "x" * 70_000}})
@@ -48,7 +48,7 @@ async def test_work_in_a_thread_is_known_as_its_callers(world, ann, monkeypatch)
 async def test_requests_beyond_the_limit_wait_and_see_the_moment_of_their_turn(world, ann, bob):
     await ann.remember("soon gone", expires_at=(world.clock() + timedelta(hours=1)).isoformat())
     world.limit(max_running=1)
-    async with in_turn(ann.call()):
+    async with request_slot(ann.context()):
         waiting = asyncio.create_task(ann.contents())
         await bob.remember("not held up")
         assert not waiting.done()
@@ -59,8 +59,8 @@ async def test_requests_beyond_the_limit_wait_and_see_the_moment_of_their_turn(w
 async def test_a_key_that_is_revoked_while_its_request_waits_gets_no_answer(world, ann):
     world.limit(max_running=1)
     secrets = [await ann.key() for _ in range(2)]
-    users = [User(world.services, await caller_of_key(world.services, secret)) for secret in secrets]
-    async with in_turn(ann.call()):
+    users = [User(world.services, await actor_of_key(world.services, secret)) for secret in secrets]
+    async with request_slot(ann.context()):
         revoked, kept = (asyncio.create_task(user.contents()) for user in users)
         await revoke_key(world.services, secrets[0])
     assert await kept == []
@@ -72,7 +72,7 @@ async def test_a_revocation_goes_past_the_line_and_an_agent_has_its_own(world, a
     await ann.share("bob", 1)
     world.limit(max_running=1)
     revoke = 'revokeAccess(accessor_user_id: "bob") { revoked }'
-    async with in_turn(ann.call()):
+    async with request_slot(ann.context()):
         with_more = asyncio.create_task(
             ann.data(f'mutation {{ {revoke} createMemory(input: {{content: "a"}}) {{ id }} }}')
         )
@@ -84,7 +84,7 @@ async def test_a_revocation_goes_past_the_line_and_an_agent_has_its_own(world, a
 async def test_a_grantees_long_work_does_not_hold_up_the_owners_rows(world, ann, bob):
     await ann.load(*({"content": f"note {number}", "trust": 1} for number in range(100)))
     await ann.share("bob", 1)
-    asyncio.get_running_loop().set_default_executor(OneThreadEach())
+    asyncio.get_running_loop().set_default_executor(PerUserExecutor())
     released = threading.Event()
     working_for.set("bob")
     bobs = [asyncio.create_task(asyncio.to_thread(released.wait)), asyncio.create_task(bob.contents("ann"))]

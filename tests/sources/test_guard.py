@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from remember.model.errors import BadInput, Forbidden, LimitExceeded, RateLimited, Unavailable
-from remember.resolvers.volatile.downloads import MOST_AT_ONCE, download, fetch_public
+from remember.resolvers.volatile.downloads import MAX_AT_ONCE, download, fetch_public
 from remember.resolvers.volatile.stored_settings import remove_as_operator, set_as_operator
 from remember.sources.addresses import is_public
 from remember.sources.web import Web
@@ -36,7 +36,7 @@ async def test_nothing_is_fetched_until_the_operator_allows_it(world, ann, web):
     web.serve(PAGE, b"hello")
     await remove_as_operator(world.services, None, "sources.enabled")
     with pytest.raises(Forbidden, match=r"sources\.enabled"):
-        await fetch_public(ann.call(), PAGE)
+        await fetch_public(ann.context(), PAGE)
     assert web.requests == []
 
 
@@ -44,7 +44,7 @@ async def test_the_connection_goes_to_the_address_that_was_checked(ann, web):
     answers = iter([["2606:2800:220:1::1"], ["127.0.0.1"]])
     web.names["site.example"] = lambda: next(answers)
     web.serve("https://site.example:8443/page", b"hello", "text/plain; charset=utf-8")
-    got = await fetch_public(ann.call(), "https://ann:pw@site.example:8443/page?a=1")
+    got = await fetch_public(ann.context(), "https://ann:pw@site.example:8443/page?a=1")
     assert (got.body, got.content_type) == (b"hello", "text/plain; charset=utf-8")
     assert got.url == "https://site.example:8443/page?a=1"
     [request] = web.requests
@@ -58,7 +58,7 @@ async def test_a_private_name_and_a_missing_one_get_one_answer(ann, web):
     for addresses in (["10.0.0.1"], [PUBLIC, "127.0.0.1"], []):
         web.names["site.example"] = addresses
         with pytest.raises(Forbidden) as refusal:
-            await fetch_public(ann.call(), PAGE)
+            await fetch_public(ann.context(), PAGE)
         messages.add(refusal.value.message)
     assert len(messages) == 1 and web.requests == []
 
@@ -67,11 +67,11 @@ async def test_each_redirect_is_checked_and_gets_no_password(ann, web):
     web.serve(PAGE, status=302, location="/moved")
     web.serve("https://site.example/moved", status=301, location="https://other.example/end")
     web.serve("https://other.example/end", b"end")
-    assert (await fetch_public(ann.call(), "https://a:b@site.example/page")).url == "https://other.example/end"
+    assert (await fetch_public(ann.context(), "https://a:b@site.example/page")).url == "https://other.example/end"
     assert "authorization" not in web.requests[-1].headers
     web.names["other.example"] = ["192.168.0.9"]
     with pytest.raises(Forbidden, match=r"other\.example"):
-        await fetch_public(ann.call(), PAGE)
+        await fetch_public(ann.context(), PAGE)
     assert len(web.requests) == 5
 
 
@@ -79,9 +79,9 @@ async def test_only_the_operators_own_origin_may_be_private(ann, web):
     web.names["site.example"] = ["127.0.0.1"]
     web.serve(PAGE, b"inside")
     web.serve("https://site.example/away", status=307, location="https://site.example:9000/")
-    assert (await download(ann.call(), PAGE, trusted=True)).body == b"inside"
+    assert (await download(ann.context(), PAGE, trusted=True)).body == b"inside"
     with pytest.raises(Forbidden):
-        await download(ann.call(), "https://site.example/away", trusted=True)
+        await download(ann.context(), "https://site.example/away", trusted=True)
 
 
 @pytest.mark.parametrize(
@@ -91,31 +91,31 @@ async def test_other_addresses_are_refused_also_in_a_redirect(ann, web, url):
     web.serve(PAGE, status=302, location=url)
     for start in (url, PAGE):
         with pytest.raises(BadInput):
-            await fetch_public(ann.call(), start)
+            await fetch_public(ann.context(), start)
     assert {request.headers["host"] for request in web.requests} == {"site.example"}
 
 
 async def test_size_is_capped_after_unpacking_without_unpacking_it_all(world, ann, web):
     await set_as_operator(world.services, None, "sources.max_bytes", 100_000)
     web.serve(PAGE, gzip.compress(b"a" * 100_000), content_encoding="gzip")
-    assert (await fetch_public(ann.call(), PAGE)).body == b"a" * 100_000
+    assert (await fetch_public(ann.context(), PAGE)).body == b"a" * 100_000
     web.serve(PAGE, gzip.compress(b"a" * 30_000_000), content_encoding="gzip")
     tracemalloc.start()
     with pytest.raises(LimitExceeded, match="100,000"):
-        await fetch_public(ann.call(), PAGE)
+        await fetch_public(ann.context(), PAGE)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 3_000_000
     web.serve(PAGE, b"a" * 100_001)
     with pytest.raises(LimitExceeded):
-        await fetch_public(ann.call(), PAGE)
+        await fetch_public(ann.context(), PAGE)
     web.serve(PAGE, gzip.compress(b"in two ") + gzip.compress(b"members"), content_encoding="gzip")
-    assert (await fetch_public(ann.call(), PAGE)).body == b"in two members"
+    assert (await fetch_public(ann.context(), PAGE)).body == b"in two members"
     web.serve(PAGE, b"plain", content_encoding="UTF-8")
-    assert (await fetch_public(ann.call(), PAGE)).body == b"plain"
+    assert (await fetch_public(ann.context(), PAGE)).body == b"plain"
     web.serve(PAGE, gzip.compress(b"cut short")[:-9], content_encoding="gzip")
     with pytest.raises(Unavailable, match="damaged"):
-        await fetch_public(ann.call(), PAGE)
+        await fetch_public(ann.context(), PAGE)
 
 
 class Dripping:
@@ -128,16 +128,16 @@ class Dripping:
 async def test_time_and_downloads_at_once_are_capped(world, ann, web):
     await set_as_operator(world.services, None, "sources.timeout_seconds", 1)
     web.serve(PAGE, Dripping())
-    attempts = (fetch_public(ann.call(), PAGE) for _ in range(MOST_AT_ONCE + 1))
+    attempts = (fetch_public(ann.context(), PAGE) for _ in range(MAX_AT_ONCE + 1))
     faults = await asyncio.gather(*attempts, return_exceptions=True)
-    assert sorted(type(each).__name__ for each in faults) == [RateLimited.__name__, *["Unavailable"] * MOST_AT_ONCE]
+    assert sorted(type(each).__name__ for each in faults) == [RateLimited.__name__, *["Unavailable"] * MAX_AT_ONCE]
     assert not world.services.shared["downloads"]
 
 
 async def test_an_error_names_the_host_and_nothing_else_of_the_address(world, ann, web):
     web.serve(PAGE, status=503)
     with pytest.raises(Unavailable, match="HTTP 503") as busy:
-        await fetch_public(ann.call(), f"{PAGE}?key=hush")
+        await fetch_public(ann.context(), f"{PAGE}?key=hush")
     tried = []
 
     def refuse(request):
@@ -147,6 +147,6 @@ async def test_an_error_names_the_host_and_nothing_else_of_the_address(world, an
     web.names["site.example"] = [PUBLIC, "93.184.216.35"]
     world.services.shared["web"] = Web(web.web.resolve, lambda: httpx.MockTransport(refuse))
     with pytest.raises(Unavailable, match="could not be reached") as down:
-        await fetch_public(ann.call(), f"{PAGE}?key=hush")
+        await fetch_public(ann.context(), f"{PAGE}?key=hush")
     assert tried == web.names["site.example"]
     assert "hush" not in busy.value.message + down.value.message

@@ -142,7 +142,7 @@ async def test_a_task_whose_results_nobody_reads_lapses(world, ann, outside):
 
 
 async def test_tasks_are_bounded_listed_and_removed(world, ann, outside, monkeypatch):
-    monkeypatch.setattr(tasks, "MOST_TASKS", 2)
+    monkeypatch.setattr(tasks, "MAX_TASKS", 2)
     inputs = [{"namespace": "weather", "key": f"city {number}", "cron": "0 6 * * *"} for number in range(4)]
     answers = await asyncio.gather(*(ann.ask(SCHEDULE, input=each) for each in inputs))
     assert [each["errors"][0]["extensions"]["code"] for each in answers if "errors" in each] == ["LIMIT_EXCEEDED"] * 2

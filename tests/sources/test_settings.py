@@ -86,7 +86,7 @@ async def test_a_secret_is_never_returned(world, ann):
 
 
 async def test_a_users_settings_are_bounded(ann, monkeypatch):
-    monkeypatch.setattr(stored_settings, "MOST_SETTINGS", 1)
+    monkeypatch.setattr(stored_settings, "MAX_SETTINGS", 1)
     for value in (1, 2):
         await ann.one(SET, key="app.a", value=value)
     assert (await ann.error(SET, key="app.b", value=1))["code"] == "LIMIT_EXCEEDED"

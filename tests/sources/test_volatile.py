@@ -73,8 +73,8 @@ async def test_nobody_else_sees_them(world, ann, bob):
 
 
 async def test_what_a_user_stores_is_bounded_also_at_one_moment(world, ann, monkeypatch):
-    monkeypatch.setattr(volatile, "MOST_RECORDS", 3)
-    monkeypatch.setattr(volatile, "MOST_TOTAL_BYTES", 1000)
+    monkeypatch.setattr(volatile, "MAX_RECORDS", 3)
+    monkeypatch.setattr(volatile, "MAX_TOTAL_BYTES", 1000)
     inputs = [{"namespace": "notes", "key": str(number), "content": "x"} for number in range(5)]
     answers = await asyncio.gather(*(ann.ask(STORE, input=each) for each in inputs))
     assert [each["errors"][0]["extensions"]["code"] for each in answers if "errors" in each] == ["LIMIT_EXCEEDED"] * 2

@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 
 from remember.model.errors import Unavailable
-from remember.model.properties import Kind
+from remember.model.properties import Collection
 from remember.model.query import Keyword
 from remember.model.rows import make_row
 from remember.model.times import utc_now
 from remember.policy.rewrite import everything_of, scope_of
 from remember.stores.columnar import loop_budget, vectors
-from remember.stores.columnar.loop_budget import Pace
+from remember.stores.columnar.loop_budget import LoopBudget
 from remember.stores.embedded import Database, EmbeddedIndex, SqliteRecords
 from remember.stores.embedded import database as database_module
 from remember.stores.embedded.database import write_lock
@@ -26,12 +26,12 @@ from support.policy import OWNER, view
 
 def note(owner, content, id=None):
     times = {"created_at": "2025-01-01", "updated_at": "2025-01-01"}
-    row = make_row(Kind.MEMORY, {"id": id or str(uuid.uuid4()), "user_id": owner, "content": content, **times})
-    return RowWrite(Kind.MEMORY, row, np.ones(384, np.float32))
+    row = make_row(Collection.MEMORY, {"id": id or str(uuid.uuid4()), "user_id": owner, "content": content, **times})
+    return RowWrite(Collection.MEMORY, row, np.ones(384, np.float32))
 
 
 async def found(index, owner, word):
-    scope = everything_of(owner, Kind.MEMORY, utc_now())
+    scope = everything_of(owner, Collection.MEMORY, utc_now())
     return [hit.row()["content"] for hit in await index.keyword(scope, Keyword({word: 1}, {"content": 1}), limit=500)]
 
 
@@ -61,7 +61,7 @@ async def test_another_connection_sees_each_write_and_an_erasure_at_once(open_in
 
 
 async def test_rows_keep_their_vectors_while_there_are_two_lengths(open_index):
-    index, scope = open_index(), everything_of("ann", Kind.MEMORY, utc_now())
+    index, scope = open_index(), everything_of("ann", Collection.MEMORY, utc_now())
     one, other = note("ann", "one"), note("ann", "other")
     for writes, expected in [
         ([(one, 3), (other, 3)], {"one": 3, "other": 3}),
@@ -84,7 +84,7 @@ async def test_a_reader_waits_for_one_read_of_a_busy_one_and_not_for_all(open_in
     await index.write("ann", [note("ann", "tea")])
 
     async def read(name, viewer):
-        await index.select(scope_of(viewer, Kind.MEMORY), limit=1)
+        await index.select(scope_of(viewer, Collection.MEMORY), limit=1)
         finished.append(name)
 
     await asyncio.gather(*(read("busy", busy) for _ in range(5)), read("other", other))
@@ -139,7 +139,7 @@ def test_the_scan_keeps_the_true_nearest(monkeypatch, shape, exact_up_to, least_
     kept = []
     for query in queries:
         cosines = np.where(visible, rows @ query / np.linalg.norm(rows, axis=1), -np.inf)
-        slots, _ = stored.candidates(visible, query, 10, 3.0, Pace(on_loop=False))
+        slots, _ = stored.candidates(visible, query, 10, 3.0, LoopBudget(on_loop=False))
         assert visible[slots].all()
         kept.append(np.isin(np.argsort(-cosines)[:10], slots).mean())
     assert np.mean(kept) >= least_recall

@@ -7,7 +7,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from remember.model.properties import Kind
+from remember.model.properties import Collection
 from remember.model.rows import make_row
 from remember.model.times import utc_now
 from remember.policy.rewrite import everything_of
@@ -15,7 +15,7 @@ from remember.stores.embedded import Database, EmbeddedIndex, bulk_insert, index
 from remember.stores.embedded.backups import back_up
 from remember.stores.embedded.rows import insert_rows, values_of
 from remember.stores.index import RowWrite
-from remember.stores.records import Expect, LostRace, RecordWrite
+from remember.stores.records import Expect, RecordWrite, WriteConflict
 
 VECTOR = np.ones(3, np.float32)
 
@@ -23,7 +23,7 @@ VECTOR = np.ones(3, np.float32)
 def new(number, content="large"):
     times = {"created_at": "2025-01-01", "updated_at": "2025-01-01"}
     fields = {"id": str(uuid.UUID(int=number, version=4)), "user_id": "ann", "content": content, **times}
-    return RowWrite(Kind.MEMORY, make_row(Kind.MEMORY, fields), VECTOR, Expect.ABSENT)
+    return RowWrite(Collection.MEMORY, make_row(Collection.MEMORY, fields), VECTOR, Expect.ABSENT)
 
 
 LARGE = [new(number) for number in range(7)]
@@ -39,7 +39,7 @@ def store(tmp_path, monkeypatch):
 
 async def seen(store):
     """The same to a reader that was there before, and to a new one."""
-    scope, answers = everything_of("ann", Kind.MEMORY, utc_now()), []
+    scope, answers = everything_of("ann", Collection.MEMORY, utc_now()), []
     for reader in (store, EmbeddedIndex(store.database)):
         answers.append(sorted(hit.row()["content"] for hit in await reader.nearest(scope, VECTOR, limit=100)))
     assert answers[0] == answers[1]
@@ -60,12 +60,12 @@ async def under_way(store, along=()):
 async def test_an_erasure_ends_a_write_that_waits_for_its_turn(store):
     async with bulk_insert._alone(store.database):
         writing = asyncio.create_task(store.write("ann", LARGE))
-        while not await store.owners():
+        while not await store.tenants():
             await asyncio.sleep(0)
         await store.erase("ann")
-    with pytest.raises(LostRace):
+    with pytest.raises(WriteConflict):
         await writing
-    assert (on_disk(store), await store.owners()) == (0, [])
+    assert (on_disk(store), await store.tenants()) == (0, [])
 
 
 async def test_a_backup_counts_no_part(store, tmp_path):
@@ -87,7 +87,7 @@ async def test_the_owner_goes_on_meanwhile_and_sees_no_part(store):
 async def test_it_loses_whole_to_a_write_of_one_of_its_ids(store, number):
     writing = await under_way(store)
     await store.write("ann", [new(number, "small")])
-    with pytest.raises(LostRace):
+    with pytest.raises(WriteConflict):
         await writing
     assert (await seen(store), on_disk(store)) == (["small"], 1)
 
@@ -95,13 +95,13 @@ async def test_it_loses_whole_to_a_write_of_one_of_its_ids(store, number):
 async def test_an_erasure_meanwhile_leaves_nothing(store):
     writing = await under_way(store)
     await store.erase("ann")
-    with pytest.raises(LostRace):
+    with pytest.raises(WriteConflict):
         await writing
     assert on_disk(store) == 0
 
 
 async def test_a_record_that_has_changed_takes_it_all_back(store):
-    with pytest.raises(LostRace):
+    with pytest.raises(WriteConflict):
         await store.write("ann", LARGE, [RecordWrite(("users", "ann"), {}, "an old revision")])
     assert on_disk(store) == 0
 

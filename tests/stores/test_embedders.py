@@ -85,7 +85,7 @@ async def test_an_endpoint_is_asked_again_when_it_says(monkeypatch):
     with pytest.raises(Unavailable, match="429"):
         await endpoint(limited).embed_queries(["a search does not wait that long"])
     with pytest.raises(Unavailable, match="did not answer"):
-        await endpoint(*[httpx.ReadError("closed")] * endpoint_module.MOST_ATTEMPTS).embed_documents(["a"])
+        await endpoint(*[httpx.ReadError("closed")] * endpoint_module.MAX_ATTEMPTS).embed_documents(["a"])
 
 
 async def test_an_endpoint_on_this_machine_is_not_reached_through_a_proxy(monkeypatch):

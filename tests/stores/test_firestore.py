@@ -12,7 +12,7 @@ from structlog.testing import capture_logs
 
 from remember.model.errors import Unavailable
 from remember.stores.firestore import open_firestore
-from remember.stores.records import Expect, LostRace
+from remember.stores.records import Expect, WriteConflict
 from support.firestore import new_project, running_firestore
 
 NOTE = ("users", "ann", "notes", "one")
@@ -49,7 +49,7 @@ async def test_parts_go_with_their_record(records, client):
     await records.put(NOTE, LARGE)
     await records.put(NOTE, LARGE)
     await records.put(NOTE, LARGE, (await records.get(NOTE)).revision)
-    with pytest.raises(LostRace):
+    with pytest.raises(WriteConflict):
         await records.put(NOTE, LARGE, Expect.ABSENT)
     assert parts(client) == 2
     for removal in (records.put(NOTE, {}), records.put(NOTE, None), records.delete_tree(NOTE[:2])):

@@ -4,7 +4,7 @@ import json
 import shutil
 
 from remember.model.times import parse_time
-from remember.resolvers.access.keys import caller_of_key
+from remember.resolvers.access.keys import actor_of_key
 from remember.server.wiring import open_services
 from support.toy_model import ToyModel
 from support.transfer import exported, lines_of
@@ -29,7 +29,7 @@ async def test_every_later_version_opens_it_whole(tmp_path):
         assert len(now) == len(then["export"])
         for old, new in zip(then["export"], now, strict=True):
             assert {name: new.get(name) for name in old} == old | {"format_version": new["format_version"]}
-        assert (await caller_of_key(services, then["key"])).user_id == "ann"
+        assert (await actor_of_key(services, then["key"])).user_id == "ann"
         assert await bob.contents() == ["Bob's own note"]
         assert await bob.contents("ann") == ["Green tea, no sugar"]
         found = await ann.one('{ Get { Memory(hybrid: {query: "green tea"}, limit: 1) { title } } }')

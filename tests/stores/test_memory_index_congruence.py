@@ -6,7 +6,7 @@ from datetime import timedelta
 import numpy as np
 
 from remember.model.filters import CONTAINS, RANGES, And, Condition, GeoRange, Not, Operator, Or, is_null
-from remember.model.properties import PROPERTIES, SEARCHABLE, TEXT_TYPES, Audience, DataType, Kind
+from remember.model.properties import PROPERTIES, SEARCHABLE, TEXT_TYPES, Audience, Collection, DataType
 from remember.model.query import DeletedFilter, Fusion, Hybrid, Keyword, Match, Near, Sort
 from remember.model.terms import text_terms
 from remember.model.times import format_time
@@ -71,7 +71,7 @@ class Chance(random.Random):
     def value(self, property):
         if property.name in ("id", "memory_ids"):
             return id_of(self.randrange(ROWS))
-        if property.type is DataType.WORDS:
+        if property.type is DataType.TEXT:
             return " ".join([self.choice(WORDS[:5]), self.choice(WORDS)][: self.randint(1, 2)])
         pools = {DataType.DATE: MOMENTS, DataType.INT: range(-1, 4), DataType.NUMBER: UNITS}
         return self.choice(pools.get(property.type, ["", " a ", *LABELS]))
@@ -96,7 +96,7 @@ class Chance(random.Random):
         return Condition(name, self.choice(comparisons), self.value(property))
 
     def scope(self):
-        kind = self.choice([Kind.MEMORY] * 3 + [Kind.RELATIONSHIP])
+        collection = self.choice([Collection.MEMORY] * 3 + [Collection.RELATIONSHIP])
         make, terms = self.choice(
             [
                 (owners_scope, {"deleted": self.choice(list(DeletedFilter))}),
@@ -104,17 +104,17 @@ class Chance(random.Random):
                 (grantees_scope, {"trust_level": 0.7, "excluded_tags": self.sample(LABELS, 2)}),
             ]
         )
-        view = make(None, kind, **terms).view
-        known = (each for each in PROPERTIES[kind].values() if each.audience is not Audience.NOBODY)
-        properties = [each for each in known if may_read(view, kind, each.name)]
-        return make(self.maybe(self.filter(properties), 0.8), kind, **terms), properties
+        view = make(None, collection, **terms).view
+        known = (each for each in PROPERTIES[collection].values() if each.audience is not Audience.NOBODY)
+        properties = [each for each in known if may_read(view, collection, each.name)]
+        return make(self.maybe(self.filter(properties), 0.8), collection, **terms), properties
 
     def keyword(self, scope):
         # An owner's scores on the other properties are Weaviate's own.
         if scope.view.is_owner or self.random() < 0.3:
             return Keyword({term: self.choice([0.5, 1]) for term in text_terms(self.text())}, {"terms": 1.0})
-        names = self.sample(SEARCHABLE[scope.kind], self.randint(1, len(SEARCHABLE[scope.kind])))
-        terms = {term: self.randint(1, 2) for term in value_tokens(DataType.WORDS, self.text())[:3]}
+        names = self.sample(SEARCHABLE[scope.collection], self.randint(1, len(SEARCHABLE[scope.collection])))
+        terms = {term: self.randint(1, 2) for term in value_tokens(DataType.TEXT, self.text())[:3]}
         boosts = {name: self.choice([1.0, 2.5]) for name in names}
         return Keyword(terms, boosts, self.choice(list(Match)), self.randint(1, 2))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from remember.stores.records import Expect, LostRace, RecordWrite
+from remember.stores.records import Expect, RecordWrite, WriteConflict
 from support import racer
 from support.firestore import new_project
 
@@ -193,7 +193,7 @@ async def test_one_failed_expectation_stops_the_whole_commit(records, fault, dat
     for step in {"exists": [], "changed": [{"a": 2}], "deleted": [None], "written again": [None, {"a": 1}]}[fault]:
         await records.put(NOTE, step)
     before = await records.children(NOTES)
-    with pytest.raises(LostRace):
+    with pytest.raises(WriteConflict):
         await records.commit([RecordWrite((*NOTES, "other"), {}), RecordWrite(NOTE, data, expect)])
     assert await records.children(NOTES) == before
 
@@ -209,7 +209,7 @@ async def test_met_expectations_let_a_commit_through(records):
 async def test_a_commit_of_many_megabytes_is_still_all_or_nothing(records):
     writes = [RecordWrite((*NOTES, f"{number:02}"), large(200_000, number)) for number in range(60)]
     await records.put(("users", "ann"), {})
-    with pytest.raises(LostRace):
+    with pytest.raises(WriteConflict):
         await records.commit([*writes, RecordWrite(("users", "ann"), {}, Expect.ABSENT)])
     assert await ids(records) == []
     await records.commit(writes)

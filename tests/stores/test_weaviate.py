@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from remember.model.errors import Unavailable
-from remember.model.properties import Kind
+from remember.model.properties import Collection
 from remember.server.wiring import open_services
 from remember.stores.journal import lease
 from remember.stores.records import Expect, RecordWrite
@@ -72,7 +72,7 @@ def die_after(monkeypatch, count):
 async def test_a_stalled_weaviate_is_unavailable_and_then_recovers(stores, weaviate):
     index, _ = stores
     with weaviate.paused():
-        reads = [index.check(), index.count(owners_scope()), index.select(grantees_scope(), limit=1), index.owners()]
+        reads = [index.check(), index.count(owners_scope()), index.select(grantees_scope(), limit=1), index.tenants()]
         await assert_unavailable_in_time(*reads, index.write("ann", [memory(2)]))
     await index.write("ann", [memory(3, "third")])
     assert await contents(index) == ["first", "third"]
@@ -138,8 +138,8 @@ async def test_a_batch_taken_in_part_names_what_failed_and_can_be_sent_again(sto
     index, records = stores
     await records.put(NOTE, {"n": 1})
 
-    def spoilt(owner, kind, id, row, vector):
-        made = layout.to_object(owner, kind, id, row, vector)
+    def spoilt(owner, collection, id, row, vector):
+        made = layout.to_object(owner, collection, id, row, vector)
         if row and row.get("content") == "refused":
             made.properties.non_ref_properties["weight"] = "not a number"
         return made
@@ -156,7 +156,7 @@ async def test_a_batch_taken_in_part_names_what_failed_and_can_be_sent_again(sto
 
 async def test_a_read_only_weaviate_refuses_every_item_and_locks_nothing(stores, weaviate):
     index, _ = stores
-    shard = f"{weaviate.url}/v1/schema/RememberMemory/shards/{layout.tenant('ann')}"
+    shard = f"{weaviate.url}/v1/schema/RememberMemory/shards/{layout.tenant_name('ann')}"
     rows = [memory(2, "second"), memory(1, "changed", expect=1)]
     httpx.put(shard, json={"status": "READONLY"}).raise_for_status()
     with pytest.raises(Unavailable) as fault:
@@ -205,9 +205,9 @@ async def test_a_cancelled_request_finishes_its_write(stores):
 
 async def test_a_grantee_never_gets_a_row_whose_indexes_lag_behind_it(stores, weaviate):
     index, _ = stores
-    torn = layout.to_object("ann", Kind.MEMORY, id_of(1), memory(1).row, None)
-    hidden = layout.to_object("ann", Kind.MEMORY, id_of(1), memory(1, "secret", trust=0).row, None)
-    torn.properties.non_ref_properties[layout.DOCUMENT] = hidden.properties.non_ref_properties[layout.DOCUMENT]
+    torn = layout.to_object("ann", Collection.MEMORY, id_of(1), memory(1).row, None)
+    hidden = layout.to_object("ann", Collection.MEMORY, id_of(1), memory(1, "secret", trust=0).row, None)
+    torn.properties.non_ref_properties[layout.ROW_JSON] = hidden.properties.non_ref_properties[layout.ROW_JSON]
     connection = Connection(weaviate.url, weaviate.grpc_url, None, DEADLINE)
     assert await connection.put([torn]) == []
     await connection.close()

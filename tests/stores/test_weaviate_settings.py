@@ -13,7 +13,7 @@ from remember.model.errors import LimitExceeded, Unavailable
 from remember.model.query import Keyword, Sort
 from remember.stores.records import Expect
 from remember.stores.weaviate import keywords, layout, objects
-from remember.stores.weaviate.connection import Connection, Refused
+from remember.stores.weaviate.connection import Connection, WeaviateError
 from support.indexes import all_rows, grantees_scope, memory, numbers, opened_index, owners_scope
 
 EAST = np.array([1, 0], np.float32)
@@ -23,7 +23,7 @@ TEA = Keyword({"tea": 1.0}, {"content": 1.0})
 @pytest.fixture
 async def index(weaviate, tmp_path):
     weaviate.wipe()
-    async with opened_index(tmp_path, weaviate, most_bytes=500_000) as (index, _):
+    async with opened_index(tmp_path, weaviate, max_bytes=500_000) as (index, _):
         await index.write("ann", [memory(1, "first", vector=[1, 0])])
         yield index
 
@@ -45,7 +45,7 @@ async def test_caps_on_searches_messages_and_objects(index, weaviate):
     caps = {"MAXIMUM_CONCURRENT_GET_REQUESTS": "1", "MAXIMUM_ALLOWED_OBJECTS_COUNT": "50"}
     with restarted(weaviate, GRPC_MAX_MESSAGE_SIZE="1000000", REPLICATION_MAXIMUM_FACTOR="1", **caps):
         await index.check()
-        with pytest.raises(Refused):
+        with pytest.raises(WeaviateError):
             await index.write("ann", [memory(number, expect=Expect.ABSENT) for number in range(2, 62)])
         for number in range(2, 12):
             await index.write("ann", [memory(number, structured_content={"text": "x" * 200_000})])
@@ -57,18 +57,18 @@ async def test_caps_on_searches_messages_and_objects(index, weaviate):
 async def test_read_only_mode_is_a_refusal_and_too_few_results_are_not_ready(index, weaviate):
     with restarted(weaviate, OPERATIONAL_MODE="ReadOnly"):
         await index.check()
-        with pytest.raises(Refused) as fault:
+        with pytest.raises(WeaviateError) as fault:
             await index.write("ann", [memory(1, "changed")])
         assert "read-only mode" in fault.value.cause
     with restarted(weaviate, QUERY_MAXIMUM_RESULTS="9999"):
-        with pytest.raises(Refused) as fault:
+        with pytest.raises(WeaviateError) as fault:
             await index.check()
         assert "QUERY_MAXIMUM_RESULTS" in fault.value.cause
 
 
 async def test_an_inactive_tenant_wakes_up(index, weaviate):
     def put_to_sleep():
-        tenants = [{"name": layout.tenant("ann"), "activityStatus": "INACTIVE"}]
+        tenants = [{"name": layout.tenant_name("ann"), "activityStatus": "INACTIVE"}]
         httpx.put(f"{weaviate.url}/v1/schema/RememberMemory/tenants", json=tenants).raise_for_status()
 
     put_to_sleep()
@@ -78,7 +78,7 @@ async def test_an_inactive_tenant_wakes_up(index, weaviate):
     put_to_sleep()
     await index.write("ann", [memory(2)])
     put_to_sleep()
-    assert await index.owners() == ["ann"]
+    assert await index.tenants() == ["ann"]
     put_to_sleep()
     await index.erase("ann")
     assert await all_rows(index) == []

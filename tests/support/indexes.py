@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import numpy as np
 
 from remember.model.grant import Grant
-from remember.model.properties import Kind
+from remember.model.properties import Collection
 from remember.model.rows import make_row
 from remember.policy.rewrite import everything_of, scope_of
 from remember.policy.view import View
@@ -32,43 +32,43 @@ def numbers(hits):
     return [uuid.UUID(hit.id).int for hit in hits]
 
 
-def _write(kind, number, vector, expect, position, fields):
+def _write(collection, number, vector, expect, position, fields):
     common = {"id": id_of(number), "user_id": "ann", "created_at": EARLIER, "updated_at": EARLIER}
-    row = make_row(kind, common | fields, position)
-    return RowWrite(kind, row, None if vector is None else np.array(vector, np.float32), expect)
+    row = make_row(collection, common | fields, position)
+    return RowWrite(collection, row, None if vector is None else np.array(vector, np.float32), expect)
 
 
 def memory(number, content="a note", *, vector=None, expect=Expect.ANYTHING, position=None, **fields):
-    return _write(Kind.MEMORY, number, vector, expect, position, {"content": content, **fields})
+    return _write(Collection.MEMORY, number, vector, expect, position, {"content": content, **fields})
 
 
 def relationship(number, members, *, vector=None, **fields):
     given = {"memory_ids": [id_of(each) for each in members], "type": "link", "observation": "linked"}
-    return _write(Kind.RELATIONSHIP, number, vector, Expect.ANYTHING, None, given | fields)
+    return _write(Collection.RELATIONSHIP, number, vector, Expect.ANYTHING, None, given | fields)
 
 
-def owners_scope(where=None, kind=Kind.MEMORY, owner="ann", **more):
-    return scope_of(View(owner, NOW), kind, where, **more)
+def owners_scope(where=None, collection=Collection.MEMORY, owner="ann", **more):
+    return scope_of(View(owner, NOW), collection, where, **more)
 
 
-def grantees_scope(where=None, kind=Kind.MEMORY, trust_level=0.5, **terms):
+def grantees_scope(where=None, collection=Collection.MEMORY, trust_level=0.5, **terms):
     parties = {"owner_user_id": "ann", "accessor_user_id": "bob", "granted_by": "ann", "granted_at": EARLIER}
-    return scope_of(View("ann", NOW, (Grant(trust_level=trust_level, **parties, **terms),)), kind, where)
+    return scope_of(View("ann", NOW, (Grant(trust_level=trust_level, **parties, **terms),)), collection, where)
 
 
-async def all_rows(index, kind=Kind.MEMORY, owner="ann"):
-    return [hit.row() async for hit in index.scan(everything_of(owner, kind, NOW))]
+async def all_rows(index, collection=Collection.MEMORY, owner="ann"):
+    return [hit.row() async for hit in index.scan(everything_of(owner, collection, NOW))]
 
 
 @asynccontextmanager
-async def opened_index(folder, weaviate=None, deadline=30, records=None, most_bytes=2**28):
+async def opened_index(folder, weaviate=None, deadline=30, records=None, max_bytes=2**28):
     """The embedded engine, or the one on that Weaviate, with its record store."""
     database, apart = Database(folder), records is not None
     records = records or SqliteRecords(database)
     if weaviate:
         from remember.stores.weaviate import open_weaviate
 
-        index = await open_weaviate(weaviate.url, weaviate.grpc_url, None, records, deadline, most_bytes)
+        index = await open_weaviate(weaviate.url, weaviate.grpc_url, None, records, deadline, max_bytes)
     elif apart:
         index = await open_journalled(database, records, deadline, 2**30)
     else:

@@ -12,7 +12,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 from mcp_types import ElicitResult
 
-from remember.server.auth import Gate
+from remember.server.auth import Authenticator
 from remember.server.mcp.declare import PREFIX
 from remember.server.mcp.declare import all_tools as declared_tools
 from remember.server.mcp.local import local_server
@@ -73,8 +73,8 @@ class Agent:
 @asynccontextmanager
 async def connect(world, user, person=None, mode="auto"):
     """In this process, with no transport. `mode="legacy"` speaks the protocol of 2025."""
-    server = local_server(Gate(world.services, world.settings), user.caller)
-    meta = {f"remember/{name}": value for name, value in user.ambient.items()} or None
+    server = local_server(Authenticator(world.services, world.settings), user.actor)
+    meta = {f"remember/{name}": value for name, value in user.client_context.items()} or None
     async with Client(server, elicitation_callback=person, mode=mode) as client:
         yield Agent(client, meta)
 

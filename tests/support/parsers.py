@@ -14,13 +14,13 @@ from pathlib import Path
 import orjson
 from graphql import GraphQLError, Lexer, Source, TokenKind
 
-from remember.gql.execution import Request, run, run_plainly
+from remember.gql.execution import Request, run, run_interpreted
 from remember.gql.rules.max_tokens import check_tokens
 from remember.model.cron import next_run
 from remember.model.limits import Limits
 from remember.model.memory import MemoryInput
 from remember.model.preferences import DisplayPreferences
-from remember.model.properties import Kind
+from remember.model.properties import Collection
 from remember.model.query import Sort
 from remember.model.stored_settings import without_credentials
 from remember.model.templates.built_in import built_in_templates
@@ -35,9 +35,9 @@ from remember.model.tokens import words
 from remember.model.volatile import VolatileInput
 from remember.policy.rewrite import scope_of
 from remember.resolvers.access.locale import display_time, request_locale
-from remember.resolvers.access.location import request_location
+from remember.resolvers.access.location import client_location
 from remember.resolvers.access.views import open_view
-from remember.resolvers.core.context import Call
+from remember.resolvers.core.context import RequestContext
 from remember.resolvers.query.cursors import Order
 from remember.resolvers.search.dates import days_named
 from remember.resolvers.search.natural_language.parser import read as read_question
@@ -46,7 +46,7 @@ from remember.resolvers.transfer.exporting import export_page
 from remember.resolvers.transfer.staging import Staging
 from remember.sources import feed_reader
 from remember.sources.addresses import web_url
-from remember.sources.documents.passages import LONGEST, UNPRINTABLE
+from remember.sources.documents.passages import MAX_PASSAGE_LENGTH, UNPRINTABLE
 from remember.sources.documents.sections import read_markdown
 from remember.sources.imports.entry import ReadOptions
 from remember.sources.imports.reading import read_file, read_folder
@@ -88,9 +88,9 @@ def _json(text):
 @starting_from(*samples.QUERIES)
 async def plans(user, text):
     """Twice, so that the second time meets the plan that the first one made."""
-    plain = orjson.dumps(await run_plainly(user.call(), Request(text)))
+    plain = orjson.dumps(await run_interpreted(user.context(), Request(text)))
     for _ in range(2):
-        assert orjson.dumps(await run(user.call(), Request(text))) == plain
+        assert orjson.dumps(await run(user.context(), Request(text))) == plain
     assert b'"INTERNAL"' not in plain
 
 
@@ -99,7 +99,7 @@ async def tokens(user, text):
     """The counter sees every token that the parser would."""
     lexer, count = Lexer(Source(text)), 0
     with suppress(GraphQLError):
-        while lexer.advance().kind is not TokenKind.EOF:
+        while lexer.advance().collection is not TokenKind.EOF:
             count += 1
     assert len(check_tokens(text, Limits())) >= count
 
@@ -107,28 +107,28 @@ async def tokens(user, text):
 @starting_from('[[["2025-01-01T00:00:00Z"], [0.5], ["a"], [1], [1.5, 2.5], ["' + samples.A + '"]], 3, ""]')
 async def list_cursors(user, text):
     sort = [Sort(path) for path in ("created_at", "weight", "tags", "version", "coordinates")]
-    order = Order(user.id, user.id, Kind.MEMORY, sort)
+    order = Order(user.id, user.id, Collection.MEMORY, sort)
     place = order.place(base64.urlsafe_b64encode(order._checksum(_bytes(text)) + _bytes(text)).decode())
     assert order.place(order.cursor(place)) == place
 
 
 @starting_from(f'["memory", [3, ["{samples.A}"]]]', '["grant", [0, ["users", "ann", "grants", "bob"]]]')
 async def export_cursors(user, text):
-    await export_page(user.call(), 1, False, base64.urlsafe_b64encode(_bytes(text)).decode())
+    await export_page(user.context(), 1, False, base64.urlsafe_b64encode(_bytes(text)).decode())
 
 
-@starting_from(*map(json.dumps, samples.AMBIENT))
-async def ambient(user, text):
-    call = Call(user.services, user.caller, {"location": text, "locale": text})
-    location = request_location(call)
+@starting_from(*map(json.dumps, samples.CLIENT_CONTEXT_NAMES))
+async def client_context(user, text):
+    call = RequestContext(user.services, user.actor, {"location": text, "locale": text})
+    location = client_location(call)
     shown = display_time("2025-03-01T10:00:00Z", DisplayPreferences(**request_locale(call)))
     orjson.dumps([location and location.to_json(), shown, list(call.warnings)])
 
 
 @starting_from(*samples.QUESTIONS)
 async def questions(user, text):
-    call = Call(user.services, user.caller, {"location": samples.AMBIENT[0]})
-    vocabulary = Vocabulary(user.services.index, scope_of(await open_view(call), Kind.MEMORY))
+    call = RequestContext(user.services, user.actor, {"location": samples.CLIENT_CONTEXT_NAMES[0]})
+    vocabulary = Vocabulary(user.services.index, scope_of(await open_view(call), Collection.MEMORY))
     mentioning((await read_question(call, text, vocabulary, DisplayPreferences(timezone="America/Adak"))).topic)
 
 
@@ -165,15 +165,15 @@ async def formulas(user, text):
 async def templates(user, text):
     match _json(text):
         case [dict(content), *given]:
-            fields, check = [TemplateField.checked(each) for each in given], Check(utc_now())
-            content = MemoryInput.checked({"content": "Tea", "structured_content": content}).structured_content
+            fields, check = [TemplateField.parse(each) for each in given], Check(utc_now())
+            content = MemoryInput.parse({"content": "Tea", "structured_content": content}).structured_content
             require_sound("Wine", fields, check.now, Allowance())
             orjson.dumps([check.completed(fields, content), [each.message for each in check.errors]])
 
 
 def _stage(user, items):
     """All that passed can be stored, and all that did not can be reported."""
-    staging = Staging(user.call(), 0.5, with_grants=True)
+    staging = Staging(user.context(), 0.5, with_grants=True)
     staging.take(items)
     rows = [line.row for lines in staging.rows.values() for line in lines.values()]
     orjson.dumps([rows, [each.line for each in staging.records.values()], staging.tally.report(True).model_dump()])
@@ -206,7 +206,7 @@ async def notes(user, text):
 @starting_from('---\ntitle: "A\\tb"\n---\n# One #\n\n~~~\n# code\n~~~\nTwo\n===\n' + "A sentence. " * 90)
 async def documents(user, text):
     reading = read_markdown(text, 10_000)
-    assert all(0 < len(each.text) <= LONGEST for each in reading.passages)
+    assert all(0 < len(each.text) <= MAX_PASSAGE_LENGTH for each in reading.passages)
     kept = "".join(each.text for each in reading.passages)
     assert "".join(kept.split()) == "".join(UNPRINTABLE.sub("", text).split())
     orjson.dumps([reading.title, reading.passages])
@@ -224,7 +224,7 @@ async def addresses(user, text):
     without_credentials(text)
     url = web_url(text, web_url("https://site.example/a"))
     orjson.dumps([classify(url, []), site_of(url)])
-    download = await Web(resolve, StubWeb().web.transport).get(str(url), most_bytes=10, seconds=5)
+    download = await Web(resolve, StubWeb().web.transport).get(str(url), max_bytes=10, seconds=5)
     orjson.dumps(download.url)
 
 
@@ -246,4 +246,4 @@ async def replies(user, text):
         reading = await service.forecast(await service.locate("Paris, TX"), "metric")
     else:
         reading = await read_quote(get, config, "IBM")
-    VolatileInput.checked({"namespace": "n", "key": "k", "content": reading.content, "data": reading.data})
+    VolatileInput.parse({"namespace": "n", "key": "k", "content": reading.content, "data": reading.data})

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from remember.model.grant import Grant
-from remember.model.properties import Kind
+from remember.model.properties import Collection
 from remember.model.rows import required_trust
 from remember.model.times import format_time
 from remember.policy.matches import matches
@@ -46,4 +46,4 @@ def relationship(**fields):
 
 
 def sees(viewer, row, **asked):
-    return matches(scope_of(viewer, Kind.MEMORY, **asked).filter, row, {})
+    return matches(scope_of(viewer, Collection.MEMORY, **asked).filter, row, {})

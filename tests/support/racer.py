@@ -5,7 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-from remember.stores.records import LostRace
+from remember.stores.records import WriteConflict
 
 COUNTER = ("users", "ann", "counters", "shared")
 
@@ -27,7 +27,7 @@ def open_records(engine, place):
 async def consume(records, record):
     try:
         await records.put(record.path, None, record.revision)
-    except LostRace:
+    except WriteConflict:
         return None
     return record.id
 

@@ -68,7 +68,7 @@ TEMPLATE_FIELDS = [
 TEMPLATE_CONTENT = {"label": "Tinto", "bottles": 2, "price": 9.5, "status": "opened", "opened": "2025-03-01T10:00:00Z"}
 TEMPLATE_CONTENT |= {"shops": [{"site": "https://example.test/"}]}
 
-AMBIENT = [
+CLIENT_CONTEXT_NAMES = [
     {"gps": {"lat": 59.9, "lng": 10.7, "accuracy": 5}, "address": {"city": "Oslo"}},
     {"gps": {"latitude": 1, "longitude": 2, "timestamp": 1700000000000}, "address": "1 Main Street"},
     {"language": "pt-BR", "timezone": "Asia/Tokyo", "date_format": "DD.MM.YYYY", "time_format": "24h"},

@@ -1,6 +1,6 @@
 """Everything that a pair of stores holds, in a form that can be compared."""
 
-from remember.model.properties import Kind
+from remember.model.properties import Collection
 from remember.model.times import utc_now
 from remember.policy.rewrite import everything_of
 
@@ -11,13 +11,13 @@ async def rows_of(services, owner):
     """In the order of insertion, with their vectors."""
     return [
         (hit.row(), None if hit.vector is None else hit.vector.tolist())
-        for kind in Kind
-        for hit in await services.index.select(everything_of(owner, kind, utc_now()), limit=10_000, vectors=True)
+        for collection in Collection
+        for hit in await services.index.select(everything_of(owner, collection, utc_now()), limit=10_000, vectors=True)
     ]
 
 
 async def everything(services):
     await services.flush()
-    rows = {owner: await rows_of(services, owner) for owner in await services.index.owners()}
+    rows = {owner: await rows_of(services, owner) for owner in await services.index.tenants()}
     records = {each.path: each.data async for each in services.records.walk() if BOOKKEEPING.isdisjoint(each.path[::2])}
     return rows, records

@@ -13,10 +13,10 @@ import pytest
 import uvicorn
 
 from remember.gql.execution import Request, run
-from remember.model.actor import Caller
+from remember.model.actor import Actor
 from remember.model.times import utc_now
 from remember.resolvers.access.keys import create_key
-from remember.resolvers.core.context import Call
+from remember.resolvers.core.context import RequestContext
 from remember.resolvers.transfer.importing import import_rows
 from remember.server.app import create_app
 from remember.server.config import Settings
@@ -48,18 +48,18 @@ class Clock:
 
 
 class User:
-    def __init__(self, services, caller, ambient=None):
+    def __init__(self, services, actor, client_context=None):
         self.services = services
-        self.caller = caller
-        self.id = caller.user_id
-        self.ambient = ambient or {}
+        self.actor = actor
+        self.id = actor.user_id
+        self.client_context = client_context or {}
 
-    def call(self):
-        return Call(self.services, self.caller, self.ambient)
+    def context(self):
+        return RequestContext(self.services, self.actor, self.client_context)
 
     async def ask(self, query, /, **variables):
         """The whole answer, as a client would decode it."""
-        return orjson.loads(orjson.dumps(await run(self.call(), Request(query, variables))))
+        return orjson.loads(orjson.dumps(await run(self.context(), Request(query, variables))))
 
     async def data(self, query, /, **variables):
         answer = await self.ask(query, **variables)
@@ -99,7 +99,7 @@ class User:
 
     async def load(self, *rows):
         """Imports rows, which may have ids, times and deletion fields."""
-        await import_rows(self.call(), [dict(row) for row in rows])
+        await import_rows(self.context(), [dict(row) for row in rows])
 
     async def contents(self, tenant=None):
         """The text of every memory that this user can list, sorted."""
@@ -107,7 +107,7 @@ class User:
         return sorted(row["content"] for row in (await self.one(query, tenant=tenant))["Memory"])
 
     async def key(self):
-        terms = {"agent": self.caller.is_agent, "read_only": self.caller.read_only}
+        terms = {"agent": self.actor.is_agent, "read_only": self.actor.read_only}
         return (await create_key(self.services, self.id, **terms))[0]
 
 
@@ -117,8 +117,8 @@ class World:
         self.settings = settings
         self.clock = services.clock = Clock()
 
-    def user(self, user_id, *, agent=False, read_only=False, ambient=None):
-        return User(self.services, Caller(user_id, is_agent=agent, read_only=read_only), ambient)
+    def user(self, user_id, *, agent=False, read_only=False, client_context=None):
+        return User(self.services, Actor(user_id, is_agent=agent, read_only=read_only), client_context)
 
     def limit(self, **limits):
         self.services.limits = self.services.limits.model_copy(update=limits)

@@ -13,7 +13,7 @@ VALUES = {"a": 6, "b": 4, "name": "Ann", "marks": [1, 2, 3], "due": "2025-03-11"
 
 def checked(fields, content):
     check = Check(NOW)
-    completed = check.completed([TemplateField.checked(each) for each in fields], content)
+    completed = check.completed([TemplateField.parse(each) for each in fields], content)
     return completed, {each.field: each.message for each in check.errors}, [each.field for each in check.warnings]
 
 

@@ -107,7 +107,7 @@ async def test_vectors_of_another_model_are_made_again(ann, bob):
 
 
 async def test_an_engine_with_a_largest_write_gets_parts(world, ann):
-    world.services.index.largest_write = 2
+    world.services.index.max_write_size = 2
     await imported(
         ann, jsonl(LINK, GOOD, {"id": B, "content": "b"}, {"kind": "preferences", "display": {"language": "nl"}})
     )

@@ -50,7 +50,7 @@ async def brought(user, data, name="", **options):
     for fates in ({"added"}, {"unchanged"}):
         reading = ReadOptions(**options)
         items = read_file(io.BytesIO(data), name, reading) if isinstance(data, bytes) else read_folder(data, reading)
-        report = await import_items(user.call(), items, ImportOptions())
+        report = await import_items(user.context(), items, ImportOptions())
         assert {fate for each in report.counts for fate in each.model_dump(exclude_defaults=True)} == {"kind", *fates}
     return lines_of(await exported(user, vectors=False))
 
@@ -153,7 +153,7 @@ async def test_markdown_notes_and_their_links(ann, tmp_path):
     await ann.data('mutation($id: ID!) { updateMemory(id: $id, input: {content: "Mine"}) { id } }', id=pots["id"])
     os.utime(tmp_path / "Pots.md", (2**32, 2**32))
     (tmp_path / "Ferns.md").write_text("Rewritten")
-    await import_items(ann.call(), read_folder(tmp_path, ReadOptions()), ImportOptions())
+    await import_items(ann.context(), read_folder(tmp_path, ReadOptions()), ImportOptions())
     assert await ann.contents() == ["# Good soil\nFor [[Ferns]].", "Mine", "Rewritten"]
 
 

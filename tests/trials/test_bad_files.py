@@ -26,7 +26,7 @@ async def bring(user, odd, data, name=""):
     scale = odd.choice(["levels", "lower-is-private", "higher-is-private"])
     reading = ReadOptions(None, odd.choice(ENCODINGS), odd.choice(["dmy", None]), odd.choice(ZONES), scale)
     options = ImportOptions(skip_bad=True, with_grants=True, overwrite=True)
-    report = await import_items(user.call(), read_file(io.BytesIO(data), name, reading), options)
+    report = await import_items(user.context(), read_file(io.BytesIO(data), name, reading), options)
     assert orjson.dumps(report.model_dump())
 
 
@@ -84,7 +84,7 @@ async def test_mutated_documents(world, ann):
         kind = as_bytes(kind).decode("latin-1")
         options = {"filename": odd.choice(["a.md", "a.txt", odd.text()]), "encoding": odd.choice(ENCODINGS)}
         note((kind, options, data))
-        await add_file(ann.call(), File(data, kind), DocumentOptions.checked(options))
+        await add_file(ann.context(), File(data, kind), DocumentOptions.parse(options))
 
     await survives(attempt, 150, world.services)
     assert await exported(ann)
@@ -95,6 +95,6 @@ async def test_damaged_pdfs(world, ann):
 
     async def attempt(odd, note):
         note(data := odd.damaged(good))
-        await add_file(ann.call(), File(data, "application/pdf"), DocumentOptions())
+        await add_file(ann.context(), File(data, "application/pdf"), DocumentOptions())
 
     await survives(attempt, 4)

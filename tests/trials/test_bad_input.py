@@ -19,8 +19,8 @@ from pydantic.alias_generators import to_snake
 from remember.gql.execution import Request, run
 from remember.gql.schema import GRAPHQL_SCHEMA
 from remember.model.errors import RememberError
-from remember.server.mcp.declare import PREFIX, ToolCall, all_tools
-from remember.server.mcp.elicitation import draft_of, settle
+from remember.server.mcp.declare import PREFIX, ToolContext, all_tools
+from remember.server.mcp.elicitation import resolve, run_tool
 from remember.server.mcp.results import failure, success
 from support.generate import Bare
 from support.good_calls import GoodCalls
@@ -86,7 +86,7 @@ def has_effect(result):
 
 
 async def succeeds(user, request):
-    answer = orjson.loads(orjson.dumps(await run(user.call(), request)))
+    answer = orjson.loads(orjson.dumps(await run(user.context(), request)))
     assert "data" in answer or answer["errors"]
     assert all(error["extensions"]["code"] != "INTERNAL" for error in answer.get("errors", ()))
     return "errors" not in answer and all(map(has_effect, answer["data"].values()))
@@ -99,10 +99,10 @@ def output_validator(name):
 
 async def tool_succeeds(world, tool, given):
     """The person says yes to whatever is asked."""
-    call = ToolCall(world.services, world.user("ann", agent=True).caller)
+    call = ToolContext(world.services, world.user("ann", agent=True).actor)
     try:
-        draft = await draft_of(tool, call, given)
-        result = await settle(call, draft, {each.token: ANSWERS["yes"] for each in draft.confirmations})
+        draft = await run_tool(tool, call, given)
+        result = await resolve(call, draft, {each.token: ANSWERS["yes"] for each in draft.confirmations})
     except RememberError as error:
         assert is_coded(error)
         assert failure(error).model_dump_json()

@@ -7,7 +7,7 @@ import httpx
 
 from support.odd import survives
 
-AMBIENT = {
+CLIENT_CONTEXT_NAMES = {
     "location": {
         "gps": {"latitude": 59.9, "longitude": 10.7, "accuracy": 5, "timestamp": "2025-03-01T10:00:00Z"},
         "address": {"city": "Oslo", "country": "Norway", "timezone": "Europe/Oslo"},
@@ -41,10 +41,10 @@ def as_header(text):
 
 async def test_odd_places_and_locales(world, ann):
     async def attempt(odd, note):
-        note(ambient := odd.spoiled(AMBIENT))
+        note(client_context := odd.spoiled(CLIENT_CONTEXT_NAMES))
         if odd.random() < 0.5:
-            ambient = {name: json.dumps(value) for name, value in ambient.items()}
-        answer = await world.user("ann", ambient=ambient).ask(query := odd.choice(QUERIES))
+            client_context = {name: json.dumps(value) for name, value in client_context.items()}
+        answer = await world.user("ann", client_context=client_context).ask(query := odd.choice(QUERIES))
         assert "errors" not in answer or ("near here" in query and "no valid position" in str(answer))
 
     await survives(attempt, 200, world.services)
@@ -72,7 +72,7 @@ async def test_odd_headers_cookies_and_addresses(world, ann, ids):
                 name, value = odd.choice([*HEADERS.items(), ("authorization", key)])
                 headers[name] = as_header(odd.mutated(value))
             case 1:
-                name, value = odd.choice(list(AMBIENT.items()))
+                name, value = odd.choice(list(CLIENT_CONTEXT_NAMES.items()))
                 text = as_header(odd.mutated(json.dumps(value)))
                 headers |= odd.choice([{f"x-user-{name}": text}, {"cookie": f"user_{name}={quote(text)}"}])
             case 2:

@@ -13,8 +13,8 @@ from functools import partial
 import numpy as np
 import pytest
 
-from remember.model.actor import Caller
-from remember.resolvers.core.context import Call
+from remember.model.actor import Actor
+from remember.resolvers.core.context import RequestContext
 from remember.resolvers.transfer.importing import import_rows
 from support.processes import Client, Command, Server, eventually
 from support.trials import CREATE, CREATE_MANY, IS_FULL, UPDATE, keys_for, report, sized, with_stores, write_lines
@@ -52,7 +52,7 @@ def notes(user, count):
 def seed(cli, lines_of):
     async def load(services):
         for user, lines in lines_of.items():
-            await import_rows(Call(services, Caller(user)), lines)
+            await import_rows(RequestContext(services, Actor(user)), lines)
 
     with_stores(cli, load)
     return keys_for(cli, lines_of)

@@ -3,24 +3,24 @@
 from dataclasses import dataclass, field
 
 from ....model.filters import And, Filter, all_of
-from ....model.properties import Kind
+from ....model.properties import Collection
 from ....model.query import AggregateQuery, DeletedFilter, GetQuery, Sort
 from ....model.rows import Row
 from ....policy.hints import Hint
 from ....policy.rewrite import scope_of
 from ...access.locale import display_of
 from ...access.views import open_view
-from ...core.context import Call
+from ...core.context import RequestContext
 from ...query import querying
 from ..filters import SearchFilters, at_least, filter_tree
 from ..question import require_page, require_text
-from ..search import least_trust, search_memories
-from ..weights import note_access
-from .parser import Reading, read
+from ..search import min_trust_of, search_memories
+from ..weights import record_access
+from .parser import ParsedQuestion, read
 from .vocabulary import Vocabulary, mentioning
 
 USUAL_LIMIT = 5
-LARGEST_LIMIT = 50
+MAX_LIMIT = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,9 +58,9 @@ def _joined(*filters: Filter | None) -> Filter | None:
     return all_of(*parts) if parts else None
 
 
-async def _ranked(call: Call, plan: Ranking) -> Answer:
+async def _ranked(ctx: RequestContext, plan: Ranking) -> Answer:
     findings = await search_memories(
-        call,
+        ctx,
         plan.query,
         where=plan.where,
         limit=plan.limit,
@@ -75,29 +75,33 @@ async def _ranked(call: Call, plan: Ranking) -> Answer:
     return Answer(plan, [hit.memory for hit in hits], relevances, None, findings.withheld_low_trust, findings.hints)
 
 
-async def _count(call: Call, query: AggregateQuery) -> int:
-    return sum(group.count for group in await querying.aggregate(call, query))
+async def _count(ctx: RequestContext, query: AggregateQuery) -> int:
+    return sum(group.count for group in await querying.aggregate(ctx, query))
 
 
-async def _listed(call: Call, reading: Reading, asked: Ranking) -> Answer:
+async def _listed(ctx: RequestContext, reading: ParsedQuestion, asked: Ranking) -> Answer:
     """The count takes in the owner's most private memories. The list leaves them out, as ranked search does."""
-    tenant, deleted, view = asked.tenant, asked.deleted, await open_view(call, asked.tenant)
+    tenant, deleted, view = asked.tenant, asked.deleted, await open_view(ctx, asked.tenant)
     where = _joined(asked.where, *mentioning(reading.topic))
-    tellable = _joined(where, at_least("trust", await least_trust(call, view, None) or None))
+    shareable = _joined(where, at_least("trust", await min_trust_of(ctx, view, None) or None))
     newest_first = Sort("created_at", descending=reading.order != "oldest")
     plan = Listing(
-        GetQuery(Kind.MEMORY, asked.limit, tenant=tenant, deleted=deleted, where=tellable, sort=(newest_first,)),
-        AggregateQuery(Kind.MEMORY, tenant, deleted, where),
+        GetQuery(Collection.MEMORY, asked.limit, tenant=tenant, deleted=deleted, where=shareable, sort=(newest_first,)),
+        AggregateQuery(Collection.MEMORY, tenant, deleted, where),
     )
-    rows = [row for row, _ in await querying.get(call, plan.rows)]
-    note_access(call, view, rows)
-    count = await _count(call, plan.count)
-    told = count if tellable == where else await _count(call, AggregateQuery(Kind.MEMORY, tenant, deleted, tellable))
+    rows = [row for row, _ in await querying.get(ctx, plan.rows)]
+    record_access(ctx, view, rows)
+    count = await _count(ctx, plan.count)
+    told = (
+        count
+        if shareable == where
+        else await _count(ctx, AggregateQuery(Collection.MEMORY, tenant, deleted, shareable))
+    )
     return Answer(plan, rows, [1.0] * len(rows), count, max(count - told, 0))
 
 
 async def query_memories(
-    call: Call,
+    ctx: RequestContext,
     text: str,
     *,
     limit: int | None = None,
@@ -107,23 +111,23 @@ async def query_memories(
     deleted: DeletedFilter = DeletedFilter.exclude,
 ) -> Answer:
     require_text("query", text)
-    view = await open_view(call, tenant)
+    view = await open_view(ctx, tenant)
     vocabulary = Vocabulary(
-        call.services.index, scope_of(view, Kind.MEMORY, None, _reach(view.is_owner, text, deleted))
+        ctx.services.index, scope_of(view, Collection.MEMORY, None, _reach(view.is_owner, text, deleted))
     )
-    reading = await read(call, text, vocabulary, await display_of(call))
+    reading = await read(ctx, text, vocabulary, await display_of(ctx))
     if limit is None:
-        limit = min(reading.limit or (LARGEST_LIMIT if reading.wants_all else USUAL_LIMIT), LARGEST_LIMIT)
+        limit = min(reading.limit or (MAX_LIMIT if reading.wants_all else USUAL_LIMIT), MAX_LIMIT)
     limit = min(limit, reading.limit or limit)
-    require_page(call, 0, limit)
+    require_page(ctx, 0, limit)
     deleted = DeletedFilter.only if reading.wants_deleted else deleted
-    where = _joined(*reading.filters, filter_tree(call, filters))
+    where = _joined(*reading.filters, filter_tree(ctx, filters))
     ranking = Ranking(reading.topic, where, limit, min_relevance or None, tenant, deleted)
     if reading.topic and not (reading.counts or reading.order):
-        return await _ranked(call, ranking)
-    answer = await _listed(call, reading, ranking)
+        return await _ranked(ctx, ranking)
+    answer = await _listed(ctx, reading, ranking)
     # "My latest note about cars" should still find the one that says "Volvo".
-    return await _ranked(call, ranking) if reading.topic and not (reading.counts or answer.count) else answer
+    return await _ranked(ctx, ranking) if reading.topic and not (reading.counts or answer.count) else answer
 
 
 def _reach(is_owner: bool, text: str, deleted: DeletedFilter) -> DeletedFilter:

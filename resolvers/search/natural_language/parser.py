@@ -12,14 +12,14 @@ from zoneinfo import ZoneInfo
 from ....model.filters import Filter, Not, any_value
 from ....model.preferences import DisplayPreferences
 from ....model.terms import FUNCTION_WORDS
-from ...core.context import Call
+from ...core.context import RequestContext
 from .periods import NUMBER, Period, made_in, number_of, periods_in, take_period
 from .phrases import NEGATION, SAVED, take_nearness, take_places, take_tags, unless_elsewhere
 from .sentence import TAKEN, Sentence
 from .vocabulary import Vocabulary, any_of, singulars
 
-LONGEST_REQUEST = 300
-MOST_MODIFIERS = 3
+MAX_REQUEST_LENGTH = 300
+MAX_MODIFIERS = 3
 
 COMMAND = r"(?:please )?(?:(?:can|could|would) you )?(?:please )?"
 COMMAND += r"(?:show|list|find|get|give|tell|fetch|search(?: for)?|look up)(?: me)?"
@@ -46,7 +46,7 @@ NEXT_WORD = re.compile(rf"[\s,{TAKEN}]*([^\W_][\w'-]*)")
 
 
 @dataclass(slots=True)
-class Reading:
+class ParsedQuestion:
     topic: str
     filters: list[Filter] = field(default_factory=list)
     counts: bool = False
@@ -57,15 +57,15 @@ class Reading:
 
 
 class _Reader:
-    def __init__(self, call: Call, text: str, vocabulary: Vocabulary, display: DisplayPreferences) -> None:
-        self.call, self.vocabulary, self.display = call, vocabulary, display
+    def __init__(self, ctx: RequestContext, text: str, vocabulary: Vocabulary, display: DisplayPreferences) -> None:
+        self.ctx, self.vocabulary, self.display = ctx, vocabulary, display
         self.zone = ZoneInfo(display.timezone)
         self.sentence = Sentence(text)
-        self.reading = Reading("")
+        self.reading = ParsedQuestion("")
 
     def _take_periods(self) -> list[tuple[Period, bool]]:
         """Those that say when a memory was made, each with whether it is negated. Others stay in the topic."""
-        sentence, today, taken = self.sentence, self.call.now.astimezone(self.zone).date(), []
+        sentence, today, taken = self.sentence, self.ctx.now.astimezone(self.zone).date(), []
         about = ABOUT.search(sentence.open)
         for period in periods_in(sentence, today, self.display.date_format):
             phrase = sentence.open[period.start : period.end]
@@ -100,7 +100,7 @@ class _Reader:
     async def _take_noun(self, is_sure: bool) -> bool:
         """Takes what is asked for, as in "travel notes". A singular needs other signs that this is a request."""
         sentence, position, modifiers = self.sentence, 0, []
-        while len(modifiers) <= MOST_MODIFIERS and (word := NEXT_WORD.match(sentence.open, position)):
+        while len(modifiers) <= MAX_MODIFIERS and (word := NEXT_WORD.match(sentence.open, position)):
             name, position = word[1], word.end()
             if name in FUNCTION_WORDS:
                 break
@@ -142,12 +142,12 @@ class _Reader:
         """Bounds and exceptions must all hold, and of whole periods any one."""
         filters, spans = [], []
         for period, is_negated in periods:
-            made = made_in(self.sentence, period, self.call.now, self.zone, self.display.date_format)
+            made = made_in(self.sentence, period, self.ctx.now, self.zone, self.display.date_format)
             is_span = period.relation not in ("since", "before", "after", "until", "till", "up to")
             (spans if is_span and not is_negated else filters).append(Not(made) if is_negated else made)
         return [*filters, *filter(None, [any_of(spans)])]
 
-    async def request(self) -> Reading | None:
+    async def request(self) -> ParsedQuestion | None:
         """None unless the text is a request for stored things."""
         sentence, reading = self.sentence, self.reading
         periods, near = self._take_periods(), take_nearness(sentence)
@@ -167,7 +167,7 @@ class _Reader:
                 return None
         elif (asks or reading.counts) and reading.topic and not (said_saved or is_about):
             return None
-        reading.filters += [*self._made_in(periods), *([near(self.call)] if near else [])]
+        reading.filters += [*self._made_in(periods), *([near(self.ctx)] if near else [])]
         return reading
 
     def _take_saving(self) -> bool:
@@ -177,12 +177,12 @@ class _Reader:
         return bool(saving)
 
 
-async def read(call: Call, text: str, vocabulary: Vocabulary, display: DisplayPreferences) -> Reading:
-    if len(text) > LONGEST_REQUEST:
-        return Reading(text)
-    if reading := await _Reader(call, text, vocabulary, display).request():
+async def read(ctx: RequestContext, text: str, vocabulary: Vocabulary, display: DisplayPreferences) -> ParsedQuestion:
+    if len(text) > MAX_REQUEST_LENGTH:
+        return ParsedQuestion(text)
+    if reading := await _Reader(ctx, text, vocabulary, display).request():
         return reading
     sentence = Sentence(text)
     filters = await take_tags(sentence, vocabulary, is_request=False)
-    filters += await unless_elsewhere(call, sentence, vocabulary)
-    return Reading((sentence.topic or text) if TAKEN in sentence.open else text, filters)
+    filters += await unless_elsewhere(ctx, sentence, vocabulary)
+    return ParsedQuestion((sentence.topic or text) if TAKEN in sentence.open else text, filters)

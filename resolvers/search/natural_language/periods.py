@@ -10,7 +10,7 @@ from dateutil.relativedelta import relativedelta
 
 from ....model.errors import BadInput, quoted
 from ....model.filters import Condition, Filter, Operator, all_of
-from ..dates import MONTHS, NUMBERS, Days, days_named, mentions
+from ..dates import MONTHS, NUMBERS, DateRange, days_named, mentions
 from .sentence import TAKEN, Sentence
 
 NUMBER_WORDS = {word: number for word, number in NUMBERS.items() if word not in ("a", "an")}
@@ -39,23 +39,23 @@ class Period:
 
     start: int
     end: int
-    choices: list[Days]
+    choices: list[DateRange]
     relation: str = ""
     hours: int = 0
 
-    def days(self, latest: date) -> Days | None:
+    def days(self, latest: date) -> DateRange | None:
         """The last choice that has begun by that day."""
         return max((each for each in self.choices if each.first <= latest), key=lambda each: each.first, default=None)
 
 
-def _numeric(match: re.Match[str], date_format: str) -> list[Days]:
+def _numeric(match: re.Match[str], date_format: str) -> list[DateRange]:
     order = "YMD" if len(match[1]) == 4 else "".join(dict.fromkeys(re.findall("[YMD]", date_format)))
     parts = dict(zip(order, map(int, match.group(1, 3, 4)), strict=True))
     try:
         day = date(parts["Y"] + 2000 * (parts["Y"] < 100), parts["M"], parts["D"])
     except ValueError:
         return []
-    return [Days(day, day)] if 1900 <= day.year < 3000 else []
+    return [DateRange(day, day)] if 1900 <= day.year < 3000 else []
 
 
 def _phrases(text: str, today: date, date_format: str) -> Iterator[Period]:
@@ -66,7 +66,7 @@ def _phrases(text: str, today: date, date_format: str) -> Iterator[Period]:
         count = number_of(match["count"] or "1")
         first = today - relativedelta(**{f"{match['unit']}s": count})  # pyright: ignore[reportArgumentType]
         is_hours = match["unit"] == "hour"
-        yield Period(*match.span(), [Days(today if is_hours else first, today)], hours=count * is_hours)
+        yield Period(*match.span(), [DateRange(today if is_hours else first, today)], hours=count * is_hours)
     for match, choices in mentions(text, today):
         yield Period(*match.span(), choices, "since" * match[0].startswith("since "))
     for match in _BARE_MONTH.finditer(text):
@@ -98,7 +98,9 @@ def periods_in(sentence: Sentence, today: date, date_format: str) -> list[Period
         if opened and _JOINT.fullmatch(sentence.open, opened.end, each.start):
             last = each.days(today) or next(iter(each.choices), None)
             first = last and opened.days(last.last)
-            periods[-1] = Period(opened.start, each.end, [Days(first.first, last.last)] if first and last else [], "in")
+            periods[-1] = Period(
+                opened.start, each.end, [DateRange(first.first, last.last)] if first and last else [], "in"
+            )
         elif lead := sentence.follows(rf"({_RELATION})(?: the)?", each.start):
             periods.append(replace(each, start=lead.start(), relation=lead[1]))
         else:

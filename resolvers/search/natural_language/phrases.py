@@ -7,7 +7,7 @@ from ....model.errors import BadInput
 from ....model.filters import Condition, Filter, GeoRange, Not, Operator, Or, all_of, any_value, is_null
 from ....model.terms import FUNCTION_WORDS
 from ...access.location import here
-from ...core.context import Call
+from ...core.context import RequestContext
 from ..filters import DEFAULT_RADIUS_METRES
 from .sentence import QUOTED, Sentence
 from .vocabulary import Vocabulary, any_of, mentioning
@@ -18,7 +18,7 @@ SAVED = (
 )
 NEGATION = "(?:but )?not|except|outside"
 METRES = {"m": 1, "km": 1000, "kilo": 1000, "mi": 1609.344}
-LONGEST_NAME = 4
+MAX_NAME_LENGTH = 4
 
 _NAME = rf"{QUOTED}+|#?[^\W_](?:[\w:/+.-]*[\w+])?"
 _TAGGING = re.compile(
@@ -70,7 +70,7 @@ async def take_tags(sentence: Sentence, vocabulary: Vocabulary, is_request: bool
 async def _known_place(sentence: Sentence, vocabulary: Vocabulary, start: int) -> tuple[int, Filter] | None:
     """The longest name from there on at which a memory was made, and where that name ends."""
     ends = [start]
-    while len(ends) <= LONGEST_NAME and (word := _WORD.match(sentence.open, ends[-1])):
+    while len(ends) <= MAX_NAME_LENGTH and (word := _WORD.match(sentence.open, ends[-1])):
         ends.append(word.end())
     for end in reversed(ends[1:]):
         name = sentence.open[start:end]
@@ -106,7 +106,7 @@ async def take_places(sentence: Sentence, vocabulary: Vocabulary, about: re.Matc
     return filters
 
 
-def take_nearness(sentence: Sentence, loosely: bool = True) -> Callable[[Call], Filter] | None:
+def take_nearness(sentence: Sentence, loosely: bool = True) -> Callable[[RequestContext], Filter] | None:
     """The filter is made later, because it fails if the request has no position."""
     match = _NEAR.search(sentence.open)
     if not match or (not loosely and (match["loose"] or not match[0].endswith(("here", " me", "location")))):
@@ -114,14 +114,14 @@ def take_nearness(sentence: Sentence, loosely: bool = True) -> Callable[[Call], 
     sentence.take(*match.span())
     metres = float(match["far"] or 0) * METRES[match["unit"] or "m"] or DEFAULT_RADIUS_METRES
 
-    def near(call: Call) -> Filter:
-        centre = here(call)
+    def near(ctx: RequestContext) -> Filter:
+        centre = here(ctx)
         return Condition("coordinates", Operator.WITHIN_GEO_RANGE, GeoRange(centre.latitude, centre.longitude, metres))
 
     return near
 
 
-async def unless_elsewhere(call: Call, sentence: Sentence, vocabulary: Vocabulary) -> list[Filter]:
+async def unless_elsewhere(ctx: RequestContext, sentence: Sentence, vocabulary: Vocabulary) -> list[Filter]:
     """For a question that names a place: leaves out only what was made at another one and does not mention it."""
     filters: list[Filter] = []
     async for at, end, place in _places(sentence, vocabulary):
@@ -131,8 +131,8 @@ async def unless_elsewhere(call: Call, sentence: Sentence, vocabulary: Vocabular
     untouched = sentence.open
     if near := take_nearness(sentence, loosely=False):
         try:
-            filters.append(near(call))
+            filters.append(near(ctx))
         except BadInput as error:
             sentence.open = untouched
-            call.warn(f"The search was not narrowed to a place. {error.message}")
+            ctx.warn(f"The search was not narrowed to a place. {error.message}")
     return filters

@@ -7,7 +7,7 @@ from ....policy.fields import may_read
 from ....policy.scope import Scope
 from ....stores.index import MemoryIndex
 
-MOST_VALUES = 5000
+MAX_VALUES = 5000
 IRREGULAR = {"people": "person", "persons": "person"}
 
 
@@ -32,8 +32,8 @@ class Vocabulary:
     async def _values(self, path: str) -> dict[str, list[str]]:
         if path not in self._known:
             known = self._known[path] = {}
-            if may_read(self._scope.view, self._scope.kind, path):
-                groups = await self._index.aggregate(self._scope, statistics={}, group_by=path, limit=MOST_VALUES)
+            if may_read(self._scope.view, self._scope.collection, path):
+                groups = await self._index.aggregate(self._scope, statistics={}, group_by=path, limit=MAX_VALUES)
                 for value in sorted(group.value for group in groups if group.value):
                     known.setdefault(_key(value), []).append(value)
         return self._known[path]

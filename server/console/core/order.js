@@ -1,7 +1,7 @@
 // Answers come in any order, and the person does not wait for them.
 
-/** Each call starts a turn, and gives a test of whether that turn is still the latest. */
-export function turns() {
+/** Each call starts a request, and gives a test of whether that request is still the latest. */
+export function latestOnly() {
   let latest = 0;
   return () => {
     const own = ++latest;

@@ -1,11 +1,11 @@
 // What every screen may need to know, and how to move between screens.
 
 import { ask } from "./api.js";
-import { turns } from "./order.js";
+import { latestOnly } from "./order.js";
 
 export const state = { me: null, display: null, defaultTrust: 0.5 };
 
-const nextLoad = turns();
+const nextLoad = latestOnly();
 
 export async function loadPreferences() {
   const isLatest = nextLoad();

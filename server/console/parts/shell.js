@@ -2,7 +2,7 @@
 
 import { ask } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
-import { turns, written } from "../core/order.js";
+import { latestOnly, written } from "../core/order.js";
 import { signOut } from "../core/session.js";
 import { state } from "../core/state.js";
 import { button, select } from "./controls.js";
@@ -69,7 +69,7 @@ export function shell() {
   const main = h("main", { tabindex: -1 });
   const skip = h("button.skip", { type: "button", onclick: () => main.focus() }, "Skip to the content");
 
-  const nextCount = turns();
+  const nextCount = latestOnly();
   async function updateBadge() {
     const isLatest = nextCount();
     badge.ariaBusy = "true";

@@ -1,7 +1,7 @@
 // What is shown while something loads, when there is nothing, and when it fails.
 
 import { fill, h } from "../core/dom.js";
-import { turns } from "../core/order.js";
+import { latestOnly } from "../core/order.js";
 
 const TOAST_MILLISECONDS = 5000;
 const TYPING_PAUSE_MILLISECONDS = 150;
@@ -35,9 +35,9 @@ function fillKeepingFocus(element, content) {
 
 /** Shows what `draw` gives. `reload()` draws it again once typing pauses, and a late answer never replaces a newer. */
 export function region(draw) {
-  const [element, nextTurn] = [h("div.region", loading()), turns()];
+  const [element, nextLoad] = [h("div.region", loading()), latestOnly()];
   async function load(pause) {
-    const isLatest = nextTurn();
+    const isLatest = nextLoad();
     element.ariaBusy = "true";
     if (pause) await new Promise((resolve) => setTimeout(resolve, pause));
     const content = isLatest() && (await draw().catch((error) => failure(error, () => load())));

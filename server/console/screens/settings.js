@@ -3,7 +3,7 @@
 import { ask, one } from "../core/api.js";
 import { fill, h, withCode } from "../core/dom.js";
 import { label } from "../core/format.js";
-import { turns, writing } from "../core/order.js";
+import { latestOnly, writing } from "../core/order.js";
 import { loadPreferences, mayWrite } from "../core/state.js";
 import { button, checkbox, commas, labelled, number, select, slider, suggesting, text } from "../parts/controls.js";
 import { heading, section } from "../parts/page.js";
@@ -35,7 +35,7 @@ function controlFor({ path, type, minimum, maximum, options }, value) {
 /** One preference, saved as soon as it is changed. If that fails, the control goes back to what is stored. */
 function setting(definition, stored) {
   const item = h("li.setting");
-  const [fault, nextEdit] = [h("p.fault", { role: "alert" }), turns()];
+  const [fault, nextEdit] = [h("p.fault", { role: "alert" }), latestOnly()];
   let saving = Promise.resolve();
   const isDefault = () => JSON.stringify(stored) === JSON.stringify(definition.default);
   // What is not set of `display` follows the browser, so there the schema's default is not one to go back to.

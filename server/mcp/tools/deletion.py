@@ -3,9 +3,9 @@
 from ....model.base import Label, Model
 from ....resolvers import confirm as use_cases
 from ....resolvers.commit.confirmations import Confirmation, Outcome, waiting
-from ....resolvers.core.context import Call
+from ....resolvers.core.context import RequestContext
 from ....resolvers.memories import deletion
-from ..declare import ToolCall, tool
+from ..declare import ToolContext, tool
 from ..models import MemoryId, Reason
 
 
@@ -18,22 +18,22 @@ class DeleteArguments(RestoreArguments):
 
 
 @tool(destructive=True)
-async def delete_memory(call: Call, given: DeleteArguments) -> Confirmation:
+async def delete_memory(ctx: RequestContext, args: DeleteArguments) -> Confirmation:
     """Deletes a memory, once the person agrees. It can be restored later.
 
     If the result has a `token`, nothing is deleted yet: show the person the preview, then call remember_confirm or
     remember_deny within five minutes.
     """
-    return await deletion.delete_memory(call, given.memory_id, given.reason)
+    return await deletion.delete_memory(ctx, args.memory_id, args.reason)
 
 
 @tool()
-async def restore_memory(call: Call, given: RestoreArguments) -> Confirmation:
+async def restore_memory(ctx: RequestContext, args: RestoreArguments) -> Confirmation:
     """Brings a deleted memory back, once the person agrees. A search with deleted_filter "only" finds it.
 
     If the result has a `token`, nothing is restored yet: ask the person, then call remember_confirm or remember_deny.
     """
-    return await deletion.restore_memory(call, given.memory_id)
+    return await deletion.restore_memory(ctx, args.memory_id)
 
 
 class TokenArguments(Model):
@@ -47,23 +47,23 @@ class Answered(Outcome):
 
 
 def _answered(outcome: Outcome) -> Answered:
-    return Answered(**dict(outcome), error="NOT_FOUND" if outcome == confirm.UNKNOWN else None)
+    return Answered(**dict(outcome), error="NOT_FOUND" if outcome == use_cases.UNKNOWN else None)
 
 
 @tool(destructive=True, idempotent=True)
-async def confirm(call: ToolCall, given: TokenArguments) -> Answered | Confirmation:
+async def confirm(ctx: ToolContext, args: TokenArguments) -> Answered | Confirmation:
     """Carries out the action that a token stands for. Call it only after the person has said yes.
 
     You cannot approve a change that widens someone's access: only the person can.
     """
-    if call.can_ask:
-        for each in await waiting(call):
-            if each.token == given.token:
+    if ctx.can_ask:
+        for each in await waiting(ctx):
+            if each.token == args.token:
                 return each
-    return _answered(await use_cases.confirm(call, given.token))
+    return _answered(await use_cases.confirm(ctx, args.token))
 
 
 @tool(idempotent=True)
-async def deny(call: Call, given: TokenArguments) -> Answered:
+async def deny(ctx: RequestContext, args: TokenArguments) -> Answered:
     """Drops the action that a token stands for. Nothing is changed."""
-    return _answered(await use_cases.deny(call, given.token))
+    return _answered(await use_cases.deny(ctx, args.token))

@@ -8,18 +8,18 @@ from ....model.base import Count, Id, JsonObject, Label, Labels, Line, Model, Te
 from ....model.errors import RememberError
 from ....model.location import Location
 from ....model.memory import MemoryInput, MemoryPatch
-from ....model.properties import Kind
+from ....model.properties import Collection
 from ....model.query import DeletedFilter
 from ....model.rows import Row
 from ....resolvers.commit import history
-from ....resolvers.core.context import Call
+from ....resolvers.core.context import RequestContext
 from ....resolvers.memories import creating, suggestions, updating
 from ....resolvers.memories.deletion import PREVIEW_CHARACTERS
 from ....resolvers.query.lookup import not_found, row_by_id
 from ....resolvers.search.similar import Similar
 from ....resolvers.templates.suggesting import TemplateSuggestion, suggestions_for
 from ..declare import tool
-from ..models import LONGEST_CONTENT, ExpectedVersion, MemoryId, Reason, Trust
+from ..models import MAX_CONTENT_LENGTH, ExpectedVersion, MemoryId, Reason, Trust
 
 RESULT_NAMES = {"type": "content_type", "trust": "trust_score"}
 
@@ -112,29 +112,29 @@ def _neighbours(found: list[Similar] | None) -> list[Neighbour]:
     ]
 
 
-async def _add_suggestions(call: Call, row: Row, created: Created) -> None:
-    [duplicates] = await suggestions.near_duplicates(call, call.user_id, [row])
-    [related] = await suggestions.relationship_suggestions(call, call.user_id, [row])
+async def _add_suggestions(ctx: RequestContext, row: Row, created: Created) -> None:
+    [duplicates] = await suggestions.near_duplicates(ctx, ctx.user_id, [row])
+    [related] = await suggestions.relationship_suggestions(ctx, ctx.user_id, [row])
     created.near_duplicates, created.relationship_suggestions = _neighbours(duplicates), _neighbours(related)
-    [created.template_suggestions] = await suggestions_for(call, call.user_id, [row])
+    [created.template_suggestions] = await suggestions_for(ctx, ctx.user_id, [row])
 
 
 @tool()
-async def create_memory(call: Call, given: CreateArguments) -> Created:
+async def create_memory(ctx: RequestContext, args: CreateArguments) -> Created:
     """Stores something worth remembering: a fact, an event, a preference, a note.
 
     The result lists near-duplicates (update or supersede those rather than repeat them), memories worth relating, and
     templates that fit. Beware: a LOWER `trust` is MORE private, the reverse of remember-mcp 3.x.
     """
-    fields = given.model_dump(exclude_none=True)
+    fields = args.model_dump(exclude_none=True)
     context = {name: fields.pop(name) for name in ("conversation_id", "turn_number") if name in fields}
-    input = MemoryInput.checked(fields | {"context": context or None})
-    [row] = await creating.create_memories(call, [input])
+    input = MemoryInput.parse(fields | {"context": context or None})
+    [row] = await creating.create_memories(ctx, [input])
     created = Created(memory_id=row["id"], created_at=row["created_at"], message="The memory is stored.")
     try:
-        await _add_suggestions(call, row, created)
+        await _add_suggestions(ctx, row, created)
     except RememberError as error:  # An error now would make the model store it twice.
-        call.warnings.append(f"There are no suggestions: {error.message}")
+        ctx.warnings.append(f"There are no suggestions: {error.message}")
     return created
 
 
@@ -162,16 +162,16 @@ class Updated(Model):
 
 
 @tool(destructive=True)
-async def update_memory(call: Call, given: UpdateArguments) -> Updated:
+async def update_memory(ctx: RequestContext, args: UpdateArguments) -> Updated:
     """Changes only the fields that you name. A list is replaced whole, and the history keeps the old values.
 
     Beware: a LOWER `trust` is MORE private, the reverse of remember-mcp 3.x. A change that would show the memory to
     someone new waits for the person.
     """
-    values = given.model_dump(include={"content", *_Fields.model_fields}, exclude_none=True)
-    values = dict.fromkeys(given.clear or ()) | values
-    patch = MemoryPatch.checked(values)
-    row = await updating.update_memory(call, given.memory_id, patch, given.expected_version, given.owner, given.reason)
+    values = args.model_dump(include={"content", *_Fields.model_fields}, exclude_none=True)
+    values = dict.fromkeys(args.clear or ()) | values
+    patch = MemoryPatch.parse(values)
+    row = await updating.update_memory(ctx, args.memory_id, patch, args.expected_version, args.owner, args.reason)
     return Updated(
         memory_id=row["id"],
         updated_at=row["updated_at"],
@@ -197,15 +197,15 @@ class History(Model):
 
 
 def _shortened(value: object) -> object:
-    return f"{value[:LONGEST_CONTENT]}…" if isinstance(value, str) and len(value) > LONGEST_CONTENT else value
+    return f"{value[:MAX_CONTENT_LENGTH]}…" if isinstance(value, str) and len(value) > MAX_CONTENT_LENGTH else value
 
 
 @tool(read_only=True)
-async def get_history(call: Call, given: HistoryArguments) -> History:
+async def get_history(ctx: RequestContext, args: HistoryArguments) -> History:
     """Lists the changes to one of your memories, newest first, with the old and new values."""
-    if not (row := await row_by_id(call, Kind.MEMORY, given.memory_id, deleted=DeletedFilter.include)):
-        raise not_found(Kind.MEMORY, given.memory_id)
-    entries = await history.history_of(call, Kind.MEMORY, row, given.limit, given.before) or []
+    if not (row := await row_by_id(ctx, Collection.MEMORY, args.memory_id, deleted=DeletedFilter.include)):
+        raise not_found(Collection.MEMORY, args.memory_id)
+    entries = await history.history_of(ctx, Collection.MEMORY, row, args.limit, args.before) or []
     for change in (change for entry in entries for change in entry.changes):
         change.old_value, change.new_value = _shortened(change.old_value), _shortened(change.new_value)
     return History(memory_id=row["id"], version=row["version"], history=entries)
@@ -220,8 +220,8 @@ class RevertArguments(Model):
 
 
 @tool(destructive=True)
-async def revert_memory(call: Call, given: RevertArguments) -> Updated:
+async def revert_memory(ctx: RequestContext, args: RevertArguments) -> Updated:
     """Gives a memory the values of an earlier version. That makes a new version, so it can be undone too."""
-    row = await updating.revert_memory(call, given.memory_id, given.version, given.expected_version, given.reason)
-    message = f"The memory has the values of version {given.version} again."
+    row = await updating.revert_memory(ctx, args.memory_id, args.version, args.expected_version, args.reason)
+    message = f"The memory has the values of version {args.version} again."
     return Updated(memory_id=row["id"], updated_at=row["updated_at"], version=row["version"], message=message)

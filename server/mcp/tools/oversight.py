@@ -4,13 +4,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ....gql.concurrency import in_turn
+from ....gql.concurrency import request_slot
 from ....gql.execution import Request
 from ....gql.impersonation import run_as
 from ....model.base import Id, Json, Model, QueryVariables, Text, Unit, UserId
 from ....resolvers.access import audit
 from ....resolvers.core import notifications
-from ....resolvers.core.context import Call
+from ....resolvers.core.context import RequestContext
 from ....resolvers.sharing import disclosure, impersonation
 from ..declare import tool
 
@@ -29,7 +29,7 @@ class ViewArguments(Model):
     """A level to try in place of theirs."""
 
 
-class Rehearsed(Model):
+class ViewAsResult(Model):
     data: Json | None = None
     """What they would get."""
     errors: list[Json] | None = None
@@ -37,12 +37,12 @@ class Rehearsed(Model):
 
 
 @tool(read_only=True)
-async def view_as(call: Call, given: ViewArguments) -> Rehearsed:
+async def view_as(ctx: RequestContext, args: ViewArguments) -> ViewAsResult:
     """Runs a query on the person's memories as another user would see them. Use it to answer that user safely."""
-    request = Request(given.graphql, given.variables)
-    async with in_turn(call):
-        answer = await run_as(call, given.accessor, request, given.trust_level)
-    return Rehearsed(data=answer.get("data"), errors=answer.get("errors"))
+    request = Request(args.graphql, args.variables)
+    async with request_slot(ctx):
+        answer = await run_as(ctx, args.accessor, request, args.trust_level)
+    return ViewAsResult(data=answer.get("data"), errors=answer.get("errors"))
 
 
 class VisibilityArguments(Model):
@@ -53,9 +53,9 @@ class VisibilityArguments(Model):
 
 
 @tool(read_only=True)
-async def explain_visibility(call: Call, given: VisibilityArguments) -> impersonation.Visibility:
+async def explain_visibility(ctx: RequestContext, args: VisibilityArguments) -> impersonation.Visibility:
     """Says why another user does or does not see a memory."""
-    return await impersonation.visibility(call, given.accessor, given.memory_id)
+    return await impersonation.visibility(ctx, args.accessor, args.memory_id)
 
 
 class DraftArguments(Model):
@@ -66,9 +66,9 @@ class DraftArguments(Model):
 
 
 @tool(read_only=True)
-async def check_disclosure(call: Call, given: DraftArguments) -> disclosure.DisclosureReport:
+async def check_disclosure(ctx: RequestContext, args: DraftArguments) -> disclosure.DisclosureReport:
     """Call this before replying to another user. It names the hidden memories that a draft would give away."""
-    return await disclosure.check_disclosure(call, given.accessor, given.draft)
+    return await disclosure.check_disclosure(ctx, args.accessor, args.draft)
 
 
 class TrailArguments(Model):
@@ -88,9 +88,9 @@ class Trail(Model):
 
 
 @tool(read_only=True)
-async def get_audit_trail(call: Call, given: TrailArguments) -> Trail:
+async def get_audit_trail(ctx: RequestContext, args: TrailArguments) -> Trail:
     """Says who has read which of the person's memories, and how their sharing has changed."""
-    entries = await audit.audit_trail(call, given.limit, given.before, given.accessor, given.row_id)
+    entries = await audit.audit_trail(ctx, args.limit, args.before, args.accessor, args.row_id)
     return Trail(entries=[each.model_copy(update={"row_ids": each.row_ids[:IDS_SHOWN]}) for each in entries])
 
 
@@ -107,6 +107,6 @@ class Notifications(Model):
 
 
 @tool(read_only=True)
-async def get_notifications(call: Call, given: NoticeArguments) -> Notifications:
+async def get_notifications(ctx: RequestContext, args: NoticeArguments) -> Notifications:
     """Gives what the person should be told: requests for access, blocks and reminders."""
-    return Notifications(notifications=await notifications.notifications(call, given.unread_only, given.limit))
+    return Notifications(notifications=await notifications.notifications(ctx, args.unread_only, args.limit))

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import WithJsonSchema
 
 from ....model.base import Json, JsonObject, JsonValue, Label, Model
-from ....resolvers.core.context import Call
+from ....resolvers.core.context import RequestContext
 from ....resolvers.preferences import preferences
 from ..declare import tool
 from ..models import Reason
@@ -29,12 +29,12 @@ class Current(Model):
 
 
 @tool(read_only=True)
-async def get_preferences(call: Call, given: GetArguments) -> Current:
+async def get_preferences(ctx: RequestContext, args: GetArguments) -> Current:
     """The user's preferences: for templates, search, location, privacy, notifications and display."""
-    current = await preferences.current_preferences(call)
+    current = await preferences.current_preferences(ctx)
     is_default = current.updated_at is None
     return Current(
-        preferences=current.model_dump(include={given.category} if given.category else None),
+        preferences=current.model_dump(include={args.category} if args.category else None),
         is_default=is_default,
         message="These are the defaults." if is_default else "These are the user's preferences.",
     )
@@ -59,13 +59,13 @@ class Changed(Model):
 
 
 @tool(destructive=True, idempotent=True)
-async def update_preferences(call: Call, given: UpdateArguments) -> Changed:
+async def update_preferences(ctx: RequestContext, args: UpdateArguments) -> Changed:
     """Changes one preference, as when the user says "stop suggesting templates" or "show me 20 results".
 
     remember_get_preferences shows the paths. A LOWER privacy.default_trust_level makes new memories MORE private.
     """
     change = await preferences.update_preference(
-        call, given.preference_path, given.value, given.reason, given.conversation_id
+        ctx, args.preference_path, args.value, args.reason, args.conversation_id
     )
     return Changed(
         preference_path=change.path, old_value=change.old_value, new_value=change.new_value, message=change.message
@@ -86,11 +86,11 @@ class Merged(Model):
 
 
 @tool(destructive=True, idempotent=True)
-async def set_preference(call: Call, given: SetArguments) -> Merged:
+async def set_preference(ctx: RequestContext, args: SetArguments) -> Merged:
     """Changes several preferences at once, or none if one is invalid. Those that you do not name are kept.
 
     A LOWER privacy.default_trust_level makes new memories MORE private.
     """
-    changes = await preferences.update_preferences(call, given.preferences, given.reason)
-    current = await preferences.current_preferences(call)
+    changes = await preferences.update_preferences(ctx, args.preferences, args.reason)
+    current = await preferences.current_preferences(ctx)
     return Merged(updated_preferences=current.model_dump(), message=" ".join(each.message for each in changes))

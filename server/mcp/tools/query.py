@@ -9,11 +9,11 @@ from ....gql.question_text import plan_text
 from ....model.base import Json, Model, QueryVariables, Text, Unit
 from ....model.errors import BadInput, Forbidden
 from ....policy.hints import Hint
-from ....resolvers.core.context import Call
+from ....resolvers.core.context import RequestContext
 from ....resolvers.search.filters import SearchFilters
-from ....resolvers.search.natural_language.answering import LARGEST_LIMIT, Answer, query_memories
+from ....resolvers.search.natural_language.answering import MAX_LIMIT, Answer, query_memories
 from ..declare import tool
-from ..models import MemoryResult, Whose, memory_results
+from ..models import MemoryResult, OwnerArguments, memory_results
 
 COMPACT_CHARACTERS = 500
 NOT_FOR_GRAPHQL = {"owner": "tenant", "deleted_filter": "deleted_filter", "filters": "where"}
@@ -26,7 +26,7 @@ class _Question(Model):
     """A GraphQL query, as in Weaviate: { Get { Memory(nearText: {concepts: ["tea"]}, limit: 3) { id content } } }"""
     variables: QueryVariables | None = None
     """The values of the variables of `graphql`."""
-    limit: Annotated[int, Field(ge=1, le=LARGEST_LIMIT)] | None = None
+    limit: Annotated[int, Field(ge=1, le=MAX_LIMIT)] | None = None
     """The most memories to return for `query`. The default is 5, or the number that it names."""
     min_relevance: Unit = 0
     """Leaves out the memories that match the topic of `query` less well. A plain answer has about 0.8; 0.4 drops
@@ -39,7 +39,7 @@ class _Question(Model):
     """With compact, `memories` is one short text."""
 
 
-class QueryArguments(Whose, _Question):
+class QueryArguments(OwnerArguments, _Question):
     pass
 
 
@@ -64,12 +64,12 @@ class QueryResult(Model):
     """What was wrong with `graphql`."""
 
 
-async def _run_graphql(call: Call, text: str, given: QueryArguments) -> QueryResult:
+async def _run_graphql(ctx: RequestContext, text: str, args: QueryArguments) -> QueryResult:
     for name, instead in NOT_FOR_GRAPHQL.items():
-        if getattr(given, name) != QueryArguments.model_fields[name].default:
+        if getattr(args, name) != QueryArguments.model_fields[name].default:
             raise BadInput(f"`{name}` is for `query`. In `graphql`, use the field's argument `{instead}`.")
     try:
-        answer = await run(call, Request(text, given.variables or {}), queries_only=True)
+        answer = await run(ctx, Request(text, args.variables or {}), queries_only=True)
     except MutationNotAllowed:
         raise Forbidden("This tool only reads. To change something, use one such as remember_update_memory.") from None
     return QueryResult(data=answer.get("data"), errors=answer.get("errors"))
@@ -90,38 +90,38 @@ def _summary(answer: Answer) -> str:
 
 
 @tool(read_only=True)
-async def query_memory(call: Call, given: QueryArguments) -> QueryResult:
+async def query_memory(ctx: RequestContext, args: QueryArguments) -> QueryResult:
     """Answers a question about the memories, in plain English (`query`) or read-only GraphQL (`graphql`).
 
     `query` understands types, tags, dates, places and counts: "recipes I saved near here last March", "how many notes
     are tagged work", "my last three events in Lisbon". The result shows the GraphQL that it ran. The resource
     remember://schema.graphql has the whole schema. In trust, LOWER is MORE private: the reverse of remember-mcp 3.x.
     """
-    if given.graphql and not given.query:
-        return await _run_graphql(call, given.graphql, given)
-    if given.graphql or not given.query:
+    if args.graphql and not args.query:
+        return await _run_graphql(ctx, args.graphql, args)
+    if args.graphql or not args.query:
         raise BadInput("Give exactly one of `query` (plain English) and `graphql`.")
     answer = await query_memories(
-        call,
-        given.query,
-        limit=given.limit,
-        min_relevance=given.min_relevance,
-        filters=given.filters,
-        tenant=given.owner,
-        deleted=given.deleted_filter,
+        ctx,
+        args.query,
+        limit=args.limit,
+        min_relevance=args.min_relevance,
+        filters=args.filters,
+        tenant=args.owner,
+        deleted=args.deleted_filter,
     )
-    results, _ = await memory_results(call, answer.memories)
+    results, _ = await memory_results(ctx, answer.memories)
     for result, relevance in zip(results, answer.relevances, strict=True):
         result.relevance = relevance
-        if not given.include_context:
+        if not args.include_context:
             result.context_summary = result.context_conversation_id = None
     lines = (_line(number, each) for number, each in enumerate(results, 1))
     return QueryResult(
-        query=given.query,
-        memories="\n".join(lines) if given.format == "compact" else results,
+        query=args.query,
+        memories="\n".join(lines) if args.format == "compact" else results,
         total=len(results),
         count=answer.count,
-        min_relevance=given.min_relevance,
+        min_relevance=args.min_relevance,
         context_summary=_summary(answer),
         graphql=plan_text(answer.plan),
         hints=answer.hints or None,

@@ -2,7 +2,7 @@
 
 from ....model.base import Model, Unit
 from ....model.recall import DOCUMENT_LIMIT, DOCUMENT_THRESHOLD, VOLATILE_LIMIT, HitCount, RecallHit
-from ....resolvers.core.context import Call
+from ....resolvers.core.context import RequestContext
 from ....resolvers.search import federated
 from ..declare import tool
 
@@ -26,9 +26,9 @@ class Recalled(Model):
 
 
 @tool(read_only=True)
-async def recall(call: Call, given: RecallArguments) -> Recalled:
+async def recall(ctx: RequestContext, args: RecallArguments) -> Recalled:
     """Searches the user's memories, documents, and cached weather, news and web results together.
 
     Try it before a web search. To filter memories, or to read another user's, use remember_search_memory.
     """
-    return Recalled(hits=await federated.recall(call, **dict(given)))
+    return Recalled(hits=await federated.recall(ctx, **dict(args)))

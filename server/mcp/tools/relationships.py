@@ -2,7 +2,7 @@
 
 from ....model.base import Label, Labels, Model, Text, Unit
 from ....model.relationship import Members, RelationshipInput, RelationshipPatch
-from ....resolvers.core.context import Call
+from ....resolvers.core.context import RequestContext
 from ....resolvers.memories import relationships
 from ..declare import tool
 from ..models import ExpectedVersion, Reason, RelationshipId
@@ -45,10 +45,10 @@ def _as_stored(values: dict[str, object]) -> dict[str, object]:
 
 
 @tool()
-async def create_relationship(call: Call, given: CreateArguments) -> Created:
+async def create_relationship(ctx: RequestContext, args: CreateArguments) -> Created:
     """Links two or more memories, with what you noticed about them. The link has no direction."""
-    input = RelationshipInput.checked(_as_stored(given.model_dump(exclude_none=True)))
-    row = await relationships.create_relationship(call, input)
+    input = RelationshipInput.parse(_as_stored(args.model_dump(exclude_none=True)))
+    row = await relationships.create_relationship(ctx, input)
     return Created(
         relationship_id=row["id"],
         memory_ids=row["memory_ids"],
@@ -79,13 +79,11 @@ class Updated(Model):
 
 
 @tool(destructive=True)
-async def update_relationship(call: Call, given: UpdateArguments) -> Updated:
+async def update_relationship(ctx: RequestContext, args: UpdateArguments) -> Updated:
     """Changes only the fields of a relationship that you name. A list is replaced whole."""
-    values = given.model_dump(exclude={"relationship_id", "expected_version", "reason"}, exclude_none=True)
-    patch = RelationshipPatch.checked(_as_stored(values))
-    row = await relationships.update_relationship(
-        call, given.relationship_id, patch, given.expected_version, given.reason
-    )
+    values = args.model_dump(exclude={"relationship_id", "expected_version", "reason"}, exclude_none=True)
+    patch = RelationshipPatch.parse(_as_stored(values))
+    row = await relationships.update_relationship(ctx, args.relationship_id, patch, args.expected_version, args.reason)
     return Updated(
         relationship_id=row["id"],
         updated_at=row["updated_at"],
@@ -109,8 +107,8 @@ class Deleted(Model):
 
 
 @tool(destructive=True, idempotent=True)
-async def delete_relationship(call: Call, given: DeleteArguments) -> Deleted:
+async def delete_relationship(ctx: RequestContext, args: DeleteArguments) -> Deleted:
     """Deletes a relationship at once. Its memories stay as they are."""
-    row = await relationships.delete_relationship(call, given.relationship_id, given.reason)
+    row = await relationships.delete_relationship(ctx, args.relationship_id, args.reason)
     count = len(row["memory_ids"])
     return Deleted(relationship_id=row["id"], deleted=True, memories_updated=count, message="The link is deleted.")

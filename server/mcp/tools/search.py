@@ -7,25 +7,25 @@ from pydantic import Field
 from ....model.base import Id, Json, Labels, Model, Text, Unit
 from ....policy.hints import Hint
 from ....resolvers.access.views import preferences_of
-from ....resolvers.core.context import Call
+from ....resolvers.core.context import RequestContext
 from ....resolvers.search import relationships, search, similar
 from ....resolvers.search.filters import SearchFilters
 from ....resolvers.search.prompt import prompt_text
 from ..declare import tool
 from ..models import (
-    LARGEST_LIMIT,
+    MAX_LIMIT,
     Limit,
     MemoryResult,
     Offset,
+    OwnerArguments,
     RelationshipResult,
-    Whose,
     memory_results,
     relationship_results,
 )
 
 
-async def _limit(call: Call, given: int | None) -> int:
-    return given or (await preferences_of(call, call.user_id)).search.default_limit
+async def _limit(ctx: RequestContext, limit: int | None) -> int:
+    return limit or (await preferences_of(ctx, ctx.user_id)).search.default_limit
 
 
 class _Search(Model):
@@ -35,7 +35,7 @@ class _Search(Model):
     offset: Offset = 0
 
 
-class SearchArguments(Whose, _Search):
+class SearchArguments(OwnerArguments, _Search):
     alpha: Unit | None = None
     """From 0 (keywords alone) to 1 (meaning alone). The default is a preference (0.7)."""
     filters: SearchFilters | None = None
@@ -65,40 +65,40 @@ class Found(Model):
 
 
 @tool(read_only=True)
-async def search_memory(call: Call, given: SearchArguments) -> Found:
+async def search_memory(ctx: RequestContext, args: SearchArguments) -> Found:
     """Finds the memories that best answer a question, by meaning, keywords and dates. Start here.
 
     In `trust_score` and `filters.trust_min`, LOWER is MORE private: the reverse of remember-mcp 3.x.
     """
-    limit = await _limit(call, given.limit or (given.max_tokens and LARGEST_LIMIT))
+    limit = await _limit(ctx, args.limit or (args.max_tokens and MAX_LIMIT))
     findings = await search.search_memories(
-        call,
-        given.query,
+        ctx,
+        args.query,
         limit=limit,
-        offset=given.offset,
-        alpha=given.alpha,
-        filters=given.filters,
-        tenant=given.owner,
-        deleted=given.deleted_filter,
-        include_low_trust=given.include_low_trust,
+        offset=args.offset,
+        alpha=args.alpha,
+        filters=args.filters,
+        tenant=args.owner,
+        deleted=args.deleted_filter,
+        include_low_trust=args.include_low_trust,
         # A budget draws on a long list, most of which is never shown.
-        track_access=bool(given.limit or not given.max_tokens),
+        track_access=bool(args.limit or not args.max_tokens),
     )
     rows = [hit.memory for hit in findings.hits]
     found = Found(
         total=len(rows),
-        offset=given.offset,
+        offset=args.offset,
         limit=limit,
         hints=findings.hints or None,
         withheld_low_trust=findings.withheld_low_trust or None,
     )
-    if given.max_tokens:
-        found.prompt = prompt_text(rows, given.max_tokens)
+    if args.max_tokens:
+        found.prompt = prompt_text(rows, args.max_tokens)
         found.total = found.prompt.count("\n")
         return found
-    found.memories, links = await memory_results(call, rows)
-    if given.include_relationships:
-        found.relationships = await relationship_results(call, links[:limit], "related_memory_ids")
+    found.memories, links = await memory_results(ctx, rows)
+    if args.include_relationships:
+        found.relationships = await relationship_results(ctx, links[:limit], "related_memory_ids")
     return found
 
 
@@ -114,7 +114,7 @@ class _Similar(Model):
     """Also return the relationships that the memories are in."""
 
 
-class SimilarArguments(Whose, _Similar):
+class SimilarArguments(OwnerArguments, _Similar):
     pass
 
 
@@ -128,29 +128,29 @@ class Alike(Model):
 
 
 @tool(read_only=True)
-async def find_similar(call: Call, given: SimilarArguments) -> Alike:
+async def find_similar(ctx: RequestContext, args: SimilarArguments) -> Alike:
     """Finds the memories that say much the same as a memory or a text: duplicates, and candidates for relating."""
-    limit = await _limit(call, given.limit)
+    limit = await _limit(ctx, args.limit)
     found = await similar.find_similar(
-        call,
-        memory_id=given.memory_id,
-        text=given.text,
+        ctx,
+        memory_id=args.memory_id,
+        text=args.text,
         limit=limit,
-        min_similarity=given.min_similarity,
-        tenant=given.owner,
-        deleted=given.deleted_filter,
+        min_similarity=args.min_similarity,
+        tenant=args.owner,
+        deleted=args.deleted_filter,
     )
-    results, links = await memory_results(call, [each.memory for each in found])
+    results, links = await memory_results(ctx, [each.memory for each in found])
     for result, each in zip(results, found, strict=True):
         result.similarity = each.similarity
-    asked = {"memory_id": given.memory_id} if given.memory_id else {"text": given.text}
-    alike = Alike(query=asked, similar_memories=results, total=len(results), min_similarity=given.min_similarity)
-    if given.include_relationships:
-        alike.relationships = await relationship_results(call, links[:limit], "related_memory_ids")
+    asked = {"memory_id": args.memory_id} if args.memory_id else {"text": args.text}
+    alike = Alike(query=asked, similar_memories=results, total=len(results), min_similarity=args.min_similarity)
+    if args.include_relationships:
+        alike.relationships = await relationship_results(ctx, links[:limit], "related_memory_ids")
     return alike
 
 
-class RelationshipArguments(Whose, _Search):
+class RelationshipArguments(OwnerArguments, _Search):
     relationship_types: Labels | None = None
     """Only relationships of one of these types."""
     strength_min: Unit | None = None
@@ -172,25 +172,25 @@ class FoundRelationships(Model):
 
 
 @tool(read_only=True)
-async def search_relationship(call: Call, given: RelationshipArguments) -> FoundRelationships:
+async def search_relationship(ctx: RequestContext, args: RelationshipArguments) -> FoundRelationships:
     """Finds relationships between memories by what was observed about them."""
-    limit = await _limit(call, given.limit)
+    limit = await _limit(ctx, args.limit)
     found = await relationships.search_relationships(
-        call,
-        given.query,
-        types=given.relationship_types,
-        tags=given.tags,
-        strength_min=given.strength_min,
-        confidence_min=given.confidence_min,
+        ctx,
+        args.query,
+        types=args.relationship_types,
+        tags=args.tags,
+        strength_min=args.strength_min,
+        confidence_min=args.confidence_min,
         limit=limit,
-        offset=given.offset,
-        tenant=given.owner,
-        deleted=given.deleted_filter,
+        offset=args.offset,
+        tenant=args.owner,
+        deleted=args.deleted_filter,
     )
     return FoundRelationships(
-        relationships=await relationship_results(call, [each.relationship for each in found], "memory_ids"),
-        total=given.offset + len(found) if found else 0,
-        offset=given.offset,
+        relationships=await relationship_results(ctx, [each.relationship for each in found], "memory_ids"),
+        total=args.offset + len(found) if found else 0,
+        offset=args.offset,
         limit=limit,
         message=f"Found {len(found)} relationship{'s' * (len(found) != 1)}.",
     )

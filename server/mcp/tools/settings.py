@@ -6,7 +6,7 @@ from pydantic import Field
 
 from ....model.base import JsonValue, Model
 from ....model.stored_settings import Setting, SettingKey
-from ....resolvers.core.context import Call
+from ....resolvers.core.context import RequestContext
 from ....resolvers.volatile import stored_settings as stored
 from ..declare import tool
 
@@ -31,19 +31,19 @@ class NewValue(Model):
 
 
 @tool(read_only=True)
-async def get_settings(call: Call, given: Prefix) -> Settings:
+async def get_settings(ctx: RequestContext, args: Prefix) -> Settings:
     """Lists stored settings, such as the weather's units and the news feeds. Secrets are masked."""
-    return Settings(settings=await stored.list_settings(call.services, call.user_id, given.prefix))
+    return Settings(settings=await stored.list_settings(ctx.services, ctx.user_id, args.prefix))
 
 
 @tool(destructive=True, idempotent=True)
-async def update_setting(call: Call, given: NewValue) -> Settings:
+async def update_setting(ctx: RequestContext, args: NewValue) -> Settings:
     """Sets the user's own value of a stored setting, and gives the value that then holds.
 
     For search, privacy and display, use remember_update_preferences.
     """
-    if given.value is None:
-        setting = await stored.remove_own(call, given.key)
+    if args.value is None:
+        setting = await stored.remove_own(ctx, args.key)
     else:
-        setting = await stored.set_own(call, given.key, given.value, given.secret)
+        setting = await stored.set_own(ctx, args.key, args.value, args.secret)
     return Settings(settings=[setting] if setting else [])

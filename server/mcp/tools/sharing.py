@@ -7,7 +7,7 @@ from ....model.grant import Grant, GrantInput
 from ....model.rows import own_fields
 from ....resolvers.commit import trust_notes
 from ....resolvers.commit.confirmations import Outcome
-from ....resolvers.core.context import Call
+from ....resolvers.core.context import RequestContext
 from ....resolvers.sharing import access_requests, escalation, grants
 from ....resolvers.sharing.access_requests import AccessRequest
 from ....resolvers.sharing.grants import SharedAccess
@@ -26,12 +26,12 @@ class GrantArguments(GrantInput):
 
 
 @tool(idempotent=True)
-async def grant_access(call: Call, given: GrantArguments) -> Grant:
+async def grant_access(ctx: RequestContext, args: GrantArguments) -> Grant:
     """Lets another user read the person's memories, or changes their terms. It also answers their request for access.
 
     Wider access waits for the person's approval. It works only while privacy.allow_cross_user_access is on.
     """
-    return await grants.grant_access(call, GrantInput(**given.model_dump(exclude={"owner"})), given.owner)
+    return await grants.grant_access(ctx, GrantInput(**args.model_dump(exclude={"owner"})), args.owner)
 
 
 class RevokeArguments(Accessor):
@@ -41,9 +41,9 @@ class RevokeArguments(Accessor):
 
 
 @tool(destructive=True, idempotent=True)
-async def revoke_access(call: Call, given: RevokeArguments) -> Grant:
+async def revoke_access(ctx: RequestContext, args: RevokeArguments) -> Grant:
     """Ends another user's access at once, with any that they passed on."""
-    return await grants.revoke_access(call, given.accessor_user_id, given.reason, given.owner)
+    return await grants.revoke_access(ctx, args.accessor_user_id, args.reason, args.owner)
 
 
 class ListArguments(Model):
@@ -61,12 +61,12 @@ class Sharing(Model):
 
 
 @tool(read_only=True)
-async def list_access(call: Call, given: ListArguments) -> Sharing:
+async def list_access(ctx: RequestContext, args: ListArguments) -> Sharing:
     """Says who can see the person's memories, whose they can see, and who has asked for access."""
     return Sharing(
-        grants=await grants.grants_given(call, given.include_ended),
-        shared_with_me=await grants.shared_with_me(call),
-        access_requests=await access_requests.access_requests(call),
+        grants=await grants.grants_given(ctx, args.include_ended),
+        shared_with_me=await grants.shared_with_me(ctx),
+        access_requests=await access_requests.access_requests(ctx),
     )
 
 
@@ -78,15 +78,15 @@ class RequestArguments(Model):
 
 
 @tool(idempotent=True)
-async def request_access(call: Call, given: RequestArguments) -> Outcome:
+async def request_access(ctx: RequestContext, args: RequestArguments) -> Outcome:
     """Asks another user for access to their memories. The answer does not say whether they exist."""
-    return await access_requests.request_access(call, given.owner, given.message)
+    return await access_requests.request_access(ctx, args.owner, args.message)
 
 
 @tool(idempotent=True)
-async def deny_access_request(call: Call, given: Accessor) -> Outcome:
+async def deny_access_request(ctx: RequestContext, args: Accessor) -> Outcome:
     """Says no to a request for access. To say yes, use remember_grant_access."""
-    return await access_requests.deny_access_request(call, given.accessor_user_id)
+    return await access_requests.deny_access_request(ctx, args.accessor_user_id)
 
 
 class AccessArguments(Model):
@@ -131,16 +131,16 @@ STATUSES: dict[type, str] = {
 
 
 @tool()
-async def access_memory(call: Call, given: AccessArguments) -> Access:
+async def access_memory(ctx: RequestContext, args: AccessArguments) -> Access:
     """Asks outright for one memory by its id.
 
     Never retry a refusal: each one for trust lowers the person's trust level with that owner by 0.1, and the third
     blocks the memory and tells the owner.
     """
-    result = await escalation.access_memory(call, given.memory_id, given.owner)
+    result = await escalation.access_memory(ctx, args.memory_id, args.owner)
     if isinstance(result, escalation.AccessGranted):
         return Access(status="granted", memory=own_fields(dict(result.memory)), access_level=result.access_level)
-    return Access.checked({"status": STATUSES[type(result)], **result.to_json()})
+    return Access.parse({"status": STATUSES[type(result)], **result.to_json()})
 
 
 class ResetArguments(Accessor):
@@ -150,9 +150,9 @@ class ResetArguments(Accessor):
 
 
 @tool()
-async def reset_block(call: Call, given: ResetArguments) -> Grant:
+async def reset_block(ctx: RequestContext, args: ResetArguments) -> Grant:
     """Lifts a user's block on one memory, once the person approves. Their trust level stays lowered."""
-    return await escalation.reset_block(call, given.accessor_user_id, given.memory_id, given.reason)
+    return await escalation.reset_block(ctx, args.accessor_user_id, args.memory_id, args.reason)
 
 
 class NoteArguments(Accessor):
@@ -163,10 +163,10 @@ class NoteArguments(Accessor):
 
 
 @tool()
-async def note_trust(call: Call, given: NoteArguments) -> trust_notes.TrustNote:
+async def note_trust(ctx: RequestContext, args: NoteArguments) -> trust_notes.TrustNote:
     """Adds to the private note on how far another user is trusted. They never see it."""
-    await grants.note_trust(call, given.accessor_user_id, given.reason, given.rating)
-    return (await trust_notes.trust_notes(call, given.accessor_user_id))[0]
+    await grants.note_trust(ctx, args.accessor_user_id, args.reason, args.rating)
+    return (await trust_notes.trust_notes(ctx, args.accessor_user_id))[0]
 
 
 class NotesArguments(Model):
@@ -180,6 +180,6 @@ class TrustNotes(Model):
 
 
 @tool(read_only=True)
-async def get_trust_notes(call: Call, given: NotesArguments) -> TrustNotes:
+async def get_trust_notes(ctx: RequestContext, args: NotesArguments) -> TrustNotes:
     """Gives the private notes on how far each user is trusted, and why that changed."""
-    return TrustNotes(notes=await trust_notes.trust_notes(call, given.accessor_user_id))
+    return TrustNotes(notes=await trust_notes.trust_notes(ctx, args.accessor_user_id))

@@ -3,7 +3,7 @@
 from ....model.base import Count, JsonObject, Label, Model
 from ....model.templates.models import Template, TemplateInput, TemplatePatch
 from ....resolvers.commit.confirmations import Confirmation
-from ....resolvers.core.context import Call
+from ....resolvers.core.context import RequestContext
 from ....resolvers.templates import deleting, editing, repository, suggesting, validation
 from ....resolvers.templates.suggesting import Dismissal
 from ....resolvers.templates.validation import MemoryValidation
@@ -72,45 +72,45 @@ def _saved(template: Template) -> TemplateChange:
 
 
 @tool()
-async def create_template(call: Call, given: TemplateInput) -> TemplateChange:
+async def create_template(ctx: RequestContext, args: TemplateInput) -> TemplateChange:
     """Makes a template: typed fields for a kind of memory that the user keeps often.
 
     Look at remember_list_templates first, as one may fit or serve as the parent. To use a template, pass `template_id`
     and `structured_content` to remember_create_memory.
     """
-    return _saved(await editing.create_template(call, given))
+    return _saved(await editing.create_template(ctx, args))
 
 
 @tool(read_only=True)
-async def list_templates(call: Call, given: ListArguments) -> Templates:
+async def list_templates(ctx: RequestContext, args: ListArguments) -> Templates:
     """Lists the templates that a memory can follow, with their fields."""
-    templates = await repository.list_templates(call, given.category, given.sort_by, given.limit)
-    counts = await repository.usage_counts(call, call.user_id, [each.id for each in templates])
+    templates = await repository.list_templates(ctx, args.category, args.sort_by, args.limit)
+    counts = await repository.usage_counts(ctx, ctx.user_id, [each.id for each in templates])
     listed = zip(templates, counts, strict=True)
     return Templates(templates=[ListedTemplate(**dict(t), template_id=t.id, usage_count=count) for t, count in listed])
 
 
 @tool()
-async def update_template(call: Call, given: UpdateArguments) -> TemplateChange:
+async def update_template(ctx: RequestContext, args: UpdateArguments) -> TemplateChange:
     """Makes a new version of one of the user's templates. Memories keep the version that they use."""
-    patch = TemplatePatch.checked(given.model_dump(exclude_unset=True, exclude={"template_id"}))
-    return _saved(await editing.update_template(call, given.template_id, patch))
+    patch = TemplatePatch.parse(args.model_dump(exclude_unset=True, exclude={"template_id"}))
+    return _saved(await editing.update_template(ctx, args.template_id, patch))
 
 
 @tool(destructive=True)
-async def delete_template(call: Call, given: DeleteArguments) -> TemplateChange | Confirmation:
+async def delete_template(ctx: RequestContext, args: DeleteArguments) -> TemplateChange | Confirmation:
     """Deletes one of the user's templates. Its memories stay, unless you ask otherwise."""
-    done = await deleting.delete_template(call, given.template_id, given.delete_derived_memories)
+    done = await deleting.delete_template(ctx, args.template_id, args.delete_derived_memories)
     return done.confirmation or TemplateChange(template_id=done.template_id, message=done.message)
 
 
 @tool(read_only=True)
-async def validate_memory(call: Call, given: ValidateArguments) -> MemoryValidation:
+async def validate_memory(ctx: RequestContext, args: ValidateArguments) -> MemoryValidation:
     """Checks values against a template, with a message for each field that is wrong. It stores nothing."""
-    return await validation.validate_memory(call, given.template_id, given.content, given.version)
+    return await validation.validate_memory(ctx, args.template_id, args.content, args.version)
 
 
 @tool(idempotent=True)
-async def dismiss_template_suggestion(call: Call, given: DismissArguments) -> Dismissal:
+async def dismiss_template_suggestion(ctx: RequestContext, args: DismissArguments) -> Dismissal:
     """Stops a template, or its whole category, from being suggested. Use it when the user says not to suggest it."""
-    return await suggesting.dismiss(call, given.template_id, given.whole_category)
+    return await suggesting.dismiss(ctx, args.template_id, args.whole_category)

@@ -7,7 +7,7 @@ from pydantic import Field
 from ....model.base import Label, Model
 from ....model.errors import BadInput
 from ....model.volatile import HERE, FetchInput, Namespace, Task, TaskInput, VolatileInput, VolatileRecord
-from ....resolvers.core.context import Call
+from ....resolvers.core.context import RequestContext
 from ....resolvers.volatile import refreshing, tasks, volatile
 from ..declare import tool
 
@@ -48,53 +48,53 @@ class Tasks(Model):
 
 
 @tool(destructive=True)
-async def store_volatile(call: Call, given: VolatileInput) -> VolatileRecord:
+async def store_volatile(ctx: RequestContext, args: VolatileInput) -> VolatileRecord:
     """Keeps something that will soon be out of date, such as a status or a price, until its time to live ends.
 
     For what should last, use remember_create_memory.
     """
-    return await volatile.store_volatile(call, given)
+    return await volatile.store_volatile(ctx, args)
 
 
 @tool(read_only=True)
-async def get_volatile(call: Call, given: Wanted) -> Records:
+async def get_volatile(ctx: RequestContext, args: Wanted) -> Records:
     """Reads volatile records by namespace and key. To find them by meaning, use remember_recall."""
-    if given.key is None:
-        return Records(records=await volatile.list_volatile(call, given.namespace, given.limit))
-    if given.namespace is None:
+    if args.key is None:
+        return Records(records=await volatile.list_volatile(ctx, args.namespace, args.limit))
+    if args.namespace is None:
         raise BadInput("`key` needs a `namespace` beside it.")
-    found = await volatile.find_volatile(call, given.namespace, given.key)
+    found = await volatile.find_volatile(ctx, args.namespace, args.key)
     return Records(records=[found] if found else [])
 
 
 @tool(open_world=True)
-async def fetch_volatile(call: Call, given: FetchInput) -> VolatileRecord:
+async def fetch_volatile(ctx: RequestContext, args: FetchInput) -> VolatileRecord:
     """Gets the weather, a feed's headlines or a stock quote now, and keeps it.
 
     If the source fails, the last good value comes back with a `refresh_error`.
     """
-    return await refreshing.fetch_volatile(call, given)
+    return await refreshing.fetch_volatile(ctx, args)
 
 
 @tool(destructive=True, idempotent=True)
-async def delete_volatile(call: Call, given: Named) -> Deleted:
+async def delete_volatile(ctx: RequestContext, args: Named) -> Deleted:
     """Removes a volatile record before it expires."""
-    return Deleted(deleted=await volatile.delete_volatile(call, given.namespace, given.key))
+    return Deleted(deleted=await volatile.delete_volatile(ctx, args.namespace, args.key))
 
 
 @tool(destructive=True, idempotent=True, open_world=True)
-async def schedule_task(call: Call, given: TaskInput) -> Task:
+async def schedule_task(ctx: RequestContext, args: TaskInput) -> Task:
     """Fetches weather, news or a quote on a schedule, so that it is there when the user asks."""
-    return await refreshing.schedule_task(call, given)
+    return await refreshing.schedule_task(ctx, args)
 
 
 @tool(read_only=True)
-async def list_tasks(call: Call, given: NoArguments) -> Tasks:
+async def list_tasks(ctx: RequestContext, args: NoArguments) -> Tasks:
     """Lists the scheduled refreshes, with when each runs next and how it last went."""
-    return Tasks(tasks=await tasks.list_tasks(call))
+    return Tasks(tasks=await tasks.list_tasks(ctx))
 
 
 @tool(destructive=True)
-async def remove_task(call: Call, given: Named) -> Task:
+async def remove_task(ctx: RequestContext, args: Named) -> Task:
     """Ends a scheduled refresh."""
-    return await tasks.remove_task(call, given.namespace, given.key)
+    return await tasks.remove_task(ctx, args.namespace, args.key)

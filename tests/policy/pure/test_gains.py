@@ -4,8 +4,8 @@ import pytest
 
 from remember.model.filters import conditions
 from remember.model.preferences import PrivacyPreferences
-from remember.model.properties import Kind
-from remember.policy.hints import HINTS_OF_ONE_MEMORY, MOST_HINTS, Disclosure, disclosure, hint_for, hintable
+from remember.model.properties import Collection
+from remember.policy.hints import HINTS_OF_ONE_MEMORY, MAX_HINTS, Disclosure, disclosure, hint_for, hintable
 from remember.policy.matches import matches
 from remember.policy.rewrite import scope_of
 from remember.policy.widening import decides_who_sees, memory_gain, sees_relationship, wider_privacy, wider_terms
@@ -50,13 +50,13 @@ def test_a_memory_that_fails_on_more_than_trust_gives_no_hint(fields):
 
 def test_what_may_be_read_is_not_hinted():
     scope = hintable(view(), "prompt")
-    assert scope.kind is Kind.MEMORY
+    assert scope.collection is Collection.MEMORY
     assert [matches(scope.filter, memory(trust), {}) for trust in (0.4, 0.5)] == [True, False]
 
 
 def test_the_owner_gets_no_hints_and_anyone_else_three():
     assert hintable(OWNER, "prompt") is None
-    assert (MOST_HINTS, HINTS_OF_ONE_MEMORY) == (3, 3)
+    assert (MAX_HINTS, HINTS_OF_ONE_MEMORY) == (3, 3)
 
 
 @pytest.mark.parametrize(
@@ -146,7 +146,7 @@ def test_a_relationship_is_judged_by_the_members_that_are_given():
 
 
 def test_every_field_that_a_clause_tests_decides_who_sees():
-    tested = {each.path for each in conditions(scope_of(view(**TERMS), Kind.RELATIONSHIP).filter)}
+    tested = {each.path for each in conditions(scope_of(view(**TERMS), Collection.RELATIONSHIP).filter)}
     for name in tested - {"id", "user_id", "required_trust"} | {"memory_ids"}:
         assert decides_who_sees(memory(), memory() | {name: "changed"}), name
     assert not decides_who_sees(memory(), memory(content="changed"))

@@ -6,7 +6,7 @@ from ...model.base import Count, Model, Unit
 from ...model.memory import Memory
 from ...model.query import DeletedFilter
 from ...policy.hints import Hint
-from ...resolvers.core.context import Call
+from ...resolvers.core.context import RequestContext
 from ...resolvers.search.natural_language import answering
 from ..arguments import Deleted, Tenant
 from ..declare import field_of, query
@@ -35,7 +35,7 @@ def graphql(parent: answering.Answer) -> str:
 
 @query(returns=PlainAnswer)
 async def query_memories(
-    call: Call,
+    ctx: RequestContext,
     query: Annotated[str, 'Such as "recipes I saved near here last March" or "how many notes are tagged work".'],
     limit: Annotated[Count | None, "The most memories to give. The default is 5, or what the question says."] = None,
     min_relevance: Annotated[Unit | None, "Leaves out the memories that match a topic less well."] = None,
@@ -45,5 +45,5 @@ async def query_memories(
 ) -> answering.Answer:
     """Reads types, tags, dates, places and counts from a question, by rules and with no LLM, and answers it."""
     return await answering.query_memories(
-        call, query, limit=limit, min_relevance=min_relevance, filters=filters, tenant=tenant, deleted=deleted_filter
+        ctx, query, limit=limit, min_relevance=min_relevance, filters=filters, tenant=tenant, deleted=deleted_filter
     )
