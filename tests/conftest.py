@@ -5,6 +5,7 @@ import pytest
 from remember.server.wiring import open_services
 from support.command_line import CommandLine
 from support.firestore import firestore, new_project  # noqa: F401
+from support.services import outside_services
 from support.toy_model import ToyModel
 from support.weaviate import weaviate  # noqa: F401
 from support.world import World, settings_for
@@ -45,6 +46,12 @@ def ann(world):
 @pytest.fixture
 def bob(world):
     return world.user("bob")
+
+
+@pytest.fixture
+async def outside(world):
+    async with outside_services(world) as services:
+        yield services
 
 
 @pytest.fixture

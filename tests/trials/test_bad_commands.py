@@ -37,7 +37,7 @@ GOOD = {
     "url": "http://127.0.0.1:8000",
 }
 FILES = {"a.md": "Tea", "a.csv": "text\nTea", "schema.json": '{"type": "string"}'}
-# These need other stores or a model, and tests/operations and tests/api run them.
+# These need other stores or a model, and tests/server/commands and tests/resolvers run them.
 REFUSED_HERE = {("migrate",), ("reindex",)}
 
 
