@@ -17,7 +17,7 @@ from ..weaviate.where import parse_where
 class MemoryEvent(Model):
     """A change to the memories that you may see."""
 
-    collection: MemoryEventKind
+    kind: MemoryEventKind
     """What happened."""
     id: Id
     """The memory's id."""

@@ -56,7 +56,8 @@ def require_updatable(collection: Collection, row: Row, expected_version: int | 
         raise BadInput(f"Cannot update deleted {collection.lower()} {row['id']}. Restore it first.")
     if expected_version not in (None, row["version"]):
         raise Conflict(
-            f"The {collection.lower()} is at version {row['version']}, not {expected_version}. Read it again, then retry.",
+            f"The {collection.lower()} is at version {row['version']}, not {expected_version}. "
+            "Read it again, then retry.",
             current_version=row["version"],
         )
 

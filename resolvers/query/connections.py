@@ -50,7 +50,7 @@ async def _made_whole(ctx: RequestContext, scope: Scope, order: Order, position:
     """Takes the rest of a long text from its row. If that has changed, rows that begin alike may come again."""
     if position.digest:
         deleted = DeletedFilter.include if scope.view.is_owner else DeletedFilter.exclude
-        hits = await ctx.services.index.fetch(scope_by_id(scope.view, scope.kind, deleted), position.keys[-1])
+        hits = await ctx.services.index.fetch(scope_by_id(scope.view, scope.collection, deleted), position.keys[-1])
         for row in (hit.row() for hit in hits.values()):
             if order.position_of(row, position.rank) == position:
                 return CursorPosition(order.keys_of(row), position.rank)
@@ -84,13 +84,13 @@ async def _sought(
 
 async def page(ctx: RequestContext, query: GetQuery, after: str | None, counted: bool) -> Page:
     scope, index, wanted = await scoped(ctx, query), ctx.services.index, query.limit + 1
-    order = Order(ctx.user_id, scope.tenant, query.kind, query.sort or NEWEST_FIRST)
+    order = Order(ctx.user_id, scope.tenant, query.collection, query.sort or NEWEST_FIRST)
     position = order.position(after) if after else None
     if position and not order.is_filterable:
         before, hits = await _sought(ctx, scope, order, await _made_whole(ctx, scope, order, position), wanted)
     else:
         rest = scope.narrowed(position and _following(order, position))
         before, hits = 0, await index.select(rest, limit=wanted, sort=order.sort)
-    rows = redact_and_audit(ctx, scope.view, query.kind, hits[: query.limit])
+    rows = redact_and_audit(ctx, scope.view, query.collection, hits[: query.limit])
     cursors = [order.cursor(order.position_of(row, rank)) for rank, row in enumerate(rows, before + 1)]
     return Page(rows, cursors, len(hits) == wanted, await index.count(scope) if counted else None)
