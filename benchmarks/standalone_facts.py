@@ -9,7 +9,8 @@ from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
 
-from remember.gql.execution import Request, run
+from remember.gql.execution import run
+from remember.gql.parsing import Request
 from remember.model.actor import Actor
 from remember.resolvers.core.context import RequestContext
 from remember.resolvers.transfer.importing import import_rows

@@ -2,14 +2,21 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from inspect import isawaitable, signature
 from typing import Any, TypeVar
 
-from graphql import Executor, GraphQLFloat, get_nullable_type, is_leaf_type
+from graphql import ExecutionResult, Executor, GraphQLFloat, get_nullable_type, is_leaf_type
+
+from .errors import MAX_ERRORS
+from .strawberry_internals import StrawberryExecutor
 
 T = TypeVar("T")
 R = TypeVar("R")
 
+BUILD_PARAMETERS = tuple(signature(Executor.build).parameters)
 SLICE = 100
+IS_LARGE = "is_large"
+"""The key in `operation_extensions` that says whether the request has many variables."""
 
 
 async def in_slices(convert: Callable[[Sequence[T]], list[R]], items: Sequence[T]) -> list[R]:
@@ -38,8 +45,21 @@ class _Shifted:
         return getattr(self._path, name)
 
 
-class ChunkingExecutor(Executor):
-    """All the lists of a request, at any depth, share one allowance of objects for each turn of the event loop."""
+class _BuiltInThread:
+    """Stands for an executor whose variables would take too long to coerce on the event loop."""
+
+    def __init__(self, build: Callable[[], Any]) -> None:
+        self._build = build
+
+    async def execute_operation(self, *arguments: Any, **options: Any) -> Any:
+        if isinstance(executor := await asyncio.to_thread(self._build), list):
+            return ExecutionResult(None, executor)
+        result = executor.execute_operation(*arguments, **options)
+        return await result if isawaitable(result) else result
+
+
+class ChunkingExecutor(StrawberryExecutor):
+    """All the lists of a request, at any depth, share one allowance of objects for each pass of the event loop."""
 
     _allowance = SLICE
 
@@ -47,6 +67,21 @@ class ChunkingExecutor(Executor):
         super().__init__(*arguments, **options)
         # No field uses these helpers, and they point back here, which would keep a request's data after its end.
         self.async_helpers: Any = None
+
+    @classmethod
+    def build(cls, *arguments: Any, **options: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
+        is_large, build_plainly = (options.get("operation_extensions") or {}).get(IS_LARGE, False), super().build
+
+        def build(hide_suggestions: bool = is_large) -> Any:
+            ours = {"max_coercion_errors": MAX_ERRORS, "hide_suggestions": hide_suggestions}
+            try:
+                return build_plainly(**dict(zip(BUILD_PARAMETERS, arguments, strict=False)) | options | ours)
+            except IndexError:  # Its "Did you mean" fails on a name that grows in lower case, as İ does.
+                if hide_suggestions:
+                    raise
+                return build(hide_suggestions=True)
+
+        return _BuiltInThread(build) if is_large else build()
 
     def complete_iterable_value(
         self, item_type: Any, field_details_list: Any, info: Any, path: Any, items: Any, position_context: Any
@@ -66,7 +101,7 @@ class ChunkingExecutor(Executor):
             completed = []
             for start in range(0, len(items), SLICE):
                 part = items[start : start + SLICE]
-                while not self._take(len(part)):  # noqa: ASYNC110  The allowance is renewed on the next turn.
+                while not self._take(len(part)):  # noqa: ASYNC110  The allowance is renewed on the next pass.
                     await asyncio.sleep(0)
                 result = complete(part, _Shifted(path, start))
                 completed += await result if self.is_awaitable(result) else result

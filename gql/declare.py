@@ -12,14 +12,16 @@ object that the field is on) and `selected` (the dotted paths asked for below it
 
 import inspect
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 from pydantic import create_model
 
 from ..model.base import Json, MadeModel, Model
+from ..model.collection import Catalog, Collection
 from ..resolvers.core.context import RequestContext
 from .types import description_of
 
@@ -83,7 +85,20 @@ class Binding:
         return self.function(**{name: supplied[name] for name in self.takes}, **values)
 
 
-BINDINGS: list[Binding] = []
+PerCollection = Callable[[Collection], Iterable[Binding]]
+_DECLARED: list[Binding | PerCollection] = []
+
+
+def for_each_collection(fields: PerCollection) -> None:
+    """Declares the fields that every collection gets."""
+    _DECLARED.append(fields)
+
+
+def bindings_for(catalog: Catalog) -> list[Binding]:
+    bindings = []
+    for declared in _DECLARED:
+        bindings += [declared] if isinstance(declared, Binding) else chain.from_iterable(map(declared, catalog))
+    return bindings
 
 
 def _argument(annotation: Any, default: Any) -> Argument:
@@ -92,15 +107,17 @@ def _argument(annotation: Any, default: Any) -> Argument:
     return Argument(annotation, description, ... if default is inspect.Parameter.empty else default)
 
 
+def bind(parent: type[Model], function: Callable[..., Any], name: str | None = None, returns: Any = None) -> Binding:
+    hints = get_type_hints(function, include_extras=True)
+    parameters = inspect.signature(function).parameters.values()
+    arguments = {p.name: _argument(hints[p.name], p.default) for p in parameters if p.name not in SUPPLIED}
+    field_type = returns or hints["return"]
+    return Binding(parent, name or function.__name__, field_type, description_of(function), arguments, function)
+
+
 def field_of(parent: type[Model], name: str | None = None, returns: Any = None) -> Callable[[F], F]:
     def declare(function: F) -> F:
-        hints = get_type_hints(function, include_extras=True)
-        parameters = inspect.signature(function).parameters.values()
-        arguments = {p.name: _argument(hints[p.name], p.default) for p in parameters if p.name not in SUPPLIED}
-        field_type = returns or hints["return"]
-        BINDINGS.append(
-            Binding(parent, name or function.__name__, field_type, description_of(function), arguments, function)
-        )
+        _DECLARED.append(bind(parent, function, name, returns))
         return function
 
     return declare
@@ -112,7 +129,7 @@ def weaviate_field(
     """For a field whose arguments `weaviate/` checks. Its function gets those that are not null, in `arguments`."""
 
     def declare(function: F) -> F:
-        BINDINGS.append(Binding(parent, name, returns, description, arguments, function, validated=False))
+        _DECLARED.append(Binding(parent, name, returns, description, arguments, function, validated=False))
         return function
 
     return declare
@@ -135,5 +152,5 @@ def mutation(returns: Any = None) -> Callable[[F], F]:
 
 
 def subscription(returns: Any) -> Callable[[F], F]:
-    """Declares an async function that gives a `following.Watch`. `returns` is the type of one event."""
+    """Declares an async function that gives a `Watch`. `returns` is the type of one event."""
     return _root(Subscription, returns)

@@ -13,30 +13,37 @@ MAX_ERRORS = 10
 INTERNAL_MESSAGE = "Something went wrong on the server. Its log has the details."
 
 
-class InvalidQuery(Exception):
-    """The request is not run at all."""
+def _restated(error: GraphQLError, message: str, extensions: Json) -> GraphQLError:
+    # It may quote the caller, whose text need not be valid Unicode.
+    message = message.encode(errors="backslashreplace").decode()
+    return GraphQLError(message, error.nodes, error.source, error.positions, error.path, extensions=extensions)
+
+
+class InvalidQuery(GraphQLError):
+    """The request is not run at all. It reads as the first of its `errors`."""
 
     def __init__(self, code: str, *errors: GraphQLError) -> None:
-        self.errors = [_formatted(error, {"code": code}) for error in errors]
-
-
-def _formatted(error: GraphQLError, extensions: Json) -> Json:
-    # It may quote the caller, whose text need not be valid Unicode.
-    message = error.message[:MAX_MESSAGE_LENGTH].encode(errors="backslashreplace").decode()
-    return {**error.formatted, "message": message, "extensions": extensions}
+        restated = [_restated(error, error.message[:MAX_MESSAGE_LENGTH], {"code": code}) for error in errors]
+        first = restated[0]
+        super().__init__(first.message, first.nodes, first.source, first.positions, extensions=first.extensions)
+        self.errors: list[Json] = [dict(error.formatted) for error in restated]
 
 
 def error_json(error: RememberError) -> Json:
     return {"message": error.message, "extensions": {"code": error.code, **error.details}}
 
 
-def field_error_json(error: GraphQLError) -> Json:
+def request_error(error: RememberError) -> GraphQLError:
+    return GraphQLError(**error_json(error))
+
+
+def field_error(error: GraphQLError) -> GraphQLError:
+    """The error as a caller may see it."""
     cause = error.original_error
     if isinstance(cause, RememberError):
-        return {**error.formatted, **error_json(cause)}
-    if cause is None or (isinstance(cause, GraphQLError) and not error.path):
-        return _formatted(error, {"code": "BAD_USER_INPUT"})
-    if isinstance(cause, GraphQLError) and cause.nodes:  # An argument that its variable did not fit.
-        return _formatted(error, {"code": "BAD_USER_INPUT"})
+        return _restated(error, **error_json(cause))
+    # With `nodes`, the cause is an argument that its variable did not fit.
+    if cause is None or (isinstance(cause, GraphQLError) and (cause.nodes or not error.path)):
+        return _restated(error, error.message[:MAX_MESSAGE_LENGTH], {"code": "BAD_USER_INPUT"})
     structlog.get_logger().error("field failed", exc_info=cause)
-    return {**error.formatted, **error_json(RememberError(INTERNAL_MESSAGE))}
+    return _restated(error, **error_json(RememberError(INTERNAL_MESSAGE)))

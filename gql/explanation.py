@@ -20,9 +20,10 @@ from graphql import (
 )
 
 from ..model.base import Json
+from ..model.built_in import MEMORY, RELATIONSHIP
+from ..model.collection import Catalog, Collection
 from ..model.errors import BadInput
 from ..model.filters import And
-from ..model.properties import Collection
 from ..model.query import DeletedFilter
 from ..policy.rewrite import scope_by_id, scope_of
 from ..policy.scope import Scope
@@ -30,16 +31,15 @@ from ..resolvers.access.views import open_view
 from ..resolvers.core.context import RequestContext
 from ..resolvers.query.querying import scoped
 from .errors import InvalidQuery
-from .execution import Request, prepare
 from .fields.explain import Explanation, PolicyClause, RewrittenField
-from .parsing import ParsedQuery
-from .schema import GRAPHQL_SCHEMA
+from .parsing import ParsedQuery, Request, prepare
+from .schema import schema_for
 from .selections import fields_in, paths_below
 from .weaviate.printing import where_text
 from .weaviate.queries import aggregate_query, get_query
 
 CLASS_QUERIES = {"Get": get_query, "Aggregate": aggregate_query}
-BY_ID = {"memory": Collection.MEMORY, "relationship": Collection.RELATIONSHIP}
+BY_ID = {"memory": MEMORY, "relationship": RELATIONSHIP}
 
 
 def _shown_filter(scope: Scope) -> str:
@@ -53,7 +53,7 @@ def _described(path: str, scope: Scope) -> RewrittenField:
         for each in scope.clauses
     ]
     return RewrittenField(
-        path=path, className=scope.collection, tenant=scope.tenant, clauses=clauses, where=_shown_filter(scope)
+        path=path, className=scope.collection.name, tenant=scope.tenant, clauses=clauses, where=_shown_filter(scope)
     )
 
 
@@ -76,42 +76,43 @@ class _WithPolicy(Visitor):
         )
 
 
-def _collections_read_by(type: Any, seen: set[str]) -> Iterator[Collection]:
+def _collections_read_by(catalog: Catalog, type: Any, seen: set[str]) -> Iterator[Collection]:
     """The classes whose rows a field gives, itself or inside its result."""
     named = get_named_type(type)
-    if named and named.name in list(Collection):
-        yield Collection(named.name)
+    if named and named.name in catalog.by_name:
+        yield catalog[named.name]
     elif isinstance(named, GraphQLObjectType) and named.name not in seen:
         seen.add(named.name)
         for field in named.fields.values():
-            yield from _collections_read_by(field.type, seen)
+            yield from _collections_read_by(catalog, field.type, seen)
 
 
 async def _scopes(
-    ctx: RequestContext, document: ParsedQuery, operation: OperationDefinitionNode, given: Json
+    ctx: RequestContext, parsed: ParsedQuery, operation: OperationDefinitionNode, given: Json
 ) -> list[tuple[str, FieldNode | None, Scope]]:
     variables = get_variable_values(
-        GRAPHQL_SCHEMA, operation.variable_definitions or (), given, max_errors=1, hide_suggestions=True
+        parsed.schema.core, operation.variable_definitions or (), given, max_errors=1, hide_suggestions=True
     )
     if isinstance(variables, list):
         raise BadInput(f"The query to explain is refused: {variables[0].message[:300]}")
-    roots = GRAPHQL_SCHEMA.query_type.fields if GRAPHQL_SCHEMA.query_type else {}
+    catalog = ctx.services.catalog
+    roots = parsed.schema.core.query_type.fields if parsed.schema.core.query_type else {}
     found: list[tuple[str, FieldNode | None, Scope]] = []
-    for root in fields_in(operation.selection_set, document.fragments, variables.coerced):
+    for root in fields_in(operation.selection_set, parsed.fragments, variables.coerced):
         name, key = root.name.value, (root.alias or root.name).value
         if name in CLASS_QUERIES:
             classes: Any = get_named_type(roots[name].type)
-            for node in fields_in(root.selection_set, document.fragments, variables.coerced):
+            for node in fields_in(root.selection_set, parsed.fragments, variables.coerced):
                 if node.name.value in classes.fields:
                     arguments = get_argument_values(classes.fields[node.name.value], node, variables)
-                    selected = frozenset(paths_below([node], document.fragments, variables.coerced))
-                    query = CLASS_QUERIES[name](Collection(node.name.value), arguments, selected, ctx.services.limits)
+                    selected = frozenset(paths_below([node], parsed.fragments, variables.coerced))
+                    query = CLASS_QUERIES[name](catalog[node.name.value], arguments, selected, ctx.services.limits)
                     found.append((f"{key}.{(node.alias or node.name).value}", node, await scoped(ctx, query)))
         elif name in roots:
             arguments = get_argument_values(roots[name], root, variables)
             deleted = arguments.get("deleted_filter") or DeletedFilter.exclude
             for collection in (
-                Collection if name == "Explore" else dict.fromkeys(_collections_read_by(roots[name].type, set()))
+                catalog if name == "Explore" else dict.fromkeys(_collections_read_by(catalog, roots[name].type, set()))
             ):
                 view = await open_view(ctx, arguments.get("tenant"))
                 scope = (
@@ -125,11 +126,12 @@ async def _scopes(
 
 async def explain(ctx: RequestContext, request: Request) -> Explanation:
     try:
-        document, operation = await prepare(ctx, request)
+        parsed = await prepare(schema_for(ctx.services.catalog), ctx, request)
+        operation = parsed.operation(request.operation_name)
     except InvalidQuery as refusal:
         raise BadInput(f"The query to explain is refused: {refusal.errors[0]['message']}") from None
     if operation.operation is not OperationType.QUERY:
         raise BadInput("Only a query can be explained.")
-    found = await _scopes(ctx, document, operation, request.variables)
-    rewritten = visit(document.node, _WithPolicy({id(node): _shown_filter(scope) for _, node, scope in found if node}))
+    found = await _scopes(ctx, parsed, operation, request.variables)
+    rewritten = visit(parsed.node, _WithPolicy({id(node): _shown_filter(scope) for _, node, scope in found if node}))
     return Explanation(rewritten=print_ast(rewritten), fields=[_described(path, scope) for path, _, scope in found])

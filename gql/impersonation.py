@@ -3,7 +3,8 @@
 from ..model.base import Json
 from ..resolvers.core.context import RequestContext
 from ..resolvers.sharing.impersonation import impersonate
-from .execution import Request, run
+from .execution import run
+from .parsing import Request
 
 
 async def run_as(ctx: RequestContext, accessor: str, request: Request, trust_level: float | None = None) -> Json:

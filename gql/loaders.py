@@ -13,12 +13,15 @@ K = TypeVar("K")
 V = TypeVar("V")
 
 
+class _Loaders(dict[tuple[object, str], DataLoader[Any, Any]]):
+    """By function and tenant."""
+
+
 def batched(
     ctx: RequestContext, load: Callable[[RequestContext, str, Sequence[K]], Awaitable[list[V]]], row: Row, key: K
 ) -> Awaitable[V]:
-    """`load` gets the rows' owner and all their keys, and gives a value for each key."""
-    name = (load, row["user_id"])
-    if name not in ctx.cache:
-        loader: DataLoader[Any, Any] = DataLoader(partial(load, ctx, row["user_id"]), cache=False)
-        ctx.cache[name] = loader
-    return ctx.cache[name].load(key)
+    """`load` gets the rows' tenant and all their keys, and gives a value for each key."""
+    loaders, name = ctx.cache.of(_Loaders), (load, row["user_id"])
+    if name not in loaders:
+        loaders[name] = DataLoader(partial(load, ctx, row["user_id"]), cache=False)
+    return loaders[name].load(key)

@@ -7,7 +7,7 @@ from cachetools import LRUCache
 
 from ..model.errors import BadInput, NotFound
 from ..resolvers.core.context import RequestContext
-from .execution import Request
+from .parsing import Request
 
 KEPT_CHARACTERS = 8_000_000
 MAX_KEPT_LENGTH = 50_000
@@ -22,12 +22,18 @@ class UnknownHash(NotFound):
         super().__init__("PersistedQueryNotFound")
 
 
+class _Persisted(LRUCache[tuple[str, str], str]):
+    """By user and hash."""
+
+    def __init__(self) -> None:
+        super().__init__(KEPT_CHARACTERS, lambda text: len(text) + 400)
+
+
 def _persisted(ctx: RequestContext, terms: Any, query: str | None) -> str:
     """Each user has their own, because a query may hold private words, and a hash would let anyone test a guess."""
     if not isinstance(terms, dict) or terms.get("version") != 1 or not isinstance(terms.get("sha256Hash"), str):
         raise BadInput('"persistedQuery" must be {"version": 1, "sha256Hash": "…"}.')
-    if (kept := ctx.services.shared.get("persisted")) is None:
-        kept = ctx.services.shared["persisted"] = LRUCache[object, str](KEPT_CHARACTERS, lambda text: len(text) + 400)
+    kept = ctx.services.state.of(_Persisted)
     key = (ctx.user_id, terms["sha256Hash"].lower())
     if query is None:
         if key not in kept:

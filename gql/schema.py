@@ -1,97 +1,91 @@
-"""Builds the Strawberry schema from every module of `fields/`, and ties each field to its function."""
+"""Builds the Strawberry schema from a catalog of collections and every module of `fields/`."""
 
 import importlib
 import pkgutil
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import strawberry
-from graphql import GraphQLObjectType, GraphQLResolveInfo, GraphQLSchema, GraphQLUnionType
 from strawberry.annotation import StrawberryAnnotation
+from strawberry.extensions import SchemaExtension
 from strawberry.schema.config import StrawberryConfig
 from strawberry.types.arguments import StrawberryArgument
+from strawberry.types.field import StrawberryField
 
-from ..model.rows import MODELS
+from ..model.built_in import BUILT_IN
+from ..model.collection import Catalog
 from ..policy.fields import grantee_fields
 from ..resolvers.access.reauthorize import start_next_change
 from . import fields
-from .declare import BINDINGS, Binding, Mutation, Query, Subscription
+from .bound_schema import BoundSchema, read_field
+from .chunking import ChunkingExecutor
+from .declare import Binding, Mutation, Query, Subscription, bindings_for
+from .limits_extension import LimitsExtension
+from .plans import Outcomes
 from .scalars import SCALARS
 from .selections import paths_below
-from .types import TypeBuilder, add_field
+from .strawberry_internals import add_field, core_info
+from .types import TypeBuilder
 
-OUTCOMES = "outcomes"
-
-
-def read_field(parent: Any, name: str) -> Any:
-    return parent.get(name) if type(parent) is dict else getattr(parent, name)
-
-
-def _strawberry_schema() -> strawberry.Schema:
-    for module in pkgutil.iter_modules(fields.__path__, f"{fields.__name__}."):
-        importlib.import_module(module.name)
-    withheld: dict[type, set[str]] = {
-        model: model.model_fields.keys() - grantee_fields(collection, False) for collection, model in MODELS.items()
-    }
-    types = TypeBuilder(withheld)
-    for binding in BINDINGS:
-        field = add_field(types.of(binding.parent), binding.name, types.of(binding.returns), binding.description)
-        field.arguments = []
-        for name, argument in binding.arguments.items():
-            field_type = types.of(argument.annotation, as_input=True)
-            annotation = StrawberryAnnotation(field_type if argument.default is ... else field_type | None)
-            field.arguments.append(StrawberryArgument(name, None, annotation, description=argument.description))
-    return strawberry.Schema(
-        query=types.of(Query),
-        mutation=types.of(Mutation),
-        subscription=types.of(Subscription),
-        config=StrawberryConfig(auto_camel_case=False, scalar_map=SCALARS),
-    )
+EXTENSIONS: list[type[SchemaExtension]] = [LimitsExtension]
+"""Add any Strawberry extension here. Plans are then left unused, so that it sees every request and field."""
 
 
 def _resolver(binding: Binding) -> Callable[..., Any]:
-    def resolve(parent: Any, info: GraphQLResolveInfo, /, **given: Any) -> Any:
-        call = info.context
-        if binding.is_async and (known := call.cache.get(OUTCOMES)) and (path := tuple(info.path.as_list())) in known:
-            # The planned path got this far before it gave up, and no function may run twice.
+    def resolve(root: Any, info: strawberry.Info, **given: Any) -> Any:
+        ctx, raw = info.context, core_info(info)
+        if binding.is_async and (known := ctx.cache.of(Outcomes)) and (path := tuple(map(str, raw.path.as_list()))) in known:
+            # A plan got this far before it gave up, and no function may run twice.
             if isinstance(known[path], Exception):
                 raise known[path]
             return known[path]
         selected = frozenset()
         if "selected" in binding.takes:
-            selected = frozenset(paths_below(info.field_nodes, info.fragments, info.variable_values.coerced))
-        return binding.run(call, parent, selected, given)
+            selected = frozenset(paths_below(raw.field_nodes, raw.fragments, info.variable_values))
+        return binding.run(ctx, root, selected, given)
 
-    async def resolve_change(parent: Any, info: GraphQLResolveInfo, /, **given: Any) -> Any:
+    async def resolve_change(root: Any, info: strawberry.Info, **given: Any) -> Any:
         await start_next_change(info.context)
-        return await resolve(parent, info, **given)
+        return await resolve(root, info, **given)
 
-    return resolve_change if binding.parent is Mutation else resolve
+    def resolve_event(root: Any, **given: Any) -> Any:
+        """`subscriptions.py` runs the operation for each event, with that as its root."""
+        return root
 
-
-def _bind_resolvers(schema: GraphQLSchema) -> None:
-    """Functions take and give plain values, which spares Strawberry's conversion to and from dataclasses."""
-    for type_name, named in schema.type_map.items():
-        if isinstance(named, GraphQLUnionType):
-            named.resolve_type = lambda value, *_: type(value).__name__
-        if not isinstance(named, GraphQLObjectType) or type_name.startswith("__"):
-            continue
-        named.is_type_of = None
-        for name, field in named.fields.items():
-            binding = BOUND.get((type_name, name))
-            if binding is None:
-                field.resolve = lambda parent, _, name=name: read_field(parent, name)
-            elif binding.parent is Subscription:
-                field.resolve = lambda event, _, /, **given: event
-            else:
-                field.resolve = _resolver(binding)
+    return {Mutation: resolve_change, Subscription: resolve_event}.get(binding.parent, resolve)
 
 
-SCHEMA = _strawberry_schema()
-BOUND = {(binding.parent.__name__, binding.name): binding for binding in BINDINGS}
-GRAPHQL_SCHEMA: GraphQLSchema = SCHEMA._schema
-_bind_resolvers(GRAPHQL_SCHEMA)
+def _field(binding: Binding, types: TypeBuilder) -> StrawberryField:
+    field: Any = strawberry.field(description=binding.description, graphql_type=types.of(binding.returns))
+    field.python_name, field.arguments = binding.name, []
+    for name, argument in binding.arguments.items():
+        field_type = types.of(argument.annotation, as_input=True)
+        annotation = StrawberryAnnotation(field_type if argument.default is ... else field_type | None)
+        field.arguments.append(StrawberryArgument(name, None, annotation, description=argument.description))
+    return field(_resolver(binding))
 
 
-def schema_text() -> str:
-    return f"{SCHEMA.as_str()}\n"
+@lru_cache(4)
+def schema_for(catalog: Catalog) -> BoundSchema:
+    """Its `execute` takes a `RequestContext` as `context_value`."""
+    for module in pkgutil.iter_modules(fields.__path__, f"{fields.__name__}."):
+        importlib.import_module(module.name)
+    bindings = bindings_for(catalog)
+    types = TypeBuilder({each.model: each.model.model_fields.keys() - grantee_fields(each, False) for each in catalog})
+    for binding in bindings:
+        add_field(types.of(binding.parent), _field(binding, types))
+    return BoundSchema(
+        catalog,
+        bindings,
+        query=types.of(Query),
+        mutation=types.of(Mutation),
+        subscription=types.of(Subscription),
+        extensions=EXTENSIONS,
+        execution_context_class=ChunkingExecutor,
+        config=StrawberryConfig(auto_camel_case=False, scalar_map=SCALARS, default_resolver=read_field),
+    )
+
+
+def schema_text(catalog: Catalog = BUILT_IN) -> str:
+    return f"{schema_for(catalog).as_str()}\n"

@@ -13,27 +13,27 @@ from ..resolvers.core.context import RequestContext
 from ..resolvers.core.locks import concurrency_limit
 from ..resolvers.subscriptions.watch import Watch
 from .errors import MAX_ERRORS, InvalidQuery
-from .execution import Request, executed, prepare, run
-from .parsing import ParsedQuery
-from .schema import BOUND, GRAPHQL_SCHEMA
+from .execution import execute, run
+from .parsing import ParsedQuery, Request, prepare
+from .schema import schema_for
 from .selections import fields_in
 
 POLL_SECONDS = 0.5
 
 
-async def _watch(ctx: RequestContext, document: ParsedQuery, operation: OperationDefinitionNode, given: Json) -> Watch:
+async def _watch(ctx: RequestContext, parsed: ParsedQuery, operation: OperationDefinitionNode, given: Json) -> Watch:
     variables = get_variable_values(
-        GRAPHQL_SCHEMA, operation.variable_definitions or (), given, max_errors=MAX_ERRORS, hide_suggestions=True
+        parsed.schema.core, operation.variable_definitions or (), given, max_errors=MAX_ERRORS, hide_suggestions=True
     )
     if isinstance(variables, list):
         raise InvalidQuery(BadInput.code, *variables)
-    node = next(fields_in(operation.selection_set, document.fragments, variables.coerced))
-    assert GRAPHQL_SCHEMA.subscription_type
+    node = next(fields_in(operation.selection_set, parsed.fragments, variables.coerced))
+    assert parsed.schema.core.subscription_type
     try:
-        arguments = get_argument_values(GRAPHQL_SCHEMA.subscription_type.fields[node.name.value], node, variables)
+        arguments = get_argument_values(parsed.schema.core.subscription_type.fields[node.name.value], node, variables)
     except GraphQLError as error:
         raise InvalidQuery(BadInput.code, error) from None
-    return await BOUND["Subscription", node.name.value].run(ctx, None, frozenset(), arguments)
+    return await parsed.schema.bindings["Subscription", node.name.value].run(ctx, None, frozenset(), arguments)
 
 
 async def answers(
@@ -43,21 +43,22 @@ async def answers(
 
     graphql-core's own `subscribe` has one context for all events, and each of ours needs the policy of its own moment.
     """
-    document, operation = await prepare(ctx, request)
+    parsed = await prepare(schema_for(ctx.services.catalog), ctx, request)
+    operation = parsed.operation(request.operation_name)
     if operation.operation is not OperationType.SUBSCRIPTION:
         yield await run(ctx, request)
         return
     maximum = ctx.services.limits.max_subscriptions
     too_many = LimitExceeded(f"A user may have {maximum:,} subscriptions at once. End one.", limit="max_subscriptions")
     with concurrency_limit(ctx, maximum, "subscriptions", too_many):
-        watch = await _watch(ctx, document, operation, request.variables)
+        watch = await _watch(ctx, parsed, operation, request.variables)
         while not stop.is_set():
             for id in await watch.news(RequestContext(ctx.services, ctx.actor)):
                 if stop.is_set():
                     return
                 ctx = await admitted_again()
                 if (event := await watch.event(ctx, id)) is not None:
-                    yield await executed(ctx, document, request, event)
+                    yield await execute(ctx, parsed, request, event)
                 await asyncio.sleep(0)
             with suppress(TimeoutError):
                 await asyncio.wait_for(stop.wait(), POLL_SECONDS)

@@ -16,6 +16,7 @@ from strawberry.types.field import StrawberryField
 
 from ..model.base import Identifier
 from .scalars import JSON, SCALARS
+from .strawberry_internals import add_field, keep_input_as_dict
 
 INPUT_SUFFIXES = ("Input", "Patch", "InpObj", "Filters")
 
@@ -37,6 +38,7 @@ class TypeBuilder:
 
     def __init__(self, nullable: dict[type, set[str]]) -> None:
         self._nullable = nullable
+        self._in_unions: set[type] = set()
         self._made: dict[tuple[object, bool], Any] = {}
 
     def of(self, annotation: Any, as_input: bool = False, marks: Iterable[object] = ()) -> Any:
@@ -45,6 +47,7 @@ class TypeBuilder:
             return self.of(parts[0], as_input, (*marks, *parts[1:]))
         if origin in (Union, UnionType):
             if union := next((mark for mark in marks if isinstance(mark, OneOf)), None):
+                self._in_unions.update(parts)
                 members = reduce(operator.or_, map(self.of, parts))
                 return Annotated[members, strawberry.union(union.name, description=union.description)]
             [inner] = [part for part in parts if part is not NoneType]
@@ -73,8 +76,15 @@ class TypeBuilder:
         name = model.__name__
         if as_input and not name.endswith(INPUT_SUFFIXES):
             name += "Input"
+        members = (
+            {"is_type_of": classmethod(lambda _, value, info: type(value) is model)} if model in self._in_unions else {}
+        )
         declare = strawberry.input if as_input else strawberry.type
-        made = self._made[model, as_input] = declare(type(name, (), {}), name=name, description=description_of(model))
+        made = self._made[model, as_input] = declare(
+            type(name, (), members), name=name, description=description_of(model)
+        )
+        if as_input:
+            keep_input_as_dict(made)
         if not model.__pydantic_fields_complete__:
             model.model_rebuild()
         for field_name, info in model.model_fields.items():
@@ -83,16 +93,7 @@ class TypeBuilder:
                 optional = not info.is_required()
             else:
                 optional = field_name in self._nullable.get(model, ()) or (field_type is JSON and info.default is None)
-            add_field(
-                made,
-                field_name,
-                field_type | None if optional else field_type,
-                " ".join((info.description or "").split()),
-            )
+            annotation = StrawberryAnnotation(field_type | None if optional else field_type)
+            description = " ".join((info.description or "").split())
+            add_field(made, StrawberryField(field_name, type_annotation=annotation, description=description))
         return made
-
-
-def add_field(owner: Any, name: str, field_type: Any, description: str) -> StrawberryField:
-    field = StrawberryField(python_name=name, type_annotation=StrawberryAnnotation(field_type), description=description)
-    owner.__strawberry_definition__.fields.append(field)
-    return field

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from .collection import Members
+
 
 class Operator(StrEnum):
     EQUAL = "Equal"
@@ -66,9 +68,10 @@ class Not:
 
 @dataclass(frozen=True, slots=True)
 class AllMembers:
-    """Matches a relationship if each of its members exists and matches `memories`."""
+    """Matches a row if each of its members exists and passes `filter`."""
 
-    memories: "Filter"
+    members: Members
+    filter: "Filter"
 
 
 Filter = Condition | And | Or | Not | AllMembers
@@ -96,5 +99,5 @@ def conditions(tree: Filter | None) -> Iterator[Condition]:
         case And(operands) | Or(operands):
             for operand in operands:
                 yield from conditions(operand)
-        case Not(operand) | AllMembers(operand):
+        case Not(operand) | AllMembers(_, operand):
             yield from conditions(operand)

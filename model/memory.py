@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from .base import Count, Id, JsonObject, Label, Labels, Line, Model, Text, Time, Unit, UserId
+from .collection import Audience, DataType
 from .context import MemoryContext
 from .location import Location
 
@@ -13,27 +14,27 @@ Trust = Annotated[Unit, Field(description=TRUST_SCALE)]
 
 
 class _Optional(Model):
-    title: Line | None = None
+    title: Annotated[Line | None, DataType.TEXT, Audience.GRANTEE] = None
     """A short title."""
-    summary: Line | None = None
+    summary: Annotated[Line | None, DataType.TEXT, Audience.GRANTEE] = None
     """A brief summary."""
-    category: Label | None = None
+    category: Annotated[Label | None, DataType.KEYWORD, Audience.GRANTEE] = None
     """One label that files it."""
-    location: Location | None = None
+    location: Annotated[Location | None, Audience.FULLY_TRUSTED] = None
     """Where it was made."""
-    context: MemoryContext | None = None
+    context: Annotated[MemoryContext | None, Audience.FULLY_TRUSTED] = None
     """The conversation that it came from."""
-    template_id: Label | None = None
+    template_id: Annotated[Label | None, DataType.KEYWORD, Audience.GRANTEE] = None
     """The template that `structured_content` follows."""
-    structured_content: JsonObject | None = None
+    structured_content: Annotated[JsonObject | None, Audience.GRANTEE] = None
     """Values for the template's fields, or any JSON object. Its text is searchable."""
-    expires_at: Time | None = None
+    expires_at: Annotated[Time | None, DataType.DATE, Audience.GRANTEE] = None
     """When it leaves every search and list. Its owner can still fetch it by id."""
-    remind_at: Time | None = None
+    remind_at: Annotated[Time | None, DataType.DATE] = None
     """When to send its owner a reminder."""
     hint: Line | None = None
     """What may be said of it to someone who is not trusted enough to read it."""
-    supersedes: Id | None = None
+    supersedes: Annotated[Id | None, DataType.KEYWORD] = None
     """An older memory that this one replaces, and which then ranks below it."""
     parent_id: Label | None = None
     """The memory that this one answers."""
@@ -80,42 +81,42 @@ class MemoryPatch(_Editable):
 class Memory(_Optional):
     """Something remembered. A field that the caller may not read is null."""
 
-    id: Id
+    id: Annotated[Id, DataType.KEYWORD, Audience.GRANTEE]
     """Its UUID, unique among its owner's memories."""
-    user_id: UserId
+    user_id: Annotated[UserId, DataType.KEYWORD, Audience.GRANTEE]
     """Its owner."""
-    content: Text
+    content: Annotated[Text, DataType.TEXT, Audience.GRANTEE]
     """The text that is remembered."""
-    type: Label = "note"
+    type: Annotated[Label, DataType.KEYWORD, Audience.GRANTEE] = "note"
     """What kind of content it is, such as note, event, person, recipe or todo."""
-    weight: Unit = 0.5
+    weight: Annotated[Unit, DataType.NUMBER, Audience.GRANTEE] = 0.5
     """How much it matters, from 0 to 1."""
-    trust: Trust = 0.5
-    confidence: Unit = 1.0
+    trust: Annotated[Trust, DataType.NUMBER, Audience.GRANTEE] = 0.5
+    confidence: Annotated[Unit, DataType.NUMBER, Audience.GRANTEE] = 1.0
     """How sure it is to be true, from 0 to 1."""
-    tags: Labels = Field(default_factory=list)
+    tags: Annotated[Labels, DataType.KEYWORD_LIST, Audience.GRANTEE] = Field(default_factory=list)
     """Labels to find it by."""
-    references: Labels = Field(default_factory=list)
+    references: Annotated[Labels, DataType.KEYWORD_LIST, Audience.GRANTEE] = Field(default_factory=list)
     """Addresses or citations of its sources."""
     template_version: Label | None = None
     """The version of the template that it was checked against."""
-    document_id: Id | None = None
+    document_id: Annotated[Id | None, DataType.KEYWORD] = None
     """The document that it is a passage of."""
     page: Count | None = None
     """The page of that document."""
-    version: Count = 1
+    version: Annotated[Count, DataType.INT, Audience.GRANTEE] = 1
     """Starts at 1, and rises with each change."""
-    created_at: Time
+    created_at: Annotated[Time, DataType.DATE, Audience.GRANTEE]
     """When it was made."""
-    updated_at: Time
+    updated_at: Annotated[Time, DataType.DATE, Audience.GRANTEE]
     """When it last changed."""
-    access_count: Count = 0
+    access_count: Annotated[Count, DataType.INT] = 0
     """How often its owner's searches have returned it."""
-    last_accessed_at: Time | None = None
+    last_accessed_at: Annotated[Time | None, DataType.DATE] = None
     """When one last did."""
     access_history: Annotated[list[Time], Field(max_length=1000)] | None = None
     """The latest of those times, oldest first."""
-    deleted_at: Time | None = None
+    deleted_at: Annotated[Time | None, DataType.DATE, Audience.GRANTEE] = None
     """When it was deleted, or null."""
     deleted_by: Label | None = None
     """Who deleted it."""

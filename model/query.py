@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from .collection import Collection
 from .filters import Filter
-from .properties import Collection
 from .rows import Vector
 
 
@@ -38,10 +38,10 @@ class Sort:
 
 @dataclass(frozen=True, slots=True)
 class Anchor:
-    """A stored row whose vector a search starts from. Without a kind, it is of the kind that is searched."""
+    """A stored row whose vector a search starts from. `class_name` is that of the collection searched, by default."""
 
     id: str
-    collection: Collection | None = None
+    class_name: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

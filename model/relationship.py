@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from .base import Count, Id, Label, Labels, Line, Model, Text, Time, Unit, UserId
+from .collection import Audience, DataType
 from .context import RelationshipContext
 
 
@@ -55,31 +56,31 @@ class RelationshipPatch(_Editable):
 class Relationship(Model):
     """An undirected link between memories. A field that the caller may not read is null."""
 
-    id: Id
+    id: Annotated[Id, DataType.KEYWORD, Audience.GRANTEE]
     """Its UUID, unique among its owner's relationships."""
-    user_id: UserId
+    user_id: Annotated[UserId, DataType.KEYWORD, Audience.GRANTEE]
     """Its owner."""
-    memory_ids: Members
+    memory_ids: Annotated[Members, DataType.KEYWORD_LIST, Audience.GRANTEE]
     """The ids of its members, deleted ones included."""
-    type: Label
+    type: Annotated[Label, DataType.KEYWORD, Audience.GRANTEE]
     """The kind of link."""
-    observation: Text
+    observation: Annotated[Text, DataType.TEXT, Audience.GRANTEE]
     """What connects the members."""
-    strength: Unit = 0.5
+    strength: Annotated[Unit, DataType.NUMBER, Audience.GRANTEE] = 0.5
     """How strong the link is, from 0 to 1."""
-    confidence: Unit = 0.8
+    confidence: Annotated[Unit, DataType.NUMBER, Audience.GRANTEE] = 0.8
     """How sure it is, from 0 to 1."""
-    tags: Labels = Field(default_factory=list)
+    tags: Annotated[Labels, DataType.KEYWORD_LIST, Audience.GRANTEE] = Field(default_factory=list)
     """Labels to find it by."""
-    context: RelationshipContext | None = None
+    context: Annotated[RelationshipContext | None, Audience.FULLY_TRUSTED] = None
     """The conversation in which it was noticed."""
-    version: Count = 1
+    version: Annotated[Count, DataType.INT, Audience.GRANTEE] = 1
     """Starts at 1, and rises with each change."""
-    created_at: Time
+    created_at: Annotated[Time, DataType.DATE, Audience.GRANTEE]
     """When it was made."""
-    updated_at: Time
+    updated_at: Annotated[Time, DataType.DATE, Audience.GRANTEE]
     """When it last changed."""
-    deleted_at: Time | None = None
+    deleted_at: Annotated[Time | None, DataType.DATE, Audience.GRANTEE] = None
     """When it was deleted, or null."""
     deleted_by: Label | None = None
     """Who deleted it."""

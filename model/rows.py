@@ -1,7 +1,7 @@
-"""A row: a memory or a relationship as the engines hold it.
+"""A row: one object of a collection, as the engines hold it.
 
 It is a plain dict with the schema's field names, in which an absent key means null. Beside the model's fields it has
-the flat views, `required_trust`, and `position`, which orders rows by insertion and is never shown.
+the collection's derived properties, and `position`, which orders rows by insertion and is never shown.
 """
 
 from collections.abc import Sequence
@@ -12,59 +12,61 @@ import orjson
 from numpy.typing import NDArray
 
 from .base import GRAPHQL_INT_MAX, Json
+from .collection import Collection, DataType, Property
 from .errors import BadInput
-from .memory import Memory
-from .properties import FLAT_VIEWS, PROPERTIES, Collection
-from .relationship import Relationship
 from .times import next_tick
 
 Row = dict[str, Any]
 Vector = NDArray[np.float32]
 
-MODELS: dict[Collection, type[Memory] | type[Relationship]] = {
-    Collection.MEMORY: Memory,
-    Collection.RELATIONSHIP: Relationship,
-}
-DERIVED_KEYS = frozenset({*FLAT_VIEWS, "required_trust", "position"})
 ACCESS_KEYS = ("access_count", "last_accessed_at", "access_history")
 ACCESS_HISTORY_LENGTH = 10
 MAX_DIMENSIONS = 8192
 
 
-def required_trust(trust: float) -> float:
-    return round(1 - trust, 6)
+def _derived_value(property: Property, row: Row) -> Any:
+    if property.derive:
+        return property.derive(row)
+    value: Any = row if property.source else None
+    for key in property.source:
+        value = value and value.get(key)
+    if isinstance(value, str):
+        return value.strip() or None  # A keyword is its own token.
+    if property.type is DataType.GEO and value:
+        return {"latitude": value["latitude"], "longitude": value["longitude"]}
+    return None if value == {} else value
+
+
+def _with_derived(collection: Collection, fields: Json, position: int) -> Row:
+    derived = (each for each in collection.properties.values() if each.source or each.derive)
+    values = {each.name: value for each in derived if (value := _derived_value(each, fields)) is not None}
+    return {**fields, **values, "position": position}
 
 
 def make_row(collection: Collection, fields: Json, position: int | None = None) -> Row:
     """Validates the fields and adds what is derived from them. Give the old `position` when a row is changed."""
-    row = MODELS[collection].parse(fields).to_json()
-    for name, path in FLAT_VIEWS.items():
-        if path[0] in row and name in PROPERTIES[collection]:
-            value: Any = row
-            for key in path:
-                value = value and value.get(key)
-            if isinstance(value, str):
-                value = value.strip() or None  # A label is its own token, as every other label is.
-            if name == "coordinates" and value:
-                row[name] = {"latitude": value["latitude"], "longitude": value["longitude"]}
-            elif value is not None and value != {}:
-                row[name] = value
-    if collection is Collection.MEMORY:
-        row["required_trust"] = required_trust(row["trust"])
-    row["position"] = position or next_tick()
-    return row
+    return _with_derived(collection, collection.model.parse(fields).to_json(), position or next_tick())
 
 
-def own_fields(row: Row) -> Json:
+def upgraded(collection: Collection, row: Row) -> Row:
+    """A row of any earlier version of the collection, with the defaults and derived properties of this one.
+
+    It is not validated again, so that no stored row can hold up an upgrade.
+    """
+    optional = ((name, field) for name, field in collection.model.model_fields.items() if not field.is_required())
+    absent = {name: field.get_default(call_default_factory=True) for name, field in optional if name not in row}
+    defaults = {name: value for name, value in absent.items() if value is not None}
+    return _with_derived(collection, own_fields(collection, row) | defaults, row["position"])
+
+
+def own_fields(collection: Collection, row: Row) -> Json:
     """The row without what `make_row` derived."""
-    return {name: value for name, value in row.items() if name not in DERIVED_KEYS}
+    return {name: value for name, value in row.items() if name not in collection.derived_names}
 
 
 def embedded_text(collection: Collection, row: Row) -> str:
     """The text that a row's vector is made from."""
-    if collection is Collection.RELATIONSHIP:
-        return row["observation"]
-    return f"{row['title']}\n{row['content']}" if row.get("title") else row["content"]
+    return "\n".join(row[name] for name in collection.embedded if row.get(name))
 
 
 def accessed(row: Row, times: Sequence[str]) -> Row:

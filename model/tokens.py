@@ -2,7 +2,7 @@
 
 import re
 
-from .properties import DataType, Property
+from .collection import DataType, Property
 from .rows import Row
 from .terms import row_terms
 

@@ -1,9 +1,11 @@
 """The clauses that the policy puts into every query, each with its reason."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
-from ..model.filters import AllMembers, And, Condition, Filter, Not, Operator, any_value, is_null
+from ..model.collection import Collection, Members, PolicyProperties
+from ..model.filters import AllMembers, And, Condition, Filter, Not, Operator, Or, any_value, is_null
 from ..model.grant import Grant
 from ..model.query import DeletedFilter
 from .view import View
@@ -38,40 +40,44 @@ def deletion(deleted: DeletedFilter) -> list[Clause]:
     return [Clause("deleted", "Deleted rows are left out.", is_null("deleted_at"))]
 
 
-def unexpired(view: View) -> Clause:
+def unexpired(view: View, path: str) -> Clause:
     # A row with no expiry fails every comparison, so `Not` keeps it.
-    expired = Condition("expires_at", Operator.LESS_THAN_EQUAL, view.now)
+    expired = Condition(path, Operator.LESS_THAN_EQUAL, view.now)
     return Clause("expiry", "Expired memories are left out.", Not(expired), timed=True)
 
 
-def shareable() -> Filter:
-    return Condition("trust", Operator.GREATER_THAN, 0.0)
+def shareable(trust_path: str) -> Filter:
+    return Condition(trust_path, Operator.GREATER_THAN, 0.0)
 
 
-def trusted(view: View) -> Clause:
+def trusted(view: View, path: str) -> Clause:
     within_level = Condition("required_trust", Operator.LESS_THAN_EQUAL, view.trust_level)
     reason = f"A grant at level {view.trust_level:g} shows memories that require no more, and none at trust 0."
-    return Clause("trust", reason, And((shareable(), within_level)))
+    return Clause("trust", reason, And((shareable(path), within_level)))
+
+
+def _having(path: str | None, values: Iterable[str]) -> Filter:
+    """In a collection that has no such property, no row has any of the values."""
+    return any_value(path, values) if path else Or(())
 
 
 @cache
-def shareable_type() -> Clause:
-    reason = "Memories of these types are never shared."
-    return Clause("type", reason, Not(any_value("type", NEVER_SHARED_TYPES)))
+def shareable_type(path: str | None) -> Clause:
+    return Clause("type", "Memories of these types are never shared.", Not(_having(path, NEVER_SHARED_TYPES)))
 
 
-def _without_excluded_tags(grant: Grant) -> list[Filter]:
-    return [Not(any_value("tags", grant.excluded_tags))] if grant.excluded_tags else []
+def _without_excluded_tags(grant: Grant, policy: PolicyProperties) -> list[Filter]:
+    return [Not(_having(policy.tags, grant.excluded_tags))] if grant.excluded_tags else []
 
 
-def in_scope(view: View) -> Clause:
+def in_scope(view: View, policy: PolicyProperties) -> Clause:
     terms: list[Filter] = []
     for grant in view.grants:
         if grant.allowed_memory_types:
-            terms.append(any_value("type", grant.allowed_memory_types))
+            terms.append(_having(policy.type, grant.allowed_memory_types))
         if grant.allowed_tags:
-            terms.append(any_value("tags", grant.allowed_tags))
-        terms += _without_excluded_tags(grant)
+            terms.append(_having(policy.tags, grant.allowed_tags))
+        terms += _without_excluded_tags(grant, policy)
     return Clause("scope", "Only the types and tags that the grant covers.", And(tuple(terms)), secret=True)
 
 
@@ -81,19 +87,24 @@ def unblocked(view: View) -> Clause:
     return Clause("blocks", "No memory that the accessor is blocked from.", filter, secret=True)
 
 
-def memory_clauses(view: View, deleted: DeletedFilter) -> list[Clause]:
-    shared = [] if view.is_owner else [trusted(view), shareable_type(), in_scope(view), unblocked(view)]
-    return [owned(view), *shared, *deletion(deleted), unexpired(view)]
-
-
-def relationship_clauses(view: View, deleted: DeletedFilter) -> list[Clause]:
-    if view.is_owner:
-        return [owned(view), *deletion(deleted)]
-    visible = And(tuple(clause.filter for clause in memory_clauses(view, DeletedFilter.exclude)))
-    tags = And(tuple(term for grant in view.grants for term in _without_excluded_tags(grant)))
+def _by_members(view: View, policy: PolicyProperties, members: Members) -> list[Clause]:
+    visible = And(tuple(each.filter for each in clauses_of(view, members.collection, DeletedFilter.exclude)))
+    tags = And(tuple(term for grant in view.grants for term in _without_excluded_tags(grant, policy)))
+    reason = "Only relationships whose every member is visible."
     return [
-        owned(view),
-        Clause("members", "Only relationships whose every member is visible.", AllMembers(visible), secret=True),
+        Clause("members", reason, AllMembers(members, visible), secret=True),
         Clause("scope", "No relationship with a tag that the grant excludes.", tags, secret=True),
-        *deletion(deleted),
     ]
+
+
+def _granted(view: View, policy: PolicyProperties) -> list[Clause]:
+    clauses = _by_members(view, policy, policy.members) if policy.members else []
+    if policy.trust:
+        clauses += [trusted(view, policy.trust), shareable_type(policy.type), in_scope(view, policy), unblocked(view)]
+    return clauses or [Clause("private", "Only the owner sees the rows of this class.", Or(()))]
+
+
+def clauses_of(view: View, collection: Collection, deleted: DeletedFilter) -> list[Clause]:
+    policy = collection.policy
+    granted = [] if view.is_owner else _granted(view, policy)
+    return [owned(view), *granted, *deletion(deleted), *([unexpired(view, policy.expiry)] if policy.expiry else [])]

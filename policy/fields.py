@@ -1,24 +1,18 @@
-"""Which fields a caller may read. It is an allowlist, so a new field is the owner's alone until it is named here."""
+"""Which fields a caller may read. A field is the owner's alone unless its collection gives it an `Audience`."""
 
 from collections.abc import Iterable
 from functools import cache
 
+from ..model.collection import Audience, Collection
 from ..model.errors import Forbidden
-from ..model.properties import PROPERTIES, Audience, Collection
 from ..model.rows import Row
 from .view import View
-
-_BESIDE_THE_TABLE = {
-    Audience.GRANTEE: {"structured_content"},
-    Audience.FULLY_TRUSTED: {"location", "context"},
-}
 
 
 @cache
 def grantee_fields(collection: Collection, fully_trusted: bool) -> frozenset[str]:
     audiences = [Audience.GRANTEE, Audience.FULLY_TRUSTED] if fully_trusted else [Audience.GRANTEE]
-    properties = (name for name, each in PROPERTIES[collection].items() if each.audience in audiences)
-    return frozenset(properties).union(*(_BESIDE_THE_TABLE[audience] for audience in audiences))
+    return frozenset(name for name, audience in collection.audiences.items() if audience in audiences)
 
 
 def may_read(view: View, collection: Collection, name: str) -> bool:

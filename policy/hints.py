@@ -3,12 +3,12 @@
 from enum import IntEnum
 
 from ..model.base import Id, Model
+from ..model.built_in import MEMORY
 from ..model.filters import Not
 from ..model.preferences import EnforcementMode
-from ..model.properties import Collection
 from ..model.query import DeletedFilter
 from ..model.rows import Row
-from .clauses import Clause, memory_clauses, shareable, trusted
+from .clauses import Clause, clauses_of, shareable, trusted
 from .matches import matches
 from .rewrite import scope_of
 from .scope import Scope, sealed
@@ -56,15 +56,15 @@ class Hint(Model):
 
 def short_of_trust(view: View) -> Scope:
     """The memories that only the trust clause hides. Nothing from this scope may be shown as a row."""
-    trust = trusted(view)
-    others = [clause for clause in memory_clauses(view, DeletedFilter.exclude) if clause != trust]
-    return sealed(view, Collection.MEMORY, [*others, Clause("short", "Above the grant's level.", Not(trust.filter))])
+    trust = trusted(view, "trust")
+    others = [clause for clause in clauses_of(view, MEMORY, DeletedFilter.exclude) if clause != trust]
+    return sealed(view, MEMORY, [*others, Clause("short", "Above the grant's level.", Not(trust.filter))])
 
 
 def hintable(view: View, mode: EnforcementMode) -> Scope | None:
     if view.is_owner or mode == "query":
         return None
-    return short_of_trust(view).narrowed(shareable() if mode == "hybrid" else None)
+    return short_of_trust(view).narrowed(shareable("trust") if mode == "hybrid" else None)
 
 
 def _tier(view: View, row: Row) -> Disclosure:
@@ -76,7 +76,7 @@ def _tier(view: View, row: Row) -> Disclosure:
 
 def disclosure(view: View, mode: EnforcementMode, row: Row) -> Disclosure:
     """The most that any answer can tell this viewer of a memory."""
-    if matches(scope_of(view, Collection.MEMORY).filter, row, {}):
+    if matches(scope_of(view, MEMORY).filter, row, {}):
         return Disclosure.WHOLE
     scope = hintable(view, mode)
     return _tier(view, row) if scope and matches(scope.filter, row, {}) else Disclosure.NOTHING

@@ -18,17 +18,17 @@ _TESTS: dict[Operator, Callable[[Any, Any], bool]] = {
 }
 
 
-def matches(tree: Filter, row: Row, memories: Mapping[str, Row]) -> bool:
-    """`memories` has the members, by id, when the row is a relationship."""
+def matches(tree: Filter, row: Row, members: Mapping[str, Row]) -> bool:
+    """`members` has the row's members by id, if its collection has any."""
     match tree:
         case And(operands):
-            return all(matches(each, row, memories) for each in operands)
+            return all(matches(each, row, members) for each in operands)
         case Or(operands):
-            return any(matches(each, row, memories) for each in operands)
+            return any(matches(each, row, members) for each in operands)
         case Not(operand):
-            return not matches(operand, row, memories)
-        case AllMembers(test):
-            return all(id in memories and matches(test, memories[id], {}) for id in row["memory_ids"])
+            return not matches(operand, row, members)
+        case AllMembers(listed, test):
+            return all(id in members and matches(test, members[id], {}) for id in row[listed.path])
         case Condition(path, Operator.IS_NULL, null):
             return (path not in row) == null
         case Condition(path, test, wanted):

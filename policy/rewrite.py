@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from ..model.collection import Collection
 from ..model.errors import Forbidden
 from ..model.filters import Filter, conditions
-from ..model.properties import Collection
 from ..model.query import AggregateQuery, DeletedFilter, Hybrid, Keyword, Query
-from .clauses import deletion, memory_clauses, owned, relationship_clauses
+from .clauses import clauses_of, deletion, owned
 from .fields import require_readable
 from .scope import Scope, sealed
 from .view import View, owner_view
@@ -20,8 +20,7 @@ def scope_of(
     if deleted is not DeletedFilter.exclude and not view.is_owner:
         raise Forbidden("Only the owner may see deleted rows. Leave out `deleted_filter`.")
     require_readable(view, collection, (condition.path for condition in conditions(where)))
-    clauses = memory_clauses(view, deleted) if collection is Collection.MEMORY else relationship_clauses(view, deleted)
-    return sealed(view, collection, clauses, where)
+    return sealed(view, collection, clauses_of(view, collection, deleted), where)
 
 
 def rewrite(view: View, query: Query) -> Scope:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
+from ..model.collection import Collection
 from ..model.filters import And, Filter, all_of
-from ..model.properties import Collection
 from .clauses import Clause
 from .view import View
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from ..model.built_in import RELATIONSHIP
 from ..model.grant import Grant
 from ..model.preferences import EnforcementMode, PrivacyPreferences
-from ..model.properties import Collection
 from ..model.rows import Row
 from ..model.times import parse_time
 from .hints import Disclosure, disclosure
@@ -72,4 +72,4 @@ def memory_gain(view: View, mode: EnforcementMode, before: Row, after: Row) -> D
 
 
 def sees_relationship(view: View, row: Row, memories: Mapping[str, Row]) -> bool:
-    return matches(scope_of(view, Collection.RELATIONSHIP).filter, row, memories)
+    return matches(scope_of(view, RELATIONSHIP).filter, row, memories)

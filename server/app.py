@@ -14,6 +14,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from .. import __version__
+from ..gql.schema import schema_for
+from ..model.built_in import BUILT_IN
 from ..model.errors import RememberError
 from ..resolvers.core.services import Services
 from . import routes
@@ -50,7 +52,9 @@ def create_app(settings: Settings, services: Services | None = None) -> FastAPI:
             app.state.authenticator = Authenticator(
                 services or await stack.enter_async_context(open_services(settings)), settings
             )
-            await app.state.authenticator.services.embedder.load()  # So that no first request waits for it.
+            # So that no first request waits for the model or the schema.
+            await app.state.authenticator.services.embedder.load()
+            schema_for(app.state.authenticator.services.catalog)
             for module in modules:
                 if hasattr(module, "lifespan"):
                     await stack.enter_async_context(module.lifespan(app))
@@ -86,5 +90,6 @@ def app_from_environment() -> FastAPI:
     settings = load_settings()
     configure_logs(settings.log_level)
     app = create_app(settings)
+    schema_for(BUILT_IN)
     gc.freeze()  # The schema lives as long as the process, so no collection need walk it again.
     return app

@@ -51,6 +51,8 @@ async def open_services(settings: Settings) -> AsyncIterator[Services]:
         else:
             index = EmbeddedIndex(database(), memory_budget)
         stack.push_async_callback(index.close)
+        if not settings.weaviate_url:  # Weaviate may be down at the start, so its index upgrades itself once it can.
+            await index.upgrade(index.catalog)
 
         embedder = open_embedder(
             settings.embedding_model, settings.embedding_url, _revealed(settings.embedding_api_key)

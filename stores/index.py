@@ -1,24 +1,29 @@
-"""The contract for the engines that hold memories and relationships.
+"""The contract for the engines that hold the collections' rows.
 
 Every read takes a `Scope`, and answers as if the rows outside `scope.visible` had never been stored.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
+from ..model.built_in import MEMORY
+from ..model.collection import Catalog, Collection
 from ..model.filters import Condition, Operator, any_value
-from ..model.properties import Collection
 from ..model.query import Hybrid, Keyword, Sort
-from ..model.rows import Row, Vector
+from ..model.rows import Row, Vector, accessed, upgraded, with_access_of
 from ..policy.scope import Scope
 from .hits import Group, Hit
+from .layouts import Layout, require_known
 from .ranking.fusion import fuse
-from .records import Expect, RecordWrite
+from .records import Expect, RecordWrite, WriteConflict
 
 MIN_HYBRID_LEG = 100
 DISTANCE_SLACK = 1e-6
 PAGE = 1000
+
+Amendment = Callable[[Row], Row]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,15 +39,42 @@ class RowWrite:
     vector: Vector | None
     expect: int | Expect = Expect.ANYTHING
 
+    @property
+    def id(self) -> str:
+        return self.row["id"]
+
+
+@dataclass(frozen=True, slots=True)
+class RowRemoval:
+    """Removes a row and its vector for good. `expect` may be the `version` that was read."""
+
+    collection: Collection
+    id: str
+    expect: int | Expect = Expect.ANYTHING
+
+
+Write = RowWrite | RowRemoval
+
+
+def row_after(write: Write, stored: Row | None) -> Row | None:
+    """What a write leaves in place of the stored row. Raises `WriteConflict` if that is not what it expects."""
+    if write.expect not in (Expect.ANYTHING, stored["version"] if stored else Expect.ABSENT):
+        raise WriteConflict
+    if isinstance(write, RowRemoval):
+        return None
+    return with_access_of(stored, write.row) if stored and write.expect is not Expect.ANYTHING else write.row
+
 
 class MemoryIndex(ABC):
     """Every read sees every write that was acknowledged before it, in any process. Faults raise `Unavailable`.
 
-    A user with no rows reads as empty. `vectors` asks for each hit's stored vector.
+    A tenant with no rows reads as empty. `vectors` asks for each hit's stored vector.
     """
 
     max_write_size: int | None = None
     """The most rows or records that an import sends in one write, or None for any number."""
+
+    catalog: Catalog
 
     @abstractmethod
     async def select(
@@ -67,27 +99,39 @@ class MemoryIndex(ABC):
         """One group without `group_by`. With it, the largest groups first, and equal ones by value."""
 
     @abstractmethod
-    async def write(self, tenant: str, rows: Sequence[RowWrite], along: Sequence[RecordWrite] = ()) -> None:
-        """Stores the rows, and the records that go with them, durably.
+    async def write(self, tenant: str, rows: Sequence[Write], along: Sequence[RecordWrite] = ()) -> None:
+        """Stores or removes the rows, and the records that go with them, durably.
 
         If any expectation fails, it raises `WriteConflict` and nothing is stored.
         """
 
     @abstractmethod
-    async def record_access(self, tenant: str, times: Mapping[str, Sequence[str]]) -> None:
-        """Applies `rows.accessed` to each of those memories that exists."""
+    async def amend(self, tenant: str, collection: Collection, ids: Sequence[str], change: Amendment) -> None:
+        """Stores `change(row)` for each of those rows that exists, keeps its vector, and loses no other write."""
+
+    @abstractmethod
+    async def layouts(self) -> dict[str, Layout]:
+        """The collections that the store has, by name."""
+
+    @abstractmethod
+    async def set_layout(self, collection: Collection, *, complete: bool) -> None:
+        """Makes the store ready for this version of a collection. Earlier releases then refuse the store."""
+
+    @abstractmethod
+    async def row_ids(self, tenant: str, collection: Collection) -> list[str]:
+        """All of them, whichever version of the collection they are in."""
 
     async def revision(self, tenant: str) -> object:
-        """Differs after every write to a user's rows, hidden ones too, so no caller may be told of it."""
+        """Differs after every write to a tenant's rows, hidden ones too, so no caller may be told of it."""
         return object()
 
     @abstractmethod
     async def tenants(self) -> list[str]:
-        """Every user who has rows."""
+        """Every tenant that has rows."""
 
     @abstractmethod
     async def erase(self, tenant: str) -> None:
-        """Removes all of a user's rows, for good."""
+        """Removes all of a tenant's rows, for good."""
 
     async def compact(self) -> None:  # noqa: B027
         """Clears from the files what was removed, in a store that does not do so by itself."""
@@ -98,6 +142,28 @@ class MemoryIndex(ABC):
 
     @abstractmethod
     async def close(self) -> None: ...
+
+    async def upgrade(self, catalog: Catalog) -> None:
+        """Adds the collections that the store lacks, and brings the rows of the others to the catalog's versions.
+
+        Each step can be repeated, so an upgrade that was cut short is finished by the next, in any process.
+        """
+        require_known(layouts := await self.layouts(), catalog)
+        self.catalog = catalog
+        for collection in catalog:
+            if (layout := layouts.get(collection.name)) == Layout(collection.version):
+                continue
+            if layout:
+                await self.set_layout(collection, complete=False)
+                for tenant in await self.tenants():
+                    ids = await self.row_ids(tenant, collection)
+                    for start in range(0, len(ids), PAGE):
+                        await self.amend(tenant, collection, ids[start : start + PAGE], partial(upgraded, collection))
+            await self.set_layout(collection, complete=True)
+
+    async def record_access(self, tenant: str, times: Mapping[str, Sequence[str]]) -> None:
+        """Notes when each of those memories was read."""
+        await self.amend(tenant, MEMORY, list(times), lambda row: accessed(row, times[row["id"]]))
 
     async def hybrid(
         self, scope: Scope, search: Hybrid, vector: Vector | None, *, limit: int, vectors: bool = False

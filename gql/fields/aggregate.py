@@ -1,12 +1,13 @@
 """`Aggregate`."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 from ...model.base import Count, Json, Model
-from ...model.properties import PROPERTIES, TEXT_TYPES, Audience, Collection, DataType, Property
+from ...model.collection import TEXT_TYPES, Audience, Collection, DataType, Property
 from ...resolvers.core.context import RequestContext
 from ...resolvers.query import querying
-from ..declare import Argument, Query, Selected, field_of, weaviate_field
+from ..declare import Argument, Binding, Query, Selected, bind, field_of, for_each_collection
 from ..weaviate.arguments import class_arguments
 from ..weaviate.inputs import Texts, make_model
 from ..weaviate.queries import aggregate_query
@@ -43,23 +44,34 @@ def _statistics_type(collection: Collection, property: Property) -> type[Model]:
     if property.type not in TEXT_TYPES:
         numbers = {name: (float | None, text) for name, text in (ARITHMETIC | ORDER).items()}
         return make_model(f"{prefix}Obj", description, **COUNT, **TYPE, **numbers)
-    texts = make_model(f"{prefix}Obj", description, **COUNT, **TYPE)
+    return make_model(f"{prefix}Obj", description, **COUNT, **TYPE)
+
+
+def _top(parent: Json, limit: Annotated[Count, "How many. The default is 5."] = DEFAULT_TOP) -> list[Json]:
+    """The commonest values, commonest first."""
+    return parent["topOccurrences"][:limit]
+
+
+def _top_occurrences(statistics: type[Model]) -> Binding:
     occurrence: Any = make_model(
-        f"{prefix}TopOccurrencesObj",
+        f"{statistics.__name__.removesuffix('Obj')}TopOccurrencesObj",
         "A value, and how often it occurs.",
         value=(str, "The whole value."),
         occurs=(int, "How often it occurs."),
     )
-
-    @field_of(texts, "topOccurrences", returns=list[occurrence])
-    def top(parent: Json, limit: Annotated[Count, "How many. The default is 5."] = DEFAULT_TOP) -> list[Json]:
-        """The commonest values, commonest first."""
-        return parent["topOccurrences"][:limit]
-
-    return texts
+    return bind(statistics, _top, "topOccurrences", list[occurrence])
 
 
-def _declare_class(collection: Collection) -> None:
+@for_each_collection
+def _class_fields(collection: Collection) -> Iterator[Binding]:
+    statistics = {
+        name: _statistics_type(collection, each)
+        for name, each in collection.properties.items()
+        if each.audience is not Audience.NOBODY and each.type is not DataType.GEO and name != "id"
+    }
+    for name, model in statistics.items():
+        if collection.properties[name].type in TEXT_TYPES:
+            yield _top_occurrences(model)
     grouped_by = make_model(
         f"Aggregate{collection}GroupedByObj",
         "What a group's rows have in common.",
@@ -74,11 +86,7 @@ def _declare_class(collection: Collection) -> None:
             "Its size.",
         ),
         groupedBy=(grouped_by | None, "What its rows have in common, with `groupBy`."),
-        **{
-            name: (_statistics_type(collection, each), f"The statistics of `{name}`.")
-            for name, each in PROPERTIES[collection].items()
-            if each.audience is not Audience.NOBODY and each.type is not DataType.GEO and name != "id"
-        },
+        **{name: (model, f"The statistics of `{name}`.") for name, model in statistics.items()},
     )
     arguments = class_arguments(f"AggregateObjects{collection}") | {
         "groupBy": Argument(Texts, "The property to group by. The largest groups come first, and null makes none."),
@@ -87,7 +95,6 @@ def _declare_class(collection: Collection) -> None:
     }
     description = f"Statistics of the {collection} rows that the caller may see."
 
-    @weaviate_field(AggregateObjectsObj, collection, list[result] | None, description, arguments)
     async def groups(ctx: RequestContext, arguments: Json, selected: Selected) -> list[Json]:
         query = aggregate_query(collection, arguments, selected, ctx.services.limits)
         return [
@@ -99,6 +106,6 @@ def _declare_class(collection: Collection) -> None:
             for group in await querying.aggregate(ctx, query)
         ]
 
-
-for each in Collection:
-    _declare_class(each)
+    yield Binding(
+        AggregateObjectsObj, collection.name, list[result] | None, description, arguments, groups, validated=False
+    )

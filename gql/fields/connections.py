@@ -1,10 +1,10 @@
 """`memories` and `relationships`: lists that are paged as Relay's connections are."""
 
 from ...model.base import Json, Model
+from ...model.built_in import MEMORY, RELATIONSHIP
+from ...model.collection import Collection
 from ...model.errors import BadInput, LimitExceeded
-from ...model.properties import Collection
 from ...model.query import DeletedFilter, GetQuery
-from ...model.rows import MODELS
 from ...resolvers.core.context import RequestContext
 from ...resolvers.query import connections
 from ..declare import Argument, Query, Selected, weaviate_field
@@ -49,13 +49,13 @@ def _declare(name: str, collection: Collection) -> None:
         f"{collection}Edge",
         "A row and its place in a list.",
         cursor=(str, "Give it as `after` for the rows that follow. It holds for one user, tenant and sort."),
-        node=(MODELS[collection], "The row."),
+        node=(collection.model, "The row."),
     )
     connection = inputs.make_model(
         f"{collection}Connection",
         f"One page of {name}.",
         edges=(list[edge], "Its rows, each with a cursor."),
-        nodes=(list[MODELS[collection]], "Its rows alone."),
+        nodes=(list[collection.model], "Its rows alone."),
         pageInfo=(PageInfo, "Where it lies in the list."),
         totalCount=(int, "How many rows the whole list has."),
     )
@@ -88,5 +88,5 @@ def _declare(name: str, collection: Collection) -> None:
         }
 
 
-_declare("memories", Collection.MEMORY)
-_declare("relationships", Collection.RELATIONSHIP)
+_declare("memories", MEMORY)
+_declare("relationships", RELATIONSHIP)

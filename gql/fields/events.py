@@ -1,8 +1,8 @@
 """The subscriptions."""
 
 from ...model.base import Id, Json, Model
+from ...model.built_in import MEMORY
 from ...model.memory import Memory
-from ...model.properties import Collection
 from ...resolvers.core.context import RequestContext
 from ...resolvers.core.notifications import Notification
 from ...resolvers.subscriptions.memories import MemoryEventKind, MemoryWatch
@@ -36,7 +36,7 @@ DESCRIPTION = (
 
 @weaviate_field(Subscription, "memoryChanged", MemoryEvent, DESCRIPTION, ARGUMENTS)
 async def memory_changed(ctx: RequestContext, arguments: Json) -> Watch:
-    where = parse_where(Collection.MEMORY, arguments["where"]) if "where" in arguments else None
+    where = parse_where(MEMORY, arguments["where"]) if "where" in arguments else None
     return await MemoryWatch.start(ctx, arguments.get("tenant"), where)
 
 

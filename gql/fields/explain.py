@@ -47,6 +47,6 @@ async def explain(
 ) -> Explanation:
     """Shows how the policy would rewrite a query for you, and why, without running it."""
     from .. import explanation  # It needs the finished schema, of which this field is a part.
-    from ..execution import Request
+    from ..parsing import Request
 
     return await explanation.explain(ctx, Request(query, variables or {}, operation_name))

@@ -33,10 +33,10 @@ DESCRIPTION = "Searches your own memories and relationships together, by vector.
 async def explore(ctx: RequestContext, arguments: Json) -> list[ExploreObj]:
     return [
         ExploreObj(
-            beacon=f"weaviate://localhost/{kind}/{hit.id}",
-            className=kind,
+            beacon=f"weaviate://localhost/{collection}/{hit.id}",
+            className=collection.name,
             distance=shortest(hit.distance or 0.0),
             certainty=certainty(hit.distance or 0.0),
         )
-        for kind, hit in await querying.explore(ctx, explore_query(arguments, ctx.services.limits))
+        for collection, hit in await querying.explore(ctx, explore_query(arguments, ctx.services.limits))
     ]

@@ -3,14 +3,14 @@
 from typing import Any
 
 from ...model.base import Json, Model
-from ...model.properties import Collection
+from ...model.collection import Collection
 from ...model.query import GetQuery, GroupBy, Near
-from ...model.rows import MODELS, Row, vector_values
+from ...model.rows import Row, vector_values
 from ...model.times import parse_time, to_micros
 from ...resolvers.core.context import RequestContext
 from ...resolvers.query import querying
 from ..chunking import in_slices
-from ..declare import Argument, Query, Selected, field_of, weaviate_field
+from ..declare import Argument, Binding, Query, Selected, bind, field_of, for_each_collection
 from ..weaviate import inputs
 from ..weaviate.arguments import class_arguments
 from ..weaviate.numbers import certainty, score_text, shortest
@@ -29,7 +29,7 @@ def get() -> Json:
 
 def _ranked(query: GetQuery, found: querying.Found) -> Row:
     """`_additional` reads the row itself, so what the search knows of a row is put beside its fields."""
-    row, hit = found
+    row, hit = dict(found[0]), found[1]
     if hit.vector is not None:
         row["vector"] = vector_values(hit.vector)
     if hit.score is not None:
@@ -47,7 +47,7 @@ def _group_row(query: GetQuery, by: GroupBy, number: int, group: querying.FoundG
     return hits[0] | {"group": summary | {"groupedBy": {"path": [by.path], "value": group.value}, "hits": hits}}
 
 
-def _declare_class(collection: Collection) -> None:
+def _class_field(collection: Collection) -> Binding:
     prefix = f"GetObjects{collection}"
     arguments = class_arguments(prefix) | {
         "bm25": Argument(inputs.bm25(prefix), "Searches by keywords."),
@@ -59,9 +59,8 @@ def _declare_class(collection: Collection) -> None:
         "groupBy": Argument(inputs.group_by(prefix), "Groups the hits by a property."),
     }
     description = f"The {collection} rows that the caller may see."
-    returns: Any = list[MODELS[collection]] | None
+    returns: Any = list[collection.model] | None
 
-    @weaviate_field(GetObjectsObj, collection, returns, description, arguments)
     async def rows(ctx: RequestContext, arguments: Json, selected: Selected) -> list[Row]:
         query = get_query(collection, arguments, selected, ctx.services.limits)
         if by := query.group_by:
@@ -69,8 +68,10 @@ def _declare_class(collection: Collection) -> None:
             return [_group_row(query, by, number, group) for number, group in enumerate(groups)]
         return await in_slices(lambda part: [_ranked(query, found) for found in part], await querying.get(ctx, query))
 
+    return Binding(GetObjectsObj, collection.name, returns, description, arguments, rows, validated=False)
 
-def _declare_additional(collection: Collection) -> None:
+
+def _additional_fields(collection: Collection) -> list[Binding]:
     grouped_by = inputs.make_model(
         f"{collection}AdditionalGroupGroupedBy",
         "What a group's hits have in common.",
@@ -85,7 +86,7 @@ def _declare_additional(collection: Collection) -> None:
         minDistance=(float, "The distance of its nearest hit."),
         maxDistance=(float, "The distance of its farthest hit."),
         groupedBy=(grouped_by, "What its hits have in common."),
-        hits=(list[MODELS[collection]], "Its hits, best first."),
+        hits=(list[collection.model], "Its hits, best first."),
     )
     additional = inputs.make_model(
         f"{collection}Additional",
@@ -97,36 +98,42 @@ def _declare_additional(collection: Collection) -> None:
         group=(group | None, "The group that this row leads, with `groupBy`."),
     )
 
-    @field_of(MODELS[collection], "_additional", returns=additional)
-    def itself(parent: Row) -> Row:
-        """The row's id, and how it ranked."""
-        return parent
+    return [
+        bind(collection.model, _itself, "_additional", additional),
+        bind(additional, _score, "score"),
+        bind(additional, _from_distance, "certainty"),
+        bind(additional, _created, "creationTimeUnix"),
+        bind(additional, _updated, "lastUpdateTimeUnix"),
+    ]
 
-    @field_of(additional)
-    def score(parent: Row) -> str:
-        """The score in a bm25 or hybrid search, and otherwise 0. It is text, as in Weaviate."""
-        return parent.get("score", "0")
 
-    @field_of(additional, "certainty")
-    def from_distance(parent: Row) -> float | None:
-        """1 - distance / 2, in a near… search."""
-        return certainty(parent["distance"]) if "distance" in parent else None
+def _itself(parent: Row) -> Row:
+    """The row's id, and how it ranked."""
+    return parent
 
-    @field_of(additional, "creationTimeUnix")
-    def created(parent: Row) -> str:
-        """`created_at`, in milliseconds since 1970."""
-        return _milliseconds(parent["created_at"])
 
-    @field_of(additional, "lastUpdateTimeUnix")
-    def updated(parent: Row) -> str:
-        """`updated_at`, in milliseconds since 1970."""
-        return _milliseconds(parent["updated_at"])
+def _score(parent: Row) -> str:
+    """The score in a bm25 or hybrid search, and otherwise 0. It is text, as in Weaviate."""
+    return parent.get("score", "0")
+
+
+def _from_distance(parent: Row) -> float | None:
+    """1 - distance / 2, in a near… search."""
+    return certainty(parent["distance"]) if "distance" in parent else None
+
+
+def _created(parent: Row) -> str:
+    """`created_at`, in milliseconds since 1970."""
+    return _milliseconds(parent["created_at"])
+
+
+def _updated(parent: Row) -> str:
+    """`updated_at`, in milliseconds since 1970."""
+    return _milliseconds(parent["updated_at"])
 
 
 def _milliseconds(time: str) -> str:
     return str(to_micros(parse_time(time)) // 1000)
 
 
-for each in Collection:
-    _declare_class(each)
-    _declare_additional(each)
+for_each_collection(lambda collection: [_class_field(collection), *_additional_fields(collection)])

@@ -3,8 +3,8 @@
 from typing import Annotated
 
 from ...model.base import Id, Label
+from ...model.built_in import MEMORY, RELATIONSHIP
 from ...model.memory import Memory
-from ...model.properties import Collection
 from ...model.relationship import Relationship
 from ...model.rows import Row
 from ...resolvers.commit import history
@@ -19,7 +19,7 @@ async def memory_history(
     ctx: RequestContext, parent: Row, limit: Most = 50, before: Before = None
 ) -> list[HistoryEntry] | None:
     """Each change since it was made, newest first. Only the owner is told."""
-    return await history.history_of(ctx, Collection.MEMORY, parent, limit, before)
+    return await history.history_of(ctx, MEMORY, parent, limit, before)
 
 
 @field_of(Relationship, "history")
@@ -27,7 +27,7 @@ async def relationship_history(
     ctx: RequestContext, parent: Row, limit: Most = 50, before: Before = None
 ) -> list[HistoryEntry] | None:
     """Each change since it was made, newest first. Only the owner is told."""
-    return await history.history_of(ctx, Collection.RELATIONSHIP, parent, limit, before)
+    return await history.history_of(ctx, RELATIONSHIP, parent, limit, before)
 
 
 @query()

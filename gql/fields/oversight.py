@@ -23,8 +23,8 @@ async def view_as(
     trust_level: Annotated[Unit | None, "A level to try in place of theirs. They need have no grant."] = None,
 ) -> Json:
     """Runs a query on your memories as an accessor would, and gives its `data` and `errors`. It leaves no trace."""
-    from ..execution import Request
     from ..impersonation import run_as  # It needs the finished schema, of which this field is a part.
+    from ..parsing import Request
 
     return await run_as(ctx, accessor, Request(query, variables or {}, operation_name), trust_level)
 

@@ -1,19 +1,30 @@
 """Rows by id, their derived fields, and the hops between them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
+from ...model.built_in import MEMORY, RELATIONSHIP
+from ...model.collection import Collection, DataType
 from ...model.location import Coordinates
 from ...model.memory import Memory
-from ...model.properties import FLAT_VIEWS, Collection
 from ...model.query import DeletedFilter
 from ...model.relationship import Relationship
 from ...model.rows import Row
 from ...resolvers.core.context import RequestContext
 from ...resolvers.query import lookup
 from ..arguments import Deleted, MemoryId, RelationshipId, Tenant
-from ..declare import BINDINGS, Binding, field_of, query
+from ..declare import Binding, bind, field_of, for_each_collection, query
 from ..loaders import batched
+
+VALUE_TYPES = {
+    DataType.TEXT: str,
+    DataType.KEYWORD: str,
+    DataType.KEYWORD_LIST: list[str],
+    DataType.NUMBER: float,
+    DataType.INT: int,
+    DataType.DATE: str,
+    DataType.GEO: Coordinates,
+}
 
 
 @query(returns=Memory | None)
@@ -21,7 +32,7 @@ async def memory(
     ctx: RequestContext, id: MemoryId, tenant: Tenant = None, deleted_filter: Deleted = DeletedFilter.exclude
 ) -> Row | None:
     """One memory, or null if there is none that you may see. Its owner gets it even when it has expired."""
-    return await lookup.row_by_id(ctx, Collection.MEMORY, id, tenant, deleted_filter)
+    return await lookup.row_by_id(ctx, MEMORY, id, tenant, deleted_filter)
 
 
 @query(returns=Relationship | None)
@@ -29,7 +40,7 @@ async def relationship(
     ctx: RequestContext, id: RelationshipId, tenant: Tenant = None, deleted_filter: Deleted = DeletedFilter.exclude
 ) -> Row | None:
     """One relationship, or null if there is none that you may see."""
-    return await lookup.row_by_id(ctx, Collection.RELATIONSHIP, id, tenant, deleted_filter)
+    return await lookup.row_by_id(ctx, RELATIONSHIP, id, tenant, deleted_filter)
 
 
 @field_of(Memory, returns=list[Relationship])
@@ -54,10 +65,12 @@ async def orphaned(ctx: RequestContext, parent: Row) -> bool | None:
     return await batched(ctx, lookup.are_orphaned, parent, parent["memory_ids"])
 
 
-@field_of(Memory)
-def required_trust(parent: Row) -> float:
+def _required_trust(parent: Row) -> float:
     """The trust level that a grant needs to show it: 1 minus `trust`, in which lower is more private."""
     return parent["required_trust"]
+
+
+for_each_collection(lambda each: [bind(each.model, _required_trust, "required_trust")] if each.policy.trust else [])
 
 
 @field_of(Memory)
@@ -70,13 +83,8 @@ def _reader(name: str) -> Callable[[Row], Any]:
     return lambda parent: parent.get(name)
 
 
-for model, name, field_type in (
-    (Memory, "conversation_id", str),
-    (Memory, "turn_number", int),
-    (Memory, "city", str),
-    (Memory, "country", str),
-    (Memory, "coordinates", Coordinates),
-    (Relationship, "conversation_id", str),
-):
-    description = f"A flat view of `{'.'.join(FLAT_VIEWS[name])}`."
-    BINDINGS.append(Binding(model, name, field_type | None, description, {}, _reader(name)))
+@for_each_collection
+def _flat_views(collection: Collection) -> Iterator[Binding]:
+    for name, path in collection.flat_views.items():
+        returns = VALUE_TYPES[collection.properties[name].type] | None
+        yield Binding(collection.model, name, returns, f"A flat view of `{'.'.join(path)}`.", {}, _reader(name))

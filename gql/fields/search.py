@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from pydantic import Field, SkipValidation
 
 from ...model.base import Count, Id, Labels, Model, Unit
+from ...model.built_in import MEMORY
 from ...model.memory import Memory
-from ...model.properties import Collection
 from ...model.query import DeletedFilter
 from ...model.relationship import Relationship
 from ...model.rows import Row
@@ -105,7 +105,7 @@ async def search_memories(
         offset=offset,
         alpha=alpha,
         filters=filters,
-        where=None if where is None else parse_where(Collection.MEMORY, where),
+        where=None if where is None else parse_where(MEMORY, where),
         min_relevance=min_relevance,
         include_low_trust=include_low_trust,
         track_access=track_access,

@@ -26,12 +26,12 @@ from graphql import (
 from ...model.base import Json
 from ...model.errors import BadInput
 from ...resolvers.core.context import RequestContext
+from ..bound_schema import read_field
 from ..chunking import are_floats, in_slices
 from ..parsing import ParsedQuery
 from ..rules.max_argument_size import check_arguments
-from ..schema import BOUND, GRAPHQL_SCHEMA, OUTCOMES, read_field
 from ..selections import fields_in, paths_below
-from . import Unplannable
+from . import Outcomes, Unplannable
 from .parameterize import ParameterizedQuery, literal_spans
 from .values import Build, Values
 
@@ -59,27 +59,30 @@ class Plan:
     """Fields that wait for a store may stand at the root, or below it but outside any list."""
 
     def __init__(
-        self, document: ParsedQuery, operation: OperationDefinitionNode, parameterized: ParameterizedQuery
+        self, parsed: ParsedQuery, operation: OperationDefinitionNode, parameterized: ParameterizedQuery
     ) -> None:
-        if operation.operation is not OperationType.QUERY or not GRAPHQL_SCHEMA.query_type:
+        self._schema = parsed.schema
+        if operation.operation is not OperationType.QUERY or not self._schema.core.query_type:
             raise Unplannable
-        visit(document.node, _NoVariableDirectives())
-        self._document = document  # Fields are known by their nodes' ids, so the nodes must live as long as the plan.
-        self._fragments = document.fragments
-        self.aliases = document.aliases
+        visit(parsed.node, _NoVariableDirectives())
+        self._parsed = parsed  # Fields are known by their nodes' ids, so the nodes must live as long as the plan.
+        self._fragments = parsed.fragments
+        self.aliases = parsed.aliases
         self._variables = operation.variable_definitions or ()
-        self._values = Values(literal_spans(document.text))
+        self._values = Values(literal_spans(parsed.text))
         self._builders: dict[int, Build] = {}
-        self._root = self._fetching(GRAPHQL_SCHEMA.query_type, self._children([operation]), ())
-        self._uses = [id(node) for node in document.all_fields(operation.selection_set, {}) if node.arguments]
-        self._other_tokens = document.tokens - parameterized.listed_numbers
+        self._root = self._fetching(self._schema.core.query_type, self._children([operation]), ())
+        self._uses = [id(node) for node in parsed.all_fields(operation.selection_set, {}) if node.arguments]
+        self._other_tokens = parsed.tokens - parameterized.listed_numbers
         if self._values.unused:
             raise Unplannable
 
     async def answer(self, ctx: RequestContext, parameterized: ParameterizedQuery, given: Json) -> Json:
         limits, variables = ctx.services.limits, {}
         if self._variables:
-            checked = get_variable_values(GRAPHQL_SCHEMA, self._variables, given, max_errors=1, hide_suggestions=True)
+            checked = get_variable_values(
+                self._schema.core, self._variables, given, max_errors=1, hide_suggestions=True
+            )
             if isinstance(checked, list):
                 raise Unplannable
             variables = checked.coerced
@@ -87,10 +90,10 @@ class Plan:
             raise Unplannable
         run = Run(ctx, {key: build(parameterized.literals, variables) for key, build in self._builders.items()})
         try:
-            check_arguments((run.arguments[key] for key in self._uses), limits)
+            check_arguments((run.arguments[key] for key in self._uses), limits, self._schema.catalog)
             return await self._root(None, run)
         except Exception as error:
-            ctx.cache[OUTCOMES] = run.outcomes
+            ctx.cache.of(Outcomes).update(run.outcomes)
             raise Unplannable from error
 
     def _children(self, nodes: list[Any]) -> dict[str, list[FieldNode]]:
@@ -107,7 +110,7 @@ class Plan:
             raise Unplannable  # Whether such fields may merge depends on their literals.
         if name not in parent.fields:
             raise Unplannable
-        if not (binding := BOUND.get((parent.name, name))):
+        if not (binding := self._schema.bindings.get((parent.name, name))):
             return lambda value, _: read_field(value, name)
         if not binding.arguments and binding.takes == {"parent"}:
             return lambda value, _: binding.function(parent=value)
@@ -120,7 +123,7 @@ class Plan:
         if not isinstance(parent := get_nullable_type(type), GraphQLObjectType):
             return False
         return any(
-            ((binding := BOUND.get((parent.name, name))) and binding.is_async)
+            ((binding := self._schema.bindings.get((parent.name, name))) and binding.is_async)
             or self._waits(parent.fields[name].type, each)
             for each in self._children(nodes).values()
             if (name := each[0].name.value) in parent.fields
@@ -144,7 +147,7 @@ class Plan:
         if name == "__typename":
             return lambda *_: asyncio.sleep(0, parent.name)
         read, type = self._reader(parent, nodes), parent.fields[name].type
-        is_async = (binding := BOUND.get((parent.name, name))) and binding.is_async
+        is_async = (binding := self._schema.bindings.get((parent.name, name))) and binding.is_async
         inner: Any = get_nullable_type(type)
         below = self._fetching(inner, self._children(nodes), path) if self._waits(type, nodes) else None
         project = self._projection(type, nodes) if below is None else None
@@ -209,9 +212,9 @@ class Plan:
         name = nodes[0].name.value
         if name == "__typename":
             return name, None, lambda *_: parent.name
-        read, binding = self._reader(parent, nodes), BOUND.get((parent.name, name))
+        read, binding = self._reader(parent, nodes), self._schema.bindings.get((parent.name, name))
         if binding and binding.is_async:
-            raise Unplannable  # Loads below a list are batched by the plain path.
+            raise Unplannable  # Loads below a list are batched when Strawberry runs the query.
         project = self._projection(parent.fields[name].type, nodes)
         plain = None if binding else AS_THEY_ARE.get(str(get_nullable_type(parent.fields[name].type)))
         return name, plain, lambda value, run: project(read(value, run), run)

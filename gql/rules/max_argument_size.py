@@ -5,17 +5,16 @@ from itertools import accumulate
 from typing import Any
 
 from ...model.base import Json
+from ...model.collection import Catalog, DataType
 from ...model.errors import BadInput, LimitExceeded, quoted
 from ...model.filters import RANGES, Operator
 from ...model.limits import Limits
-from ...model.properties import SEARCHABLE, DataType
 from ...model.rows import MAX_DIMENSIONS
 from ...model.tokens import pattern_tokens
 from ...resolvers.core.context import too_many_rows
 from .max_tokens import check_tokens, too_many_tokens
 
 ROW_COUNTS = ("limit", "first", "objectLimit")
-PATHS_OF_WORDS = [form for names in SEARCHABLE.values() for name in names for form in ([name], name)]
 # Each word of their value is compared with every word that the owner has ever used.
 SCANNING = [Operator.LIKE, *RANGES]
 MAX_VALUE_LENGTH = 4096
@@ -31,12 +30,12 @@ def too_many_nodes(maximum: int) -> LimitExceeded:
     return LimitExceeded(message, limit="max_filter_nodes")
 
 
-def check_arguments(fields: Iterable[Json], limits: Limits) -> None:
+def check_arguments(fields: Iterable[Json], limits: Limits, catalog: Catalog) -> None:
     """`fields` has the arguments of each field of an operation."""
     rows, items, scans, queries = 0, 0, 0, []
     for arguments in fields:
         if isinstance(where := arguments.get("where"), dict):
-            scans += _check_filter(where, limits)
+            scans += _check_filter(where, limits, catalog)
         if isinstance(inputs := arguments.get("inputs"), list) and (items := items + len(inputs)) > limits.max_batch:
             raise too_many_items(limits.max_batch)
         _check_lists(arguments)
@@ -94,16 +93,17 @@ def _words_in(text: Any) -> int:
     return max(len(pattern_tokens(DataType.TEXT, text[:MAX_VALUE_LENGTH])), 1) if isinstance(text, str) else 1
 
 
-def _check_filter(where: Json, limits: Limits) -> int:
+def _check_filter(where: Json, limits: Limits, catalog: Catalog) -> int:
     """Gives the number of its scans."""
     values = scans = 0
+    text_paths = [form for each in catalog for name in each.searchable for form in ([name], name)]
     for node in _nodes_of(where, limits):
         before = values
         for name, value in node.items():
             if name.startswith("value"):
                 listed = value if isinstance(value, list) else [value]
                 values += len(listed)
-                for each in listed if node.get("path") in PATHS_OF_WORDS else ():
+                for each in listed if node.get("path") in text_paths else ():
                     if (values := values + _words_in(each) - 1) > limits.max_tokens:
                         break
                 if values > limits.max_tokens:

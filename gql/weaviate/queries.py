@@ -1,10 +1,10 @@
 """From the arguments of `Get`, `Aggregate` and `Explore` to a query tree, with Weaviate's defaults."""
 
 from ...model.base import Json, parse_id
+from ...model.collection import Collection, DataType
 from ...model.errors import BadInput, LimitExceeded
 from ...model.filters import Condition, Filter, Operator
 from ...model.limits import Limits
-from ...model.properties import PROPERTIES, Collection, DataType
 from ...model.query import (
     AggregateQuery,
     DeletedFilter,
@@ -122,7 +122,7 @@ def aggregate_query(collection: Collection, arguments: Json, selected: Selected,
         limit=given.get("limit", DEFAULT_LIMIT),
         statistics={
             name: limits.max_results if f"{name}.topOccurrences" in selected else 0
-            for name in PROPERTIES[collection]
+            for name in collection.properties
             if name in selected
         },
     )

@@ -5,15 +5,15 @@ import re
 from collections import Counter
 
 from ...model.base import Json, parse_id
+from ...model.collection import Collection, DataType
 from ...model.errors import BadInput, quoted
-from ...model.properties import SEARCHABLE, Collection, DataType
 from ...model.query import Anchor, Concepts, Fusion, Hybrid, Keyword, Match, Move, Near, Search
 from ...model.rows import to_vector
 from ...model.tokens import value_tokens
 from .where import items
 
 NEAR = ("nearVector", "nearObject", "nearText")
-BEACON = re.compile(r"weaviate://[^/]*/(?:(Memory|Relationship)/)?([^/]+)")
+BEACON = re.compile(r"weaviate://[^/]*/(?:([A-Z]\w*)/)?([^/]+)")
 MAX_CONCEPTS = 32
 MAX_QUERY_LENGTH = 32_768
 DEFAULT_ALPHA = 0.75
@@ -65,7 +65,7 @@ def _anchor(given: Json) -> Anchor:
         return Anchor(parse_id(given["id"]))
     if not (beacon := BEACON.fullmatch(given.get("beacon") or "")):
         raise BadInput("Give an `id`, or a `beacon` such as weaviate://localhost/Memory/ID.")
-    return Anchor(parse_id(beacon[2]), Collection(beacon[1]) if beacon[1] else None)
+    return Anchor(parse_id(beacon[2]), beacon[1])
 
 
 def _move(given: Json | None) -> Move | None:
@@ -82,10 +82,10 @@ def _move(given: Json | None) -> Move | None:
 
 def _boosts(collection: Collection, properties: list[str]) -> dict[str, float]:
     boosts = {}
-    for each in properties or SEARCHABLE[collection]:
+    for each in properties or collection.searchable:
         name, has_boost, boost = each.partition("^")
-        if name not in SEARCHABLE[collection]:
-            raise BadInput(f"Keywords cannot search {quoted(name)}. They search {', '.join(SEARCHABLE[collection])}.")
+        if name not in collection.searchable:
+            raise BadInput(f"Keywords cannot search {quoted(name)}. They search {', '.join(collection.searchable)}.")
         try:
             boosts[name] = float(boost) if has_boost else 1.0
         except ValueError:

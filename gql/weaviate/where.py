@@ -7,16 +7,15 @@ from datetime import datetime
 from typing import Any
 
 from ...model.base import Json
+from ...model.collection import Audience, Collection, DataType, Property
 from ...model.errors import BadInput, quoted
 from ...model.filters import CONTAINS, RANGES, And, Condition, Filter, GeoRange, Not, Operator, Or, Scalar
-from ...model.properties import FLAT_VIEWS, PROPERTIES, Audience, Collection, DataType, Property
 from ...model.query import Sort
 from ...model.times import from_micros, parse_time
 from ...model.tokens import pattern_tokens, value_tokens
 from ..rules.max_argument_size import MAX_VALUE_LENGTH
 
 ALIASES = {"_id": "id", "_creationTimeUnix": "created_at", "_lastUpdateTimeUnix": "updated_at"}
-NESTED = {path: name for name, path in FLAT_VIEWS.items()}
 VALUE_FIELDS = {
     DataType.TEXT: "valueText",
     DataType.KEYWORD: "valueText",
@@ -43,9 +42,10 @@ def property_at(collection: Collection, path: Sequence[str | None] | None) -> Pr
     if not (parts := items(path, "path")):
         raise BadInput('`path` must name a property, as in path: ["type"].')
     name = ".".join(parts)
-    found = PROPERTIES[collection].get(NESTED.get(tuple(name.split("."))) or ALIASES.get(name, name))
+    nested = (flat for flat, source in collection.flat_views.items() if ".".join(source) == name)
+    found = collection.properties.get(name) or collection.properties.get(next(nested, ALIASES.get(name, "")))
     if not found or found.audience is Audience.NOBODY:
-        known = sorted(each.name for each in PROPERTIES[collection].values() if each.audience is not Audience.NOBODY)
+        known = sorted(each.name for each in collection.properties.values() if each.audience is not Audience.NOBODY)
         raise BadInput(f"{collection} has no property {quoted(name)} to query by. It has {', '.join(known)}.")
     return found
 

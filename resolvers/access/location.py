@@ -5,12 +5,12 @@ from datetime import datetime, timedelta
 from pydantic import TypeAdapter, ValidationError
 
 from ...model.base import Json, describe
+from ...model.built_in import MEMORY
 from ...model.errors import BadInput
 from ...model.filters import Or, is_null
 from ...model.location import Coordinates, Location
 from ...model.precision import blurred, precision_of, with_precision
 from ...model.preferences import LocationPreferences
-from ...model.properties import Collection
 from ...model.query import Sort
 from ...model.times import parse_time
 from ...policy.rewrite import scope_of
@@ -95,7 +95,7 @@ async def latest_location(ctx: RequestContext) -> Location | None:
     preferences = (await preferences_of(ctx, ctx.user_id)).location
     if not (location := location_to_store(ctx, preferences)):
         placed = Or((is_null("coordinates", False), is_null("city", False)))
-        scope = scope_of(await open_view(ctx), Collection.MEMORY, placed)
+        scope = scope_of(await open_view(ctx), MEMORY, placed)
         for hit in await ctx.services.index.select(scope, limit=1, sort=[Sort("created_at", descending=True)]):
             location = blurred(hit.row()["location"], precision_of(preferences))
     return Location.model_validate(location) if location else None

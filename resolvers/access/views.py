@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable
 import orjson
 
 from ...model.base import parse_user_id
+from ...model.collection import Collection
 from ...model.grant import Grant
 from ...model.preferences import Preferences
-from ...model.properties import Collection
 from ...model.rows import Row
 from ...policy.fields import redact
 from ...policy.view import MAX_CHAIN_LENGTH, View, grantee_view, no_access, owner_view
@@ -17,12 +17,20 @@ from .audit import audit_read
 from .records import grants_path, parse_preferences, preferences_path
 
 
+class _Preferences(dict[str, Preferences]):
+    """By user."""
+
+
+class _Views(dict[tuple[str, str], View | None]):
+    """By tenant and accessor."""
+
+
 async def preferences_of(ctx: RequestContext, user_id: str) -> Preferences:
-    key = ("preferences", user_id)
-    if key not in ctx.cache:
+    known = ctx.cache.of(_Preferences)
+    if user_id not in known:
         record = await ctx.services.records.get(preferences_path(user_id))
-        ctx.cache[key] = parse_preferences(user_id, record and record.data)
-    return ctx.cache[key]
+        known[user_id] = parse_preferences(user_id, record and record.data)
+    return known[user_id]
 
 
 async def chain_of(tenant: str, accessor: str, grant_of: Callable[[str], Awaitable[Grant | None]]) -> list[Grant]:
@@ -49,11 +57,11 @@ async def view_of(ctx: RequestContext, tenant: str, accessor: str) -> View | Non
         return ctx.impersonated_view if tenant == ctx.impersonated_view.tenant else None
     if tenant == accessor:
         return owner_view(tenant, ctx.now)
-    key = ("view", tenant, accessor)
-    if key not in ctx.cache:
+    known, key = ctx.cache.of(_Views), (tenant, accessor)
+    if key not in known:
         sharing_is_on = (await preferences_of(ctx, tenant)).privacy.allow_cross_user_access
-        ctx.cache[key] = grantee_view(tenant, sharing_is_on, await stored_chain(ctx, tenant, accessor), ctx.now)
-    return ctx.cache[key]
+        known[key] = grantee_view(tenant, sharing_is_on, await stored_chain(ctx, tenant, accessor), ctx.now)
+    return known[key]
 
 
 async def open_view(ctx: RequestContext, tenant: str | None = None) -> View:

@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import partial
 
 from ...model.errors import BadInput, Conflict
-from ...model.properties import Collection
 from ...model.rows import Vector, embedded_text
 from ...policy.rewrite import everything_of
 from ...policy.scope import Scope
@@ -23,7 +22,9 @@ SETTLE_SECONDS = 1
 
 async def _all_scopes(services: Services) -> list[Scope]:
     tenants = await services.index.tenants()
-    return [everything_of(tenant, collection, services.clock()) for tenant in tenants for collection in Collection]
+    return [
+        everything_of(tenant, collection, services.clock()) for tenant in tenants for collection in services.catalog
+    ]
 
 
 async def count_all_rows(services: Services) -> int:

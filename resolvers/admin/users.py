@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from ...model.base import Json
-from ...model.properties import Collection
+from ...model.built_in import MEMORY, RELATIONSHIP
 from ...model.times import format_time
 from ...policy.rewrite import everything_of
 from ...stores.records import Path, Record, RecordWrite, user_trees
@@ -38,7 +38,7 @@ class User:
 async def _user(services: Services, user_id: str, keys: int) -> User:
     memories, relationships = [
         await services.index.count(everything_of(user_id, collection, services.clock()))
-        for collection in (Collection.MEMORY, Collection.RELATIONSHIP)
+        for collection in (MEMORY, RELATIONSHIP)
     ]
     return User(user_id, memories, relationships, keys)
 

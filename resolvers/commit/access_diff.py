@@ -3,10 +3,11 @@
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 
+from ...model.built_in import MEMORY, RELATIONSHIP
+from ...model.collection import Collection
 from ...model.filters import Filter, Not, any_value
 from ...model.grant import Grant
 from ...model.preferences import PrivacyPreferences
-from ...model.properties import Collection
 from ...model.rows import Row, make_row, own_fields
 from ...policy.granting import AUTO_APPROVED_LEVEL
 from ...policy.hints import Disclosure
@@ -77,14 +78,12 @@ async def _edits(ctx: RequestContext, change: ChangeSet) -> Edits:
             if each.collection is collection and each.before
         }
 
-    index, memories, relationships = ctx.services.index, pairs(Collection.MEMORY), pairs(Collection.RELATIONSHIP)
+    index, memories, relationships = ctx.services.index, pairs(MEMORY), pairs(RELATIONSHIP)
     if memories:
-        touching = everything_of(change.tenant, Collection.RELATIONSHIP, ctx.now).narrowed(
-            any_value("memory_ids", memories)
-        )
+        touching = everything_of(change.tenant, RELATIONSHIP, ctx.now).narrowed(any_value("memory_ids", memories))
         relationships = {hit.id: (hit.row(), hit.row()) async for hit in index.scan(touching)} | relationships
     ids = (id for pair in relationships.values() for row in pair for id in row["memory_ids"])
-    hits = await index.fetch(everything_of(change.tenant, Collection.MEMORY, ctx.now), ids)
+    hits = await index.fetch(everything_of(change.tenant, MEMORY, ctx.now), ids)
     stored = {id: hit.row() for id, hit in hits.items()}
     before, after = (stored | {id: pair[side] for id, pair in memories.items()} for side in (0, 1))
     return Edits(list(memories.values()), list(relationships.values()), (before, after))
@@ -127,10 +126,8 @@ async def widenings(
             for old, new in edits.relationships
         )
         if terms := wider_terms(earlier, view):
-            memories += await _newly_visible(ctx, earlier, view, Collection.MEMORY, uncounted.get(Collection.MEMORY))
-            relationships += await _newly_visible(
-                ctx, earlier, view, Collection.RELATIONSHIP, uncounted.get(Collection.RELATIONSHIP)
-            )
+            memories += await _newly_visible(ctx, earlier, view, MEMORY, uncounted.get(MEMORY))
+            relationships += await _newly_visible(ctx, earlier, view, RELATIONSHIP, uncounted.get(RELATIONSHIP))
         if change.tenant == ctx.user_id:  # An admin is not told of the owner's preferences.
             terms += wider_privacy(before.privacy, after.privacy, had_view=earlier is not None)
         if any(Disclosure.NOTHING < gain < Disclosure.WHOLE for gain in gains):
@@ -156,7 +153,7 @@ def shows_no_more(now: list[Widening], then: list[Widening]) -> bool:
 
 async def new_above_default(ctx: RequestContext, change: ChangeSet) -> list[RowChange]:
     default = (await preferences_of(ctx, change.tenant)).privacy.default_trust_level
-    new = (each for each in change.rows if each.collection is Collection.MEMORY and each.before is None)
+    new = (each for each in change.rows if each.collection is MEMORY and each.before is None)
     return [each for each in new if each.after["trust"] > default]
 
 
@@ -164,7 +161,7 @@ async def shown_above_default(ctx: RequestContext, change: ChangeSet) -> list[tu
     """The new memories that would show someone more than at the default trust, each with its row at that trust."""
     default = (await preferences_of(ctx, change.tenant)).privacy.default_trust_level
     lowered = [
-        (each, make_row(Collection.MEMORY, own_fields(each.after) | {"trust": default}, each.after["position"]))
+        (each, make_row(MEMORY, own_fields(MEMORY, each.after) | {"trust": default}, each.after["position"]))
         for each in await new_above_default(ctx, change)
     ]
     if not lowered:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from ...model.base import Json
-from ...model.properties import Collection
-from ...model.rows import Row, Vector, to_vector, vector_values
+from ...model.collection import Catalog, Collection
+from ...model.rows import Row, Vector, to_vector, upgraded, vector_values
 from ...stores.records import Expect, RecordWrite
 
 
@@ -31,7 +31,7 @@ class ChangeSet:
 
 def change_to_json(change: ChangeSet) -> Json:
     rows = [
-        [each.collection, each.before, each.after, None if each.vector is None else vector_values(each.vector)]
+        [each.collection.name, each.before, each.after, None if each.vector is None else vector_values(each.vector)]
         for each in change.rows
     ]
     records = [
@@ -41,10 +41,16 @@ def change_to_json(change: ChangeSet) -> Json:
     return {"owner": change.tenant, "action": change.action, "reason": change.reason, "rows": rows, "records": records}
 
 
-def change_from_json(data: Json) -> ChangeSet:
+def change_from_json(catalog: Catalog, data: Json) -> ChangeSet:
+    """An earlier release may have stored it."""
     rows = [
-        RowChange(Collection(collection), before, after, None if vector is None else to_vector(vector))
-        for collection, before, after, vector in data["rows"]
+        RowChange(
+            catalog[name],
+            before and upgraded(catalog[name], before),
+            upgraded(catalog[name], after),
+            None if vector is None else to_vector(vector),
+        )
+        for name, before, after, vector in data["rows"]
     ]
     records = [
         RecordWrite(tuple(path), stored, Expect[expect["rule"]] if isinstance(expect, dict) else expect)

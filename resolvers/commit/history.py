@@ -6,9 +6,10 @@ import orjson
 from pydantic import Field
 
 from ...model.base import Count, Id, Json, JsonValue, Model, Time, UserId
+from ...model.built_in import BUILT_IN
+from ...model.collection import Collection
 from ...model.precision import precision_of, with_precision
 from ...model.preferences import Precision
-from ...model.properties import Collection
 from ...model.rows import ACCESS_KEYS, Row, own_fields
 from ...model.times import ordered_id
 from ...stores.records import Expect, Path, RecordWrite
@@ -72,7 +73,7 @@ class Action(_AuditFields):
 
 
 def history_path(tenant: str, collection: Collection, id: str) -> Path:
-    return ("users", tenant, f"{collection.lower()}_history", id, "versions")
+    return ("users", tenant, f"{collection.noun}_history", id, "versions")
 
 
 def actions_path(tenant: str) -> Path:
@@ -84,8 +85,8 @@ def _as_json(value: object) -> bytes:
     return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
 
 
-def _differences(before: Row, after: Row, precision: Precision) -> list[Json]:
-    names = sorted((own_fields(before).keys() | own_fields(after).keys()) - UNRECORDED)
+def _differences(collection: Collection, before: Row, after: Row, precision: Precision) -> list[Json]:
+    names = sorted((own_fields(collection, before).keys() | own_fields(collection, after).keys()) - UNRECORDED)
     old, new = with_precision(before, precision), with_precision(after, precision)
     return [
         {"field": name, "old_value": old.get(name), "new_value": new.get(name)}
@@ -98,8 +99,8 @@ def _id_lists(rows: list[RowChange]) -> Iterator[Json]:
     for start in range(0, len(rows) or 1, IDS_AN_ACTION):
         part = rows[start : start + IDS_AN_ACTION]
         yield {
-            f"{collection.lower()}_ids": [each.after["id"] for each in part if each.collection is collection]
-            for collection in Collection
+            f"{collection.noun}_ids": [each.after["id"] for each in part if each.collection is collection]
+            for collection in BUILT_IN
         }
 
 
@@ -122,7 +123,7 @@ async def entries_for(ctx: RequestContext, change: ChangeSet) -> list[RecordWrit
         parent, version = history_path(change.tenant, each.collection, each.after["id"]), each.after["version"]
         if each.before and (parent, version) not in brought:
             precision = precision_of((await preferences_of(ctx, change.tenant)).location)
-            entry = {"version": version, "changes": _differences(each.before, each.after, precision)}
+            entry = {"version": version, "changes": _differences(each.collection, each.before, each.after, precision)}
             entries.append((parent, audit_fields | entry | {"previous_version": each.before["version"]}))
     return [RecordWrite((*parent, ordered_id()), data, Expect.ABSENT) for parent, data in entries]
 

@@ -1,6 +1,6 @@
 """Turns a memory's `remind_at` into a notice. A record for each says when, so that no user's index is searched."""
 
-from ...model.properties import Collection
+from ...model.built_in import MEMORY
 from ...model.times import parse_time
 from ...policy.rewrite import scope_of
 from ...stores.records import Record, RecordWrite
@@ -29,7 +29,7 @@ async def send_reminder(ctx: RequestContext, record: Record) -> None:
     """The notice and the end of the record are one conditional write, so only one process sends it."""
     writes = [RecordWrite(record.path, None, record.revision)]
     if (await preferences_of(ctx, ctx.user_id)).notifications.memory_reminders:
-        hits = await ctx.services.index.fetch(scope_of(await open_view(ctx), Collection.MEMORY), [record.id])
+        hits = await ctx.services.index.fetch(scope_of(await open_view(ctx), MEMORY), [record.id])
         row = hits[record.id].row() if hits else {}
         if row.get("remind_at") == record.data["due_at"]:
             text = " ".join((row.get("title") or row["content"]).split())

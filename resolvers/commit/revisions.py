@@ -5,9 +5,9 @@ import uuid
 from pydantic import BaseModel
 
 from ...model.base import Json
+from ...model.collection import Collection
 from ...model.errors import BadInput, Conflict
 from ...model.location import Location
-from ...model.properties import Collection
 from ...model.rows import Row, Vector, embedded_text, make_row, own_fields, to_vector
 from ...stores.hits import Hit
 from ..core.context import RequestContext
@@ -53,18 +53,17 @@ def require_patch(patch: BaseModel, *never_null: str) -> None:
 
 def require_updatable(collection: Collection, row: Row, expected_version: int | None) -> None:
     if "deleted_at" in row:
-        raise BadInput(f"Cannot update deleted {collection.lower()} {row['id']}. Restore it first.")
+        raise BadInput(f"Cannot update deleted {collection.noun} {row['id']}. Restore it first.")
     if expected_version not in (None, row["version"]):
         raise Conflict(
-            f"The {collection.lower()} is at version {row['version']}, not {expected_version}. "
-            "Read it again, then retry.",
+            f"The {collection.noun} is at version {row['version']}, not {expected_version}. Read it again, then retry.",
             current_version=row["version"],
         )
 
 
 def next_version(ctx: RequestContext, collection: Collection, row: Row, values: Json) -> Row:
     """A field whose value is None is cleared, and so returns to its default if it has one."""
-    fields = own_fields(row) | values | {"version": row["version"] + 1, "updated_at": ctx.timestamp}
+    fields = own_fields(collection, row) | values | {"version": row["version"] + 1, "updated_at": ctx.timestamp}
     return make_row(collection, {name: value for name, value in fields.items() if value is not None}, row["position"])
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
 
 from ...model.actor import Actor
 from ...model.base import Json
 from ...model.errors import Forbidden, LimitExceeded
 from ...model.times import format_time
 from ...policy.view import View
+from .instances import Instances
 from .services import Services
 
 
@@ -26,12 +26,12 @@ class RequestContext:
     """What the caller should know although the request succeeded."""
     pending_approvals: list[Json] = field(default_factory=list, init=False)
     """A confirmation for each part of the request that waits for the person while the rest went ahead."""
-    cache: dict[object, Any] = field(default_factory=dict, init=False)
+    cache: Instances = field(default_factory=Instances, init=False)
     """What has been read for this request already. A write empties it."""
     tenants_read: set[str] = field(default_factory=set, init=False)
     """The owners whose grants this request has used. Each counts as one use, however many fields read through it."""
     views_used: dict[str, View] = field(default_factory=dict, init=False)
-    """By owner, the first view that a grant gave this request. `rechecking` tests whether they still hold."""
+    """By owner, the first view that a grant gave this request. `reauthorize` tests whether they still hold."""
     rows_read: int = field(default=0, init=False)
     bytes_used: int = field(default=0, init=False)
     """The size of the rows that were read, or of the answers if those are larger."""

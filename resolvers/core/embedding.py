@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from ...model.base import Json
 from ...model.errors import BadInput, Unavailable
@@ -11,6 +12,12 @@ from .services import Services
 
 MODEL_PATH = ("store", "embedding")
 RECHECK_SECONDS = 5
+
+
+@dataclass
+class _Dimensions:
+    value: int | None = None
+    read_at: float = 0.0
 
 
 def _require_same_model(services: Services, recorded: Json) -> None:
@@ -26,15 +33,14 @@ def _require_same_model(services: Services, recorded: Json) -> None:
 
 async def stored_dimensions(services: Services, fresh: bool = True) -> int | None:
     """The length of the store's vectors, if it has any. Refuses a model other than the one that made them."""
-    dimensions, read_at = services.shared.get("dimensions", (None, 0.0))
-    if fresh or dimensions is None or time.monotonic() - read_at > RECHECK_SECONDS:
-        services.shared.pop("dimensions", None)
+    known = services.state.of(_Dimensions)
+    if fresh or known.value is None or time.monotonic() - known.read_at > RECHECK_SECONDS:
+        known.value = None
         if not (record := await services.records.get(MODEL_PATH)):
             return None
         _require_same_model(services, record.data)
-        dimensions = record.data["dimensions"]
-        services.shared["dimensions"] = (dimensions, time.monotonic())
-    return dimensions
+        known.value, known.read_at = record.data["dimensions"], time.monotonic()
+    return known.value
 
 
 def require_length(vector: Vector, dimensions: int | None) -> None:

@@ -1,4 +1,4 @@
-"""The ways in which a user's requests take turns, or are held to a number at once."""
+"""Locks and quotas: what keeps a user's requests in order, or to a number at once."""
 
 import asyncio
 from collections import Counter
@@ -13,6 +13,14 @@ from .context import RequestContext
 MAX_READERS = 2
 
 
+class _Semaphores(WeakValueDictionary[Hashable, asyncio.Semaphore]):
+    pass
+
+
+class Running(Counter[tuple[str, str]]):
+    """How many of each kind of thing each user has under way."""
+
+
 async def version_guard(records: RecordStore, tenant: Path, subject: str) -> RecordWrite:
     """Take it before reading what a change depends on, and store it with the change.
 
@@ -23,8 +31,8 @@ async def version_guard(records: RecordStore, tenant: Path, subject: str) -> Rec
 
 
 def semaphore_for(ctx: RequestContext, *subject: Hashable, size: int = 1) -> asyncio.Semaphore:
-    """This process's line for a subject. It lasts only while someone is in it."""
-    semaphores = ctx.services.shared.setdefault("lines", WeakValueDictionary())
+    """This process's semaphore for a subject. It lasts only while someone holds it or waits for it."""
+    semaphores = ctx.services.state.of(_Semaphores)
     if (semaphore := semaphores.get(subject)) is None:
         semaphore = semaphores[subject] = asyncio.Semaphore(size)
     return semaphore
@@ -43,11 +51,11 @@ async def reader_slot(ctx: RequestContext, files: str) -> AsyncIterator[None]:
 @contextmanager
 def concurrency_limit(ctx: RequestContext, maximum: int, things: str, refusal: RememberError) -> Iterator[None]:
     """Counts one of the user's things while it lasts, and refuses it if this process has `most` of theirs already."""
-    running: Counter[str] = ctx.services.shared.setdefault(things, Counter())
-    if running[ctx.user_id] >= maximum:
+    running, key = ctx.services.state.of(Running), (things, ctx.user_id)
+    if running[key] >= maximum:
         raise refusal
-    running[ctx.user_id] += 1
+    running[key] += 1
     try:
         yield
     finally:
-        running -= Counter([ctx.user_id])
+        running -= Counter([key])

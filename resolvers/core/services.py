@@ -3,14 +3,17 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import TypeVar
 
+from ...model.collection import Catalog
 from ...model.limits import Limits
 from ...model.times import utc_now
+from ...sources.web import Web
 from ...stores.embedder import Embedder
 from ...stores.index import MemoryIndex
 from ...stores.records import RecordStore
 from .deferred import Deferred
+from .instances import Instances
 
 T = TypeVar("T")
 
@@ -22,11 +25,16 @@ class Services:
     embedder: Embedder
     limits: Limits = field(default_factory=Limits)
     clock: Callable[[], datetime] = utc_now
-    shared: dict[str, Any] = field(default_factory=dict)
-    """What a use case keeps for the life of the process, under a name of its own."""
+    web: Web = field(default_factory=Web)
+    state: Instances = field(default_factory=Instances)
+    """What modules keep for the life of the process, such as caches."""
 
     def __post_init__(self) -> None:
         self._deferred = Deferred(self)
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.index.catalog
 
     def defer(self, sink: Callable[["Services", str, list[T]], Awaitable[None]], tenant: str, item: T) -> None:
         """Hands the item to `sink` in a second, together with the owner's other items for it.

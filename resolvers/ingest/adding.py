@@ -9,9 +9,9 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from ...model.base import Json
+from ...model.built_in import MEMORY
 from ...model.document import Document, DocumentAddition, DocumentInput, DocumentOptions
 from ...model.errors import BadInput, LimitExceeded, quoted
-from ...model.properties import Collection
 from ...model.rows import Row, embedded_text, make_row
 from ...sources.documents.passages import ParsedDocument, one_line
 from ...sources.documents.reading import read_document
@@ -66,7 +66,7 @@ def _document(ctx: RequestContext, reading: ParsedDocument, file: File, options:
 
 def _passage_rows(ctx: RequestContext, reading: ParsedDocument, common: Json) -> list[Row]:
     own = ({"content": each.text, "page": each.page, "summary": each.heading} for each in reading.passages)
-    return [make_row(Collection.MEMORY, common | each | new_row_fields(ctx)) for each in own]
+    return [make_row(MEMORY, common | each | new_row_fields(ctx)) for each in own]
 
 
 async def _store(
@@ -80,9 +80,9 @@ async def _store(
     common = {"type": "document", "document_id": document.id, "title": document.title, "tags": options.tags or []}
     common["trust"] = default if options.trust is None else options.trust
     rows = await asyncio.to_thread(_passage_rows, ctx, reading, common)
-    texts = [embedded_text(Collection.MEMORY, row) for row in rows]
+    texts = [embedded_text(MEMORY, row) for row in rows]
     vectors = await row_vectors(ctx.services, texts, [None] * len(rows), progress)
-    passages = [RowChange(Collection.MEMORY, None, row, vector) for row, vector in zip(rows, vectors, strict=True)]
+    passages = [RowChange(MEMORY, None, row, vector) for row, vector in zip(rows, vectors, strict=True)]
     record = RecordWrite((*documents_path(ctx.user_id), document.id), document.to_json(), Expect.ABSENT)
     await apply(ctx, ChangeSet(ctx.user_id, "add_document", passages, [record]))
 

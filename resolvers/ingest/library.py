@@ -3,10 +3,10 @@
 import asyncio
 
 from ...model.base import Json
+from ...model.built_in import MEMORY, RELATIONSHIP
 from ...model.document import Document
 from ...model.errors import BadInput, NotFound, quoted
 from ...model.filters import any_value
-from ...model.properties import Collection
 from ...model.query import DeletedFilter
 from ...model.rows import Row
 from ...model.times import parse_time
@@ -48,12 +48,10 @@ async def find_document(ctx: RequestContext, id: str) -> Document | None:
 async def passages_of(ctx: RequestContext, id: str, limit: int, offset: int = 0) -> list[Row]:
     """In the document's order."""
     view = await open_view(ctx)
-    scope = scope_of(view, Collection.MEMORY, any_value("document_id", [id]))
+    scope = scope_of(view, MEMORY, any_value("document_id", [id]))
     if offset + limit > (maximum := ctx.services.limits.max_results):
         raise BadInput(f"`offset` and `limit` may add up to {maximum:,}.")
-    return redact_and_audit(
-        ctx, view, Collection.MEMORY, await ctx.services.index.select(scope, limit=limit, offset=offset)
-    )
+    return redact_and_audit(ctx, view, MEMORY, await ctx.services.index.select(scope, limit=limit, offset=offset))
 
 
 async def _record(ctx: RequestContext, id: str) -> Record:
@@ -65,16 +63,14 @@ async def _record(ctx: RequestContext, id: str) -> Record:
 async def _moving(ctx: RequestContext, record: Record, vectors: bool = True) -> list[Hit]:
     """The passages that would be deleted or restored with it. One that was deleted by itself stays deleted."""
     deleted_at = record.data.get("deleted_at")
-    scope = scope_by_id(
-        await open_view(ctx), Collection.MEMORY, DeletedFilter.only if deleted_at else DeletedFilter.exclude
-    )
+    scope = scope_by_id(await open_view(ctx), MEMORY, DeletedFilter.only if deleted_at else DeletedFilter.exclude)
     hits = ctx.services.index.scan(scope.narrowed(any_value("document_id", [record.id])), vectors=vectors)
     return [hit async for hit in hits if hit.row().get("deleted_at") == deleted_at]
 
 
 async def _deletion(ctx: RequestContext, record: Record, reason: str | None) -> ChangeSet:
     hits = await _moving(ctx, record)
-    rows = await asyncio.to_thread(lambda: [deletion_of(ctx, Collection.MEMORY, hit, reason) for hit in hits])
+    rows = await asyncio.to_thread(lambda: [deletion_of(ctx, MEMORY, hit, reason) for hit in hits])
     marked = RecordWrite(record.path, record.data | {"deleted_at": ctx.timestamp}, record.revision)
     return ChangeSet(ctx.user_id, DELETE, rows, [marked], reason)
 
@@ -84,9 +80,7 @@ async def restoration(ctx: RequestContext, record: Record, values: Json | None =
     hits, values = await _moving(ctx, record), dict.fromkeys(DELETION_FIELDS) | (values or {})
 
     def restored(hit: Hit) -> RowChange:
-        return RowChange(
-            Collection.MEMORY, hit.row(), next_version(ctx, Collection.MEMORY, hit.row(), values), hit.vector
-        )
+        return RowChange(MEMORY, hit.row(), next_version(ctx, MEMORY, hit.row(), values), hit.vector)
 
     rows = await asyncio.to_thread(lambda: [restored(hit) for hit in hits])
     unmarked = {name: value for name, value in record.data.items() if name != "deleted_at"}
@@ -99,7 +93,7 @@ async def _ask(ctx: RequestContext, action: str, id: str, reason: str | None = N
         raise BadInput(f"Document {id} is {'already deleted' if deleting else 'not deleted'}.")
     ids, view, related = [hit.id for hit in await _moving(ctx, record, False)], await open_view(ctx), set[str]()
     for start in range(0, len(ids), PAGE):
-        scope = scope_of(view, Collection.RELATIONSHIP, any_value("memory_ids", ids[start : start + PAGE]))
+        scope = scope_of(view, RELATIONSHIP, any_value("memory_ids", ids[start : start + PAGE]))
         related |= {hit.id async for hit in ctx.services.index.scan(scope)}
     preview = Preview(relationships_count=len(related), will_orphan=sorted(related) if deleting else [])
     what = f"the document {quoted(record.data['title'])} and its {len(ids):,} passage{'s' * (len(ids) != 1)}"

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import orjson
 
 from ...model.base import Json
+from ...model.built_in import MEMORY
 from ...model.errors import BadInput, quoted
 from ...model.memory import MemoryInput
-from ...model.properties import Collection
 from ...model.rows import Row, embedded_text, make_row, to_vector
 from ...model.times import parse_time
 from ...stores.records import RecordWrite, retrying
@@ -35,7 +35,7 @@ async def require_undeleted(ctx: RequestContext, ids: Sequence[str], attempt: st
     rows = await own_memories(ctx, ids)
     for id in ids:
         if id not in rows:
-            raise not_found(Collection.MEMORY, id)
+            raise not_found(MEMORY, id)
         if "deleted_at" in rows[id]:
             raise BadInput(f"Cannot {attempt}: memory {id} is deleted. Restore it first.")
 
@@ -56,7 +56,7 @@ async def _new_rows(ctx: RequestContext, inputs: Sequence[MemoryInput]) -> list[
             ctx.warn("`expires_at` has passed, so the memory is stored but is in no search or list.")
         fields = {"trust": preferences.privacy.default_trust_level, **fields, **new_row_fields(ctx)}
         fields |= await template_values(ctx, fields)
-        rows.append(make_row(Collection.MEMORY, fields))
+        rows.append(make_row(MEMORY, fields))
     return rows
 
 
@@ -91,6 +91,6 @@ async def create_memories(ctx: RequestContext, inputs: Sequence[MemoryInput]) ->
 async def _store(ctx: RequestContext, new: list[tuple[MemoryInput, Row]], claims: list[RecordWrite]) -> None:
     await require_undeleted(ctx, [each.supersedes for each, _ in new if each.supersedes], "supersede")
     brought = [None if each.vector is None else to_vector(each.vector) for each, _ in new]
-    vectors = await row_vectors(ctx.services, [embedded_text(Collection.MEMORY, row) for _, row in new], brought)
-    rows = [RowChange(Collection.MEMORY, None, row, vector) for (_, row), vector in zip(new, vectors, strict=True)]
+    vectors = await row_vectors(ctx.services, [embedded_text(MEMORY, row) for _, row in new], brought)
+    rows = [RowChange(MEMORY, None, row, vector) for (_, row), vector in zip(new, vectors, strict=True)]
     await apply(ctx, ChangeSet(ctx.user_id, "create_memory", rows, claims))

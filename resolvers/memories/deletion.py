@@ -1,8 +1,9 @@
 """Deleting and restoring. Nothing is removed: a deleted row is marked, and left out of every search and list."""
 
 from ...model.base import Json
+from ...model.built_in import MEMORY, RELATIONSHIP
+from ...model.collection import Collection
 from ...model.filters import any_value
-from ...model.properties import Collection
 from ...model.rows import Row
 from ...policy.rewrite import scope_of
 from ...stores.hits import Hit
@@ -23,7 +24,7 @@ async def own_hit(ctx: RequestContext, collection: Collection, id: str) -> Hit:
 
 
 async def _preview(ctx: RequestContext, row: Row, orphans: bool) -> Preview:
-    scope = scope_of(await open_view(ctx), Collection.RELATIONSHIP, any_value("memory_ids", [row["id"]]))
+    scope = scope_of(await open_view(ctx), RELATIONSHIP, any_value("memory_ids", [row["id"]]))
     related = [hit.id async for hit in ctx.services.index.scan(scope)]
     return Preview(
         memory_id=row["id"],
@@ -41,7 +42,7 @@ def _name(row: Row) -> str:
 
 async def delete_memory(ctx: RequestContext, id: str, reason: str | None = None) -> Confirmation:
     """Only asks. `confirm` deletes."""
-    row = deletion_of(ctx, Collection.MEMORY, await own_hit(ctx, Collection.MEMORY, id), reason).after
+    row = deletion_of(ctx, MEMORY, await own_hit(ctx, MEMORY, id), reason).after
     preview = await _preview(ctx, row, orphans=True)
     count = preview.relationships_count
     impact = f" {count} relationship{'s' * (count > 1)} would lose a member." if count else ""
@@ -51,7 +52,7 @@ async def delete_memory(ctx: RequestContext, id: str, reason: str | None = None)
 
 async def restore_memory(ctx: RequestContext, id: str) -> Confirmation:
     """Only asks. `confirm` restores."""
-    restored = restoration_of(ctx, Collection.MEMORY, await own_hit(ctx, Collection.MEMORY, id))
+    restored = restoration_of(ctx, MEMORY, await own_hit(ctx, MEMORY, id))
     change, preview = ChangeSet(ctx.user_id, "restore_memory", [restored]), await _preview(ctx, restored.after, False)
     question, preview = await with_its_effects(ctx, change, f"Restore the memory {_name(restored.after)}?", preview)
     return await ask(ctx, "restore_memory", {"memory_id": id}, question, preview)
@@ -59,14 +60,12 @@ async def restore_memory(ctx: RequestContext, id: str) -> Confirmation:
 
 async def _carry_out(ctx: RequestContext, action: str, payload: Json, consume: RecordWrite) -> Outcome:
     id, reason, deleting = payload["memory_id"], payload.get("reason"), action == "delete_memory"
-    hit = await own_hit(ctx, Collection.MEMORY, id)
+    hit = await own_hit(ctx, MEMORY, id)
     state = "deleted" if deleting else "restored"
     if deleting == ("deleted_at" in hit.row()):
         await ctx.services.records.commit([consume])
         return Outcome(success=False, message=f"Memory {id} is already {state}.", action=action, memory_id=id)
-    change = (
-        deletion_of(ctx, Collection.MEMORY, hit, reason) if deleting else restoration_of(ctx, Collection.MEMORY, hit)
-    )
+    change = deletion_of(ctx, MEMORY, hit, reason) if deleting else restoration_of(ctx, MEMORY, hit)
     await apply(ctx, ChangeSet(ctx.user_id, action, [change], [consume], reason))
     return Outcome(success=True, message=f"Memory {id} is {state}.", action=action, memory_id=id)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
-from ...model.properties import Collection
+from ...model.built_in import RELATIONSHIP
 from ...model.relationship import RelationshipInput, RelationshipPatch
 from ...model.rows import Row, make_row, to_vector
 from ...stores.hits import Hit
@@ -27,12 +27,10 @@ async def create_relationship(ctx: RequestContext, input: RelationshipInput) -> 
     ctx.require_writable()
     require_text_fits(ctx, "observation", input.observation)
     await require_undeleted(ctx, input.memory_ids, "create relationship")
-    row = make_row(
-        Collection.RELATIONSHIP, input.model_dump(exclude_none=True, exclude={"vector"}) | new_row_fields(ctx)
-    )
+    row = make_row(RELATIONSHIP, input.model_dump(exclude_none=True, exclude={"vector"}) | new_row_fields(ctx))
     brought = None if input.vector is None else to_vector(input.vector)
     [vector] = await row_vectors(ctx.services, [input.observation], [brought])
-    change = ChangeSet(ctx.user_id, "create_relationship", [RowChange(Collection.RELATIONSHIP, None, row, vector)])
+    change = ChangeSet(ctx.user_id, "create_relationship", [RowChange(RELATIONSHIP, None, row, vector)])
     await retrying(lambda: apply(ctx, change))
     return row
 
@@ -43,7 +41,7 @@ async def _change(
     ctx.require_writable()
 
     async def attempt() -> Row:
-        change = await changed(await own_hit(ctx, Collection.RELATIONSHIP, id))
+        change = await changed(await own_hit(ctx, RELATIONSHIP, id))
         await apply(ctx, ChangeSet(ctx.user_id, action, [change], reason=reason))
         return change.after
 
@@ -61,23 +59,23 @@ async def update_relationship(
     require_text_fits(ctx, "observation", patch.observation or "")
 
     async def updated(hit: Hit) -> RowChange:
-        require_updatable(Collection.RELATIONSHIP, row := hit.row(), expected_version)
+        require_updatable(RELATIONSHIP, row := hit.row(), expected_version)
         joining = [member for member in patch.memory_ids or () if member not in row["memory_ids"]]
         await require_undeleted(ctx, joining, "update relationship")
-        return await revision(ctx, Collection.RELATIONSHIP, hit, patched(row, patch))
+        return await revision(ctx, RELATIONSHIP, hit, patched(row, patch))
 
     return await _change(ctx, id, "update_relationship", reason, updated)
 
 
 async def delete_relationship(ctx: RequestContext, id: str, reason: str | None = None) -> Row:
     async def deleted(hit: Hit) -> RowChange:
-        return deletion_of(ctx, Collection.RELATIONSHIP, hit, reason)
+        return deletion_of(ctx, RELATIONSHIP, hit, reason)
 
     return await _change(ctx, id, "delete_relationship", reason, deleted)
 
 
 async def restore_relationship(ctx: RequestContext, id: str) -> Row:
     async def restored(hit: Hit) -> RowChange:
-        return restoration_of(ctx, Collection.RELATIONSHIP, hit)
+        return restoration_of(ctx, RELATIONSHIP, hit)
 
     return await _change(ctx, id, "restore_relationship", None, restored)

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from ...model.built_in import MEMORY
 from ...model.filters import Not, all_of, any_value
-from ...model.properties import Collection
 from ...model.rows import Row
 from ...policy.rewrite import scope_by_id, scope_of
 from ..access.views import open_view, preferences_of, redact_and_audit
@@ -27,14 +27,14 @@ async def _neighbours(ctx: RequestContext, rows: Sequence[Row], minimum: float) 
     # Or else storing a guess would read out what ranked search withholds.
     floor = await min_trust_of(ctx, view, None)
     shareable = at_least("trust", floor)
-    stored = await index.fetch(scope_by_id(view, Collection.MEMORY), (row["id"] for row in rows), vectors=True)
+    stored = await index.fetch(scope_by_id(view, MEMORY), (row["id"] for row in rows), vectors=True)
     neighbours = []
     for row in rows:
         found = []
         if (hit := stored.get(row["id"])) and hit.vector is not None:
-            scope = scope_of(view, Collection.MEMORY, all_of(shareable, Not(any_value("id", [hit.id]))))
+            scope = scope_of(view, MEMORY, all_of(shareable, Not(any_value("id", [hit.id]))))
             found = await similar_hits(ctx, scope, hit.vector, CANDIDATES, minimum)
-        memories = redact_and_audit(ctx, view, Collection.MEMORY, [each for each, _ in found])
+        memories = redact_and_audit(ctx, view, MEMORY, [each for each, _ in found])
         neighbours.append([Similar(memory, alike) for memory, (_, alike) in zip(memories, found, strict=True)])
     return neighbours
 

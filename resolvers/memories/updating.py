@@ -3,9 +3,9 @@
 import orjson
 
 from ...model.base import Json
+from ...model.built_in import MEMORY
 from ...model.errors import BadInput
 from ...model.memory import MemoryPatch
-from ...model.properties import Collection
 from ...model.rows import Row
 from ...model.times import parse_time
 from ...policy.editing import TEXT_FIELDS, require_editable
@@ -73,21 +73,21 @@ async def update_memory(
     async def attempt() -> Row:
         view = await open_view(ctx, tenant)
         require_editable(view, sorted(patch.model_fields_set))
-        hit = await stored_hit(ctx, view, Collection.MEMORY, id)
-        require_updatable(Collection.MEMORY, row := hit.row(), expected_version)
+        hit = await stored_hit(ctx, view, MEMORY, id)
+        require_updatable(MEMORY, row := hit.row(), expected_version)
         values = await _owners_values(ctx, row, patch) if view.is_owner else patched(row, patch)
         templated = await template_values(ctx, values, row)
         values |= {name: value for name, value in templated.items() if view.is_owner or name in TEXT_FIELDS}
-        change = await revision(ctx, Collection.MEMORY, hit, values)
+        change = await revision(ctx, MEMORY, hit, values)
         await apply(ctx, ChangeSet(view.tenant, "update_memory", [change], reason=reason))
-        return redact_and_audit(ctx, view, Collection.MEMORY, [Hit(id, orjson.dumps(change.after))])[0]
+        return redact_and_audit(ctx, view, MEMORY, [Hit(id, orjson.dumps(change.after))])[0]
 
     return await retrying(attempt)
 
 
 async def _values_at(ctx: RequestContext, row: Row, version: int) -> Json:
     known = []
-    async for earlier, values in steps_back(ctx, Collection.MEMORY, row):
+    async for earlier, values in steps_back(ctx, MEMORY, row):
         known.append(earlier)
         if earlier == version:
             return {name: value for name, value in values.items() if name not in NEVER_REVERTED}
@@ -103,8 +103,8 @@ async def revert_memory(
     ctx.require_writable()
 
     async def attempt() -> Row:
-        hit = await stored_hit(ctx, await open_view(ctx), Collection.MEMORY, id)
-        require_updatable(Collection.MEMORY, row := hit.row(), expected_version)
+        hit = await stored_hit(ctx, await open_view(ctx), MEMORY, id)
+        require_updatable(MEMORY, row := hit.row(), expected_version)
         values = apply_location_privacy(
             ctx, await _values_at(ctx, row, version), (await preferences_of(ctx, ctx.user_id)).location
         )
@@ -112,7 +112,7 @@ async def revert_memory(
             del values["expires_at"]
             ctx.warn(f"The expiry of version {version} has passed, so the memory keeps the one that it has.")
         await _require_no_circle(ctx, id, values.get("supersedes"))
-        change = await revision(ctx, Collection.MEMORY, hit, values)
+        change = await revision(ctx, MEMORY, hit, values)
         await apply(ctx, ChangeSet(ctx.user_id, "revert_memory", [change], reason=reason))
         return change.after
 

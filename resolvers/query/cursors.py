@@ -14,8 +14,8 @@ import orjson
 from pydantic import Field, FiniteFloat, TypeAdapter
 
 from ...model.base import GRAPHQL_INT_MAX, Id, Time
+from ...model.collection import TEXT_TYPES, Collection, DataType
 from ...model.errors import BadInput
-from ...model.properties import PROPERTIES, TEXT_TYPES, Collection, DataType
 from ...model.query import Sort
 from ...model.rows import Row
 from ...model.times import parse_time
@@ -52,8 +52,8 @@ class Order:
     def __init__(self, user_id: str, tenant: str, collection: Collection, sort: Sequence[Sort]) -> None:
         paths = [each.path for each in sort]
         self.sort = tuple(sort[: paths.index("id") + 1]) if "id" in paths else (*sort, Sort("id"))
-        self.types = [PROPERTIES[collection][each.path].type for each in self.sort]
-        self._name = orjson.dumps([user_id, tenant, collection, self.sort])
+        self.types = [collection.properties[each.path].type for each in self.sort]
+        self._name = orjson.dumps([user_id, tenant, collection.name, self.sort])
 
     @property
     def is_filterable(self) -> bool:

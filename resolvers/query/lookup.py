@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from ...model.built_in import MEMORY, RELATIONSHIP
+from ...model.collection import Collection
 from ...model.errors import NotFound
 from ...model.filters import any_value
-from ...model.properties import Collection
 from ...model.query import DeletedFilter
 from ...model.rows import Row
 from ...policy.rewrite import everything_of, scope_by_id, scope_of
@@ -17,7 +18,7 @@ from ..core.context import RequestContext
 
 def not_found(collection: Collection, id: str) -> NotFound:
     """The same words for a hidden row and a missing one."""
-    return NotFound(f"There is no {collection.lower()} {id}. Search for it to get its id.")
+    return NotFound(f"There is no {collection.noun} {id}. Search for it to get its id.")
 
 
 async def stored_hit(ctx: RequestContext, view: View, collection: Collection, id: str) -> Hit:
@@ -30,7 +31,7 @@ async def stored_hit(ctx: RequestContext, view: View, collection: Collection, id
 
 async def own_memories(ctx: RequestContext, ids: Sequence[str]) -> dict[str, Row]:
     """Those of the ids that are the caller's, be they deleted or expired."""
-    hits = await ctx.services.index.fetch(everything_of(ctx.user_id, Collection.MEMORY, ctx.now), ids)
+    hits = await ctx.services.index.fetch(everything_of(ctx.user_id, MEMORY, ctx.now), ids)
     return {id: hit.row() for id, hit in hits.items()}
 
 
@@ -52,12 +53,10 @@ async def relationships_of(ctx: RequestContext, tenant: str, memory_ids: Sequenc
     wanted = list(dict.fromkeys(memory_ids))
     hits: dict[str, Hit] = {}
     for start in range(0, len(wanted), PAGE):
-        scope = scope_of(view, Collection.RELATIONSHIP, any_value("memory_ids", wanted[start : start + PAGE]))
+        scope = scope_of(view, RELATIONSHIP, any_value("memory_ids", wanted[start : start + PAGE]))
         hits |= {hit.id: hit async for hit in ctx.services.index.scan(scope)}
     of_memory: dict[str, list[Row]] = {id: [] for id in wanted}
-    for row in redact_and_audit(
-        ctx, view, Collection.RELATIONSHIP, sorted(hits.values(), key=lambda hit: hit.row()["position"])
-    ):
+    for row in redact_and_audit(ctx, view, RELATIONSHIP, sorted(hits.values(), key=lambda hit: hit.row()["position"])):
         for id in of_memory.keys() & row["memory_ids"]:
             of_memory[id].append(row)
     return [of_memory[id] for id in memory_ids]
@@ -66,8 +65,8 @@ async def relationships_of(ctx: RequestContext, tenant: str, memory_ids: Sequenc
 async def members_of(ctx: RequestContext, tenant: str, member_ids: Sequence[Sequence[str]]) -> list[list[Row]]:
     """For each relationship's ids, the members that are in the caller's lists."""
     view = await open_view(ctx, tenant)
-    hits = await ctx.services.index.fetch(scope_of(view, Collection.MEMORY), (id for ids in member_ids for id in ids))
-    rows = dict(zip(hits, redact_and_audit(ctx, view, Collection.MEMORY, list(hits.values())), strict=True))
+    hits = await ctx.services.index.fetch(scope_of(view, MEMORY), (id for ids in member_ids for id in ids))
+    rows = dict(zip(hits, redact_and_audit(ctx, view, MEMORY, list(hits.values())), strict=True))
     return [[rows[id] for id in ids if id in rows] for ids in member_ids]
 
 
@@ -76,6 +75,6 @@ async def are_orphaned(ctx: RequestContext, tenant: str, member_ids: Sequence[Se
     view = await open_view(ctx, tenant)
     if not view.is_owner:
         return [None] * len(member_ids)
-    trash = scope_by_id(view, Collection.MEMORY, DeletedFilter.only)
+    trash = scope_by_id(view, MEMORY, DeletedFilter.only)
     deleted = await ctx.services.index.fetch(trash, (id for ids in member_ids for id in ids))
     return [any(id in deleted for id in ids) for ids in member_ids]

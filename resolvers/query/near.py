@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ...model.collection import Collection
 from ...model.errors import BadInput, NotFound
-from ...model.properties import Collection
 from ...model.query import Anchor, Concepts, DeletedFilter, Move, Near
 from ...model.rows import Vector
 from ...policy.rewrite import scope_of
@@ -30,7 +30,10 @@ class QueryVectorResolver:
         return near.target
 
     async def _anchor(self, anchor: Anchor) -> Vector:
-        for collection in [anchor.collection] if anchor.collection else self._collections:
+        known = self._services.catalog.by_name
+        if anchor.class_name and anchor.class_name not in known:
+            raise BadInput(f"The beacon names no class of this server. There are {', '.join(known)}.")
+        for collection in [known[anchor.class_name]] if anchor.class_name else self._collections:
             scope = scope_of(self._view, collection, deleted=self._deleted)
             hit = (await self._services.index.fetch(scope, [anchor.id], vectors=True)).get(anchor.id)
             if hit and hit.vector is not None:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from ...model.collection import Collection
 from ...model.filters import any_value
-from ...model.properties import PROPERTIES, Collection
 from ...model.query import (
     AggregateQuery,
     DeletedFilter,
@@ -79,7 +79,7 @@ async def get(ctx: RequestContext, query: GetQuery) -> list[Found]:
 
 async def get_groups(ctx: RequestContext, query: GetQuery, by: GroupBy) -> list[FoundGroup]:
     """Fills the groups from the page, in rank order."""
-    type = PROPERTIES[query.collection][by.path].type
+    type = query.collection.properties[by.path].type
     groups: dict[str, list[Found]] = {}
     for found in await get(ctx, query):
         value = found[0].get(by.path)
@@ -107,13 +107,13 @@ async def aggregate(ctx: RequestContext, query: AggregateQuery) -> list[Group]:
 
 
 async def explore(ctx: RequestContext, query: ExploreQuery) -> list[tuple[Collection, Hit]]:
-    """The caller's own memories and relationships, nearest first."""
+    """The caller's own rows of every collection, nearest first."""
     view = await open_view(ctx)
-    vector = await QueryVectorResolver(ctx, view, list(Collection), DeletedFilter.exclude).vector(query.near)
+    vector = await QueryVectorResolver(ctx, view, list(ctx.services.catalog), DeletedFilter.exclude).vector(query.near)
     end, bound = query.offset + query.limit, query.near.max_distance
     found = [
         (collection, hit)
-        for collection in Collection
+        for collection in ctx.services.catalog
         for hit in await ctx.services.index.nearest(scope_of(view, collection), vector, limit=end, max_distance=bound)
     ]
     page = sorted(found, key=lambda pair: (pair[1].distance, pair[1].id))[query.offset : end]

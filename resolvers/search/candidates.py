@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, time, timedelta
 from statistics import fmean
 
+from ...model.built_in import RELATIONSHIP
 from ...model.filters import And, Condition, Filter, Operator, Or, any_value
-from ...model.properties import Collection
 from ...model.rows import Row
 from ...policy.fields import redact
 from ...policy.rewrite import scope_of
@@ -97,9 +97,7 @@ class Pool:
             await self.add_where(Or(tuple(places)))
 
     async def read_relationships(self, best: Sequence[Candidate]) -> None:
-        scope = scope_of(
-            self._scope.view, Collection.RELATIONSHIP, any_value("memory_ids", (each.hit.id for each in best))
-        )
+        scope = scope_of(self._scope.view, RELATIONSHIP, any_value("memory_ids", (each.hit.id for each in best)))
         self.relationships = [hit.row() for hit in await self._index.select(scope, limit=MAX_LINKED)]
 
     async def add_where(self, where: Filter, limit: int = MAX_LINKED) -> list[Candidate]:

@@ -4,9 +4,9 @@ import asyncio
 from collections import Counter
 from datetime import datetime
 
+from ...model.built_in import MEMORY, RELATIONSHIP
 from ...model.filters import any_value
 from ...model.preferences import SearchPreferences
-from ...model.properties import Collection
 from ...policy.fields import may_read
 from ...policy.scope import Scope
 from ..access.views import preferences_of
@@ -42,13 +42,13 @@ async def _ranked_to(ctx: RequestContext, scope: Scope, question: Question, dept
     pool = Pool(ctx.services.index, scope, question)
     await pool.add_matches(depth)
     matches = await asyncio.to_thread(_by_match, pool)
-    if not matches or scope.collection is Collection.RELATIONSHIP:
+    if not matches or scope.collection is RELATIONSHIP:
         return matches
     best = matches[:WITH_CONTEXT]
     await pool.read_relationships(best)
     if question.alpha > 0:
         await pool.add_context(best)
-    successors = await _successors(pool) if may_read(scope.view, Collection.MEMORY, "supersedes") else []
+    successors = await _successors(pool) if may_read(scope.view, MEMORY, "supersedes") else []
     preferences = (await preferences_of(ctx, ctx.user_id)).search
     return await asyncio.to_thread(_by_all_signals, pool, successors, preferences, ctx.now)
 

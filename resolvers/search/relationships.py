@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from ...model.built_in import RELATIONSHIP
 from ...model.filters import all_of
-from ...model.properties import Collection
 from ...model.query import DeletedFilter
 from ...model.rows import Row
 from ...policy.rewrite import scope_of
@@ -43,7 +43,7 @@ async def search_relationships(
         at_least("strength", strength_min),
         at_least("confidence", confidence_min),
     )
-    scope = scope_of(view, Collection.RELATIONSHIP, where, deleted)
+    scope = scope_of(view, RELATIONSHIP, where, deleted)
     page = (await ranked(ctx, scope, await read_question(ctx, query, alpha), offset + limit))[offset:]
-    rows = redact_and_audit(ctx, view, Collection.RELATIONSHIP, [each.hit for each in page])
+    rows = redact_and_audit(ctx, view, RELATIONSHIP, [each.hit for each in page])
     return [FoundRelationship(row, round(each.score, 6)) for row, each in zip(rows, page, strict=True)]

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from ...model.base import Json
+from ...model.built_in import MEMORY
 from ...model.filters import Condition, Filter, Operator, all_of
-from ...model.properties import Collection
 from ...model.query import DeletedFilter
 from ...model.rows import Row
 from ...policy.hints import Hint
@@ -74,7 +74,7 @@ async def search_memories(
     view = await open_view(ctx, tenant)
     limit = (await preferences_of(ctx, ctx.user_id)).search.default_limit if limit is None else limit
     require_page(ctx, offset, limit)
-    scope = scope_of(view, Collection.MEMORY, all_of(filter_tree(ctx, filters), where), deleted)
+    scope = scope_of(view, MEMORY, all_of(filter_tree(ctx, filters), where), deleted)
     question = await read_question(ctx, query, alpha)
 
     async def best(among: Filter | None) -> list[Candidate]:
@@ -91,7 +91,7 @@ async def search_memories(
         candidates, withheld = await best(None), 0
 
     page = candidates[offset:]
-    rows = redact_and_audit(ctx, view, Collection.MEMORY, [each.hit for each in page])
+    rows = redact_and_audit(ctx, view, MEMORY, [each.hit for each in page])
     if track_access:
         record_access(ctx, view, rows)
     hits = [

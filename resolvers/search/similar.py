@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from ...model.built_in import MEMORY
 from ...model.errors import BadInput
 from ...model.filters import Not, any_value
-from ...model.properties import Collection
 from ...model.query import DeletedFilter
 from ...model.rows import Row, Vector
 from ...policy.rewrite import scope_by_id, scope_of
@@ -39,9 +39,9 @@ async def similar_hits(
 
 async def _vector_of(ctx: RequestContext, view: View, id: str, deleted: DeletedFilter) -> Vector:
     reach = DeletedFilter.exclude if deleted is DeletedFilter.exclude else DeletedFilter.include
-    hit = (await ctx.services.index.fetch(scope_by_id(view, Collection.MEMORY, reach), [id], vectors=True)).get(id)
+    hit = (await ctx.services.index.fetch(scope_by_id(view, MEMORY, reach), [id], vectors=True)).get(id)
     if hit is None:
-        raise not_found(Collection.MEMORY, id)
+        raise not_found(MEMORY, id)
     if hit.vector is None:
         raise BadInput(f"The memory {id} has no vector to compare with. Give it one, or search by keyword.")
     return hit.vector
@@ -61,7 +61,7 @@ async def find_similar(
     view = await open_view(ctx, tenant)
     limit = (await preferences_of(ctx, ctx.user_id)).search.default_limit if limit is None else limit
     require_page(ctx, 0, limit)
-    scope = scope_of(view, Collection.MEMORY, filter_tree(ctx, filters), deleted)
+    scope = scope_of(view, MEMORY, filter_tree(ctx, filters), deleted)
     if memory_id is not None and text is None:
         vector = await _vector_of(ctx, view, memory_id, deleted)
         scope = scope.narrowed(Not(any_value("id", [memory_id])))
@@ -72,6 +72,6 @@ async def find_similar(
     else:
         raise BadInput("Give exactly one of `memory_id` and `text`.")
     found = await similar_hits(ctx, scope, vector, limit, min_similarity)
-    rows = redact_and_audit(ctx, view, Collection.MEMORY, [hit for hit, _ in found])
+    rows = redact_and_audit(ctx, view, MEMORY, [hit for hit, _ in found])
     record_access(ctx, view, rows)
     return [Similar(row, similarity) for row, (_, similarity) in zip(rows, found, strict=True)]

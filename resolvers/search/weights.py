@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from ...model.built_in import MEMORY
 from ...model.preferences import SearchPreferences
-from ...model.properties import Collection
 from ...model.query import Sort
 from ...model.rows import Row
 from ...model.times import parse_time
@@ -34,7 +34,7 @@ async def computed_weights(ctx: RequestContext, tenant: str, rows: Sequence[Row]
     if not view.is_owner:
         return [None] * len(rows)
     by_accesses = [Sort("access_count", descending=True)]
-    top = await ctx.services.index.select(scope_of(view, Collection.MEMORY), limit=1, sort=by_accesses)
+    top = await ctx.services.index.select(scope_of(view, MEMORY), limit=1, sort=by_accesses)
     maximum = top[0].row()["access_count"] if top else 0
     preferences = (await preferences_of(ctx, tenant)).search
     links = await relationships_of(ctx, tenant, [row["id"] for row in rows])

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from ...model.base import Json
+from ...model.built_in import MEMORY, RELATIONSHIP
+from ...model.collection import Collection
 from ...model.filters import And, Condition, Filter, Operator
-from ...model.properties import Collection
 from ...model.times import parse_time
 from ...policy.granting import require_in_charge
 from ...stores.records import RecordWrite, WriteConflict
@@ -25,7 +26,7 @@ def _made_as_usual_since(shown: Json) -> dict[Collection, Filter]:
     new = Condition("created_at", Operator.GREATER_THAN, parse_time(shown["at"]))
     untouched = And((new, Condition("version", Operator.EQUAL, 1)))
     usual_trust = Condition("trust", Operator.LESS_THAN_EQUAL, shown["default_trust"])
-    return {Collection.MEMORY: And((untouched, usual_trust)), Collection.RELATIONSHIP: untouched}
+    return {MEMORY: And((untouched, usual_trust)), RELATIONSHIP: untouched}
 
 
 async def _has_grown(ctx: RequestContext, change: ChangeSet, shown: Json) -> bool:
@@ -39,7 +40,7 @@ async def _has_grown(ctx: RequestContext, change: ChangeSet, shown: Json) -> boo
 
 
 async def approve(ctx: RequestContext, payload: Json, consume: RecordWrite) -> Outcome:
-    change, records = change_from_json(payload), ctx.services.records
+    change, records = change_from_json(ctx.services.catalog, payload), ctx.services.records
     guard = await sharing_guard(ctx, change.tenant)
     ctx.cache.clear()
     require_in_charge(await open_view(ctx, change.tenant), None)

@@ -10,8 +10,8 @@ from cachetools import LRUCache
 from pydantic import Field
 
 from ...model.base import Id, Model, Text
+from ...model.built_in import MEMORY
 from ...model.filters import Not
-from ...model.properties import Collection
 from ...model.query import Keyword
 from ...model.rows import Row, Vector
 from ...model.terms import FUNCTION_WORDS, row_terms, text_terms
@@ -143,8 +143,8 @@ class Comparison:
 async def check_disclosure(ctx: RequestContext, accessor: str, draft: str) -> DisclosureReport:
     view = await accessors_view(ctx, accessor)
     await stored_dimensions(ctx.services, fresh=False)
-    visible = view and scope_of(view, Collection.MEMORY)
-    hidden = everything_of(ctx.user_id, Collection.MEMORY, ctx.now).narrowed(visible and Not(visible.visible))
+    visible = view and scope_of(view, MEMORY)
+    hidden = everything_of(ctx.user_id, MEMORY, ctx.now).narrowed(visible and Not(visible.visible))
     comparison = Comparison(ctx)
     leaks: dict[str, Leak] = {}
     for said in _draft_sentences(draft):

@@ -3,10 +3,10 @@
 from pydantic import SkipValidation
 
 from ...model.base import Id, Json, Model, Time, Unit, UserId
+from ...model.built_in import MEMORY
 from ...model.errors import NotFound
 from ...model.grant import Grant
 from ...model.memory import Memory
-from ...model.properties import Collection
 from ...model.query import DeletedFilter
 from ...model.rows import Row
 from ...policy.escalation import REFUSALS_TO_BLOCK, penalised, warning
@@ -100,8 +100,8 @@ async def access_memory(ctx: RequestContext, id: str, tenant: str | None = None)
             return NoPermission(message=no_access().message)
         index = ctx.services.index
         deleted = DeletedFilter.include if view.is_owner else DeletedFilter.exclude
-        if hit := (await index.fetch(scope_by_id(view, Collection.MEMORY, deleted), [id])).get(id):
-            [row] = redact_and_audit(ctx, view, Collection.MEMORY, [hit])
+        if hit := (await index.fetch(scope_by_id(view, MEMORY, deleted), [id])).get(id):
+            [row] = redact_and_audit(ctx, view, MEMORY, [hit])
             if "deleted_at" in row:
                 return MemoryDeleted(memory_id=id, deleted_at=row["deleted_at"])
             return AccessGranted.model_construct(memory=row, access_level="owner" if view.is_owner else "trusted")

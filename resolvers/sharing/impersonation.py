@@ -4,11 +4,11 @@ import uuid
 
 from ...model.actor import Actor
 from ...model.base import Id, Model, UserId
+from ...model.built_in import MEMORY
 from ...model.errors import BadInput, Forbidden
 from ...model.grant import Grant
-from ...model.properties import Collection
 from ...model.query import DeletedFilter
-from ...policy.clauses import memory_clauses
+from ...policy.clauses import clauses_of
 from ...policy.hints import Disclosure, disclosure
 from ...policy.matches import matches
 from ...policy.view import View, chain_holds, owner_view
@@ -81,7 +81,7 @@ async def impersonate(ctx: RequestContext, accessor: str, trust_level: float | N
 
 async def visibility(ctx: RequestContext, accessor: str, memory_id: str) -> Visibility:
     view = await accessors_view(ctx, accessor)
-    row = (await stored_hit(ctx, owner_view(ctx.user_id, ctx.now), Collection.MEMORY, memory_id)).row()
+    row = (await stored_hit(ctx, owner_view(ctx.user_id, ctx.now), MEMORY, memory_id)).row()
     privacy = (await preferences_of(ctx, ctx.user_id)).privacy
     chain = await stored_chain(ctx, ctx.user_id, accessor)
     in_force = chain_holds(ctx.user_id, chain, ctx.now)
@@ -92,7 +92,7 @@ async def visibility(ctx: RequestContext, accessor: str, memory_id: str) -> Visi
     if chain:
         checks += [
             VisibilityCheck(rule=clause.name, passed=matches(clause.filter, row, {}), reason=clause.reason)
-            for clause in memory_clauses(View(ctx.user_id, ctx.now, tuple(chain)), DeletedFilter.exclude)
+            for clause in clauses_of(View(ctx.user_id, ctx.now, tuple(chain)), MEMORY, DeletedFilter.exclude)
         ]
     told = disclosure(view, privacy.enforcement_mode, row) if view else Disclosure.NOTHING
     return Visibility(

@@ -10,8 +10,8 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 
 from ...model.base import Json
+from ...model.built_in import MEMORY
 from ...model.filters import Condition, Filter, Operator
-from ...model.properties import Collection
 from ...model.query import DeletedFilter
 from ...model.rows import Row
 from ...model.times import parse_time
@@ -46,7 +46,7 @@ def _state(row: Row) -> int:
 
 
 def _scope(view: View, where: Filter | None) -> Scope:
-    return scope_of(view, Collection.MEMORY, where, DeletedFilter.include if view.is_owner else DeletedFilter.exclude)
+    return scope_of(view, MEMORY, where, DeletedFilter.include if view.is_owner else DeletedFilter.exclude)
 
 
 async def _rows(ctx: RequestContext, scope: Scope) -> AsyncIterator[Row]:
@@ -142,7 +142,7 @@ class MemoryWatch:
         if not (kind := self._kind(id, before, hit and hit.row())):
             return None
         (self._gone.add if kind is MemoryEventKind.deleted else self._gone.discard)(id)
-        return {"kind": kind, "id": id, "memory": hit and redact_and_audit(ctx, view, Collection.MEMORY, [hit])[0]}
+        return {"kind": kind, "id": id, "memory": hit and redact_and_audit(ctx, view, MEMORY, [hit])[0]}
 
     def _kind(self, id: str, before: int | None, row: Row | None) -> MemoryEventKind | None:
         was_gone = id in self._gone or (before or 0) < 0

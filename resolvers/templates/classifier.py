@@ -31,22 +31,28 @@ class Classifier:
     described: LRUCache[str, Vector] = field(default_factory=lambda: LRUCache(4096))
 
 
+@dataclass
+class _Fitted:
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    by_model: dict[str, Classifier] = field(default_factory=dict)
+
+
 def _centred(vectors: Vector, centre: Vector) -> Vector:
     """Without what all texts share, which in some models is most of a vector."""
     return unit(unit(vectors) - centre)
 
 
 async def _fitted(services: Services) -> Classifier:
-    async with services.shared.setdefault("template_fitting", asyncio.Lock()):
-        key = f"template_likeness of {services.embedder.name}"
-        if key not in services.shared:
+    fitted, key = services.state.of(_Fitted), services.embedder.name
+    async with fitted.lock:
+        if key not in fitted.by_model:
             vectors = await services.embedder.embed_documents([text for _, text in EXAMPLES])
             centre = vectors.mean(axis=0)
             points = _centred(vectors, centre)
             wanted = np.array([[id == each for each in built_in_templates()] for id, _ in EXAMPLES], np.float32)
             shares = np.linalg.solve(points @ points.T + RIDGE * np.eye(len(points)), wanted)
-            services.shared[key] = Classifier(centre, points.T @ shares.astype(np.float32))
-        return services.shared[key]
+            fitted.by_model[key] = Classifier(centre, points.T @ shares.astype(np.float32))
+        return fitted.by_model[key]
 
 
 def _description(template: Template) -> str:

@@ -1,9 +1,9 @@
 """Deleting a template. Its versions stay, so the memories that use it are still checked against theirs."""
 
 from ...model.base import Json, Model
+from ...model.built_in import MEMORY
 from ...model.errors import Conflict, quoted
 from ...model.filters import any_value
-from ...model.properties import Collection
 from ...model.templates.models import Template
 from ...policy.rewrite import scope_by_id
 from ...policy.scope import Scope
@@ -40,7 +40,7 @@ async def _removal(ctx: RequestContext, template: Template) -> RecordWrite:
 
 
 async def _derived(ctx: RequestContext, id: str) -> Scope:
-    return scope_by_id(await open_view(ctx), Collection.MEMORY).narrowed(any_value("template_id", [id]))
+    return scope_by_id(await open_view(ctx), MEMORY).narrowed(any_value("template_id", [id]))
 
 
 async def delete_template(ctx: RequestContext, id: str, delete_derived_memories: bool = False) -> TemplateDeletion:
@@ -68,6 +68,6 @@ async def confirm_template_deletion(ctx: RequestContext, payload: Json, consume:
         message = "More memories use the template now. Ask again." if template else "The template is already deleted."
         return Outcome(success=False, message=message, action=ACTION)
     reason = f"Its template, {template.template_name}, was deleted."
-    rows = [deletion_of(ctx, Collection.MEMORY, hit, reason) for hit in hits]
+    rows = [deletion_of(ctx, MEMORY, hit, reason) for hit in hits]
     await apply(ctx, ChangeSet(ctx.user_id, ACTION, rows, [guard, await _removal(ctx, template), consume]))
     return Outcome(success=True, message="The template and its memories are deleted.", action=ACTION)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from ...model.built_in import MEMORY
 from ...model.errors import NotFound, quoted
 from ...model.filters import any_value
-from ...model.properties import Collection
 from ...model.templates.built_in import built_in_templates
 from ...model.templates.models import Template
 from ...policy.rewrite import scope_of
@@ -24,13 +24,17 @@ def versions_path(user_id: str, id: str) -> Path:
     return (*templates_path(user_id), id, "versions")
 
 
+class _Templates(dict[str, dict[str, Template]]):
+    """By tenant, and then by id."""
+
+
 async def templates_of(ctx: RequestContext, tenant: str) -> dict[str, Template]:
     """The owner's own, and then the built-in ones."""
-    key = ("templates", tenant)
-    if key not in ctx.cache:
+    known = ctx.cache.of(_Templates)
+    if tenant not in known:
         records = await ctx.services.records.children(templates_path(tenant))
-        ctx.cache[key] = {each.id: Template.model_validate(each.data) for each in records} | built_in_templates()
-    return ctx.cache[key]
+        known[tenant] = {each.id: Template.model_validate(each.data) for each in records} | built_in_templates()
+    return known[tenant]
 
 
 async def find_template(ctx: RequestContext, tenant: str, name: str) -> Template | None:
@@ -75,7 +79,7 @@ def _sortable(time: str | None) -> str:
 async def usage_counts(ctx: RequestContext, tenant: str, ids: Sequence[str]) -> list[int]:
     if not ids:
         return []
-    scope = scope_of(await open_view(ctx, tenant), Collection.MEMORY, any_value("template_id", ids))
+    scope = scope_of(await open_view(ctx, tenant), MEMORY, any_value("template_id", ids))
     groups = await ctx.services.index.aggregate(scope, statistics={}, group_by="template_id", limit=len(ids))
     counts = {group.value: group.count for group in groups}
     return [counts.get(id, 0) for id in ids]

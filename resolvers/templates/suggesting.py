@@ -7,9 +7,9 @@ from contextlib import suppress
 import numpy as np
 
 from ...model.base import Model
+from ...model.built_in import MEMORY
 from ...model.errors import BadInput, Unavailable
 from ...model.preferences import TemplatePreferences
-from ...model.properties import Collection
 from ...model.rows import Row, embedded_text
 from ...model.templates.cues import Cues, Wording, cues_of, either
 from ...model.templates.models import Template
@@ -68,7 +68,7 @@ async def _meanings(ctx: RequestContext, rows: list[Row], own: list[Template]) -
     """From the vectors that are stored. The words decide alone without a model, or while it is out of reach."""
     with suppress(Unavailable):
         if ctx.services.embedder.reads_text and await stored_dimensions(ctx.services, fresh=False):
-            scope = everything_of(ctx.user_id, Collection.MEMORY, ctx.now)
+            scope = everything_of(ctx.user_id, MEMORY, ctx.now)
             hits = await ctx.services.index.fetch(scope, [row["id"] for row in rows], vectors=True)
             if vectors := {id: hit.vector for id, hit in hits.items() if hit.vector is not None}:
                 found = await likenesses(ctx.services, np.array(list(vectors.values())), own)
@@ -79,7 +79,7 @@ async def _meanings(ctx: RequestContext, rows: list[Row], own: list[Template]) -
 def _best(
     row: Row, meaning: dict[str, float], candidates: list[Cues], preferences: TemplatePreferences
 ) -> list[TemplateSuggestion]:
-    wording, found = Wording(embedded_text(Collection.MEMORY, row)[:CHARACTERS_READ], row["type"]), []
+    wording, found = Wording(embedded_text(MEMORY, row)[:CHARACTERS_READ], row["type"]), []
     for cues in candidates:
         each = cues.template
         signs = [cues.chance(wording, alone=not meaning), meaning.get(each.id, 0)]

@@ -35,7 +35,7 @@ async def _validated(
     ctx: RequestContext, template: Template, content: Json, fill_defaults: bool = True
 ) -> MemoryValidation:
     require_text_fits(ctx, "structured_content", orjson.dumps(content))
-    allowance = ctx.cache.setdefault(Allowance, Allowance())
+    allowance = ctx.cache.of(Allowance)
 
     def run() -> MemoryValidation:
         check = Check(ctx.now, allowance, fill_defaults)

@@ -15,9 +15,10 @@ import orjson
 from pydantic import TypeAdapter
 
 from ...model.base import UUID, Json, Model
+from ...model.built_in import BUILT_IN
+from ...model.collection import Collection
 from ...model.errors import BadInput, Forbidden
 from ...model.filters import And, Condition, Operator, Or
-from ...model.properties import Collection
 from ...model.query import Sort
 from ...model.rows import own_fields
 from ...policy.rewrite import everything_of
@@ -79,10 +80,10 @@ async def _row_lines(
         if model and model != await _vector_model(ctx):
             model = None  # A reindex has come between.
         for hit in hits:
-            fields = own_fields(row := hit.row())
+            fields = own_fields(collection, row := hit.row())
             if model and hit.vector is not None:
                 fields |= {"embedding_model": model, "vector": np.ascontiguousarray(hit.vector)}
-            yield (after := Line(collection.lower(), (row["position"], (hit.id,)), _text(collection.lower(), fields)))
+            yield (after := Line(collection.noun, (row["position"], (hit.id,)), _text(collection.noun, fields)))
         if len(hits) < PAGE:
             return
 
@@ -118,7 +119,7 @@ async def export_lines(
 
 async def count_rows(ctx: RequestContext) -> int:
     return sum(
-        [await ctx.services.index.count(everything_of(ctx.user_id, collection, ctx.now)) for collection in Collection]
+        [await ctx.services.index.count(everything_of(ctx.user_id, collection, ctx.now)) for collection in BUILT_IN]
     )
 
 

@@ -7,7 +7,7 @@ from datetime import datetime
 import numpy as np
 
 from ...model.base import GRAPHQL_INT_MAX
-from ...model.properties import Collection
+from ...model.collection import Collection
 from ...model.rows import ACCESS_KEYS, Row, Vector, embedded_text, make_row, own_fields
 from ...model.times import parse_time
 from ...policy.rewrite import everything_of
@@ -66,7 +66,7 @@ async def reason_to_keep(ctx: RequestContext, line: Incoming, stored: Row) -> st
 
 
 def _replacement(ctx: RequestContext, line: Incoming, stored: Row, is_forced: bool) -> Row:
-    fields = own_fields(line.row) | {name: stored[name] for name in line.absent if name in stored}
+    fields = own_fields(line.collection, line.row) | {name: stored[name] for name in line.absent if name in stored}
     fields["version"] = min(max(line.row["version"], stored["version"] + 1), GRAPHQL_INT_MAX)
     is_current = not is_forced and "updated_at" not in line.absent
     fields["updated_at"] = line.row["updated_at"] if is_current else ctx.timestamp
@@ -77,7 +77,7 @@ async def row_changes(
     ctx: RequestContext, collection: Collection, lines: list[Incoming], run: Run
 ) -> AsyncIterator[RowChange]:
     """What must be written. A change with no vector has yet to be embedded."""
-    index, scope, name = ctx.services.index, everything_of(ctx.user_id, collection, ctx.now), collection.lower()
+    index, scope, name = ctx.services.index, everything_of(ctx.user_id, collection, ctx.now), collection.noun
     tally, overwrite = run.tally, run.options.overwrite
     has_rows = bool(lines) and bool(await index.select(scope, limit=1))
     for start in range(0, len(lines), PAGE):
@@ -91,7 +91,7 @@ async def row_changes(
             elif says_the_same(line, stored := hit.row(), hit.vector):
                 tally.count(name, "unchanged")
             elif (reason := await reason_to_keep(ctx, line, stored)) and not overwrite:
-                run.kept_rows |= {(collection, hit.id), ("document", stored.get("document_id", ""))}
+                run.kept_rows |= {(collection.name, hit.id), ("document", stored.get("document_id", ""))}
                 tally.keep(name, line.place, f"the stored {name} {hit.id} {reason}")
             else:
                 tally.count(name, "updated")

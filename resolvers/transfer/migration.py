@@ -15,7 +15,6 @@ from typing import NamedTuple
 import orjson
 
 from ...model.errors import Conflict, quoted
-from ...model.properties import Collection
 from ...model.times import utc_now
 from ...policy.rewrite import everything_of
 from ...stores.index import MemoryIndex, RowWrite
@@ -115,12 +114,12 @@ def _described(keys: list[Key]) -> str:
 
 async def _items(stores: Stores) -> AsyncIterator[Item]:
     for tenant in await stores.index.tenants():
-        for collection in Collection:
+        for collection in stores.index.catalog:
             async for hit in stores.index.scan(everything_of(tenant, collection, utc_now()), vectors=True):
                 row = hit.row()
                 vector = b"" if hit.vector is None else hit.vector.astype("<f4").tobytes()
                 content = orjson.dumps(row, option=orjson.OPT_SORT_KEYS) + vector
-                yield Item(Key(collection, (tenant, hit.id)), content, RowWrite(collection, row, hit.vector))
+                yield Item(Key(collection.name, (tenant, hit.id)), content, RowWrite(collection, row, hit.vector))
     async for record in stores.records.walk():
         if UNCOPIED_COLLECTIONS.isdisjoint(record.path[::2]):
             yield Item(Key(RECORD, record.path), orjson.dumps(record.data), RecordWrite(record.path, record.data))

@@ -5,9 +5,10 @@ from typing import Annotated
 from pydantic import StringConstraints
 
 from ...model.base import Count, Id, Json, Model, Time, UserId
+from ...model.built_in import BUILT_IN
+from ...model.collection import Collection
 from ...model.document import Document
 from ...model.grant import Grant
-from ...model.properties import Collection
 from ...stores.records import Path
 from ..access.records import grants_path
 from ..commit.history import HistoryEntry, history_path
@@ -54,10 +55,10 @@ class _HintedLine(Model):
 class History(RecordKind):
     @property
     def collection(self) -> Collection:
-        return Collection(self.name.removesuffix("_history").capitalize())
+        return BUILT_IN[self.name.removesuffix("_history").capitalize()]
 
     async def merged(self, ctx: RequestContext, line: Json, stored: Json | None, run: Run) -> Json | Kept:
-        if (self.collection, line["row_id"]) in run.kept_rows:
+        if (self.collection.name, line["row_id"]) in run.kept_rows:
             return Kept("is that of the row that was kept")  # A revert would mix the two lines of descent.
         return await super().merged(ctx, line, stored, run)
 
@@ -103,10 +104,8 @@ RECORD_KINDS: dict[str, RecordKind] = {
     each.name: each
     for each in (
         *(
-            History(
-                f"{collection.lower()}_history", (*history_path(USER, collection, "{row_id}"), "{id}"), _HistoryLine
-            )
-            for collection in Collection
+            History(f"{collection.noun}_history", (*history_path(USER, collection, "{row_id}"), "{id}"), _HistoryLine)
+            for collection in BUILT_IN
         ),
         Documents("document", (*documents_path(USER), "{id}"), Document),
         TEMPLATES,

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import orjson
 
 from ...model.base import Json
+from ...model.built_in import BUILT_IN, MEMORY
+from ...model.collection import Collection, required_trust
 from ...model.errors import BadInput
-from ...model.properties import FLAT_VIEWS, Collection
-from ...model.rows import Row, Vector, make_row, required_trust
+from ...model.rows import Row, Vector, make_row
 from ...sources.imports.entry import Entry
 from ..commit.apply import require_text_fits
 from ..core.context import RequestContext
 
-ROW_COLLECTIONS = {collection.lower(): collection for collection in Collection}
+ROW_COLLECTIONS = {collection.noun: collection for collection in BUILT_IN}
 # Fields of the schema that are worked out when a row is read, and so may stand in a saved answer.
 READ_ONLY = ("relationships", "memories", "orphaned", "computed_weight", "__typename")
 NUMBERS = ("trust", "weight", "confidence", "strength", "version", "access_count")
@@ -39,12 +40,11 @@ def _nested(fields: Json, path: tuple[str, ...], value: object) -> Json:
     return fields | {name: value} if inner is None else fields
 
 
-def _without_derived(fields: Json) -> Json:
-    for name in READ_ONLY:
-        fields.pop(name, None)
-    for name in fields.keys() & FLAT_VIEWS.keys():
+def _without_derived(line: Json) -> Json:
+    fields = {name: value for name, value in line.items() if name not in READ_ONLY}
+    for name in fields.keys() & MEMORY.flat_views.keys():
         value = fields.pop(name)
-        fields = _nested(fields, FLAT_VIEWS[name], value)
+        fields = _nested(fields, MEMORY.flat_views[name], value)
     if isinstance(fields.get("required_trust"), int | float):
         fields.setdefault("trust", required_trust(fields.pop("required_trust")))
     return fields
@@ -60,11 +60,9 @@ def incoming(
             raise BadInput(f"{name}: must be a number, not true or false")
     absent = tuple(name for name in FILLED_IN if name not in fields)
     created = fields.get("created_at") or fields.get("updated_at") or entry.saved_at or ctx.timestamp
-    defaults = {"created_at": created, "updated_at": created} | (
-        {"trust": trust} if collection is Collection.MEMORY else {}
-    )
+    defaults = {"created_at": created, "updated_at": created} | ({"trust": trust} if collection is MEMORY else {})
     row = make_row(collection, defaults | fields | {"user_id": ctx.user_id})
-    text = "content" if collection is Collection.MEMORY else "observation"
+    text = collection.searchable[0]
     require_text_fits(ctx, text, row[text])
     if "structured_content" in row:
         require_text_fits(ctx, "structured_content", orjson.dumps(row["structured_content"]))

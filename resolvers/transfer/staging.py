@@ -7,8 +7,9 @@ from collections.abc import Iterable
 import orjson
 
 from ...model.base import Json
+from ...model.built_in import BUILT_IN, MEMORY, RELATIONSHIP
+from ...model.collection import Collection
 from ...model.errors import BadInput, LimitExceeded, quoted
-from ...model.properties import Collection
 from ...model.rows import Vector, to_vector
 from ...policy.rewrite import everything_of
 from ...sources.imports.entry import Entry, Fault, Item, stable_id
@@ -40,7 +41,7 @@ class Staging:
     def __init__(self, ctx: RequestContext, trust: float, with_grants: bool) -> None:
         self.ctx = ctx
         self.tally = Tally()
-        self.rows: dict[Collection, dict[str, Incoming]] = {collection: {} for collection in Collection}
+        self.rows: dict[Collection, dict[str, Incoming]] = {collection: {} for collection in BUILT_IN}
         self.records: dict[Path, IncomingRecord] = {}
         self._trust = trust
         self._with_grants = with_grants
@@ -96,7 +97,7 @@ class Staging:
         line = incoming(self.ctx, entry, collection, fields, vector, self._trust)
         first = self.rows[collection].setdefault(line.row["id"], line)
         if first is not line:
-            self._count_repeat(collection.lower(), first.place, says_the_same(line, first.row, first.vector))
+            self._count_repeat(collection.noun, first.place, says_the_same(line, first.row, first.vector))
 
     def _vector(self, fields: Json) -> Vector | None:
         values, model = fields.pop("vector", None), fields.pop("embedding_model", None)
@@ -145,12 +146,12 @@ class Staging:
 
     async def check_references(self) -> None:
         """A relationship needs its members and a history its row, deleted or not."""
-        links = list(self.rows[Collection.RELATIONSHIP].values())
-        unknown = await self._unknown(Collection.MEMORY, (id for line in links for id in line.row["memory_ids"]))
+        links = list(self.rows[RELATIONSHIP].values())
+        unknown = await self._unknown(MEMORY, (id for line in links for id in line.row["memory_ids"]))
         for line in links:
             if missing := unknown.intersection(line.row["memory_ids"]):
                 self._reject(line, f"memory_ids: {min(missing)} {NOWHERE}")
-        for collection in Collection:
+        for collection in BUILT_IN:
             entries = {
                 path: each
                 for path, each in self.records.items()

@@ -15,7 +15,7 @@ class TemplateVersions(RecordKind):
         template = Template.parse(fields | {"user_id": ctx.user_id})
         require(UUID.fullmatch(template.id) and not template.built_in, "a template of your own has a UUID as its id")
         # A request has one allowance of processor time for all its templates. An operator's command has no need of it.
-        allowance = Allowance() if ctx.actor.channel == "cli" else ctx.cache.setdefault(Allowance, Allowance())
+        allowance = Allowance() if ctx.actor.channel == "cli" else ctx.cache.of(Allowance)
         require_sound(template.template_name, template.fields, ctx.now, allowance)
         return template.to_json()
 

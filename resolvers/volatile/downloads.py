@@ -2,7 +2,7 @@
 
 from ...model.base import Json
 from ...model.errors import Forbidden, RateLimited
-from ...sources.web import Download, Web, successful
+from ...sources.web import Download, successful
 from ..core.context import RequestContext
 from ..core.locks import concurrency_limit
 from .stored_settings import effective_under
@@ -24,11 +24,10 @@ async def allowance(ctx: RequestContext) -> Json:
 async def download(ctx: RequestContext, url: str, *, trusted: bool = False, max_bytes: int | None = None) -> Download:
     """The answer, whatever its status. Only an address that the operator set is `trusted`."""
     allowed = await allowance(ctx)
-    web: Web = ctx.services.shared.setdefault("web", Web())
     cap, seconds = int(allowed["sources.max_bytes"]), allowed["sources.timeout_seconds"]
     too_many = RateLimited(f"You have {MAX_AT_ONCE} downloads under way. Wait for one to end.", retry_after=1)
     with concurrency_limit(ctx, MAX_AT_ONCE, "downloads", too_many):
-        return await web.get(url, max_bytes=min(cap, max_bytes or cap), seconds=seconds, trusted=trusted)
+        return await ctx.services.web.get(url, max_bytes=min(cap, max_bytes or cap), seconds=seconds, trusted=trusted)
 
 
 async def fetch_public(ctx: RequestContext, url: str) -> Download:

@@ -2,6 +2,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ...model.built_in import MEMORY, RELATIONSHIP
 from . import with_services
 
 if TYPE_CHECKING:
@@ -17,7 +18,6 @@ def command(to: str, replace: bool) -> None:
 
     Stop the servers first. The source keeps its data. If the copy is cut short, run it again to continue.
     """
-    from ...model.properties import Collection
     from ...resolvers.transfer.migration import RECORD, Stores, migrate
     from ..config import load_settings
     from ..progress import progress_bar
@@ -37,7 +37,7 @@ def command(to: str, replace: bool) -> None:
     done = with_services(work)
     click.echo(
         f"Copied {done.copied:,} items and removed {done.removed:,}. Both now hold the same "
-        f"{done.verified[Collection.MEMORY]:,} memories, {done.verified[Collection.RELATIONSHIP]:,} relationships "
+        f"{done.verified[MEMORY.name]:,} memories, {done.verified[RELATIONSHIP.name]:,} relationships "
         f"and {done.verified[RECORD]:,} records.",
         err=True,
     )

@@ -13,7 +13,8 @@ def command(graphql: str, variables: str, user: str) -> None:
     """Run GRAPHQL (or standard input, for -) and print the JSON answer. Exits 1 if it has errors."""
     import orjson
 
-    from ...gql.execution import Request, run
+    from ...gql.execution import run
+    from ...gql.parsing import Request
     from ..bodies import parse_json
 
     if not isinstance(values := parse_json(variables, "--variables"), dict):

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from . import with_services
 from .backup import embedded_folder
 
 
@@ -18,6 +19,7 @@ def command(file: Path, yes: bool) -> None:
         loss = "All that was stored since is lost, and keys and grants that were revoked since work again."
         click.confirm(f"{loss}\nReplace the store in {folder} with {file}?", abort=True, err=True)
     contents, damaged = restore(folder, file)
+    with_services(lambda services: services.index.check())  # Opening upgrades an earlier release's backup.
     click.echo(f"Restored {contents.rows:,} rows and {contents.records:,} records to {folder}.", err=True)
     if damaged:
         click.echo(f"The damaged store is now in {damaged}. Restart any server, then delete that folder.", err=True)

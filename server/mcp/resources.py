@@ -9,7 +9,8 @@ from mcp.server.context import ServerRequestContext
 from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from ...gql.schema import GRAPHQL_SCHEMA
+from ...gql.schema import schema_for
+from ...model.built_in import BUILT_IN
 from ...model.errors import quoted
 
 NOT_FOUND_BEFORE_2026 = -32002
@@ -24,7 +25,7 @@ SCHEMA = types.Resource(
 
 @cache
 def _schema_text() -> str:
-    return print_schema(GRAPHQL_SCHEMA)
+    return print_schema(schema_for(BUILT_IN).core)
 
 
 def require_first_page(params: types.PaginatedRequestParams | None) -> None:

@@ -10,7 +10,7 @@ from fastapi import APIRouter
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from ...gql.errors import INTERNAL_MESSAGE, InvalidQuery, error_json
-from ...gql.execution import Request
+from ...gql.parsing import Request
 from ...gql.requests import request_of
 from ...gql.rules.max_body_values import check_values
 from ...gql.subscriptions import answers

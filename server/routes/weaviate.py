@@ -6,8 +6,8 @@ from starlette.responses import Response
 
 from ... import __version__
 from ...model.base import Json
+from ...model.collection import Audience, Collection, DataType, Property
 from ...model.errors import NotFound, quoted
-from ...model.properties import PROPERTIES, Audience, Collection, DataType, Property
 from ..auth import authenticator_of
 from ..bodies import json_response
 
@@ -36,10 +36,10 @@ def _class(collection: Collection) -> Json:
     # Frameworks select every listed property by its bare name, which is not valid for `coordinates`.
     listed = (
         each
-        for each in PROPERTIES[collection].values()
-        if each.audience is not Audience.NOBODY and each.name not in ("id", "coordinates")
+        for each in collection.properties.values()
+        if each.audience is not Audience.NOBODY and each.name != "id" and each.type is not DataType.GEO
     )
-    return {"class": collection, "vectorizer": "none", "properties": [_property(each) for each in listed]}
+    return {"class": collection.name, "vectorizer": "none", "properties": [_property(each) for each in listed]}
 
 
 @router.get("/v1/.well-known/live")
@@ -64,13 +64,13 @@ async def meta(request: Request) -> Response:
 
 @router.get("/v1/schema")
 async def schema(request: Request) -> Response:
-    await authenticator_of(request).admit(request)
-    return json_response({"classes": [_class(collection) for collection in Collection]})
+    ctx = await authenticator_of(request).admit(request)
+    return json_response({"classes": [_class(collection) for collection in ctx.services.catalog]})
 
 
 @router.get("/v1/schema/{name}")
 async def class_schema(request: Request, name: str) -> Response:
-    await authenticator_of(request).admit(request)
-    if name not in list(Collection):
-        raise NotFound(f"There is no class {quoted(name)}. There are Memory and Relationship.")
-    return json_response(_class(Collection(name)))
+    known = (await authenticator_of(request).admit(request)).services.catalog.by_name
+    if name not in known:
+        raise NotFound(f"There is no class {quoted(name)}. There are {' and '.join(known)}.")
+    return json_response(_class(known[name]))

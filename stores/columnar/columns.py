@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ...model.properties import DataType, Property
+from ...model.collection import DataType, Property
 from ...model.rows import Row
 from ..ranking.ordering import sort_key
 from .growable_array import GrowableArray

@@ -3,14 +3,14 @@
 import fnmatch
 import operator
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
 import numpy as np
 
+from ...model.collection import TEXT_TYPES, DataType
 from ...model.filters import CONTAINS, AllMembers, And, Condition, Filter, GeoRange, Not, Operator, Or
-from ...model.properties import TEXT_TYPES, DataType
 from ...model.times import to_micros
 from ...model.tokens import pattern_tokens, value_tokens
 from ..ranking.geometry import within
@@ -41,11 +41,11 @@ def _number(value: Any) -> Any:
 
 
 class Matcher:
-    """`memories` is where a relationship's members are looked up."""
+    """`tables` has, by the name of their collection, those in which a row's members are looked up."""
 
-    def __init__(self, table: Table, memories: Table, budget: LoopBudget) -> None:
+    def __init__(self, table: Table, tables: Mapping[str, Table], budget: LoopBudget) -> None:
         self._table = table
-        self._memories = memories
+        self._tables = tables
         self._budget = budget
 
     def mask(self, tree: Filter, among: Mask | None = None) -> Mask:
@@ -78,10 +78,11 @@ class Matcher:
         mask = np.zeros(len(self._table), np.bool_)
         slots = np.arange(len(mask)) if among is None else np.flatnonzero(among)
         self._budget.spend(2 * len(slots))
-        visible = Matcher(self._memories, self._memories, self._budget).mask(tree.memories)
-        members, slot_of = self._table.coded("memory_ids", self._budget), self._memories.slot_of
+        other = self._tables[tree.members.collection.name]
+        visible = Matcher(other, self._tables, self._budget).mask(tree.filter)
+        members, slot_of = self._table.coded(tree.members.path, self._budget), other.slot_of
         mask[slots] = [
-            all(id in slot_of and visible[slot_of[id]] for id in members.distinct[code])
+            all(id in slot_of and visible[slot_of[id]] for id in members.distinct[code] or ())
             for code in members.codes[slots].tolist()
         ]
         return mask

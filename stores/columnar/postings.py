@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.properties import DataType, Property
+from ...model.collection import DataType, Property
 from ...model.rows import Row
 from ...model.tokens import row_tokens
 from .columns import Mask

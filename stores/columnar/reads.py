@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.base import Json
+from ...model.collection import TEXT_TYPES, DataType
 from ...model.filters import And, Condition, Operator
-from ...model.properties import TEXT_TYPES, Collection, DataType
 from ...model.query import Keyword, Sort
 from ...model.rows import Vector
 from ...policy.scope import Scope
@@ -22,14 +22,14 @@ from .table import Table
 
 
 class Reader:
-    def __init__(self, tables: Mapping[Collection, Table], scope: Scope, budget: LoopBudget) -> None:
-        self._table = tables[scope.collection]
-        self._matcher = Matcher(self._table, tables[Collection.MEMORY], budget)
+    def __init__(self, tables: Mapping[str, Table], scope: Scope, budget: LoopBudget) -> None:
+        self._table = tables[scope.collection.name]
+        self._matcher = Matcher(self._table, tables, budget)
         self._scope = scope
         self._budget = budget
 
     def _visible(self) -> Mask:
-        if self._scope.collection is not Collection.MEMORY:
+        if self._scope.collection.policy.members:  # Another table's changes would not clear the kept mask.
             return self._matcher.mask(self._scope.visible)
         # The clauses that do not move with the clock are the same from one request to the next.
         steady = tuple(clause.filter for clause in self._scope.clauses if not clause.timed)
@@ -41,7 +41,7 @@ class Reader:
         return mask
 
     def _matching(self) -> Mask:
-        if self._scope.collection is not Collection.MEMORY:
+        if self._scope.collection.policy.members:
             return self._matcher.mask(self._scope.filter)
         visible = self._visible()
         return visible if self._scope.where is None else visible & self._matcher.mask(self._scope.where)

@@ -1,4 +1,4 @@
-"""One user's rows of one kind, in memory. A row keeps its slot for good, and a column is built on first use."""
+"""One tenant's rows of one collection, in memory. A row keeps its slot for good, and a column is built on first use."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -7,7 +7,7 @@ import numpy as np
 import orjson
 from cachetools import LRUCache
 
-from ...model.properties import PROPERTIES, Collection, DataType
+from ...model.collection import Collection, DataType
 from ...model.rows import ACCESS_KEYS, Row, Vector
 from ...model.times import parse_time, to_micros
 from ..hits import Hit
@@ -26,7 +26,7 @@ KEPT_MASKS = 8
 
 class Table:
     def __init__(self, collection: Collection) -> None:
-        self.properties = PROPERTIES[collection]
+        self.properties = collection.properties
         self.ids: list[str] = []
         self.slot_of: dict[str, int] = {}
         self.vectors: dict[int, Vectors] = {}

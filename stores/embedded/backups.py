@@ -8,9 +8,12 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...model.built_in import BUILT_IN
 from ...model.errors import BadInput, NotFound, Unavailable
+from ..layouts import require_known
 from .database import BUSY_SECONDS, EMPTY_THE_LOG, FILE_NAME, FORMAT_VERSION, PARTIAL, remove_partial_copies, write_lock
 from .faults import BUSY, DAMAGED, message_for
+from .layouts import read_layouts
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +79,7 @@ def _checked_copy(source: sqlite3.Connection, copy: Path, origin: Path) -> Conte
             raise BadInput(f"{origin} comes from a newer Remember. Nothing was changed; upgrade and try again.")
         if not intact or not version or not {"owners", "rows", "records"} <= tables:
             raise unusable
+        require_known(read_layouts(target), BUILT_IN)
         rows = "SELECT count(*) FROM rows JOIN owners USING (owner) WHERE rows.change <= owners.change"
         counts = f"SELECT ({rows}), (SELECT count(*) FROM records)"
         return Contents(*target.execute(counts).fetchone())

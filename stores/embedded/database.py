@@ -22,7 +22,7 @@ T = TypeVar("T")
 FILE_NAME = "remember.sqlite3"
 LOCK_NAME = "write.lock"
 PARTIAL = ".partial-"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # A store stays in format 1, which release 0.1.0 reads, until `layouts.py` needs more.
 BUSY_SECONDS = 60
 QUIET_SECONDS = 2
 EMPTY_THE_LOG = "PRAGMA wal_checkpoint(TRUNCATE)"
@@ -186,4 +186,4 @@ def _create_tables(connection: sqlite3.Connection) -> None:
     if connection.execute("PRAGMA user_version").fetchone()[0] == 0:
         for statement in TABLES:
             connection.execute(statement)
-        connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+        connection.execute("PRAGMA user_version = 1")

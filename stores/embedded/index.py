@@ -4,24 +4,27 @@ import asyncio
 import sqlite3
 from collections import OrderedDict
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
-import orjson
-
-from ...model.properties import Collection
+from ...model.built_in import BUILT_IN
+from ...model.collection import Catalog, Collection
 from ...model.query import Keyword, Sort
-from ...model.rows import Vector, accessed
+from ...model.rows import Vector
 from ...policy.scope import Scope
 from ..columnar.reads import Reader
 from ..hits import Group, Hit
-from ..index import MemoryIndex, RowWrite
+from ..index import Amendment, MemoryIndex, RowWrite, Write
+from ..layouts import Layout, require_known
 from ..records import Expect, RecordWrite
 from .bulk_insert import PART, bulk_insert_rows
 from .database import Database
+from .layouts import read_layouts, write_layout
 from .records import apply_writes
-from .rows import AT_ID, count_changes, erase_rows, store_rows, stored_rows
+from .rows import amend_rows, erase_rows, store_rows
 from .shard import VERSION_SQL, Shard
+from .threads import in_any_thread
 
 T = TypeVar("T")
 
@@ -29,10 +32,11 @@ T = TypeVar("T")
 class EmbeddedIndex(MemoryIndex):
     """The records that go with a write are stored in the same database, by the same transaction.
 
-    Users who were idle longest leave memory once all of them together take more than `memory_budget` bytes.
+    Tenants that were idle longest leave memory once all of them together take more than `memory_budget` bytes.
     """
 
-    def __init__(self, database: Database, memory_budget: int = 2**30) -> None:
+    def __init__(self, database: Database, memory_budget: int = 2**30, catalog: Catalog = BUILT_IN) -> None:
+        self.catalog = catalog
         self.database = database
         self._memory_budget = memory_budget
         self._shards: OrderedDict[str, Shard] = OrderedDict()
@@ -43,7 +47,10 @@ class EmbeddedIndex(MemoryIndex):
 
     async def _read(self, scope: Scope, read: Callable[[Reader], T]) -> T:
         tenant = scope.tenant
-        shard = self._shards[tenant] = self._shards.pop(tenant, None) or Shard(self.database, tenant)
+        shard = self._shards.pop(tenant, None)
+        if shard is None or shard.catalog is not self.catalog:
+            shard = Shard(self.database, tenant, self.catalog)
+        self._shards[tenant] = shard
         reader = tenant if scope.view.is_owner else scope.view.grants[0].accessor_user_id
         # Each reader has one place in the shard's line, so many slow reads of theirs delay the others as one does.
         async with self._reading.setdefault((tenant, reader), asyncio.Lock()):
@@ -77,27 +84,43 @@ class EmbeddedIndex(MemoryIndex):
     ) -> list[Group]:
         return await self._read(scope, lambda reader: reader.aggregate(statistics, group_by, limit))
 
-    async def write(self, tenant: str, rows: Sequence[RowWrite], along: Sequence[RecordWrite] = ()) -> None:
-        def store(connection: sqlite3.Connection, rows: Sequence[RowWrite]) -> None:
+    async def transact(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        """One transaction, unless a newer Remember has upgraded the store since this one opened it."""
+
+        def checked(connection: sqlite3.Connection) -> T:
+            require_known(read_layouts(connection), self.catalog)
+            return work(connection)
+
+        return await self.database.write(checked)
+
+    async def write(self, tenant: str, rows: Sequence[Write], along: Sequence[RecordWrite] = ()) -> None:
+        def store(rows: Sequence[Write], connection: sqlite3.Connection) -> None:
+            require_known(read_layouts(connection), self.catalog)
             store_rows(connection, tenant, rows)
             apply_writes(connection, along)
 
-        new = [write for write in rows if write.expect is Expect.ABSENT]
+        new = [write for write in rows if isinstance(write, RowWrite) and write.expect is Expect.ABSENT]
         if len(new) <= PART:
-            # One owner queues one transaction at a time, so that others' writes go in between.
+            # One tenant queues one transaction at a time, so that others' writes go in between.
             async with self._writing.setdefault(tenant, asyncio.Lock()):
-                return await self.database.write(lambda connection: store(connection, rows))
-        others = [write for write in rows if write.expect is not Expect.ABSENT]
-        return await bulk_insert_rows(self.database, tenant, new, lambda connection: store(connection, others))
+                return await self.database.write(partial(store, rows))
+        others = [write for write in rows if not isinstance(write, RowWrite) or write.expect is not Expect.ABSENT]
+        return await bulk_insert_rows(self.database, tenant, new, partial(store, others))
 
-    async def record_access(self, tenant: str, times: Mapping[str, Sequence[str]]) -> None:
-        def transaction(connection: sqlite3.Connection) -> None:
-            rows = stored_rows(connection, tenant, Collection.MEMORY, times).values()
-            for change, row in enumerate(rows, count_changes(connection, tenant, len(rows))):
-                values = (change, orjson.dumps(accessed(row, times[row["id"]])), tenant, Collection.MEMORY, row["id"])
-                connection.execute(f"UPDATE rows SET change = ?, document = ? WHERE {AT_ID}", values)
+    async def amend(self, tenant: str, collection: Collection, ids: Sequence[str], change: Amendment) -> None:
+        await self.transact(lambda connection: amend_rows(connection, tenant, collection, ids, change))
 
-        await self.database.write(transaction)
+    async def layouts(self) -> dict[str, Layout]:
+        with self.database.snapshot() as connection:
+            return read_layouts(connection)
+
+    async def set_layout(self, collection: Collection, *, complete: bool) -> None:
+        layout = Layout(collection.version, complete)
+        await self.transact(lambda connection: write_layout(connection, collection.name, layout))
+
+    async def row_ids(self, tenant: str, collection: Collection) -> list[str]:
+        sql = "SELECT id FROM rows WHERE owner = ? AND kind = ?"
+        return [id for (id,) in await in_any_thread(lambda: self.database.query(sql, tenant, collection.name))]
 
     async def revision(self, tenant: str) -> object:
         return self.database.query(VERSION_SQL, tenant)

@@ -1,19 +1,20 @@
 """The embedded engine beside records that are not in its SQLite file."""
 
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import orjson
 
-from ..index import MemoryIndex, RowWrite
+from ...model.collection import Catalog, Collection
+from ..index import Amendment, MemoryIndex, RowRemoval, RowWrite, Write
 from ..journal.journal import MAX_WRITE_SIZE, Journal
 from ..journal.lease import Key, Lease, RowImage
 from ..journal.rows import RowStore
 from ..records import RecordStore, RecordWrite
 from .database import Database
 from .index import EmbeddedIndex
-from .rows import AT_ID, COUNT, erase_rows, start_generation, store_rows
+from .rows import AT_ID, COUNT, erase_rows, store_rows
 from .threads import in_any_thread
 
 
@@ -28,13 +29,13 @@ class JournalledIndex(EmbeddedIndex):
 
     def __init__(self, database: Database, records: RecordStore, deadline: float, memory_budget: int) -> None:
         super().__init__(database, memory_budget)
-        self.journal = Journal(SqliteRows(database), records, deadline)
+        self.journal = Journal(SqliteRows(self), records, deadline)
 
-    async def write(self, tenant: str, rows: Sequence[RowWrite], along: Sequence[RecordWrite] = ()) -> None:
+    async def write(self, tenant: str, rows: Sequence[Write], along: Sequence[RecordWrite] = ()) -> None:
         await self.journal.write(tenant, rows, along)
 
-    async def record_access(self, tenant: str, times: Mapping[str, Sequence[str]]) -> None:
-        await self.journal.record_access(tenant, times)
+    async def amend(self, tenant: str, collection: Collection, ids: Sequence[str], change: Amendment) -> None:
+        await self.journal.amend(tenant, collection, ids, change)
 
     async def revision(self, tenant: str) -> object:
         return await self.journal.revision(tenant), await super().revision(tenant)
@@ -49,8 +50,13 @@ class JournalledIndex(EmbeddedIndex):
 
 
 class SqliteRows(RowStore):
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, index: EmbeddedIndex) -> None:
+        self._index = index
+        self._database = index.database
+
+    @property
+    def catalog(self) -> Catalog:
+        return self._index.catalog
 
     async def read(self, tenant: str, keys: Sequence[Key]) -> dict[Key, RowImage]:
         sql = f"SELECT document, vector FROM rows WHERE {AT_ID} AND change <= {COUNT}"
@@ -64,17 +70,19 @@ class SqliteRows(RowStore):
 
     async def apply(self, lease: Lease, changes: Sequence[RowImage]) -> set[Key]:
         tenant = lease.tenant
-        kept = [RowWrite(each.collection, each.row, each.vector) for each in changes if each.row]
-        gone = [(tenant, *each.key) for each in changes if not each.row]
+        writes = [
+            RowWrite(self.catalog[each.collection], each.row, each.vector)
+            if each.row
+            else RowRemoval(self.catalog[each.collection], each.id)
+            for each in changes
+        ]
 
         def transaction(connection: sqlite3.Connection) -> None:
             lease.require_held()  # The wait for the file may have outlasted the turn.
-            store_rows(connection, tenant, kept)
-            if connection.executemany(f"DELETE FROM rows WHERE {AT_ID}", gone).rowcount > 0:
-                start_generation(connection, tenant)
+            store_rows(connection, tenant, writes)
 
         await lease.hold()
-        await self._database.write(transaction)
+        await self._index.transact(transaction)
         return set()
 
     async def erase(self, lease: Lease) -> None:

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 
 import orjson
 
-from ...model.properties import Collection
-from ...model.rows import Row, with_access_of
-from ..index import RowWrite
-from ..records import Expect, WriteConflict
+from ...model.collection import Collection
+from ...model.rows import Row
+from ..index import Amendment, RowWrite, Write, row_after
+from ..records import Expect
 from .database import Database
 
 AT_ID = "owner = ? AND kind = ? AND id = ?"
@@ -22,7 +22,7 @@ Values = tuple[object, ...]
 
 def values_of(tenant: str, write: RowWrite, row: Row, change: int) -> Values:
     vector = None if write.vector is None else write.vector.astype("<f4").tobytes()
-    return tenant, write.collection, row["id"], change, orjson.dumps(row), vector
+    return tenant, write.collection.name, row["id"], change, orjson.dumps(row), vector
 
 
 def count_changes(connection: sqlite3.Connection, tenant: str, changes: int) -> int:
@@ -34,7 +34,7 @@ def count_changes(connection: sqlite3.Connection, tenant: str, changes: int) -> 
 
 
 def start_generation(connection: sqlite3.Connection, tenant: str) -> None:
-    """Makes every process load the user's rows anew, which is the only way for it to see that one is gone."""
+    """Makes every process load the tenant's rows anew, which is the only way for it to see that one is gone."""
     connection.execute("UPDATE owners SET generation = ? WHERE owner = ?", (secrets.token_hex(8), tenant))
     connection.execute(
         "DELETE FROM owners WHERE owner = ?1 AND NOT EXISTS (SELECT 1 FROM rows WHERE owner = ?1)", (tenant,)
@@ -56,7 +56,9 @@ def stored_rows(
     sql = f"""SELECT id, document FROM rows WHERE owner = ?1 AND kind = ?2
               AND id IN (SELECT value FROM json_each(?3)) AND +change <= {COUNT}"""
     found = (
-        connection.execute(sql, (tenant, collection, orjson.dumps(wanted).decode())) if (wanted := list(ids)) else ()
+        connection.execute(sql, (tenant, collection.name, orjson.dumps(wanted).decode()))
+        if (wanted := list(ids))
+        else ()
     )
     return {id: orjson.loads(document) for id, document in found}
 
@@ -71,26 +73,30 @@ def insert_rows(connection: sqlite3.Connection, rows: Sequence[Values], on_confl
     return inserted
 
 
-def store_rows(connection: sqlite3.Connection, tenant: str, writes: Sequence[RowWrite]) -> None:
+def store_rows(connection: sqlite3.Connection, tenant: str, writes: Sequence[Write]) -> None:
     """Raises `WriteConflict` unless each is what its write expects."""
     expecting = [write for write in writes if write.expect is not Expect.ANYTHING]
-    stored = {
-        collection: stored_rows(
-            connection, tenant, collection, [write.row["id"] for write in expecting if write.collection is collection]
-        )
-        for collection in Collection
-    }
+    known: dict[tuple[str, str], Row | None] = {}
+    for collection in {write.collection for write in expecting}:
+        ids = (write.id for write in expecting if write.collection is collection)
+        known |= {(collection.name, id): row for id, row in stored_rows(connection, tenant, collection, ids).items()}
     rows = []
     for change, write in enumerate(writes, count_changes(connection, tenant, len(writes))):
-        known, id = stored[write.collection], write.row["id"]
-        known[id] = _checked(write, known.get(id))
-        rows.append(values_of(tenant, write, known[id], change))
+        key = (write.collection.name, write.id)
+        row = known[key] = row_after(write, known.get(key))
+        if row and isinstance(write, RowWrite):
+            rows.append(values_of(tenant, write, row, change))
     insert_rows(connection, rows, REPLACE)
+    if removed := [(tenant, *key) for key, row in known.items() if row is None]:
+        connection.executemany(f"DELETE FROM rows WHERE {AT_ID}", removed)
+        start_generation(connection, tenant)
 
 
-def _checked(write: RowWrite, stored: Row | None) -> Row:
-    if write.expect is Expect.ANYTHING:
-        return write.row
-    if (stored["version"] if stored else Expect.ABSENT) != write.expect:
-        raise WriteConflict
-    return with_access_of(stored, write.row) if stored else write.row
+def amend_rows(
+    connection: sqlite3.Connection, tenant: str, collection: Collection, ids: Iterable[str], change: Amendment
+) -> None:
+    stored = stored_rows(connection, tenant, collection, ids).values()
+    rows = [after for row in stored if (after := change(row)) != row]
+    for number, row in enumerate(rows, count_changes(connection, tenant, len(rows))):
+        values = (number, orjson.dumps(row), tenant, collection.name, row["id"])
+        connection.execute(f"UPDATE rows SET change = ?, document = ? WHERE {AT_ID}", values)

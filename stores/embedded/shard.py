@@ -1,18 +1,18 @@
-"""One user's tables, kept level with the database."""
+"""One tenant's tables, kept level with the database."""
 
 import asyncio
 import threading
 from collections.abc import Callable
 from typing import TypeVar
 
-from ...model.properties import Collection
+from ...model.collection import Catalog
 from ..columnar.loop_budget import LoopBudget, NeedsThread
 from ..columnar.table import CHUNK, Table
 from .database import Database
 from .threads import in_any_thread
 
 T = TypeVar("T")
-Read = Callable[[dict[Collection, Table], LoopBudget], T]
+Read = Callable[[dict[str, Table], LoopBudget], T]
 
 VERSION_SQL = "SELECT generation, change FROM owners WHERE owner = ?"
 CHANGED = "FROM rows WHERE owner = ? AND change > ? AND change <= ?"
@@ -22,7 +22,8 @@ EMPTY_SHARD_BYTES = 32_768  # The objects around the data, once the usual column
 
 
 class Shard:
-    def __init__(self, database: Database, tenant: str) -> None:
+    def __init__(self, database: Database, tenant: str, catalog: Catalog) -> None:
+        self.catalog = catalog
         self._database = database
         self._tenant = tenant
         # Readers wait on the first lock, so that one user takes one thread at most. The second guards the tables
@@ -33,7 +34,7 @@ class Shard:
         self._reset(None)
 
     def _reset(self, generation: str | None) -> None:
-        self._tables = {collection: Table(collection) for collection in Collection}
+        self._tables = {each.name: Table(each) for each in self.catalog}
         self._version = (generation, 0)
 
     async def read(self, read: Read[T]) -> T:
@@ -66,9 +67,9 @@ class Shard:
                 sizes = {} if since[1] else dict(connection.execute(SIZES, (self._tenant, version[1])))
                 changed = connection.execute(f"SELECT kind, id, document, vector {CHANGED} ORDER BY change", since)
                 while chunk := changed.fetchmany(CHUNK):
-                    for collection, table in self._tables.items():
-                        if stored := [row[1:] for row in chunk if row[0] == collection]:
-                            table.put(stored, sizes.get(collection, 0))
+                    for name, table in self._tables.items():
+                        if stored := [row[1:] for row in chunk if row[0] == name]:
+                            table.put(stored, sizes.get(name, 0))
                 self._version = version
         except BaseException:
             self._reset(None)  # Tables that took in half of a change must not answer.

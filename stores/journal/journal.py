@@ -1,12 +1,13 @@
 """The writing half of a `MemoryIndex` whose rows and records cannot share a transaction."""
 
 import asyncio
-from collections.abc import AsyncIterator, Coroutine, Mapping, Sequence
+from collections.abc import AsyncIterator, Coroutine, Sequence
 
 import structlog
 
+from ...model.collection import Collection
 from ...model.errors import Unavailable
-from ..index import RowWrite
+from ..index import Amendment, Write
 from ..records import RecordStore, RecordWrite
 from .lease import abandoned_tenants, head_of, is_open
 from .rows import IndeterminateWrite, RowStore
@@ -25,11 +26,11 @@ class Journal:
         self._writes: set[asyncio.Task[None]] = set()
         self._watch = asyncio.create_task(self._keep_recovering(deadline))
 
-    async def write(self, tenant: str, rows: Sequence[RowWrite], along: Sequence[RecordWrite]) -> None:
+    async def write(self, tenant: str, rows: Sequence[Write], along: Sequence[RecordWrite]) -> None:
         await (self._to_its_end(self._writer.write(tenant, rows, along)) if rows else self._records.commit(along))
 
-    async def record_access(self, tenant: str, times: Mapping[str, Sequence[str]]) -> None:
-        await self._to_its_end(self._writer.record_access(tenant, times))
+    async def amend(self, tenant: str, collection: Collection, ids: Sequence[str], change: Amendment) -> None:
+        await self._to_its_end(self._writer.amend(tenant, collection, ids, change))
 
     async def erase(self, tenant: str) -> None:
         await self._to_its_end(self._writer.erase(tenant))

@@ -14,21 +14,21 @@ import numpy as np
 import orjson
 
 from ...model.base import Json
-from ...model.properties import Collection
 from ...model.rows import Row, Vector
 from ..records import Expect, Path, Record, RecordStore, RecordWrite, WriteConflict, unchanged_since
 
 LEASES = "index_writes"
 GRACE_SECONDS = 2  # for clocks that differ, and for a call that the store is still finishing
 
-Key = tuple[Collection, str]
+Key = tuple[str, str]
+"""The name of a row's collection, and its id."""
 
 
 @dataclass(frozen=True, slots=True)
 class RowImage:
     """How one row is to be. Without `row`, it is not to exist."""
 
-    collection: Collection
+    collection: str
     id: str
     row: Row | None = None
     vector: Vector | None = None
@@ -70,7 +70,7 @@ def _encoded(changes: Sequence[RowImage]) -> str:
 
 def _decoded(text: str) -> list[RowImage]:
     return [
-        RowImage(Collection(collection), id, row, np.frombuffer(base64.b64decode(vector), "<f4") if vector else None)
+        RowImage(collection, id, row, np.frombuffer(base64.b64decode(vector), "<f4") if vector else None)
         for collection, id, row, vector in orjson.loads(zlib.decompress(base64.b64decode(text)))
     ]
 

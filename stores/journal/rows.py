@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
+from ...model.collection import Catalog
 from ...model.errors import Unavailable
 from .lease import Key, Lease, RowImage
 
@@ -13,6 +14,10 @@ class IndeterminateWrite(Unavailable):
 
 class RowStore(ABC):
     """It calls `turn.hold` before each step that changes something."""
+
+    @property
+    @abstractmethod
+    def catalog(self) -> Catalog: ...
 
     @abstractmethod
     async def read(self, tenant: str, keys: Sequence[Key]) -> dict[Key, RowImage]:

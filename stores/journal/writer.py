@@ -9,12 +9,13 @@ import asyncio
 import random
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, nullcontext, suppress
+from dataclasses import replace
 from weakref import WeakValueDictionary
 
+from ...model.collection import Collection
 from ...model.errors import Unavailable
-from ...model.properties import Collection
-from ...model.rows import accessed, with_access_of
-from ..index import RowWrite
+from ...model.rows import upgraded
+from ..index import Amendment, RowWrite, Write, row_after
 from ..records import Expect, Record, RecordStore, RecordWrite, WriteConflict, unchanged_since
 from .lease import Key, Lease, RowImage, head_of, is_abandoned, is_open
 from .rows import IndeterminateWrite, RowStore
@@ -39,34 +40,36 @@ class Writer:
         self._records = records
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    async def write(self, tenant: str, rows: Sequence[RowWrite], along: Sequence[RecordWrite]) -> None:
+    async def write(self, tenant: str, rows: Sequence[Write], along: Sequence[RecordWrite]) -> None:
+        keys = [(write.collection.name, write.id) for write in rows]
+
         def plan(stored: Mapping[Key, RowImage]) -> list[RowImage]:
             after = dict(stored)
-            for write in rows:
-                key, row = (write.collection, write.row["id"]), write.row
-                if write.expect is not Expect.ANYTHING:
-                    before = after[key].row
-                    if (before["version"] if before else Expect.ABSENT) != write.expect:
-                        raise WriteConflict
-                    row = with_access_of(before, row) if before else row
-                after[key] = RowImage(*key, row, write.vector)
+            for key, write in zip(keys, rows, strict=True):
+                vector = write.vector if isinstance(write, RowWrite) else None
+                after[key] = RowImage(*key, row_after(write, after[key].row), vector)
             return list(after.values())
 
-        await self._change(tenant, [(write.collection, write.row["id"]) for write in rows], plan, along)
+        await self._change(tenant, keys, plan, along)
 
-    async def record_access(self, tenant: str, times: Mapping[str, Sequence[str]]) -> None:
+    async def amend(self, tenant: str, collection: Collection, ids: Sequence[str], change: Amendment) -> None:
         def plan(stored: Mapping[Key, RowImage]) -> list[RowImage]:
-            return [
-                RowImage(*key, accessed(old.row, times[old.id]), old.vector) for key, old in stored.items() if old.row
-            ]
+            return [replace(old, row=change(old.row)) for old in stored.values() if old.row]
 
-        await self._change(tenant, [(Collection.MEMORY, id) for id in times], plan, ())
+        await self._change(tenant, [(collection.name, id) for id in ids], plan, ())
+
+    def _promised(self, lease: Lease) -> list[RowImage]:
+        """An earlier release may have left them."""
+        catalog = self._rows.catalog
+        return [
+            replace(each, row=each.row and upgraded(catalog[each.collection], each.row)) for each in lease.promised()
+        ]
 
     async def recover(self, tenant: str) -> None:
         if is_abandoned(head := await self._records.get(head_of(tenant))):
             with suppress(WriteConflict):
                 await (lease := self._lease_of(tenant, head)).hold()
-                await self._settle(lease, self._rows.repair(lease, lease.promised()))
+                await self._settle(lease, self._rows.repair(lease, self._promised(lease)))
 
     async def erase(self, tenant: str) -> None:
         """A write that was abandoned is dropped with the rest."""

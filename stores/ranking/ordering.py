@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...model.properties import PROPERTIES, Collection, DataType
+from ...model.collection import Collection, DataType
 from ...model.query import Sort
 from ...model.times import parse_time
 from ..hits import Hit
@@ -25,6 +25,6 @@ def sorted_hits(collection: Collection, hits: Sequence[Hit], sort: Sequence[Sort
     """Hits that are equal under every clause stay in the order given."""
     pairs = [(hit, hit.row()) for hit in hits]
     for clause in reversed(sort):
-        type, path = PROPERTIES[collection][clause.path].type, clause.path
+        type, path = collection.properties[clause.path].type, clause.path
         pairs.sort(key=lambda pair: sort_key(type, pair[1].get(path)), reverse=clause.descending)
     return [hit for hit, _ in pairs]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.base import Json
-from ...model.properties import DataType
+from ...model.collection import DataType
 from ...model.times import format_time, from_micros
 
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 
-from ...model.properties import PROPERTIES, TEXT_TYPES, DataType
+from ...model.collection import TEXT_TYPES, DataType
 from ..hits import Group
 from ..ranking.statistics import group_label
 from .fetched import reader_of
@@ -27,7 +27,7 @@ async def aggregate(fetcher: Fetcher, statistics: Mapping[str, int], group_by: s
 
 async def _counted_groups(rows: Selection, name: str, limit: int) -> list[Group] | None:
     """None if Weaviate does not hold the whole values, or has too many groups of one size."""
-    type = PROPERTIES[rows.collection][name].type
+    type = rows.collection.properties[name].type
     if type is DataType.TEXT or name == "id":
         return None
 

@@ -1,9 +1,9 @@
-"""The embedded engine's own arithmetic, over rows that were fetched from Weaviate."""
+"""The columnar tables' arithmetic, over rows that were fetched from Weaviate."""
 
 from collections.abc import Sequence
 
+from ...model.collection import Collection
 from ...model.filters import AllMembers, And
-from ...model.properties import Collection
 from ...policy.rewrite import everything_of
 from ...policy.scope import Scope
 from ..columnar.loop_budget import LoopBudget
@@ -22,7 +22,7 @@ def _table(collection: Collection, hits: Sequence[Hit]) -> Table:
 
 def reader_of(scope: Scope, hits: Sequence[Hit]) -> Reader:
     """Reads all of those rows, which have passed the scope's filter already."""
-    tables = dict.fromkeys(Collection, _table(scope.collection, hits))
+    tables = {scope.collection.name: _table(scope.collection, hits)}
     return Reader(tables, everything_of(scope.tenant, scope.collection, scope.view.now), LoopBudget(on_loop=False))
 
 
@@ -32,5 +32,5 @@ def rechecked(scope: Scope, hits: list[Hit]) -> list[Hit]:
         return hits
     table = _table(scope.collection, hits)
     policy = And(tuple(clause.filter for clause in scope.clauses if not isinstance(clause.filter, AllMembers)))
-    visible = Matcher(table, table, LoopBudget(on_loop=False)).mask(policy)
+    visible = Matcher(table, {}, LoopBudget(on_loop=False)).mask(policy)
     return [hit for hit in hits if visible[table.slot_of[hit.id]]]

@@ -7,8 +7,8 @@ from typing import Any
 
 from weaviate.proto.v1 import base_pb2
 
+from ...model.collection import TEXT_TYPES, Collection, DataType
 from ...model.filters import CONTAINS, And, Condition, Filter, GeoRange, Not, Operator, Or
-from ...model.properties import PROPERTIES, TEXT_TYPES, Collection, DataType
 from ...model.tokens import pattern_tokens, value_tokens
 from ..ranking.geometry import EARTH_RADIUS_METRES
 from .layout import ABSENT, as_number, length_of
@@ -90,7 +90,7 @@ def translated(collection: Collection, tree: Filter) -> Where:
         case Not(operand):
             return negated(translated(collection, operand))
         case Condition():
-            return _condition(PROPERTIES[collection][tree.path].type, tree)
+            return _condition(collection.properties[tree.path].type, tree)
     raise TypeError(f"{type(tree).__name__} needs a look-up")
 
 

@@ -5,15 +5,17 @@ from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 
 from weaviate.proto.v1 import search_get_pb2
 
+from ...model.built_in import BUILT_IN
+from ...model.collection import Catalog, Collection
 from ...model.errors import Unavailable
 from ...model.filters import Operator
-from ...model.properties import Collection
 from ...model.query import Hybrid, Keyword, Sort
 from ...model.rows import Vector
 from ...policy.scope import Scope
 from ..hits import Group, Hit
-from ..index import MIN_HYBRID_LEG, PAGE, MemoryIndex, RowWrite
+from ..index import MIN_HYBRID_LEG, PAGE, Amendment, MemoryIndex, Write
 from ..journal.journal import MAX_WRITE_SIZE, Journal
+from ..layouts import IncompatibleStore, Layout
 from ..ranking.fusion import fuse
 from ..records import RecordStore, RecordWrite
 from . import aggregates, keywords, ordering
@@ -22,7 +24,7 @@ from .fetching import Fetcher
 from .filters import compared
 from .layout import class_name
 from .objects import Objects
-from .schema import ForeignCollection, Schema
+from .schema import Schema
 from .selection import Selection, field
 
 LISTING_LOOKS = 3
@@ -30,17 +32,24 @@ OWNED = compared("version", Operator.GREATER_THAN_EQUAL, 0)  # An object that is
 
 
 async def open_weaviate(
-    url: str, grpc_url: str | None, api_key: str | None, records: RecordStore, deadline: float, max_bytes: int
+    url: str,
+    grpc_url: str | None,
+    api_key: str | None,
+    records: RecordStore,
+    deadline: float,
+    max_bytes: int,
+    catalog: Catalog = BUILT_IN,
 ) -> MemoryIndex:
     """It opens while Weaviate is down too, and is then not ready.
 
     No call to Weaviate outlasts `deadline` seconds, and no read of over a page of rows holds more than `max_bytes`.
     """
-    index = WeaviateIndex(Connection(url, grpc_url, api_key, deadline), records, max_bytes)
+    index = WeaviateIndex(Connection(url, grpc_url, api_key, deadline), records, max_bytes, catalog)
     try:
+        await index.upgrade(catalog)
         await index.check()
         await index.journal.recover()
-    except ForeignCollection:
+    except IncompatibleStore:
         await index.close()
         raise
     except Unavailable:
@@ -51,15 +60,31 @@ async def open_weaviate(
 class WeaviateIndex(MemoryIndex):
     max_write_size = MAX_WRITE_SIZE
 
-    def __init__(self, connection: Connection, records: RecordStore, max_bytes: int) -> None:
+    def __init__(self, connection: Connection, records: RecordStore, max_bytes: int, catalog: Catalog) -> None:
         self._connection = connection
         self._max_bytes = max_bytes
-        self._schema = Schema(connection)
+        self._schema = Schema(connection, catalog)
+        self._upgrading = asyncio.Lock()
         self._objects = Objects(connection, self._schema)
         self.journal = Journal(self._objects, records, connection.deadline)
 
-    async def _fetcher(self, scope: Scope) -> Fetcher:
+    @property
+    def catalog(self) -> Catalog:
+        return self._schema.catalog
+
+    @catalog.setter
+    def catalog(self, catalog: Catalog) -> None:  # pyright: ignore[reportIncompatibleVariableOverride]
+        self._schema.catalog = catalog
+
+    async def _ready(self) -> None:
+        """A filter would misread a row that is not upgraded yet, so no read goes ahead of an upgrade."""
         await self._schema.ensure()
+        if self._schema.needs_upgrade:
+            async with self._upgrading:
+                await self.upgrade(self.catalog)
+
+    async def _fetcher(self, scope: Scope) -> Fetcher:
+        await self._ready()
         rows = await Selection(self._connection, scope.tenant, scope.collection).matching(scope.filter)
         return Fetcher(scope, rows, self.journal, self._max_bytes)
 
@@ -134,11 +159,27 @@ class WeaviateIndex(MemoryIndex):
             for hit in page:
                 yield hit
 
-    async def write(self, tenant: str, rows: Sequence[RowWrite], along: Sequence[RecordWrite] = ()) -> None:
+    async def write(self, tenant: str, rows: Sequence[Write], along: Sequence[RecordWrite] = ()) -> None:
         await self.journal.write(tenant, rows, along)
 
-    async def record_access(self, tenant: str, times: Mapping[str, Sequence[str]]) -> None:
-        await self.journal.record_access(tenant, times)
+    async def amend(self, tenant: str, collection: Collection, ids: Sequence[str], change: Amendment) -> None:
+        await self.journal.amend(tenant, collection, ids, change)
+
+    async def upgrade(self, catalog: Catalog) -> None:
+        await super().upgrade(catalog)
+        await self._schema.refresh()  # Another process may have finished it.
+
+    async def layouts(self) -> dict[str, Layout]:
+        return await self._schema.layouts()
+
+    async def set_layout(self, collection: Collection, *, complete: bool) -> None:
+        await self._schema.set_layout(collection, complete=complete)
+
+    async def row_ids(self, tenant: str, collection: Collection) -> list[str]:
+        rows, ids = Selection(self._connection, tenant, collection, OWNED), set[str]()
+        async for _ in self.journal.looks(tenant, LISTING_LOOKS):
+            ids.update(await rows.ids())
+        return sorted(ids)
 
     async def erase(self, tenant: str) -> None:
         await self._schema.ensure()
@@ -150,7 +191,7 @@ class WeaviateIndex(MemoryIndex):
     async def tenants(self) -> list[str]:
         await self._schema.ensure()
         found: dict[str, str] = {}
-        for collection in Collection:
+        for collection in self.catalog:
             for each in await self._connection.rest("GET", f"/schema/{class_name(collection)}/tenants") or ():
                 if (name := each["name"]) not in found:
                     request = search_get_pb2.SearchRequest(

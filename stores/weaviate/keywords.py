@@ -8,7 +8,6 @@ from dataclasses import replace
 import numpy as np
 from weaviate.proto.v1 import base_search_pb2
 
-from ...model.properties import SEARCHABLE
 from ...model.query import Keyword, Match
 from ...policy.scope import Scope
 from ..hits import Hit
@@ -47,7 +46,7 @@ async def ranked(scope: Scope, rows: Selection, keyword: Keyword, limit: int, *,
 
 async def _scored_by_weaviate(rows: Selection, keyword: Keyword, limit: int, whole: bool) -> Iterable[Hit] | None:
     """None if Weaviate cannot answer this search rightly."""
-    names = [name for name in SEARCHABLE[rows.collection] if keyword.boosts.get(name, 0) > 0]
+    names = [name for name in rows.collection.searchable if keyword.boosts.get(name, 0) > 0]
     if len(names) < len(keyword.boosts) or any(weight < 1 or weight % 1 for weight in keyword.terms.values()):
         return None
     minimum = keyword.minimum if keyword.match is Match.OR else None
@@ -92,7 +91,7 @@ def _is_loud(hit: Hit) -> bool:
 
 async def _scored_here(visible: Selection, rows: Selection, keyword: Keyword) -> list[Hit]:
     """Reads the tokens of every visible row that has one of the terms. `rows` are those that may be hits."""
-    names, main_length = list(keyword.boosts), length_of(SEARCHABLE[rows.collection][0])
+    names, main_length = list(keyword.boosts), length_of(rows.collection.searchable[0])
     has_a_term = some(having(name, keyword.terms) for name in names)
     (total, sums), allowed = await asyncio.gather(
         visible.totals(main_length, *map(token_count_of, names)),

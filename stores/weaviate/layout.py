@@ -14,12 +14,13 @@ import orjson
 from weaviate.proto.v1 import base_pb2, batch_pb2
 
 from ...model.base import Json
-from ...model.properties import PROPERTIES, TEXT_TYPES, Collection, DataType, Property
+from ...model.collection import TEXT_TYPES, Collection, DataType, Property
 from ...model.rows import Row, Vector
 from ...model.times import parse_time, to_micros
 from ...model.tokens import row_tokens
 from ..ranking.ordering import sort_key
 
+CLASS_PREFIX = "Remember"
 ROW_JSON = "whole_row"  # Last in the alphabet, because Weaviate reads an object's properties in that order.
 ABSENT = "absent"  # the names of the properties that are null
 ORDER_KEY_LENGTH = 128
@@ -31,7 +32,7 @@ _NO_VECTOR_BYTES = NO_VECTOR.tobytes()
 
 
 def class_name(collection: Collection) -> str:
-    return f"Remember{collection}"
+    return CLASS_PREFIX + collection.name
 
 
 def tenant_name(tenant: str) -> str:
@@ -89,14 +90,14 @@ def _declarations(property: Property) -> Iterator[Json]:
 
 
 def declared_properties(collection: Collection) -> list[Json]:
-    own = [declaration for property in PROPERTIES[collection].values() for declaration in _declarations(property)]
+    own = [declaration for property in collection.properties.values() for declaration in _declarations(property)]
     return [*own, _declared(ABSENT, "text[]", "field", indexFilterable=True), _declared(ROW_JSON, "text")]
 
 
 def _values(collection: Collection, row: Row) -> Json:
     absent: list[str] = []
     values: Json = {ROW_JSON: orjson.dumps(row).decode(), ABSENT: absent}
-    for name, property in PROPERTIES[collection].items():
+    for name, property in collection.properties.items():
         type = property.type
         value = row.get(name)
         if value in (None, "", []):

@@ -1,4 +1,4 @@
-"""Reads and replaces one user's objects by id, for the writer whose turn it is."""
+"""Reads and replaces one tenant's objects by id, for the writer who holds the lease."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 from weaviate.proto.v1 import batch_pb2
 
-from ...model.properties import Collection
+from ...model.built_in import MEMORY
+from ...model.collection import Catalog
 from ..index import PAGE
 from ..journal.lease import Key, Lease, RowImage
 from ..journal.rows import RowStore
@@ -25,29 +26,33 @@ class Objects(RowStore):
         self._connection = connection
         self._schema = schema
 
+    @property
+    def catalog(self) -> Catalog:
+        return self._schema.catalog
+
     async def read(self, tenant: str, keys: Sequence[Key]) -> dict[Key, RowImage]:
         await self._schema.ensure()
         stored = {key: RowImage(*key) for key in keys}
-        for collection in Collection:
-            ids = [id for each, id in stored if each is collection]
+        for collection in self.catalog:
+            ids = [id for each, id in stored if each == collection.name]
             for id, result in (await Selection(self._connection, tenant, collection).among(ids, vectors=True)).items():
                 hit = to_hit(result)
-                stored[collection, id] = (
-                    RowImage(collection, id, hit.row(), hit.vector) if hit.row_json else RowImage(collection, id)
-                )
+                if hit.row_json:
+                    stored[collection.name, id] = RowImage(collection.name, id, hit.row(), hit.vector)
         return stored
 
     async def apply(self, lease: Lease, changes: Sequence[RowImage]) -> set[Key]:
+        await self._schema.ensure()
         refused: set[Key] = set()
-        for collection in Collection:
-            mine = [each for each in changes if each.collection is collection]
+        for collection in self.catalog:
+            mine = [each for each in changes if each.collection == collection.name]
             await self._schema.allow_vectors_of(
                 collection, {len(each.vector) for each in mine if each.vector is not None}
             )
             kept = (each for each in mine if each.row or each.vector is not None)
             for batch in _batches(to_object(lease.tenant, collection, each.id, each.row, each.vector) for each in kept):
                 await lease.hold()
-                refused |= {(collection, batch[index].uuid) for index in await self._connection.put(batch)}
+                refused |= {(collection.name, batch[index].uuid) for index in await self._connection.put(batch)}
             gone = [each.id for each in mine if not each.row and each.vector is None]
             for start in range(0, len(gone), PAGE):
                 await lease.hold()
@@ -64,7 +69,6 @@ class Objects(RowStore):
         It indexes an object anew only when the vector changes. So each is first stored with another vector, also one
         that is to be deleted. A reader may see that vector and store it again, so it differs in the last bit alone.
         """
-        await self._schema.ensure()
         unsettled = [
             replace(each, vector=NO_VECTOR if each.vector is None else np.nextafter(each.vector, -each.vector))
             for each in changes
@@ -72,7 +76,7 @@ class Objects(RowStore):
         return await self.apply(lease, unsettled) or await self.apply(lease, changes)
 
     async def erase(self, lease: Lease) -> None:
-        for collection in Collection:
+        for collection in self.catalog:
             await lease.hold()
             await self._connection.rest(
                 "DELETE", f"/schema/{class_name(collection)}/tenants", [tenant_name(lease.tenant)]
@@ -80,7 +84,7 @@ class Objects(RowStore):
 
     async def check(self) -> None:
         """Asks over both protocols. It makes the collections again, should Weaviate have come back without them."""
-        nobody = Selection(self._connection, "", Collection.MEMORY).narrowed(having("user_id", ["nobody"]))
+        nobody = Selection(self._connection, "", MEMORY).narrowed(having("user_id", ["nobody"]))
         async with self._connection.in_time():
             await self._schema.refresh()
             await nobody.search(MAX_RESULTS, ())

@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Iterable, Sequence
 import numpy as np
 from weaviate.proto.v1 import base_search_pb2
 
-from ...model.properties import PROPERTIES, TEXT_TYPES, Collection, DataType
+from ...model.collection import TEXT_TYPES, Collection, DataType
 from ...model.query import Sort
 from ...model.rows import Vector
 from ..hits import Hit
@@ -81,7 +81,7 @@ async def _by_number(rows: Selection, sort: Sort, count: int, vectors: bool) -> 
 
 
 def _sort_keys(collection: Collection, name: str) -> Sequence[str]:
-    type = PROPERTIES[collection][name].type
+    type = collection.properties[name].type
     if type is DataType.GEO:
         return AXES
     return ["_id" if name == "id" else order_of(name) if type in TEXT_TYPES else name]

@@ -1,15 +1,17 @@
-"""Makes the two collections, and checks that those found are ours."""
+"""Makes a class for each collection, adds the properties of its later versions, and checks that it is ours."""
 
+import re
 from collections.abc import Iterable
 
 from ...model.base import Json
-from ...model.errors import Unavailable
-from ...model.properties import Collection
+from ...model.collection import Catalog, Collection
+from ..layouts import IncompatibleStore, Layout, require_known
 from .connection import Connection, WeaviateError
-from .layout import USUAL_VECTOR_LENGTH, class_name, declared_properties, vector_name
+from .layout import CLASS_PREFIX, USUAL_VECTOR_LENGTH, class_name, declared_properties, vector_name
 
-DESCRIPTION = "Kept by Remember, in layout 1. Do not write to it by other means."
-ATTEMPTS = 3
+# A class's description says which version of the collection it has. An earlier release refuses any but its own.
+DESCRIPTION = re.compile(r"Kept by Remember, in layout (\d+)(, which is being filled in)?\. Do not write to it.*")
+ATTEMPTS = 5
 
 # Every search has a filter, and under the cutoff Weaviate then compares all vectors, from memory. That is exact, and
 # no hidden row can affect it. The graph is never walked, so it is as small as Weaviate allows.
@@ -26,7 +28,7 @@ VECTOR_CONFIG = {
 }
 
 
-class ForeignCollection(Unavailable):
+class ForeignCollection(IncompatibleStore):
     def __init__(self, name: str) -> None:
         super().__init__(
             f"The collection {name} is not laid out as this version of Remember needs, and has not been touched. "
@@ -34,10 +36,20 @@ class ForeignCollection(Unavailable):
         )
 
 
+def _description(layout: Layout) -> str:
+    state = "" if layout.complete else ", which is being filled in"
+    return f"Kept by Remember, in layout {layout.version}{state}. Do not write to it by other means."
+
+
+def _layout_of(found: Json) -> Layout | None:
+    match = DESCRIPTION.fullmatch(found.get("description") or "")
+    return Layout(int(match[1]), complete=not match[2]) if match else None
+
+
 def _definition(collection: Collection) -> Json:
     return {
         "class": class_name(collection),
-        "description": DESCRIPTION,
+        "description": _description(Layout(collection.version)),
         "multiTenancyConfig": {"enabled": True, "autoTenantCreation": True, "autoTenantActivation": True},
         "invertedIndexConfig": {"stopwords": {"preset": "none"}},
         "vectorConfig": {vector_name(USUAL_VECTOR_LENGTH): VECTOR_CONFIG},
@@ -45,30 +57,47 @@ def _definition(collection: Collection) -> Json:
     }
 
 
-def _fits(found: Json, wanted: Json) -> bool:
+def _missing_properties(found: Json, wanted: Json, layout: Layout, version: int) -> list[Json]:
+    """Only a class that is being upgraded may lack some."""
     properties = {each["name"]: each for each in found.get("properties") or ()}
-    return (
-        found.get("description") == wanted["description"]
-        and wanted["multiTenancyConfig"].items() <= found.get("multiTenancyConfig", {}).items()
-        and all(each.items() <= properties.get(each["name"], {}).items() for each in wanted["properties"])
+    missing = [each for each in wanted["properties"] if each["name"] not in properties]
+    fits = wanted["multiTenancyConfig"].items() <= found.get("multiTenancyConfig", {}).items() and all(
+        each.items() <= properties.get(each["name"], each).items() for each in wanted["properties"]
     )
+    if not fits or (missing and layout == Layout(version)):
+        raise ForeignCollection(wanted["class"])
+    return missing
 
 
 class Schema:
     """Other processes may be making the same changes, so each is followed by a fresh look."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, catalog: Catalog) -> None:
+        self.catalog = catalog
         self._connection = connection
         self._vector_names: dict[Collection, set[str]] = {}
+        self._incomplete: set[Collection] = set()
+
+    @property
+    def needs_upgrade(self) -> bool:
+        return not self._incomplete.isdisjoint(self.catalog)
 
     async def ensure(self) -> None:
-        if len(self._vector_names) < len(Collection):
+        if any(collection not in self._vector_names for collection in self.catalog):
             await self.refresh()
 
     async def refresh(self) -> None:
         async with self._connection.in_time():
-            for collection in Collection:
+            for collection in self.catalog:
                 await self._settle(collection, set())
+
+    async def layouts(self) -> dict[str, Layout]:
+        classes = (await self._connection.rest("GET", "/schema") or {}).get("classes") or ()
+        ours = (each for each in classes if each["class"].startswith(CLASS_PREFIX))
+        return {each["class"].removeprefix(CLASS_PREFIX): layout for each in ours if (layout := _layout_of(each))}
+
+    async def set_layout(self, collection: Collection, *, complete: bool) -> None:
+        await self._settle(collection, set(), finish=complete)
 
     async def has_vectors_of(self, collection: Collection, length: int) -> bool:
         if vector_name(length) not in self._vector_names[collection]:
@@ -79,22 +108,32 @@ class Schema:
         if names := set(map(vector_name, lengths)) - self._vector_names[collection]:
             await self._settle(collection, names)
 
-    async def _settle(self, collection: Collection, vector_names: set[str]) -> None:
+    async def _settle(self, collection: Collection, vector_names: set[str], finish: bool = False) -> None:
+        """An earlier version's class is marked incomplete before it gains a property, and stays so until `finish`."""
         wanted, path = _definition(collection), f"/schema/{class_name(collection)}"
         refusal = WeaviateError("the collection was not made")
         for _ in range(ATTEMPTS):
-            found = await self._connection.rest("GET", path)
-            if found and not _fits(found, wanted):
+            if not (found := await self._connection.rest("GET", path)):
+                steps = [("POST", "/schema", wanted)]
+            elif layout := _layout_of(found):
+                require_known({collection.name: layout}, Catalog((collection,)))
+                missing = _missing_properties(found, wanted, layout, collection.version)
+                target = Layout(collection.version, layout == Layout(collection.version) or (finish and not missing))
+                steps = [("POST", f"{path}/properties", each) for each in missing]
+                if layout != target or not vector_names <= found["vectorConfig"].keys():
+                    vectors = dict.fromkeys(vector_names, VECTOR_CONFIG) | found["vectorConfig"]
+                    steps.insert(
+                        0, ("PUT", path, found | {"description": _description(target), "vectorConfig": vectors})
+                    )
+                if not steps:
+                    self._vector_names[collection] = set(found["vectorConfig"])
+                    (self._incomplete.discard if layout.complete else self._incomplete.add)(collection)
+                    return
+            else:
                 raise ForeignCollection(class_name(collection))
-            if found and vector_names <= found["vectorConfig"].keys():
-                self._vector_names[collection] = set(found["vectorConfig"])
-                return
             try:
-                if found:
-                    found["vectorConfig"] = dict.fromkeys(vector_names, VECTOR_CONFIG) | found["vectorConfig"]
-                    await self._connection.rest("PUT", path, found)
-                else:
-                    await self._connection.rest("POST", "/schema", wanted)
+                for step in steps:
+                    await self._connection.rest(*step)
             except WeaviateError as error:
                 refusal = error
         raise refusal

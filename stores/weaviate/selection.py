@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 from weaviate.proto.v1 import aggregate_pb2, search_get_pb2
 
+from ...model.collection import Collection
 from ...model.filters import AllMembers, And, Condition, Filter, GeoRange, Not, Operator, Or
-from ...model.properties import Collection
 from ..hits import Hit
 from ..index import PAGE
 from ..ranking.geometry import within
@@ -144,18 +144,18 @@ class Selection:
                 return join([await self._looked_up(operand) for operand in operands])
             case Not(operand):
                 return negated(await self._looked_up(operand))
-            case AllMembers(memories):
-                return await self._all_members(memories)
+            case AllMembers():
+                return await self._all_members(tree)
             case Condition(value=GeoRange() as circle):
                 return await self._within(circle)
         return translated(self.collection, tree)
 
-    async def _all_members(self, memories: Filter) -> Where:
+    async def _all_members(self, tree: AllMembers) -> Where:
         members = {
-            result.metadata.id: list(field(result, "memory_ids").list_value.text_values.values)
-            for result in await self.all(["memory_ids"])
+            result.metadata.id: list(field(result, tree.members.path).list_value.text_values.values)
+            for result in await self.all([tree.members.path])
         }
-        visible = await Selection(self.connection, self.tenant, Collection.MEMORY).matching(memories)
+        visible = await Selection(self.connection, self.tenant, tree.members.collection).matching(tree.filter)
         seen = await visible.among(list({id for ids in members.values() for id in ids}), ())
         return having("id", (id for id, ids in members.items() if all(member in seen for member in ids)))
 

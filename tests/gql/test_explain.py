@@ -3,8 +3,8 @@
 import json
 import re
 
+from remember.model.built_in import BUILT_IN
 from remember.model.filters import And, Condition, Operator
-from remember.model.properties import Collection
 from remember.model.query import DeletedFilter
 from remember.policy.rewrite import scope_by_id, scope_of
 from remember.resolvers.access.views import open_view
@@ -77,7 +77,7 @@ async def test_every_scope_starts_with_the_owner(ann, bob):
     await ann.share("bob", 1)
     for user in (ann, bob):
         view = await open_view(user.context(), "ann")
-        for collection in Collection:
+        for collection in BUILT_IN:
             for scope in (scope_of(view, collection), scope_by_id(view, collection, DeletedFilter.exclude)):
                 for tree in (scope.filter, scope.visible):
                     assert isinstance(tree, And)

@@ -3,11 +3,12 @@
 import orjson
 import pytest
 
-from remember.gql.execution import Request, run
+from remember.gql.execution import run
+from remember.gql.parsing import Request
 from remember.gql.rules.max_argument_size import TAKING_ANY_JSON
-from remember.gql.schema import GRAPHQL_SCHEMA
 from remember.stores.embedders import open_embedder
 from support.generate import Bare, literal
+from support.schema import GRAPHQL_SCHEMA
 
 LEAF = {"path": ["type"], "operator": Bare("Equal"), "valueText": "note"}
 WHERE = "query($where: GetObjectsMemoryWhereInpObj) { Get { Memory(where: $where) { id } } }"

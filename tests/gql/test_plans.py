@@ -5,7 +5,8 @@ import re
 import orjson
 import pytest
 
-from remember.gql.execution import Request, run, run_interpreted, run_planned
+from remember.gql.execution import run, run_interpreted, run_planned
+from remember.gql.parsing import Request
 from remember.gql.plans import Unplannable
 from support.generate import Generator
 

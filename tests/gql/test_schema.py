@@ -1,6 +1,7 @@
 from graphql import get_introspection_query
 
-from remember.gql.schema import GRAPHQL_SCHEMA, schema_text
+from remember.gql.schema import schema_text
+from support.schema import GRAPHQL_SCHEMA
 from support.world import ROOT
 
 

@@ -6,13 +6,13 @@ from random import Random
 
 import pytest
 
-from remember.gql.schema import GRAPHQL_SCHEMA
-from remember.model.properties import Collection
+from remember.model.built_in import BUILT_IN
 from remember.model.rows import ACCESS_KEYS
 from remember.policy.rewrite import everything_of
 from remember.stores.journal.lease import head_of
 from support.anything import Caller
 from support.mcp import all_tools, connect
+from support.schema import GRAPHQL_SCHEMA
 
 SEEDS = range(-(-int(os.environ.get("REMEMBER_TEST_QUERIES", 1200)) // 600))
 IDS = [f"00000000-0000-4000-8000-{number:012}" for number in range(12)]
@@ -115,7 +115,7 @@ async def everything_stored(world):
     stored = {each.path: each.data async for each in services.records.walk() if not set(each.path) & set(TRACES)}
     for owner in await services.index.tenants():
         stored.pop(head_of(owner), None)
-        for collection in Collection:
+        for collection in BUILT_IN:
             async for hit in services.index.scan(everything_of(owner, collection, world.clock())):
                 stored[owner, collection, hit.id] = {k: v for k, v in hit.row().items() if k not in ACCESS_KEYS}
     return stored

@@ -2,8 +2,8 @@
 
 import pytest
 
+from remember.model.built_in import BUILT_IN, MEMORY, RELATIONSHIP
 from remember.model.filters import And, Condition, Operator, Or, any_value
-from remember.model.properties import Collection
 from remember.model.query import DeletedFilter
 from remember.policy.matches import matches
 from remember.policy.rewrite import everything_of, scope_by_id, scope_of
@@ -14,7 +14,7 @@ MEMBERS = {ID: memory(), OTHER_ID: memory(id=OTHER_ID)}
 
 
 def sees_link(viewer, row, members=MEMBERS, **asked):
-    return matches(scope_of(viewer, Collection.RELATIONSHIP, **asked).filter, row, members)
+    return matches(scope_of(viewer, RELATIONSHIP, **asked).filter, row, members)
 
 
 @pytest.mark.parametrize(
@@ -62,18 +62,18 @@ def test_the_owner_chooses_whether_to_see_deleted_rows(deleted, expected):
     deleted, states = DeletedFilter(deleted), [{}, {"deleted_at": day(-1)}]
     assert [sees(OWNER, memory(**each), deleted=deleted) for each in states] == expected
     assert [sees_link(OWNER, relationship(**each), deleted=deleted) for each in states] == expected
-    by_id = scope_by_id(OWNER, Collection.MEMORY, deleted).filter
+    by_id = scope_by_id(OWNER, MEMORY, deleted).filter
     assert [matches(by_id, memory(expires_at=day(-1), **each), {}) for each in states] == expected
 
 
 def test_by_id_a_grantee_reaches_no_more_than_in_a_list():
-    for collection in Collection:
+    for collection in BUILT_IN:
         assert scope_by_id(view(), collection) == scope_of(view(), collection)
-    assert not matches(scope_by_id(OWNER, Collection.MEMORY).filter, memory(deleted_at=day(-1)), {})
+    assert not matches(scope_by_id(OWNER, MEMORY).filter, memory(deleted_at=day(-1)), {})
 
 
 def test_everything_of_an_owner_is_theirs_alone():
-    everything = everything_of("ann", Collection.MEMORY, NOW).filter
+    everything = everything_of("ann", MEMORY, NOW).filter
     assert matches(everything, memory(0, deleted_at=day(-1), expires_at=day(-1)), {})
     assert not matches(everything, memory(user_id="bob"), {})
 
@@ -97,16 +97,16 @@ def test_each_clause_has_a_name_and_a_reason_and_the_owners_terms_are_secret():
         assert all(each.reason.endswith(".") for each in clauses)
         return " ".join(each.name + "?" * each.secret + "!" * each.timed for each in clauses)
 
-    assert described(Collection.MEMORY) == "owner trust type scope? blocks? deleted expiry!"
-    assert described(Collection.RELATIONSHIP) == "owner members? scope? deleted"
-    assert scope_of(OWNER, Collection.MEMORY, deleted=DeletedFilter.only).clauses[1].name == "deleted"
+    assert described(MEMORY) == "owner trust type scope? blocks? deleted expiry!"
+    assert described(RELATIONSHIP) == "owner members? scope? deleted"
+    assert scope_of(OWNER, MEMORY, deleted=DeletedFilter.only).clauses[1].name == "deleted"
 
 
 def test_a_callers_filter_only_narrows():
     anything, events = Or((And(()),)), any_value("type", ["event"])
     assert not sees(view(), memory(0), where=anything)
     assert not sees(view(), memory(), where=events)
-    scope = scope_of(view(), Collection.MEMORY, events)
+    scope = scope_of(view(), MEMORY, events)
     assert scope.tenant == "ann"
     assert scope.narrowed(None) is scope
     assert matches(scope.visible, memory(), {})
@@ -118,8 +118,8 @@ def test_a_callers_filter_only_narrows():
 
 def test_a_scope_cannot_be_made_or_changed_outside_the_policy():
     with pytest.raises(TypeError, match="policy"):
-        Scope(OWNER, Collection.MEMORY, ())
-    scope = scope_of(view(), Collection.MEMORY)
+        Scope(OWNER, MEMORY, ())
+    scope = scope_of(view(), MEMORY)
     for value, name in ((scope, "clauses"), (scope.view, "grants"), (scope.clauses[0], "filter")):
         with pytest.raises(AttributeError):
             setattr(value, name, ())

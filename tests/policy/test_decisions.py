@@ -3,9 +3,9 @@
 import pytest
 from graphql import get_named_type, is_leaf_type
 
-from remember.gql.schema import GRAPHQL_SCHEMA
-from remember.model.properties import Collection
+from remember.model.built_in import BUILT_IN, MEMORY, RELATIONSHIP
 from support.mcp import all_tools
+from support.schema import GRAPHQL_SCHEMA
 
 
 def names(text):
@@ -47,27 +47,27 @@ ON_ITS_OWN_TERMS = names("""
 """)
 
 FOR_ANY_GRANTEE = {
-    Collection.MEMORY: names("""
+    MEMORY: names("""
         id user_id content title summary type category template_id conversation_id tags references weight trust
         confidence version turn_number created_at updated_at deleted_at expires_at structured_content required_trust
         relationships _additional created_at_display
     """),
-    Collection.RELATIONSHIP: names("""
+    RELATIONSHIP: names("""
         id user_id observation type conversation_id tags memory_ids strength confidence version created_at updated_at
         deleted_at memories _additional
     """),
 }
 AT_FULL_TRUST = {
-    Collection.MEMORY: names("city country coordinates location context"),
-    Collection.RELATIONSHIP: names("context"),
+    MEMORY: names("city country coordinates location context"),
+    RELATIONSHIP: names("context"),
 }
 FOR_THE_OWNER = {
-    Collection.MEMORY: names("""
+    MEMORY: names("""
         remind_at hint supersedes parent_id thread_root_id moderation_flags template_version document_id page
         access_count last_accessed_at access_history access_frequency deleted_by deletion_reason history
         computed_weight base_weight near_duplicates relationship_suggestions template_suggestions
     """),
-    Collection.RELATIONSHIP: names("deleted_by deletion_reason orphaned history"),
+    RELATIONSHIP: names("deleted_by deletion_reason orphaned history"),
 }
 
 
@@ -88,14 +88,14 @@ def test_what_is_for_own_data_cannot_name_a_tenant():
     ] == []
 
 
-@pytest.mark.parametrize("kind", Collection)
+@pytest.mark.parametrize("collection", list(BUILT_IN), ids=repr)
 def test_every_field_of_a_row_has_one_decision(collection):
     decided = [*FOR_ANY_GRANTEE[collection], *AT_FULL_TRUST[collection], *FOR_THE_OWNER[collection]]
-    assert sorted(decided) == sorted(GRAPHQL_SCHEMA.type_map[collection].fields)
+    assert sorted(decided) == sorted(GRAPHQL_SCHEMA.type_map[collection.name].fields)
 
 
 @pytest.mark.parametrize("level", [0.99, 1])
-@pytest.mark.parametrize("kind", Collection)
+@pytest.mark.parametrize("collection", list(BUILT_IN), ids=repr)
 async def test_a_withheld_field_is_null(ann, bob, collection, level):
     place = {"address": {"city": "Oslo", "country": "Norway"}, "gps": {"latitude": 1, "longitude": 2}}
     older = await ann.remember("Met Sarah at the conference", trust=1)
@@ -105,9 +105,9 @@ async def test_a_withheld_field_is_null(ann, bob, collection, level):
     await ann.relate(older, newer, context=context)
     await ann.share("bob", level)
     withheld = FOR_THE_OWNER[collection] | (AT_FULL_TRUST[collection] if level < 1 else set())
-    fields = GRAPHQL_SCHEMA.type_map[collection].fields
+    fields = GRAPHQL_SCHEMA.type_map[collection.name].fields
     selection = " ".join(
         name if is_leaf_type(get_named_type(fields[name].type)) else f"{name} {{ __typename }}" for name in withheld
     )
-    for row in (await bob.one(f'{{ Get {{ {collection}(tenant: "ann") {{ {selection} }} }} }}'))[collection]:
+    for row in (await bob.one(f'{{ Get {{ {collection}(tenant: "ann") {{ {selection} }} }} }}'))[collection.name]:
         assert row == dict.fromkeys(withheld)

@@ -2,9 +2,9 @@
 
 import pytest
 
+from remember.model.built_in import MEMORY, RELATIONSHIP
 from remember.model.errors import Forbidden
 from remember.model.filters import Not, Or, any_value
-from remember.model.properties import Collection
 from remember.model.query import AggregateQuery, DeletedFilter, GetQuery, GroupBy, Hybrid, Keyword, Sort
 from remember.policy.editing import require_editable
 from remember.policy.fields import grantee_fields, may_read, redact
@@ -13,13 +13,13 @@ from support.policy import OWNER, admin, grant, through, view
 
 ROW = dict.fromkeys(["content", "structured_content", "city", "location", "context", "access_count", "hint"], "x")
 WAYS_TO_ASK_BY = {
-    "where": lambda name: GetQuery(Collection.MEMORY, 1, where=Or((Not(any_value(name, ["x"])),))),
-    "sort": lambda name: GetQuery(Collection.MEMORY, 1, sort=(Sort("id"), Sort(name))),
-    "groups": lambda name: GetQuery(Collection.MEMORY, 1, group_by=GroupBy(name, 1, 1)),
-    "bm25": lambda name: GetQuery(Collection.MEMORY, 1, search=Keyword({"x": 1}, {name: 1})),
-    "hybrid": lambda name: AggregateQuery(Collection.MEMORY, search=Hybrid(Keyword({"x": 1}, {name: 1}), None)),
-    "statistics": lambda name: AggregateQuery(Collection.MEMORY, statistics={name: 1}),
-    "aggregated groups": lambda name: AggregateQuery(Collection.MEMORY, group_by=name),
+    "where": lambda name: GetQuery(MEMORY, 1, where=Or((Not(any_value(name, ["x"])),))),
+    "sort": lambda name: GetQuery(MEMORY, 1, sort=(Sort("id"), Sort(name))),
+    "groups": lambda name: GetQuery(MEMORY, 1, group_by=GroupBy(name, 1, 1)),
+    "bm25": lambda name: GetQuery(MEMORY, 1, search=Keyword({"x": 1}, {name: 1})),
+    "hybrid": lambda name: AggregateQuery(MEMORY, search=Hybrid(Keyword({"x": 1}, {name: 1}), None)),
+    "statistics": lambda name: AggregateQuery(MEMORY, statistics={name: 1}),
+    "aggregated groups": lambda name: AggregateQuery(MEMORY, group_by=name),
 }
 
 
@@ -33,13 +33,13 @@ WAYS_TO_ASK_BY = {
     ],
 )
 def test_a_row_is_cut_to_the_allowlist(viewer, names):
-    assert redact(viewer, Collection.MEMORY, ROW) == dict.fromkeys(names.split(), "x")
-    assert [name for name in ROW if may_read(viewer, Collection.MEMORY, name)] == names.split()
+    assert redact(viewer, MEMORY, ROW) == dict.fromkeys(names.split(), "x")
+    assert [name for name in ROW if may_read(viewer, MEMORY, name)] == names.split()
 
 
 def test_each_kind_has_its_own_allowlist():
-    assert {"observation", "memory_ids"} <= grantee_fields(Collection.RELATIONSHIP, False)
-    assert not {"position", "terms", "observation"} & grantee_fields(Collection.MEMORY, True)
+    assert {"observation", "memory_ids"} <= grantee_fields(RELATIONSHIP, False)
+    assert not {"position", "terms", "observation"} & grantee_fields(MEMORY, True)
 
 
 @pytest.mark.parametrize("way", WAYS_TO_ASK_BY)
@@ -48,17 +48,17 @@ def test_to_ask_by_a_field_is_to_read_it(way):
     with pytest.raises(Forbidden, match="`city`"):
         rewrite(view(), query("city"))
     for viewer, name in ((view(), "type"), (view(1), "city"), (OWNER, "access_count")):
-        assert rewrite(viewer, query(name)) == scope_of(viewer, Collection.MEMORY, query(name).where)
+        assert rewrite(viewer, query(name)) == scope_of(viewer, MEMORY, query(name).where)
 
 
 @pytest.mark.parametrize("deleted", [DeletedFilter.include, DeletedFilter.only])
 def test_deleted_rows_are_the_owners_alone(deleted):
-    query = GetQuery(Collection.RELATIONSHIP, 1, deleted=deleted)
-    assert rewrite(OWNER, query) == scope_of(OWNER, Collection.RELATIONSHIP, deleted=deleted)
+    query = GetQuery(RELATIONSHIP, 1, deleted=deleted)
+    assert rewrite(OWNER, query) == scope_of(OWNER, RELATIONSHIP, deleted=deleted)
     with pytest.raises(Forbidden, match="deleted_filter"):
         rewrite(view(1), query)
     with pytest.raises(Forbidden, match="deleted_filter"):
-        scope_by_id(view(1), Collection.MEMORY, deleted)
+        scope_by_id(view(1), MEMORY, deleted)
 
 
 @pytest.mark.parametrize("access_level", ["read_write", "admin"])

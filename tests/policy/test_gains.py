@@ -2,9 +2,9 @@
 
 import pytest
 
+from remember.model.built_in import MEMORY, RELATIONSHIP
 from remember.model.filters import conditions
 from remember.model.preferences import PrivacyPreferences
-from remember.model.properties import Collection
 from remember.policy.hints import HINTS_OF_ONE_MEMORY, MAX_HINTS, Disclosure, disclosure, hint_for, hintable
 from remember.policy.matches import matches
 from remember.policy.rewrite import scope_of
@@ -50,7 +50,7 @@ def test_a_memory_that_fails_on_more_than_trust_gives_no_hint(fields):
 
 def test_what_may_be_read_is_not_hinted():
     scope = hintable(view(), "prompt")
-    assert scope.collection is Collection.MEMORY
+    assert scope.collection is MEMORY
     assert [matches(scope.filter, memory(trust), {}) for trust in (0.4, 0.5)] == [True, False]
 
 
@@ -146,7 +146,7 @@ def test_a_relationship_is_judged_by_the_members_that_are_given():
 
 
 def test_every_field_that_a_clause_tests_decides_who_sees():
-    tested = {each.path for each in conditions(scope_of(view(**TERMS), Collection.RELATIONSHIP).filter)}
+    tested = {each.path for each in conditions(scope_of(view(**TERMS), RELATIONSHIP).filter)}
     for name in tested - {"id", "user_id", "required_trust"} | {"memory_ids"}:
         assert decides_who_sees(memory(), memory() | {name: "changed"}), name
     assert not decides_who_sees(memory(), memory(content="changed"))

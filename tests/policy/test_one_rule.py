@@ -15,10 +15,10 @@ from itertools import count
 import orjson
 import pytest
 
-from remember.gql.schema import GRAPHQL_SCHEMA
 from remember.stores.records import user_trees
 from support.anything import Caller
 from support.mcp import all_tools, connect
+from support.schema import GRAPHQL_SCHEMA
 
 NOW = "2026-01-01T00:00:00Z"
 REQUESTS_A_SEED = 300

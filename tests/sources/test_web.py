@@ -8,6 +8,7 @@ import httpx
 import pytest
 
 from remember.model.errors import BadInput, Forbidden, LimitExceeded, RateLimited, Unavailable
+from remember.resolvers.core.locks import Running
 from remember.resolvers.volatile.downloads import MAX_AT_ONCE, download, fetch_public
 from remember.resolvers.volatile.stored_settings import remove_as_operator, set_as_operator
 from remember.sources.addresses import is_public
@@ -131,7 +132,7 @@ async def test_time_and_downloads_at_once_are_capped(world, ann, web):
     attempts = (fetch_public(ann.context(), PAGE) for _ in range(MAX_AT_ONCE + 1))
     faults = await asyncio.gather(*attempts, return_exceptions=True)
     assert sorted(type(each).__name__ for each in faults) == [RateLimited.__name__, *["Unavailable"] * MAX_AT_ONCE]
-    assert not world.services.shared["downloads"]
+    assert not world.services.state.of(Running)
 
 
 async def test_an_error_names_the_host_and_nothing_else_of_the_address(world, ann, web):
@@ -145,7 +146,7 @@ async def test_an_error_names_the_host_and_nothing_else_of_the_address(world, an
         raise httpx.ConnectError(str(request.url))
 
     web.names["site.example"] = [PUBLIC, "93.184.216.35"]
-    world.services.shared["web"] = Web(web.web.resolve, lambda: httpx.MockTransport(refuse))
+    world.services.web = Web(web.web.resolve, lambda: httpx.MockTransport(refuse))
     with pytest.raises(Unavailable, match="could not be reached") as down:
         await fetch_public(ann.context(), f"{PAGE}?key=hush")
     assert tried == web.names["site.example"]

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from remember.model.built_in import RELATIONSHIP
 from remember.model.filters import And, Condition, GeoRange, Not, Operator, Or, is_null
-from remember.model.properties import Collection
 from remember.model.query import DeletedFilter, Hybrid, Keyword, Match, Near, Sort
 from remember.stores.embedded import Database, SqliteRecords
 from remember.stores.records import Expect, RecordWrite, WriteConflict
@@ -76,7 +76,7 @@ async def selected(index, where=None, limit=10_000, **more):
 
 async def test_a_user_without_rows_reads_as_empty(index):
     await index.check()
-    for scope in (owners_scope(), grantees_scope(), grantees_scope(collection=Collection.RELATIONSHIP)):
+    for scope in (owners_scope(), grantees_scope(), grantees_scope(collection=RELATIONSHIP)):
         assert await index.select(scope, limit=5) == []
         assert await index.nearest(scope, np.ones(384, np.float32), limit=5) == []
         assert await index.keyword(scope, search_for("tea", boosts={"terms": 1.0}), limit=5) == []
@@ -107,7 +107,7 @@ async def test_users_are_kept_apart_and_erased_alone(index):
     assert await index.tenants() == users
     await index.erase("ann")
     assert await index.tenants() == [users[0], users[2]]
-    assert await all_rows(index) == await all_rows(index, Collection.RELATIONSHIP) == []
+    assert await all_rows(index) == await all_rows(index, RELATIONSHIP) == []
     assert [row["content"] for row in await all_rows(index, owner="Ann")] == ["of Ann"]
     await index.write("ann", [memory(1, expect=Expect.ABSENT)])
     assert await selected(index) == [1]
@@ -244,10 +244,10 @@ async def test_a_grantee_sees_a_relationship_only_with_all_its_members(index):
     memories = [memory(1), memory(2), memory(3, trust=0.1), memory(4, deleted_at=EARLIER)]
     links = [relationship(10 + other, [1, other]) for other in (2, 3, 4, 5)]
     await index.write("ann", [*memories, *links, relationship(20, [1, 2], tags=["private"])])
-    scope = grantees_scope(collection=Collection.RELATIONSHIP, excluded_tags=["private"])
+    scope = grantees_scope(collection=RELATIONSHIP, excluded_tags=["private"])
     assert numbers(await index.select(scope, limit=10)) == [12]
     assert await index.count(scope) == 1
-    assert await index.count(owners_scope(collection=Collection.RELATIONSHIP)) == 5
+    assert await index.count(owners_scope(collection=RELATIONSHIP)) == 5
 
 
 async def test_groups_are_by_size_and_then_by_value(index):

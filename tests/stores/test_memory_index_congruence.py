@@ -5,8 +5,9 @@ from datetime import timedelta
 
 import numpy as np
 
+from remember.model.built_in import MEMORY, RELATIONSHIP
+from remember.model.collection import TEXT_TYPES, Audience, DataType
 from remember.model.filters import CONTAINS, RANGES, And, Condition, GeoRange, Not, Operator, Or, is_null
-from remember.model.properties import PROPERTIES, SEARCHABLE, TEXT_TYPES, Audience, Collection, DataType
 from remember.model.query import DeletedFilter, Fusion, Hybrid, Keyword, Match, Near, Sort
 from remember.model.terms import text_terms
 from remember.model.times import format_time
@@ -96,7 +97,7 @@ class Chance(random.Random):
         return Condition(name, self.choice(comparisons), self.value(property))
 
     def scope(self):
-        collection = self.choice([Collection.MEMORY] * 3 + [Collection.RELATIONSHIP])
+        collection = self.choice([MEMORY] * 3 + [RELATIONSHIP])
         make, terms = self.choice(
             [
                 (owners_scope, {"deleted": self.choice(list(DeletedFilter))}),
@@ -105,7 +106,7 @@ class Chance(random.Random):
             ]
         )
         view = make(None, collection, **terms).view
-        known = (each for each in PROPERTIES[collection].values() if each.audience is not Audience.NOBODY)
+        known = (each for each in collection.properties.values() if each.audience is not Audience.NOBODY)
         properties = [each for each in known if may_read(view, collection, each.name)]
         return make(self.maybe(self.filter(properties), 0.8), collection, **terms), properties
 
@@ -113,7 +114,7 @@ class Chance(random.Random):
         # An owner's scores on the other properties are Weaviate's own.
         if scope.view.is_owner or self.random() < 0.3:
             return Keyword({term: self.choice([0.5, 1]) for term in text_terms(self.text())}, {"terms": 1.0})
-        names = self.sample(SEARCHABLE[scope.collection], self.randint(1, len(SEARCHABLE[scope.collection])))
+        names = self.sample(scope.collection.searchable, self.randint(1, len(scope.collection.searchable)))
         terms = {term: self.randint(1, 2) for term in value_tokens(DataType.TEXT, self.text())[:3]}
         boosts = {name: self.choice([1.0, 2.5]) for name in names}
         return Keyword(terms, boosts, self.choice(list(Match)), self.randint(1, 2))

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 import numpy as np
 
+from remember.model.built_in import MEMORY, RELATIONSHIP
 from remember.model.grant import Grant
-from remember.model.properties import Collection
 from remember.model.rows import make_row
 from remember.policy.rewrite import everything_of, scope_of
 from remember.policy.view import View
@@ -39,24 +39,24 @@ def _write(collection, number, vector, expect, position, fields):
 
 
 def memory(number, content="a note", *, vector=None, expect=Expect.ANYTHING, position=None, **fields):
-    return _write(Collection.MEMORY, number, vector, expect, position, {"content": content, **fields})
+    return _write(MEMORY, number, vector, expect, position, {"content": content, **fields})
 
 
 def relationship(number, members, *, vector=None, **fields):
     given = {"memory_ids": [id_of(each) for each in members], "type": "link", "observation": "linked"}
-    return _write(Collection.RELATIONSHIP, number, vector, Expect.ANYTHING, None, given | fields)
+    return _write(RELATIONSHIP, number, vector, Expect.ANYTHING, None, given | fields)
 
 
-def owners_scope(where=None, collection=Collection.MEMORY, owner="ann", **more):
+def owners_scope(where=None, collection=MEMORY, owner="ann", **more):
     return scope_of(View(owner, NOW), collection, where, **more)
 
 
-def grantees_scope(where=None, collection=Collection.MEMORY, trust_level=0.5, **terms):
+def grantees_scope(where=None, collection=MEMORY, trust_level=0.5, **terms):
     parties = {"owner_user_id": "ann", "accessor_user_id": "bob", "granted_by": "ann", "granted_at": EARLIER}
     return scope_of(View("ann", NOW, (Grant(trust_level=trust_level, **parties, **terms),)), collection, where)
 
 
-async def all_rows(index, collection=Collection.MEMORY, owner="ann"):
+async def all_rows(index, collection=MEMORY, owner="ann"):
     return [hit.row() async for hit in index.scan(everything_of(owner, collection, NOW))]
 
 

@@ -14,13 +14,14 @@ from pathlib import Path
 import orjson
 from graphql import GraphQLError, Lexer, Source, TokenKind
 
-from remember.gql.execution import Request, run, run_interpreted
+from remember.gql.execution import run, run_interpreted
+from remember.gql.parsing import Request
 from remember.gql.rules.max_tokens import check_tokens
+from remember.model.built_in import MEMORY
 from remember.model.cron import next_run
 from remember.model.limits import Limits
 from remember.model.memory import MemoryInput
 from remember.model.preferences import DisplayPreferences
-from remember.model.properties import Collection
 from remember.model.query import Sort
 from remember.model.stored_settings import without_credentials
 from remember.model.templates.built_in import built_in_templates
@@ -107,7 +108,7 @@ async def tokens(user, text):
 @starting_from('[[["2025-01-01T00:00:00Z"], [0.5], ["a"], [1], [1.5, 2.5], ["' + samples.A + '"]], 3, ""]')
 async def list_cursors(user, text):
     sort = [Sort(path) for path in ("created_at", "weight", "tags", "version", "coordinates")]
-    order = Order(user.id, user.id, Collection.MEMORY, sort)
+    order = Order(user.id, user.id, MEMORY, sort)
     place = order.place(base64.urlsafe_b64encode(order._checksum(_bytes(text)) + _bytes(text)).decode())
     assert order.place(order.cursor(place)) == place
 
@@ -128,7 +129,7 @@ async def client_context(user, text):
 @starting_from(*samples.QUESTIONS)
 async def questions(user, text):
     call = RequestContext(user.services, user.actor, {"location": samples.CLIENT_CONTEXT_NAMES[0]})
-    vocabulary = Vocabulary(user.services.index, scope_of(await open_view(call), Collection.MEMORY))
+    vocabulary = Vocabulary(user.services.index, scope_of(await open_view(call), MEMORY))
     mentioning((await read_question(call, text, vocabulary, DisplayPreferences(timezone="America/Adak"))).topic)
 
 

@@ -2,9 +2,9 @@
 
 from datetime import UTC, datetime, timedelta
 
+from remember.model.built_in import MEMORY
+from remember.model.collection import required_trust
 from remember.model.grant import Grant
-from remember.model.properties import Collection
-from remember.model.rows import required_trust
 from remember.model.times import format_time
 from remember.policy.matches import matches
 from remember.policy.rewrite import scope_of
@@ -46,4 +46,4 @@ def relationship(**fields):
 
 
 def sees(viewer, row, **asked):
-    return matches(scope_of(viewer, Collection.MEMORY, **asked).filter, row, {})
+    return matches(scope_of(viewer, MEMORY, **asked).filter, row, {})

@@ -7,7 +7,7 @@ import asyncio
 import sys
 from pathlib import Path
 
-from remember.model.properties import Collection
+from remember.model.built_in import MEMORY
 from remember.stores.index import RowWrite
 from remember.stores.records import Expect, RecordWrite, retrying
 
@@ -22,7 +22,7 @@ async def add_tag(index, tag):
         row = hit.row()
         changed = row | {"tags": [*row["tags"], tag], "version": row["version"] + 1}
         history = RecordWrite(("users", "ann", "history", f"{changed['version']:03}"), {"tag": tag}, Expect.ABSENT)
-        await index.write("ann", [RowWrite(Collection.MEMORY, changed, hit.vector + 1, row["version"])], [history])
+        await index.write("ann", [RowWrite(MEMORY, changed, hit.vector + 1, row["version"])], [history])
 
     await retrying(attempt)
     await index.record_access("ann", {id_of(1): [EARLIER]})

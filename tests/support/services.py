@@ -94,7 +94,7 @@ async def outside_services(world):
     outside = Outside()
     async with await asyncio.start_server(outside.handle, "127.0.0.1", 0) as server:
         outside.url = url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
-        world.services.shared["web"] = Web(_only_loopback)
+        world.services.web = Web(_only_loopback)
         for key, value in {
             "sources.enabled": True,
             "api.openmeteo": {"forecast_url": f"{url}/v1/forecast", "geocoding_url": f"{url}/v1/search"},

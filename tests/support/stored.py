@@ -1,6 +1,6 @@
 """Everything that a pair of stores holds, in a form that can be compared."""
 
-from remember.model.properties import Collection
+from remember.model.built_in import BUILT_IN
 from remember.model.times import utc_now
 from remember.policy.rewrite import everything_of
 
@@ -11,7 +11,7 @@ async def rows_of(services, owner):
     """In the order of insertion, with their vectors."""
     return [
         (hit.row(), None if hit.vector is None else hit.vector.tolist())
-        for collection in Collection
+        for collection in BUILT_IN
         for hit in await services.index.select(everything_of(owner, collection, utc_now()), limit=10_000, vectors=True)
     ]
 

@@ -48,6 +48,6 @@ class StubWeb:
 async def stub_web(world):
     """Turns sources on, with the stand-in in place of the network."""
     stub = StubWeb()
-    world.services.shared["web"] = stub.web
+    world.services.web = stub.web
     await set_as_operator(world.services, None, "sources.enabled", True)
     return stub

@@ -12,7 +12,8 @@ import orjson
 import pytest
 import uvicorn
 
-from remember.gql.execution import Request, run
+from remember.gql.execution import run
+from remember.gql.parsing import Request
 from remember.model.actor import Actor
 from remember.model.times import utc_now
 from remember.resolvers.access.keys import create_key

@@ -16,8 +16,8 @@ from graphql import get_named_type, is_leaf_type
 from jsonschema import Draft202012Validator
 from pydantic.alias_generators import to_snake
 
-from remember.gql.execution import Request, run
-from remember.gql.schema import GRAPHQL_SCHEMA
+from remember.gql.execution import run
+from remember.gql.parsing import Request
 from remember.model.errors import RememberError
 from remember.server.mcp.declare import PREFIX, ToolContext, all_tools
 from remember.server.mcp.elicitation import resolve, run_tool
@@ -26,6 +26,7 @@ from support.generate import Bare
 from support.good_calls import GoodCalls
 from support.mcp import ANSWERS
 from support.odd import is_coded, places_in, sent, survives
+from support.schema import GRAPHQL_SCHEMA
 from support.transfer import exported
 from support.trials import report
 

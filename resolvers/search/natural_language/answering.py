@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from ....model.built_in import MEMORY
 from ....model.filters import And, Filter, all_of
-from ....model.properties import Collection
 from ....model.query import AggregateQuery, DeletedFilter, GetQuery, Sort
 from ....model.rows import Row
 from ....policy.hints import Hint
@@ -86,17 +86,13 @@ async def _listed(ctx: RequestContext, reading: ParsedQuestion, asked: Ranking) 
     shareable = _joined(where, at_least("trust", await min_trust_of(ctx, view, None) or None))
     newest_first = Sort("created_at", descending=reading.order != "oldest")
     plan = Listing(
-        GetQuery(Collection.MEMORY, asked.limit, tenant=tenant, deleted=deleted, where=shareable, sort=(newest_first,)),
-        AggregateQuery(Collection.MEMORY, tenant, deleted, where),
+        GetQuery(MEMORY, asked.limit, tenant=tenant, deleted=deleted, where=shareable, sort=(newest_first,)),
+        AggregateQuery(MEMORY, tenant, deleted, where),
     )
     rows = [row for row, _ in await querying.get(ctx, plan.rows)]
     record_access(ctx, view, rows)
     count = await _count(ctx, plan.count)
-    told = (
-        count
-        if shareable == where
-        else await _count(ctx, AggregateQuery(Collection.MEMORY, tenant, deleted, shareable))
-    )
+    told = count if shareable == where else await _count(ctx, AggregateQuery(MEMORY, tenant, deleted, shareable))
     return Answer(plan, rows, [1.0] * len(rows), count, max(count - told, 0))
 
 
@@ -112,9 +108,7 @@ async def query_memories(
 ) -> Answer:
     require_text("query", text)
     view = await open_view(ctx, tenant)
-    vocabulary = Vocabulary(
-        ctx.services.index, scope_of(view, Collection.MEMORY, None, _reach(view.is_owner, text, deleted))
-    )
+    vocabulary = Vocabulary(ctx.services.index, scope_of(view, MEMORY, None, _reach(view.is_owner, text, deleted)))
     reading = await read(ctx, text, vocabulary, await display_of(ctx))
     if limit is None:
         limit = min(reading.limit or (MAX_LIMIT if reading.wants_all else USUAL_LIMIT), MAX_LIMIT)

@@ -5,10 +5,10 @@ from typing import Annotated
 from pydantic import Field
 
 from ....model.base import Count, Id, JsonObject, Label, Labels, Line, Model, Text, Time, Unit, UserId
+from ....model.built_in import MEMORY
 from ....model.errors import RememberError
 from ....model.location import Location
 from ....model.memory import MemoryInput, MemoryPatch
-from ....model.properties import Collection
 from ....model.query import DeletedFilter
 from ....model.rows import Row
 from ....resolvers.commit import history
@@ -203,9 +203,9 @@ def _shortened(value: object) -> object:
 @tool(read_only=True)
 async def get_history(ctx: RequestContext, args: HistoryArguments) -> History:
     """Lists the changes to one of your memories, newest first, with the old and new values."""
-    if not (row := await row_by_id(ctx, Collection.MEMORY, args.memory_id, deleted=DeletedFilter.include)):
-        raise not_found(Collection.MEMORY, args.memory_id)
-    entries = await history.history_of(ctx, Collection.MEMORY, row, args.limit, args.before) or []
+    if not (row := await row_by_id(ctx, MEMORY, args.memory_id, deleted=DeletedFilter.include)):
+        raise not_found(MEMORY, args.memory_id)
+    entries = await history.history_of(ctx, MEMORY, row, args.limit, args.before) or []
     for change in (change for entry in entries for change in entry.changes):
         change.old_value, change.new_value = _shortened(change.old_value), _shortened(change.new_value)
     return History(memory_id=row["id"], version=row["version"], history=entries)

@@ -5,8 +5,8 @@ from typing import Annotated
 from pydantic import Field
 
 from ....gql.concurrency import request_slot
-from ....gql.execution import Request
 from ....gql.impersonation import run_as
+from ....gql.parsing import Request
 from ....model.base import Id, Json, Model, QueryVariables, Text, Unit, UserId
 from ....resolvers.access import audit
 from ....resolvers.core import notifications

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ....gql.execution import MutationNotAllowed, Request, run
+from ....gql.execution import MutationNotAllowed, run
+from ....gql.parsing import Request
 from ....gql.question_text import plan_text
 from ....model.base import Json, Model, QueryVariables, Text, Unit
 from ....model.errors import BadInput, Forbidden

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from ....model.base import Id, Json, Line, Model, Time, Unit, UserId
+from ....model.built_in import MEMORY
 from ....model.grant import Grant, GrantInput
 from ....model.rows import own_fields
 from ....resolvers.commit import trust_notes
@@ -139,7 +140,9 @@ async def access_memory(ctx: RequestContext, args: AccessArguments) -> Access:
     """
     result = await escalation.access_memory(ctx, args.memory_id, args.owner)
     if isinstance(result, escalation.AccessGranted):
-        return Access(status="granted", memory=own_fields(dict(result.memory)), access_level=result.access_level)
+        return Access(
+            status="granted", memory=own_fields(MEMORY, dict(result.memory)), access_level=result.access_level
+        )
     return Access.parse({"status": STATUSES[type(result)], **result.to_json()})
 
 

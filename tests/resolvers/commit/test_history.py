@@ -1,13 +1,13 @@
 from datetime import timedelta
 
-from remember.gql.schema import GRAPHQL_SCHEMA
-from remember.model.properties import Collection
+from remember.model.built_in import MEMORY
 from remember.model.times import format_time
 from remember.resolvers.commit import history
 from remember.resolvers.commit.apply import ChangeSet, RowChange, apply
 from remember.resolvers.query.lookup import own_memories
 from remember.stores.records import RecordWrite
 from support.life import CONFIRM, EVERY_FIELD, REVERT, UPDATE, change, delete, read, restore, vector_of
+from support.schema import GRAPHQL_SCHEMA
 
 HISTORY = "history { version action actor_id by_agent reason changes { field old_value new_value } }"
 ACTIONS = "{ actions { action actor_id by_agent channel reason memory_ids relationship_ids } }"
@@ -148,7 +148,7 @@ async def test_a_large_write_is_split_over_actions_and_loses_no_id(ann, monkeypa
 async def test_a_change_that_skips_versions_mislabels_none(ann):
     async def jump(id, version, records=()):
         [before] = (await own_memories(ann.context(), [id])).values()
-        row = RowChange(Collection.MEMORY, before, before | {"content": "later", "version": version}, None)
+        row = RowChange(MEMORY, before, before | {"content": "later", "version": version}, None)
         await apply(ann.context(), ChangeSet("ann", "import", [row], list(records)))
 
     id = await ann.remember("first")
@@ -156,7 +156,7 @@ async def test_a_change_that_skips_versions_mislabels_none(ann):
     assert "no version 4" in (await ann.error(REVERT, id=id, version=4))["message"]
     await ann.data(REVERT, id=id, version=1)
     assert await ann.contents() == ["first"]
-    collection = history.history_path("ann", Collection.MEMORY, id)
+    collection = history.history_path("ann", MEMORY, id)
     await jump(id, 9, [RecordWrite((*collection, "brought"), {"version": 9})])
     assert sorted(each.data["version"] for each in await ann.services.records.children(collection)) == [5, 6, 9]
 

@@ -30,7 +30,7 @@ async def another_process(world):
     """Connections of its own to the same stores."""
     async with open_services(world.settings) as services:
         services.clock, services.embedder = world.clock, world.services.embedder
-        services.shared["web"] = world.services.shared.get("web")
+        services.web = world.services.web
         yield services
 
 

@@ -4,7 +4,7 @@ from base64 import urlsafe_b64decode
 
 import pytest
 
-from remember.model.properties import Collection
+from remember.model.built_in import MEMORY
 from remember.model.query import Sort
 from remember.resolvers.query.cursors import CursorPosition, Order
 from support.life import delete
@@ -139,7 +139,7 @@ async def test_a_cursor_of_another_list_is_refused(ann, bob):
     await ann.share("bob", 1)
     anns = (await ann.one(PAGE))["pageInfo"]["endCursor"]
     bobs = (await bob.one(PAGE, tenant="ann"))["pageInfo"]["endCursor"]
-    order = Order("ann", "ann", Collection.MEMORY, [Sort("created_at", True)])
+    order = Order("ann", "ann", MEMORY, [Sort("created_at", True)])
     id = (str(uuid.uuid4()),)
     made_up = [order.cursor(CursorPosition(keys)) for keys in [(), (id,), (("soon",), id), ((), ("x",)), ((1, 2), id)]]
     errors = [

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from remember.gql.execution import Request, run
+from remember.gql.execution import run
+from remember.gql.parsing import Request
 from remember.model.actor import Actor
+from remember.model.built_in import MEMORY
 from remember.model.errors import Unauthenticated, Unavailable
-from remember.model.properties import Collection
 from remember.model.rows import make_row
 from remember.resolvers.access.keys import actor_of_key
 from remember.resolvers.access.records import grants_path
@@ -149,11 +150,9 @@ async def test_the_text_is_gone_from_the_files_even_after_an_interruption(tmp_pa
         for _ in range(2000):
             owner, id = chance.choice(["zelda", "bobby"]), f"00000000-0000-4000-8000-{chance.randrange(400):012}"
             text = f"{owner}-secret " * chance.randint(1, 80)
-            row = make_row(
-                Collection.MEMORY, {"id": id, "user_id": owner, "content": text, "created_at": now, "updated_at": now}
-            )
+            row = make_row(MEMORY, {"id": id, "user_id": owner, "content": text, "created_at": now, "updated_at": now})
             note = RecordWrite(("users", owner, "notes", id), {"text": text})
-            await services.index.write(owner, [RowWrite(Collection.MEMORY, row, None)], [note])
+            await services.index.write(owner, [RowWrite(MEMORY, row, None)], [note])
         with monkeypatch.context() as patch, pytest.raises(Unavailable):
             patch.setattr(Database, "compact", interrupted)
             await erase_user(services, "zelda")

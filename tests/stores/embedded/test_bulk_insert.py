@@ -7,7 +7,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from remember.model.properties import Collection
+from remember.model.built_in import MEMORY
 from remember.model.rows import make_row
 from remember.model.times import utc_now
 from remember.policy.rewrite import everything_of
@@ -23,7 +23,7 @@ VECTOR = np.ones(3, np.float32)
 def new(number, content="large"):
     times = {"created_at": "2025-01-01", "updated_at": "2025-01-01"}
     fields = {"id": str(uuid.UUID(int=number, version=4)), "user_id": "ann", "content": content, **times}
-    return RowWrite(Collection.MEMORY, make_row(Collection.MEMORY, fields), VECTOR, Expect.ABSENT)
+    return RowWrite(MEMORY, make_row(MEMORY, fields), VECTOR, Expect.ABSENT)
 
 
 LARGE = [new(number) for number in range(7)]
@@ -39,7 +39,7 @@ def store(tmp_path, monkeypatch):
 
 async def seen(store):
     """The same to a reader that was there before, and to a new one."""
-    scope, answers = everything_of("ann", Collection.MEMORY, utc_now()), []
+    scope, answers = everything_of("ann", MEMORY, utc_now()), []
     for reader in (store, EmbeddedIndex(store.database)):
         answers.append(sorted(hit.row()["content"] for hit in await reader.nearest(scope, VECTOR, limit=100)))
     assert answers[0] == answers[1]

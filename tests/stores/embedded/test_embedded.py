@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from remember.model.built_in import MEMORY
 from remember.model.errors import Unavailable
-from remember.model.properties import Collection
 from remember.model.query import Keyword
 from remember.model.rows import make_row
 from remember.model.times import utc_now
@@ -26,12 +26,12 @@ from support.policy import OWNER, view
 
 def note(owner, content, id=None):
     times = {"created_at": "2025-01-01", "updated_at": "2025-01-01"}
-    row = make_row(Collection.MEMORY, {"id": id or str(uuid.uuid4()), "user_id": owner, "content": content, **times})
-    return RowWrite(Collection.MEMORY, row, np.ones(384, np.float32))
+    row = make_row(MEMORY, {"id": id or str(uuid.uuid4()), "user_id": owner, "content": content, **times})
+    return RowWrite(MEMORY, row, np.ones(384, np.float32))
 
 
 async def found(index, owner, word):
-    scope = everything_of(owner, Collection.MEMORY, utc_now())
+    scope = everything_of(owner, MEMORY, utc_now())
     return [hit.row()["content"] for hit in await index.keyword(scope, Keyword({word: 1}, {"content": 1}), limit=500)]
 
 
@@ -61,7 +61,7 @@ async def test_another_connection_sees_each_write_and_an_erasure_at_once(open_in
 
 
 async def test_rows_keep_their_vectors_while_there_are_two_lengths(open_index):
-    index, scope = open_index(), everything_of("ann", Collection.MEMORY, utc_now())
+    index, scope = open_index(), everything_of("ann", MEMORY, utc_now())
     one, other = note("ann", "one"), note("ann", "other")
     for writes, expected in [
         ([(one, 3), (other, 3)], {"one": 3, "other": 3}),
@@ -84,7 +84,7 @@ async def test_a_reader_waits_for_one_read_of_a_busy_one_and_not_for_all(open_in
     await index.write("ann", [note("ann", "tea")])
 
     async def read(name, viewer):
-        await index.select(scope_of(viewer, Collection.MEMORY), limit=1)
+        await index.select(scope_of(viewer, MEMORY), limit=1)
         finished.append(name)
 
     await asyncio.gather(*(read("busy", busy) for _ in range(5)), read("other", other))
@@ -110,10 +110,10 @@ async def test_only_its_owner_can_read_the_files(open_index, tmp_path):
 def test_a_store_from_a_newer_version_is_left_alone(tmp_path):
     Database(tmp_path).close()
     connection = sqlite3.connect(tmp_path / "remember.sqlite3")
-    connection.execute("PRAGMA user_version = 2")
+    connection.execute("PRAGMA user_version = 99")
     connection.close()
     before = (tmp_path / "remember.sqlite3").read_bytes()
-    with pytest.raises(Unavailable, match="format version 2"):
+    with pytest.raises(Unavailable, match="format version 99"):
         Database(tmp_path)
     assert (tmp_path / "remember.sqlite3").read_bytes() == before
 

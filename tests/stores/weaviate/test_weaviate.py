@@ -6,8 +6,8 @@ import time
 import httpx
 import pytest
 
+from remember.model.built_in import MEMORY
 from remember.model.errors import Unavailable
-from remember.model.properties import Collection
 from remember.server.wiring import open_services
 from remember.stores.journal import lease
 from remember.stores.records import Expect, RecordWrite
@@ -205,8 +205,8 @@ async def test_a_cancelled_request_finishes_its_write(stores):
 
 async def test_a_grantee_never_gets_a_row_whose_indexes_lag_behind_it(stores, weaviate):
     index, _ = stores
-    torn = layout.to_object("ann", Collection.MEMORY, id_of(1), memory(1).row, None)
-    hidden = layout.to_object("ann", Collection.MEMORY, id_of(1), memory(1, "secret", trust=0).row, None)
+    torn = layout.to_object("ann", MEMORY, id_of(1), memory(1).row, None)
+    hidden = layout.to_object("ann", MEMORY, id_of(1), memory(1, "secret", trust=0).row, None)
     torn.properties.non_ref_properties[layout.ROW_JSON] = hidden.properties.non_ref_properties[layout.ROW_JSON]
     connection = Connection(weaviate.url, weaviate.grpc_url, None, DEADLINE)
     assert await connection.put([torn]) == []
