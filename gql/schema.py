@@ -35,7 +35,11 @@ EXTENSIONS: list[type[SchemaExtension]] = [LimitsExtension]
 def _resolver(binding: Binding) -> Callable[..., Any]:
     def resolve(root: Any, info: strawberry.Info, **given: Any) -> Any:
         ctx, raw = info.context, core_info(info)
-        if binding.is_async and (known := ctx.cache.of(Outcomes)) and (path := tuple(map(str, raw.path.as_list()))) in known:
+        if (
+            binding.is_async
+            and (known := ctx.cache.of(Outcomes))
+            and (path := tuple(map(str, raw.path.as_list()))) in known
+        ):
             # A plan got this far before it gave up, and no function may run twice.
             if isinstance(known[path], Exception):
                 raise known[path]

@@ -4,9 +4,10 @@ from collections.abc import Awaitable, Callable
 
 from ..model.base import Json
 from ..model.errors import Forbidden
+from ..stores import paths
 from ..stores.records import Record, RecordWrite, retrying
 from .commit import approval_gate
-from .commit.confirmations import Outcome, is_open, requests_path
+from .commit.confirmations import Outcome, is_open
 from .core.context import RequestContext
 from .ingest import library as documents
 from .memories import deletion
@@ -30,7 +31,7 @@ UNKNOWN = Outcome(success=False, message="That token is unknown, used or expired
 
 async def _open_request(ctx: RequestContext, token: str) -> Record | None:
     ctx.require_writable()
-    record = await ctx.services.records.get((*requests_path(ctx.user_id), token))
+    record = await ctx.services.records.get(paths.CONFIRMATIONS(ctx.user_id, token))
     return record if record and is_open(ctx, record) else None
 
 

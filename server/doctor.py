@@ -11,6 +11,7 @@ import httpx
 from ..model.errors import RememberError, Unavailable
 from ..resolvers.core.embedding import expected_dimensions, require_length
 from ..resolvers.core.services import Services
+from ..stores import paths
 from ..stores.embedded import Database
 from .config import Settings, misspelt_settings
 from .wiring import open_services
@@ -85,7 +86,7 @@ async def _firestore(services: Services, project: str) -> Verdict:
         fix = "Give the service account the role roles/datastore.user."
         await services.records.put(PROBE, None)
         fix = "Deploy firestore.indexes.json with `firebase deploy --only firestore`, and wait until it is built."
-        await services.records.find("api_keys", "user_id", "==", "", 1)
+        await services.records.find(paths.API_KEYS.name, "user_id", "==", "", 1)
     except Unavailable as error:
         return FAILED, f"{str(error.__cause__ or '') or 'No answer'}. {fix}"
     if emulator:

@@ -3,10 +3,11 @@
 import structlog
 
 from ..model.errors import Unavailable
-from ..resolvers.access.keys import KEYS, create_key, list_keys
+from ..resolvers.access.keys import create_key, list_keys
 from ..resolvers.admin.sessions import LINK_MINUTES, sign_in_link
 from ..resolvers.core.embedding import stored_dimensions
 from ..resolvers.core.services import Services
+from ..stores import paths
 from .auth import Authenticator
 from .commands import DEFAULT_USER
 from .config import load_settings, misspelt_settings
@@ -20,7 +21,7 @@ async def check_and_welcome(services: Services, url: str) -> str:
     await services.embedder.load()
     lines = [f"Remember is starting at {url}", f"  GraphQL   {url}/graphql", f"  MCP       {url}/mcp"]
     try:
-        has_keys = await services.records.children((KEYS,), limit=1)
+        has_keys = await services.records.children(paths.API_KEYS(), limit=1)
     except Unavailable:
         structlog.get_logger().warning("the record store is not answering; the server will be ready once it does")
         return "\n".join(lines)

@@ -1,7 +1,7 @@
-"""The contract for everything that is not a memory or a relationship: keys, grants, preferences, tokens and logs.
+"""The contract for everything that is not a row: keys, grants, preferences, tokens and logs.
 
-Records are JSON objects at paths that alternate collection and id, as Firestore's do. Any text is safe as an id.
-All that belongs to one user lies under a path of `user_trees`, or is in `api_keys` with their `user_id`.
+Records are JSON objects at paths that alternate a kind's name and an id, as Firestore's do. Any text is safe as an id.
+`paths.py` lists the kinds of record.
 """
 
 import asyncio
@@ -61,10 +61,6 @@ def unchanged_since(record: Record | None) -> str | Expect:
     return record.revision if record else Expect.ABSENT
 
 
-def user_trees(user_id: str) -> list[Path]:
-    return [("users", user_id), ("user_preferences", user_id), ("user_permissions", user_id)]
-
-
 async def retrying(attempt: Callable[[], Awaitable[T]]) -> T:
     """Runs a read followed by a conditional write, until it is not overtaken."""
     for number in range(1, MAX_WRITE_ATTEMPTS):
@@ -95,7 +91,7 @@ class RecordStore(ABC):
         descending: bool = False,
         limit: int | None = None,
     ) -> list[Record]:
-        """The records of one collection whose id starts with `prefix`, ordered by the id's UTF-8 bytes."""
+        """The records directly under `parent` whose id starts with `prefix`, ordered by the id's UTF-8 bytes."""
 
     @abstractmethod
     async def find(
@@ -106,9 +102,9 @@ class RecordStore(ABC):
         value: str | float,
         limit: int | None = None,
     ) -> list[Record]:
-        """Records from every collection of that name, ordered by one top-level field, which `Findable` must name.
+        """Records of the kind with that name, under any parent, ordered by one top-level field, which `Findable` must name.
 
-        Firestore needs an index for each such pair of collection and field: list it in `firestore.indexes.json`.
+        Firestore needs an index for each such pair of kind and field: list it in `firestore.indexes.json`.
         """
 
     @abstractmethod

@@ -3,6 +3,7 @@ import os
 import pytest
 
 from remember.server.wiring import open_services
+from remember.stores import paths
 from support.command_line import CommandLine
 from support.firestore import firestore, new_project  # noqa: F401
 from support.services import outside_services
@@ -36,6 +37,9 @@ async def world(request, tmp_path):
     async with open_services(settings) as services:
         services.embedder = ToyModel()
         yield World(services, settings)
+        if not scaled:
+            unlisted = [each.path async for each in services.records.walk() if not paths.kind_of(each.path)]
+            assert unlisted == [], "stores/paths.py must list every kind of record"
 
 
 @pytest.fixture

@@ -11,11 +11,12 @@ from pydantic import Field
 from ...model.base import GRAPHQL_INT_MAX, Id, Json, Model, Time, UserId
 from ...model.times import format_time, ordered_id, parse_time
 from ...policy.view import View
+from ...stores import paths
 from ...stores.records import Path, Record, RecordWrite, retrying, unchanged_since
 from ..core.context import RequestContext
 from ..core.log_pagination import newest
 from ..core.services import Services
-from .records import grants_path, parse_preferences, preferences_path
+from .records import parse_preferences
 
 RETENTION = timedelta(days=365)
 IDS_AN_ENTRY = 5000
@@ -58,26 +59,17 @@ class ReadEvent:
     """The first reading of a request counts as its use of the grant, and the later ones only add ids."""
 
 
-def audit_path(tenant: str) -> Path:
-    return ("users", tenant, "audit")
-
-
-def grant_uses_path(tenant: str, accessor: str) -> Path:
-    # Apart from the grant, so that being used never makes a change to its terms lose a race.
-    return ("users", tenant, "grant_uses", accessor)
-
-
 def _entry(tenant: str, at: str, **fields: Any) -> RecordWrite:
     id = ordered_id()
     data = {"id": id, "at": at, "expires_at": format_time(parse_time(at) + RETENTION), **fields}
-    return RecordWrite((*audit_path(tenant), id), data)
+    return RecordWrite(paths.AUDIT(tenant, id), data)
 
 
 async def audited(
     ctx: RequestContext, tenant: str, event: str, always: bool = False, **fields: Any
 ) -> list[RecordWrite]:
     """The entry to store along with an event, unless the owner has switched the trail off."""
-    preferences = await ctx.services.records.get(preferences_path(tenant))
+    preferences = await ctx.services.records.get(paths.PREFERENCES(tenant))
     if not always and not parse_preferences(tenant, preferences and preferences.data).privacy.audit_logging:
         return []
     return [_entry(tenant, ctx.timestamp, event=event, actor_id=ctx.user_id, by_agent=ctx.actor.is_agent, **fields)]
@@ -98,16 +90,16 @@ async def _store_readings(services: Services, tenant: str, readings: list[ReadEv
     by_accessor: dict[str, list[ReadEvent]] = defaultdict(list)
     for reading in readings:
         by_accessor[reading.accessor].append(reading)
-    paths = [grant_uses_path(tenant, accessor) for accessor in by_accessor]
-    grants = [(*grants_path(tenant), accessor) for accessor in by_accessor]
+    wanted_paths = [paths.GRANT_USES(tenant, accessor) for accessor in by_accessor]
+    grants = [paths.GRANTS(tenant, accessor) for accessor in by_accessor]
 
     async def attempt() -> list[RecordWrite]:
-        preferences, *found = await records.get_many([preferences_path(tenant), *paths, *grants])
+        preferences, *found = await records.get_many([paths.PREFERENCES(tenant), *wanted_paths, *grants])
         if not preferences:
             return []  # The owner is being erased.
-        counts = map(_counted, paths, found, by_accessor.values())
+        counts = map(_counted, wanted_paths, found, by_accessor.values())
         # An accessor who has been erased has no grant left, and gets no new trace.
-        writes = [count for count, grant in zip(counts, found[len(paths) :], strict=True) if grant]
+        writes = [count for count, grant in zip(counts, found[len(wanted_paths) :], strict=True) if grant]
         if parse_preferences(tenant, preferences.data).privacy.audit_logging:
             writes += [entry for group in by_accessor.values() for entry in _entries_of(tenant, group)]
         await records.commit(writes)
@@ -115,8 +107,8 @@ async def _store_readings(services: Services, tenant: str, readings: list[ReadEv
 
     written = await retrying(attempt)
     # An erasure removes these first. If one is gone, it may have passed before that commit arrived.
-    preferences, *granted = await records.get_many([preferences_path(tenant), *grants])
-    of_erased = {path for path, grant in zip(paths, granted, strict=True) if not grant}
+    preferences, *granted = await records.get_many([paths.PREFERENCES(tenant), *grants])
+    of_erased = {path for path, grant in zip(wanted_paths, granted, strict=True) if not grant}
     if too_late := [each.path for each in written if not preferences or each.path in of_erased]:
         await records.commit([RecordWrite(path, None) for path in too_late])
 
@@ -147,5 +139,5 @@ async def audit_trail(
         return is_of_row and user in (None, data["actor_id"], data.get("accessor_user_id"))
 
     await ctx.services.flush(ctx.user_id)
-    found = await newest(ctx, audit_path(ctx.user_id), limit, before, wanted)
+    found = await newest(ctx, paths.AUDIT(ctx.user_id), limit, before, wanted)
     return [AuditEntry.model_construct(**data) for data in found]

@@ -3,17 +3,13 @@
 from ...model.filters import Not, any_value
 from ...policy.hints import HINTS_OF_ONE_MEMORY, MAX_HINTS, Hint, hint_for, hintable
 from ...policy.view import View
+from ...stores import paths
 from ...stores.calibration import RELEVANT
-from ...stores.records import Path, RecordWrite, retrying, unchanged_since
+from ...stores.records import RecordWrite, retrying, unchanged_since
 from ..core.context import RequestContext
 from ..core.embedding import query_vectors
 from .audit import audited
 from .views import preferences_of
-
-
-def hinted_path(tenant: str, accessor: str) -> Path:
-    """Its data maps a memory's id to how often it has been hinted."""
-    return ("users", tenant, "hinted", accessor)
 
 
 async def hints_for(ctx: RequestContext, view: View, query: str) -> list[Hint]:
@@ -24,7 +20,7 @@ async def hints_for(ctx: RequestContext, view: View, query: str) -> list[Hint]:
         return []
     [vector] = await query_vectors(services, [query])
     relevance = (await services.embedder.calibration()).relevance
-    path = hinted_path(view.tenant, view.grants[0].accessor_user_id)
+    path = paths.HINTED(view.tenant, view.grants[0].accessor_user_id)
 
     async def attempt() -> list[Hint]:
         record = await services.records.get(path)

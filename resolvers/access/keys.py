@@ -7,11 +7,11 @@ from ...model.actor import Actor
 from ...model.base import Label, Model, Time, UserId
 from ...model.errors import NotFound, Unauthenticated, quoted
 from ...model.times import format_time, parse_time
+from ...stores import paths
 from ...stores.records import Record, RecordWrite
 from ..core.services import Services
 
 KEY_PREFIX = "rem_"
-KEYS = "api_keys"
 ID_LENGTH = 12
 
 
@@ -48,14 +48,14 @@ async def create_key(
     digest = digest_of(secret)
     fields = {"id": digest[:ID_LENGTH], "user_id": user_id, "created_at": format_time(services.clock())}
     key = ApiKey.parse(terms | fields)
-    await services.records.put((KEYS, digest), key.to_json() | ({"parent": parent.id} if parent else {}))
+    await services.records.put(paths.API_KEYS(digest), key.to_json() | ({"parent": parent.id} if parent else {}))
     return secret, key
 
 
 async def key_records(services: Services, user_id: str | None) -> list[Record]:
     if user_id is None:
-        return await services.records.children((KEYS,))
-    return await services.records.find("api_keys", "user_id", "==", user_id)
+        return await services.records.children(paths.API_KEYS())
+    return await services.records.find(paths.API_KEYS.name, "user_id", "==", user_id)
 
 
 def _is_current(services: Services, record: Record | None) -> bool:
@@ -86,7 +86,7 @@ async def revoke_key(services: Services, id_or_secret: str, user_id: str | None 
 
 
 async def working_record(services: Services, digest: str) -> Record:
-    record = await services.records.get((KEYS, digest))
+    record = await services.records.get(paths.API_KEYS(digest))
     if not record or not _is_current(services, record):
         raise Unauthenticated("That key is unknown, revoked or expired. Make one with `remember key create USER`.")
     if parent := record.data.get("parent"):
@@ -102,5 +102,5 @@ async def actor_of_key(services: Services, secret: str) -> Actor:
 
 async def require_key_still_works(services: Services, actor: Actor) -> None:
     if actor.key_id:
-        found = await services.records.children((KEYS,), prefix=actor.key_id, limit=1)
+        found = await services.records.children(paths.API_KEYS(), prefix=actor.key_id, limit=1)
         await working_record(services, found[0].id if found else actor.key_id)

@@ -1,17 +1,10 @@
-"""Where the two things that decide access are stored: an owner's preferences, and their grants."""
+"""Reads the two things that decide access: an owner's preferences, and their grants."""
 
 from ...model.base import Json
 from ...model.grant import Grant
 from ...model.preferences import Preferences
-from ...stores.records import Path, RecordStore, RecordWrite
-
-
-def preferences_path(user_id: str) -> Path:
-    return ("user_preferences", user_id)
-
-
-def grants_path(tenant: str) -> Path:
-    return ("user_permissions", tenant, "allowed_accessors")
+from ...stores import paths
+from ...stores.records import RecordStore, RecordWrite
 
 
 def parse_preferences(user_id: str, stored: Json | None) -> Preferences:
@@ -20,14 +13,14 @@ def parse_preferences(user_id: str, stored: Json | None) -> Preferences:
 
 
 async def all_grants(records: RecordStore, tenant: str) -> dict[str, Grant]:
-    return {record.id: Grant.model_validate(record.data) for record in await records.children(grants_path(tenant))}
+    return {record.id: Grant.model_validate(record.data) for record in await records.children(paths.GRANTS(tenant))}
 
 
 def written_grants(tenant: str, writes: list[RecordWrite]) -> dict[str, Grant]:
     """The grants among some writes, by accessor."""
-    ours = (write for write in writes if write.path[:-1] == grants_path(tenant) and write.data)
+    ours = (write for write in writes if write.path[:-1] == paths.GRANTS(tenant) and write.data)
     return {write.path[-1]: Grant.model_validate(write.data) for write in ours}
 
 
 def changes_access(tenant: str, writes: list[RecordWrite]) -> bool:
-    return any(write.path == preferences_path(tenant) or write.path[:-1] == grants_path(tenant) for write in writes)
+    return any(write.path == paths.PREFERENCES(tenant) or write.path[:-1] == paths.GRANTS(tenant) for write in writes)

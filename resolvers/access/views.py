@@ -11,10 +11,11 @@ from ...model.preferences import Preferences
 from ...model.rows import Row
 from ...policy.fields import redact
 from ...policy.view import MAX_CHAIN_LENGTH, View, grantee_view, no_access, owner_view
+from ...stores import paths
 from ...stores.hits import Hit
 from ..core.context import RequestContext
 from .audit import audit_read
-from .records import grants_path, parse_preferences, preferences_path
+from .records import parse_preferences
 
 
 class _Preferences(dict[str, Preferences]):
@@ -28,7 +29,7 @@ class _Views(dict[tuple[str, str], View | None]):
 async def preferences_of(ctx: RequestContext, user_id: str) -> Preferences:
     known = ctx.cache.of(_Preferences)
     if user_id not in known:
-        record = await ctx.services.records.get(preferences_path(user_id))
+        record = await ctx.services.records.get(paths.PREFERENCES(user_id))
         known[user_id] = parse_preferences(user_id, record and record.data)
     return known[user_id]
 
@@ -43,7 +44,7 @@ async def chain_of(tenant: str, accessor: str, grant_of: Callable[[str], Awaitab
 
 
 async def stored_grant(ctx: RequestContext, tenant: str, accessor: str) -> Grant | None:
-    record = await ctx.services.records.get((*grants_path(tenant), accessor))
+    record = await ctx.services.records.get(paths.GRANTS(tenant, accessor))
     return Grant.model_validate(record.data) if record else None
 
 

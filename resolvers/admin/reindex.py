@@ -9,11 +9,11 @@ from ...model.errors import BadInput, Conflict
 from ...model.rows import Vector, embedded_text
 from ...policy.rewrite import everything_of
 from ...policy.scope import Scope
+from ...stores import paths
 from ...stores.embedder import Progress
 from ...stores.hits import Hit
 from ...stores.index import RowWrite
 from ...stores.records import WriteConflict, retrying
-from ..core.embedding import MODEL_PATH
 from ..core.services import Services
 
 BATCH = 256
@@ -38,13 +38,13 @@ async def reindex(services: Services, progress: Progress) -> None:
         raise BadInput("The model `none` cannot embed. Set REMEMBER_EMBEDDING_MODEL to the model that you want.")
     recorded = {"model": embedder.name, "dimensions": len((await embedder.embed_documents(["length"]))[0])}
     run = _Run(services)
-    await services.records.put(MODEL_PATH, recorded | {"reindexing": run.id})
+    await services.records.put(paths.EMBEDDING_MODEL(), recorded | {"reindexing": run.id})
     await run.embed_the_rest(progress)
     # Deleting and the like go on meanwhile, and one that read a row just before its turn writes the old vector back.
     await asyncio.sleep(SETTLE_SECONDS)
     while await run.embed_the_rest(lambda _: None):  # noqa: ASYNC110  Other processes write too.
         await asyncio.sleep(SETTLE_SECONDS)
-    await services.records.put(MODEL_PATH, recorded, await run.still_in_charge())
+    await services.records.put(paths.EMBEDDING_MODEL(), recorded, await run.still_in_charge())
 
 
 def _text(scope: Scope, hit: Hit) -> str:
@@ -63,7 +63,7 @@ class _Run:
 
     async def still_in_charge(self) -> str:
         """Gives the revision of the record that says so. Of two runs at once, the later one stays."""
-        record = await self._services.records.get(MODEL_PATH)
+        record = await self._services.records.get(paths.EMBEDDING_MODEL())
         if not record or record.data.get("reindexing") != self.id:
             raise Conflict("Another `remember reindex`, or a restore, has taken over. This one has stopped.")
         return record.revision

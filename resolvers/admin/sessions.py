@@ -6,6 +6,7 @@ from datetime import timedelta
 from ...model.base import parse_user_id
 from ...model.errors import BadInput, Unauthenticated
 from ...model.times import format_time, parse_time
+from ...stores import paths
 from ...stores.records import Path, RecordWrite, WriteConflict
 from ..access.keys import ApiKey, create_key, digest_of, key_of, key_records, revoke_key, working_record
 from ..core.context import RequestContext
@@ -17,7 +18,7 @@ SESSIONS_A_KEY = 10
 
 
 def _link_path(user_id: str, token: str) -> Path:
-    return ("users", user_id, "sign_in_links", digest_of(token))
+    return paths.SIGN_IN_LINKS(user_id, digest_of(token))
 
 
 async def sign_in_link(services: Services, user_id: str, page: str) -> str:

@@ -9,20 +9,16 @@ from ...model.base import Json
 from ...model.built_in import MEMORY, RELATIONSHIP
 from ...model.times import format_time
 from ...policy.rewrite import everything_of
-from ...stores.records import Path, Record, RecordWrite, user_trees
-from ..access.audit import grant_uses_path
-from ..access.hints import hinted_path
+from ...stores import paths
+from ...stores.records import Path, Record, RecordWrite
 from ..access.keys import key_records, list_keys
-from ..access.records import grants_path, preferences_path
 from ..core.deferred import FLUSH_SECONDS
 from ..core.services import Services
-from ..sharing.escalation import refusals_path
 
 # Long enough for other processes to finish the user's quick requests, and to store what those put off.
-# A slow request checks its key again before it writes: see `rechecking`.
+# A slow request checks its key again before it writes: see `reauthorize`.
 SETTLE_SECONDS = 2 * FLUSH_SECONDS
-# The records that an owner has for each accessor, beside the grant.
-KEPT_BY_ACCESSOR = (grant_uses_path, hinted_path, refusals_path)
+KEPT_BY_ACCESSOR = [kind for kind in paths.KINDS if kind.pattern[-1] == paths.ACCESSOR]
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +42,7 @@ async def _user(services: Services, user_id: str, keys: int) -> User:
 async def list_users(services: Services) -> list[User]:
     """Nobody registers, so a user is whoever has rows, a key or preferences."""
     keys = Counter(key.user_id for key in await list_keys(services))
-    with_preferences = [record.id for record in await services.records.children(("user_preferences",))]
+    with_preferences = [record.id for record in await services.records.children(paths.PREFERENCES())]
     ids = {*await services.index.tenants(), *keys, *with_preferences}
     return [await _user(services, user_id, keys[user_id]) for user_id in sorted(ids)]
 
@@ -56,7 +52,7 @@ async def find_user(services: Services, user_id: str) -> User | None:
     user = await _user(services, user_id, len(await list_keys(services, user_id)))
     if user.memories or user.relationships or user.keys or await _grants_and_requests(services, user_id):
         return user
-    for tree in (_unfinished_path(user_id), *user_trees(user_id)):
+    for tree in (_unfinished_path(user_id), *paths.tenant_trees(user_id)):
         async for _ in services.records.walk(tree):
             return user
     return None
@@ -68,18 +64,17 @@ async def erase_user(services: Services, user_id: str) -> None:
     await records.put(_unfinished_path(user_id), {})
     await _remove_keys(services, user_id)
     # Sharing is switched off before the grants go, or whoever was revoked could be approved as a newcomer.
-    await records.put(preferences_path(user_id), None)
-    await records.delete_tree(grants_path(user_id))
+    await records.put(paths.PREFERENCES(user_id), None)
+    await records.delete_tree(paths.GRANTS(user_id))
     await asyncio.sleep(SETTLE_SECONDS)
     await services.flush()
 
     for record in await _grants_and_requests(services, user_id):
         tenant = record.path[1]
         await _end_what_they_passed_on(services, tenant, user_id)
-        traces = [record.path, *(path_of(tenant, user_id) for path_of in KEPT_BY_ACCESSOR)]
-        await records.commit([RecordWrite(path, None) for path in traces])
+        await records.commit([RecordWrite(kind(tenant, user_id), None) for kind in KEPT_BY_ACCESSOR])
     await services.index.erase(user_id)
-    for tree in user_trees(user_id):
+    for tree in paths.tenant_trees(user_id):
         await records.delete_tree(tree)
     await _remove_keys(services, user_id)  # A sign-in link worked until now.
     await services.index.compact()
@@ -93,14 +88,14 @@ async def _remove_keys(services: Services, user_id: str) -> None:
 
 
 def _unfinished_path(user_id: str) -> Path:
-    return ("erasures", hashlib.sha256(user_id.encode()).hexdigest())
+    return paths.UNFINISHED_ERASURES(hashlib.sha256(user_id.encode()).hexdigest())
 
 
 async def _grants_and_requests(services: Services, user_id: str) -> list[Record]:
     """The user's grants from others, and their requests for one."""
     return [
-        *await services.records.find("allowed_accessors", "accessor_user_id", "==", user_id),
-        *await services.records.find("access_requests", "accessor_user_id", "==", user_id),
+        *await services.records.find(paths.GRANTS.name, "accessor_user_id", "==", user_id),
+        *await services.records.find(paths.ACCESS_REQUESTS.name, "accessor_user_id", "==", user_id),
     ]
 
 
@@ -116,6 +111,6 @@ async def _end_what_they_passed_on(services: Services, tenant: str, accessor: st
             grant = {name: value for name, value in grant.items() if name != "revoked_by"}
         return grant
 
-    for grant in await services.records.children(grants_path(tenant)):
+    for grant in await services.records.children(paths.GRANTS(tenant)):
         if accessor in (grant.data["granted_by"], grant.data.get("revoked_by")):
             await services.records.update(grant.path, without_accessor)

@@ -14,7 +14,8 @@ from ...policy.hints import Disclosure
 from ...policy.rewrite import everything_of, scope_of
 from ...policy.view import View, grantee_view
 from ...policy.widening import memory_gain, sees_relationship, wider_grant, wider_privacy, wider_terms
-from ..access.records import all_grants, changes_access, parse_preferences, preferences_path, written_grants
+from ...stores import paths
+from ..access.records import all_grants, changes_access, parse_preferences, written_grants
 from ..access.views import chain_of, preferences_of
 from ..core.context import RequestContext
 from .change_set import ChangeSet, RowChange
@@ -50,7 +51,7 @@ async def _before_and_after(ctx: RequestContext, change: ChangeSet) -> tuple[Sha
     tenant = change.tenant
     privacy = after = (await preferences_of(ctx, tenant)).privacy
     for write in change.records:
-        if write.path == preferences_path(tenant):
+        if write.path == paths.PREFERENCES(tenant):
             after = parse_preferences(tenant, write.data).privacy
     grants = await all_grants(ctx.services.records, tenant)
     # Sharing counts as on unless this switches it on, or an agent could plant what the person later sets free unseen.

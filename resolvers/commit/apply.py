@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from ...model.errors import LimitExceeded
+from ...stores import paths
 from ...stores.index import RowWrite
 from ...stores.records import Expect, RecordWrite
 from ..access.audit import audited
 from ..access.reauthorize import recheck_if_slow
-from ..access.records import parse_preferences, preferences_path, written_grants
+from ..access.records import parse_preferences, written_grants
 from ..access.views import preferences_of, stored_grant
 from ..core.context import RequestContext
 from .approval_gate import agent_write_guard, hold_if_wider, hold_raise, lower_to_default, require_as_previewed
@@ -42,7 +43,7 @@ async def _sharing_entries(ctx: RequestContext, change: ChangeSet) -> list[Recor
     if change.rows and tenant != ctx.user_id:
         entries += await audited(ctx, tenant, change.action, row_ids=[each.after["id"] for each in change.rows])
     for write in change.records:
-        if write.path == preferences_path(tenant):
+        if write.path == paths.PREFERENCES(tenant):
             privacy = parse_preferences(tenant, write.data).privacy
             if privacy != (await preferences_of(ctx, tenant)).privacy:
                 # To switch the trail off is its last entry, and to switch it on is its first.

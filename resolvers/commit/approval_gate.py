@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from ...model.errors import Conflict, quoted
 from ...policy.widening import decides_who_sees
+from ...stores import paths
 from ...stores.records import RecordWrite
 from ..access.records import changes_access
 from ..access.views import preferences_of
@@ -22,7 +23,6 @@ from .confirmations import (
     Widening,
     ask,
     confirmation_in,
-    requests_path,
 )
 
 HELD_ACTION = "widen_access"
@@ -67,7 +67,7 @@ async def hold(ctx: RequestContext, change: ChangeSet, widens: list[Widening]) -
 
 async def sharing_guard(ctx: RequestContext, tenant: str) -> RecordWrite:
     """Read before a change is judged, and stored with it: of two such changes at once, one is then judged again."""
-    return await version_guard(ctx.services.records, ("users", tenant), "sharing")
+    return await version_guard(ctx.services.records, tenant, "sharing")
 
 
 async def _needs_guard(ctx: RequestContext, change: ChangeSet) -> bool:
@@ -92,7 +92,7 @@ async def agent_write_guard(ctx: RequestContext, change: ChangeSet) -> AsyncIter
 
 
 def _spent_tokens(ctx: RequestContext, change: ChangeSet) -> list[RecordWrite]:
-    return [write for write in change.records if write.path[:-1] == requests_path(ctx.user_id)]
+    return [write for write in change.records if write.path[:-1] == paths.CONFIRMATIONS(ctx.user_id)]
 
 
 async def require_as_previewed(ctx: RequestContext, change: ChangeSet) -> None:

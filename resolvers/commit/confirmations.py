@@ -8,7 +8,8 @@ from pydantic import Field
 from ...model.base import Id, Json, Model, Time, UserId
 from ...model.errors import Forbidden
 from ...model.times import format_time, parse_time
-from ...stores.records import Expect, Path, Record
+from ...stores import paths
+from ...stores.records import Expect, Record
 from ..core.context import RequestContext
 
 TOKEN_LIFE = timedelta(minutes=5)
@@ -86,10 +87,6 @@ class NeedsApproval(Forbidden):
         self.confirmation = confirmation
 
 
-def requests_path(user_id: str) -> Path:
-    return ("users", user_id, "requests")
-
-
 async def ask(
     ctx: RequestContext,
     action: str,
@@ -110,7 +107,7 @@ async def ask(
         expires_at=format_time(ctx.now + life),
         preview=preview,
     )
-    path = (*requests_path(ctx.user_id), confirmation.token)
+    path = paths.CONFIRMATIONS(ctx.user_id, confirmation.token)
     await ctx.services.records.put(path, confirmation.to_json() | {"payload": payload}, Expect.ABSENT)
     return confirmation
 
@@ -125,6 +122,6 @@ def is_open(ctx: RequestContext, record: Record) -> bool:
 
 async def waiting(ctx: RequestContext) -> list[Confirmation]:
     """Oldest first."""
-    records = await ctx.services.records.children(requests_path(ctx.user_id))
+    records = await ctx.services.records.children(paths.CONFIRMATIONS(ctx.user_id))
     confirmations = [confirmation_in(record) for record in records if is_open(ctx, record)]
     return sorted(confirmations, key=lambda each: parse_time(each.created_at))

@@ -12,7 +12,8 @@ from ...model.precision import precision_of, with_precision
 from ...model.preferences import Precision
 from ...model.rows import ACCESS_KEYS, Row, own_fields
 from ...model.times import ordered_id
-from ...stores.records import Expect, Path, RecordWrite
+from ...stores import paths
+from ...stores.records import Expect, RecordWrite
 from ..access.views import preferences_of
 from ..core.context import RequestContext
 from ..core.log_pagination import newest, newest_first
@@ -72,14 +73,6 @@ class Action(_AuditFields):
     """The relationships that it made or changed."""
 
 
-def history_path(tenant: str, collection: Collection, id: str) -> Path:
-    return ("users", tenant, f"{collection.noun}_history", id, "versions")
-
-
-def actions_path(tenant: str) -> Path:
-    return ("users", tenant, "actions")
-
-
 def _as_json(value: object) -> bytes:
     """To Python, true equals 1."""
     return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
@@ -116,11 +109,13 @@ async def entries_for(ctx: RequestContext, change: ChangeSet) -> list[RecordWrit
         "at": ctx.timestamp,
     }
     key_id = actor.key_id if actor.user_id == change.tenant else None
-    entries = [(actions_path(change.tenant), audit_fields | ids | {"key_id": key_id}) for ids in _id_lists(change.rows)]
+    entries = [
+        (paths.ACTIONS(change.tenant), audit_fields | ids | {"key_id": key_id}) for ids in _id_lists(change.rows)
+    ]
     # An import may bring the entry for a version along with it.
     brought = {(write.path[:-1], write.data.get("version")) for write in change.records if write.data}
     for each in change.rows:
-        parent, version = history_path(change.tenant, each.collection, each.after["id"]), each.after["version"]
+        parent, version = paths.history_kind(each.collection)(change.tenant, each.after["id"]), each.after["version"]
         if each.before and (parent, version) not in brought:
             precision = precision_of((await preferences_of(ctx, change.tenant)).location)
             entry = {"version": version, "changes": _differences(each.collection, each.before, each.after, precision)}
@@ -134,14 +129,14 @@ async def history_of(
     """Newest first. Only the owner is told: an old value may be one that a grantee was never meant to see."""
     if row["user_id"] != ctx.user_id:
         return None
-    found = await newest(ctx, history_path(ctx.user_id, collection, row["id"]), limit, before)
+    found = await newest(ctx, paths.history_kind(collection)(ctx.user_id, row["id"]), limit, before)
     return [HistoryEntry.model_validate(data) for data in found]
 
 
 async def steps_back(ctx: RequestContext, collection: Collection, row: Row) -> AsyncIterator[tuple[int, Json]]:
     """Each earlier version of one of the caller's rows that its history leads to, with the values that it had then."""
     version, undone = row["version"], {}
-    async for record in newest_first(ctx, history_path(ctx.user_id, collection, row["id"])):
+    async for record in newest_first(ctx, paths.history_kind(collection)(ctx.user_id, row["id"])):
         if record.data["version"] == version:
             version = record.data.get("previous_version") or version - 1
             undone = undone | {each["field"]: each["old_value"] for each in record.data["changes"]}
@@ -160,5 +155,5 @@ async def actions(
         about = memory_id is None or memory_id in data["memory_ids"]
         return about and action in (None, data["action"]) and by_agent in (None, data["by_agent"])
 
-    found = await newest(ctx, actions_path(ctx.user_id), limit, before, wanted)
+    found = await newest(ctx, paths.ACTIONS(ctx.user_id), limit, before, wanted)
     return [Action.model_validate(data) for data in found]

@@ -3,13 +3,13 @@
 from ...model.built_in import MEMORY
 from ...model.times import parse_time
 from ...policy.rewrite import scope_of
+from ...stores import paths
 from ...stores.records import Record, RecordWrite
 from ..access.views import open_view, preferences_of
 from ..core.context import RequestContext
 from ..core.notifications import notification_write
 from .change_set import ChangeSet
 
-REMINDERS = "reminders"
 QUOTED_CHARACTERS = 200
 
 
@@ -20,7 +20,7 @@ def reminder_writes(ctx: RequestContext, change: ChangeSet) -> list[RecordWrite]
         due = each.after.get("remind_at")
         if due != (each.before or {}).get("remind_at"):
             wanted = due and (change.action != "import" or parse_time(due) > ctx.now)
-            path = ("users", change.tenant, REMINDERS, each.after["id"])
+            path = paths.REMINDERS(change.tenant, each.after["id"])
             writes.append(RecordWrite(path, {"due_at": due} if wanted else None))
     return writes
 

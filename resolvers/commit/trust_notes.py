@@ -3,7 +3,8 @@
 from ...model.base import Line, Model, Time, Unit, UserId
 from ...model.grant import Grant
 from ...model.times import ordered_id
-from ...stores.records import Path, RecordWrite
+from ...stores import paths
+from ...stores.records import RecordWrite
 from ..access.records import all_grants
 from ..core.context import RequestContext
 
@@ -38,10 +39,6 @@ class TrustNote(Model):
     """Every entry, newest first."""
 
 
-def trust_notes_path(tenant: str) -> Path:
-    return ("users", tenant, "trust_notes")
-
-
 def rating(ctx: RequestContext, grant: Grant | None) -> float | None:
     return grant.trust_level if grant and grant.in_force(ctx.now) else None
 
@@ -57,13 +54,13 @@ def trust_change(
 ) -> RecordWrite:
     ratings = {"old_rating": rating(ctx, before), "new_rating": rating(ctx, after)}
     entry = TrustChange(accessor_user_id=accessor, reason=reason, changed_by=by, at=ctx.timestamp, **ratings)
-    return RecordWrite((*trust_notes_path(tenant), ordered_id()), entry.to_json())
+    return RecordWrite(paths.TRUST_NOTES(tenant, ordered_id()), entry.to_json())
 
 
 async def trust_notes(ctx: RequestContext, accessor: str | None = None) -> list[TrustNote]:
     grants = await all_grants(ctx.services.records, ctx.user_id)
     changes: dict[str, list[TrustChange]] = {user: [] for user in grants}
-    for record in await ctx.services.records.children(trust_notes_path(ctx.user_id), descending=True):
+    for record in await ctx.services.records.children(paths.TRUST_NOTES(ctx.user_id), descending=True):
         entry = TrustChange.model_validate(record.data)
         changes.setdefault(entry.accessor_user_id, []).append(entry)
     return [

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from ...model.base import Json
 from ...model.errors import BadInput, Unavailable
 from ...model.rows import Vector
+from ...stores import paths
 from ...stores.embedder import Progress
 from .services import Services
 
-MODEL_PATH = ("store", "embedding")
 RECHECK_SECONDS = 5
 
 
@@ -36,7 +36,7 @@ async def stored_dimensions(services: Services, fresh: bool = True) -> int | Non
     known = services.state.of(_Dimensions)
     if fresh or known.value is None or time.monotonic() - known.read_at > RECHECK_SECONDS:
         known.value = None
-        if not (record := await services.records.get(MODEL_PATH)):
+        if not (record := await services.records.get(paths.EMBEDDING_MODEL())):
             return None
         _require_same_model(services, record.data)
         known.value, known.read_at = record.data["dimensions"], time.monotonic()
@@ -81,5 +81,5 @@ async def row_vectors(
 
 async def _record_model(services: Services, dimensions: int) -> int | None:
     ours = {"model": services.embedder.name, "dimensions": dimensions}
-    await services.records.update(MODEL_PATH, lambda recorded: recorded or ours)
+    await services.records.update(paths.EMBEDDING_MODEL(), lambda recorded: recorded or ours)
     return await stored_dimensions(services)

@@ -7,7 +7,8 @@ from contextlib import asynccontextmanager, contextmanager
 from weakref import WeakValueDictionary
 
 from ...model.errors import RememberError
-from ...stores.records import Path, RecordStore, RecordWrite, unchanged_since
+from ...stores import paths
+from ...stores.records import RecordStore, RecordWrite, unchanged_since
 from .context import RequestContext
 
 MAX_READERS = 2
@@ -21,12 +22,12 @@ class Running(Counter[tuple[str, str]]):
     """How many of each kind of thing each user has under way."""
 
 
-async def version_guard(records: RecordStore, tenant: Path, subject: str) -> RecordWrite:
+async def version_guard(records: RecordStore, tenant: str | None, subject: str) -> RecordWrite:
     """Take it before reading what a change depends on, and store it with the change.
 
     Of two such changes at once, one then loses the race and starts again, so both cannot pass one limit.
     """
-    path = (*tenant, "turns", subject)
+    path = paths.VERSION_GUARDS(tenant, subject) if tenant else paths.GLOBAL_VERSION_GUARDS(subject)
     return RecordWrite(path, {}, unchanged_since(await records.get(path)))
 
 

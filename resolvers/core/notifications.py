@@ -7,6 +7,7 @@ from pydantic import Field
 
 from ...model.base import JsonObject, Model, Time
 from ...model.times import ordered_id
+from ...stores import paths
 from ...stores.records import Path, Record, RecordWrite, retrying
 from .context import RequestContext
 from .log_pagination import PAGE, newest, newest_first
@@ -29,26 +30,17 @@ class Notification(Model):
     """When you marked it as read."""
 
 
-def notifications_path(user_id: str) -> Path:
-    """The unread ones. They are kept apart, so that to look for them costs nothing however many have been read."""
-    return ("users", user_id, "notifications")
-
-
-def _read_path(user_id: str) -> Path:
-    return ("users", user_id, "read_notifications")
-
-
 def notification_write(user_id: str, kind: str, message: str, at: str, **details: object) -> RecordWrite:
     """To be stored along with whatever it tells of. The caller checks the user's preference for this kind."""
     data = {"kind": kind, "message": message, "created_at": at, "details": details}
-    return RecordWrite((*notifications_path(user_id), ordered_id()), data)
+    return RecordWrite(paths.NOTIFICATIONS(user_id, ordered_id()), data)
 
 
 async def notifications(
     ctx: RequestContext, unread_only: bool = False, limit: int = 50, before: str | None = None
 ) -> list[Notification]:
     """Newest first. The unread are fetched first, so that one which is marked meanwhile is not missed."""
-    parents = [notifications_path(ctx.user_id), *([] if unread_only else [_read_path(ctx.user_id)])]
+    parents = [paths.NOTIFICATIONS(ctx.user_id), *([] if unread_only else [paths.READ_NOTIFICATIONS(ctx.user_id)])]
     found = {data["id"]: data for each in parents for data in await newest(ctx, each, limit, before)}
     return [Notification.model_validate(found[id]) for id in sorted(found, reverse=True)[:limit]]
 
@@ -56,19 +48,24 @@ async def notifications(
 async def mark_read(ctx: RequestContext, ids: Sequence[str] | None = None) -> int:
     """Marks those, or all, and says how many of them were unread."""
     ctx.require_writable()
-    records, parent = ctx.services.records, notifications_path(ctx.user_id)
+    records, parent = ctx.services.records, paths.NOTIFICATIONS(ctx.user_id)
     if ids is None:
         ids = [record.id async for record in newest_first(ctx, parent)]
-    paths = [(*parent, id) for id in dict.fromkeys(ids)]
+    wanted_paths = [(*parent, id) for id in dict.fromkeys(ids)]
 
     async def mark(page: list[Path]) -> int:
         if unread := [record for record in await records.get_many(page) if record]:
             await records.commit([write for record in unread for write in _filed_as_read(ctx, record)])
         return len(unread)
 
-    return sum([await retrying(partial(mark, paths[start : start + PAGE])) for start in range(0, len(paths), PAGE)])
+    return sum(
+        [
+            await retrying(partial(mark, wanted_paths[start : start + PAGE]))
+            for start in range(0, len(wanted_paths), PAGE)
+        ]
+    )
 
 
 def _filed_as_read(ctx: RequestContext, record: Record) -> list[RecordWrite]:
-    filed = RecordWrite((*_read_path(ctx.user_id), record.id), record.data | {"read_at": ctx.timestamp})
+    filed = RecordWrite(paths.READ_NOTIFICATIONS(ctx.user_id, record.id), record.data | {"read_at": ctx.timestamp})
     return [RecordWrite(record.path, None, record.revision), filed]

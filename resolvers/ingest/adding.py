@@ -15,6 +15,7 @@ from ...model.errors import BadInput, LimitExceeded, quoted
 from ...model.rows import Row, embedded_text, make_row
 from ...sources.documents.passages import ParsedDocument, one_line
 from ...sources.documents.reading import read_document
+from ...stores import paths
 from ...stores.embedder import Progress
 from ...stores.records import Expect, RecordWrite, retrying
 from ..access.views import preferences_of
@@ -24,7 +25,7 @@ from ..core.context import RequestContext
 from ..core.embedding import row_vectors
 from ..core.locks import reader_slot
 from ..volatile.downloads import fetch_public
-from .library import documents_path, restoration
+from .library import restoration
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +84,7 @@ async def _store(
     texts = [embedded_text(MEMORY, row) for row in rows]
     vectors = await row_vectors(ctx.services, texts, [None] * len(rows), progress)
     passages = [RowChange(MEMORY, None, row, vector) for row, vector in zip(rows, vectors, strict=True)]
-    record = RecordWrite((*documents_path(ctx.user_id), document.id), document.to_json(), Expect.ABSENT)
+    record = RecordWrite(paths.DOCUMENTS(ctx.user_id, document.id), document.to_json(), Expect.ABSENT)
     await apply(ctx, ChangeSet(ctx.user_id, "add_document", passages, [record]))
 
 
@@ -96,7 +97,7 @@ async def add_file(
     new = await asyncio.to_thread(_document, ctx, reading, file, options)
 
     async def attempt() -> DocumentAddition:
-        if not (record := await ctx.services.records.get((*documents_path(ctx.user_id), new.id))):
+        if not (record := await ctx.services.records.get(paths.DOCUMENTS(ctx.user_id, new.id))):
             await _store(ctx, new, reading, options, progress)
             for warning in reading.warnings:
                 ctx.warn(warning)

@@ -11,9 +11,10 @@ from ...model.query import DeletedFilter
 from ...model.rows import Row
 from ...model.times import parse_time
 from ...policy.rewrite import scope_by_id, scope_of
+from ...stores import paths
 from ...stores.hits import Hit
 from ...stores.index import PAGE
-from ...stores.records import Path, Record, RecordWrite
+from ...stores.records import Record, RecordWrite
 from ..access.views import open_view, redact_and_audit
 from ..commit.apply import ChangeSet, RowChange, apply
 from ..commit.approval_gate import with_its_effects
@@ -24,16 +25,12 @@ from ..core.context import RequestContext
 DELETE, RESTORE = "delete_document", "restore_document"
 
 
-def documents_path(user_id: str) -> Path:
-    return ("users", user_id, "documents")
-
-
 async def list_documents(
     ctx: RequestContext, deleted: DeletedFilter = DeletedFilter.exclude, limit: int | None = None, offset: int = 0
 ) -> list[Document]:
     """Newest first."""
     found = [
-        Document.model_validate(each.data) for each in await ctx.services.records.children(documents_path(ctx.user_id))
+        Document.model_validate(each.data) for each in await ctx.services.records.children(paths.DOCUMENTS(ctx.user_id))
     ]
     if deleted is not DeletedFilter.include:
         found = [each for each in found if bool(each.deleted_at) == (deleted is DeletedFilter.only)]
@@ -41,7 +38,7 @@ async def list_documents(
 
 
 async def find_document(ctx: RequestContext, id: str) -> Document | None:
-    record = await ctx.services.records.get((*documents_path(ctx.user_id), id))
+    record = await ctx.services.records.get(paths.DOCUMENTS(ctx.user_id, id))
     return Document.model_validate(record.data) if record else None
 
 
@@ -55,7 +52,7 @@ async def passages_of(ctx: RequestContext, id: str, limit: int, offset: int = 0)
 
 
 async def _record(ctx: RequestContext, id: str) -> Record:
-    if record := await ctx.services.records.get((*documents_path(ctx.user_id), id)):
+    if record := await ctx.services.records.get(paths.DOCUMENTS(ctx.user_id, id)):
         return record
     raise NotFound(f"There is no document {id}. List the documents to get their ids.")
 

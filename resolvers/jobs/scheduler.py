@@ -14,9 +14,10 @@ from ...model.base import Json
 from ...model.errors import RateLimited, RememberError, Unavailable
 from ...model.times import format_time, parse_time
 from ...model.volatile import FetchInput
+from ...stores import paths
 from ...stores.records import Record, RecordWrite, WriteConflict
-from ..commit.reminders import REMINDERS, send_reminder
-from ..commit.task_schedules import TASKS, replanned
+from ..commit.reminders import send_reminder
+from ..commit.task_schedules import replanned
 from ..core.context import RequestContext
 from ..core.notifications import notification_write
 from ..core.services import Services
@@ -85,7 +86,7 @@ async def _work_off(
                 except WriteConflict:
                     pass
                 except Exception:
-                    structlog.get_logger().exception("scheduled work failed", collection=item.path[-2])
+                    structlog.get_logger().exception("scheduled work failed", kind=item.path[-2])
                     continue
                 done += 1
         return done
@@ -104,13 +105,19 @@ async def _work_off(
 async def run_tasks(services: Services) -> None:
     """Runs that were missed while no server was up are made good with a single one."""
     await _work_off(
-        services, lambda now: services.records.find(TASKS, "next_run_at", "<=", now, PAGE), "next_run_at", _run_task
+        services,
+        lambda now: services.records.find(paths.TASKS.name, "next_run_at", "<=", now, PAGE),
+        "next_run_at",
+        _run_task,
     )
 
 
 async def send_reminders(services: Services) -> None:
     await _work_off(
-        services, lambda now: services.records.find(REMINDERS, "due_at", "<=", now, PAGE), "due_at", send_reminder
+        services,
+        lambda now: services.records.find(paths.REMINDERS.name, "due_at", "<=", now, PAGE),
+        "due_at",
+        send_reminder,
     )
 
 

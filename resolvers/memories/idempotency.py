@@ -8,6 +8,7 @@ from datetime import timedelta
 from ...model.errors import Conflict, quoted
 from ...model.rows import Row
 from ...model.times import format_time, parse_time
+from ...stores import paths
 from ...stores.records import Path, Record, RecordWrite, WriteConflict, unchanged_since
 from ..commit.confirmations import is_open
 from ..core.context import RequestContext
@@ -19,7 +20,7 @@ ARRIVES_WITHIN = timedelta(minutes=2)
 
 
 def key_path(user_id: str, key: str) -> Path:
-    return ("users", user_id, "idempotency_keys", hashlib.sha256(key.encode()).hexdigest())
+    return paths.IDEMPOTENCY_KEYS(user_id, hashlib.sha256(key.encode()).hexdigest())
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,9 +9,10 @@ from ...model.errors import BadInput, quoted
 from ...model.preference_paths import definition_of
 from ...model.preferences import CATEGORIES, Preferences
 from ...model.times import ordered_id
-from ...stores.records import Expect, Path, RecordWrite, retrying, unchanged_since
+from ...stores import paths
+from ...stores.records import Expect, RecordWrite, retrying, unchanged_since
 from ..access.locale import display_of
-from ..access.records import parse_preferences, preferences_path
+from ..access.records import parse_preferences
 from ..access.views import preferences_of
 from ..commit.apply import ChangeSet, apply
 from ..core.context import RequestContext
@@ -44,10 +45,6 @@ class PreferenceChange(Model):
     """The conversation in which it was asked for."""
     timestamp: Time
     """When."""
-
-
-def change_history_path(user_id: str) -> Path:
-    return (*preferences_path(user_id), "change_history")
 
 
 async def current_preferences(ctx: RequestContext) -> Preferences:
@@ -105,17 +102,17 @@ async def _set(
     about |= {"changed_via": ctx.actor.channel, "timestamp": ctx.timestamp}
 
     async def attempt() -> list[PreferenceChange]:
-        record = await ctx.services.records.get(preferences_path(user_id))
+        record = await ctx.services.records.get(paths.PREFERENCES(user_id))
         stored = record.data if record else {"user_id": user_id, "created_at": ctx.timestamp}
         changed = _with(stored, values) | {"updated_at": ctx.timestamp}
         before, after = parse_preferences(user_id, stored), parse_preferences(user_id, changed)
-        writes, changes = [RecordWrite(preferences_path(user_id), changed, unchanged_since(record))], []
+        writes, changes = [RecordWrite(paths.PREFERENCES(user_id), changed, unchanged_since(record))], []
         for path in values:
             id, old, new = ordered_id(), _value_at(before, path), _value_at(after, path)
             entry = about | {"path": path, "old_value": old, "new_value": new, "message": _sentence(path, old, new)}
             changes.append(PreferenceChange.parse(entry | {"id": id}))
             if old != new:
-                writes.append(RecordWrite((*change_history_path(user_id), id), entry, Expect.ABSENT))
+                writes.append(RecordWrite(paths.PREFERENCE_CHANGES(user_id, id), entry, Expect.ABSENT))
         await apply(ctx, ChangeSet(user_id, "update_preference", records=writes, reason=reason))
         return changes
 
@@ -145,6 +142,6 @@ async def preference_history(
     if path is not None:
         definition_of(path)
     found = await newest(
-        ctx, change_history_path(ctx.user_id), limit, before, lambda each: path in (None, each["path"])
+        ctx, paths.PREFERENCE_CHANGES(ctx.user_id), limit, before, lambda each: path in (None, each["path"])
     )
     return [PreferenceChange.model_validate(data) for data in found]

@@ -8,6 +8,7 @@ from ...model.grant import GrantInput
 from ...model.times import format_time, parse_time
 from ...policy.granting import AUTO_APPROVED_LEVEL, new_grant
 from ...policy.view import owner_view
+from ...stores import paths
 from ...stores.records import RecordWrite, retrying, unchanged_since
 from ..access.audit import audited
 from ..access.views import preferences_of
@@ -15,7 +16,7 @@ from ..commit.confirmations import Outcome
 from ..commit.trust_notes import trust_change
 from ..core.context import RequestContext
 from ..core.notifications import notification_write
-from .grants import access_requests_path, grant_write, read_grant
+from .grants import grant_write, read_grant
 
 QUIET_FOR = timedelta(days=30)
 SENT = Outcome(success=True, message="If that user exists and takes requests, they have yours.")
@@ -48,7 +49,7 @@ async def request_access(ctx: RequestContext, tenant: str, message: str | None =
 
 async def _deliver(ctx: RequestContext, tenant: str, message: str | None) -> None:
     preferences, accessor = await preferences_of(ctx, tenant), ctx.user_id
-    path = (*access_requests_path(tenant), accessor)
+    path = paths.ACCESS_REQUESTS(tenant, accessor)
     earlier = await ctx.services.records.get(path)
     is_repeat = earlier is not None and parse_time(earlier.data["expires_at"]) > ctx.now
     if not preferences.privacy.allow_cross_user_access or (earlier and is_repeat and earlier.data["denied"]):
@@ -75,7 +76,7 @@ async def _deliver(ctx: RequestContext, tenant: str, message: str | None) -> Non
 
 async def access_requests(ctx: RequestContext) -> list[AccessRequest]:
     """Those that wait for an answer, oldest first."""
-    records = await ctx.services.records.children(access_requests_path(ctx.user_id))
+    records = await ctx.services.records.children(paths.ACCESS_REQUESTS(ctx.user_id))
     requests = (AccessRequest.model_validate(record.data) for record in records)
     waiting = [each for each in requests if not each.denied and parse_time(each.expires_at) > ctx.now]
     return sorted(waiting, key=lambda each: parse_time(each.requested_at))
@@ -83,7 +84,7 @@ async def access_requests(ctx: RequestContext) -> list[AccessRequest]:
 
 async def deny_access_request(ctx: RequestContext, accessor: str) -> Outcome:
     ctx.require_writable()
-    path = (*access_requests_path(ctx.user_id), accessor)
+    path = paths.ACCESS_REQUESTS(ctx.user_id, accessor)
     if not await ctx.services.records.update(path, lambda request: request and request | {"denied": True}):
         raise NotFound("That user has not asked for access.")
     return Outcome(success=True, message="The request is dropped. They are not told.")

@@ -13,7 +13,8 @@ from ...policy.escalation import REFUSALS_TO_BLOCK, penalised, warning
 from ...policy.hints import short_of_trust
 from ...policy.rewrite import scope_by_id
 from ...policy.view import View, no_access
-from ...stores.records import Path, RecordWrite, WriteConflict, retrying, unchanged_since
+from ...stores import paths
+from ...stores.records import RecordWrite, WriteConflict, retrying, unchanged_since
 from ..access.audit import audited
 from ..access.views import preferences_of, redact_and_audit, view_of
 from ..commit.apply import ChangeSet, apply
@@ -86,11 +87,6 @@ class MemoryDeleted(Model):
 AccessResult = AccessGranted | InsufficientTrust | AccessBlocked | NoPermission | MemoryNotFound | MemoryDeleted
 
 
-def refusals_path(tenant: str, accessor: str) -> Path:
-    """Its data maps a memory's id to its `count` of refusals, and `at`, the time of the last."""
-    return ("users", tenant, "refusals", accessor)
-
-
 async def access_memory(ctx: RequestContext, id: str, tenant: str | None = None) -> AccessResult:
     tenant = tenant or ctx.user_id
 
@@ -106,7 +102,7 @@ async def access_memory(ctx: RequestContext, id: str, tenant: str | None = None)
                 return MemoryDeleted(memory_id=id, deleted_at=row["deleted_at"])
             return AccessGranted.model_construct(memory=row, access_level="owner" if view.is_owner else "trusted")
         if any(id in grant.blocked_memory_ids for grant in view.grants):
-            refusals = await ctx.services.records.get(refusals_path(tenant, ctx.user_id))
+            refusals = await ctx.services.records.get(paths.REFUSALS(tenant, ctx.user_id))
             at = refusals.data.get(id, {}).get("at") if refusals else None
             return AccessBlocked(memory_id=id, blocked_at=at, message=warning(REFUSALS_TO_BLOCK))
         if not view.is_owner and (hit := (await index.fetch(short_of_trust(view), [id])).get(id)):
@@ -125,7 +121,7 @@ async def _refuse(ctx: RequestContext, view: View, row: Row) -> AccessResult:
     before, grant_record = await read_grant(ctx, tenant, accessor)
     if before != view.grants[0] or before is None:
         raise WriteConflict
-    record = await ctx.services.records.get(refusals_path(tenant, accessor))
+    record = await ctx.services.records.get(paths.REFUSALS(tenant, accessor))
     refusals: Json = record.data if record else {}
     count = refusals.get(id, {}).get("count", 0) + 1
     after = penalised(before, id, count)
@@ -133,7 +129,7 @@ async def _refuse(ctx: RequestContext, view: View, row: Row) -> AccessResult:
     counted = refusals | {id: {"count": count, "at": ctx.timestamp}}
     writes = [
         grant_write(after, grant_record),
-        RecordWrite(refusals_path(tenant, accessor), counted, unchanged_since(record)),
+        RecordWrite(paths.REFUSALS(tenant, accessor), counted, unchanged_since(record)),
         trust_change(ctx, tenant, accessor, before, after, f"Refusal {count} for memory {id}.", "server"),
         *await audited(ctx, tenant, "blocked" if blocked else "refused", row_ids=[id]),
     ]
@@ -167,7 +163,7 @@ async def reset_block(ctx: RequestContext, accessor: UserId, memory_id: str, rea
         still_blocked = [id for id in existing.blocked_memory_ids if id != memory_id]
         grant = existing.model_copy(update={"blocked_memory_ids": still_blocked})
         writes = [grant_write(grant, grant_record)]
-        if record := await ctx.services.records.get(refusals_path(ctx.user_id, accessor)):
+        if record := await ctx.services.records.get(paths.REFUSALS(ctx.user_id, accessor)):
             others = {id: refusal for id, refusal in record.data.items() if id != memory_id}
             writes.append(RecordWrite(record.path, others, record.revision))
         await apply(ctx, ChangeSet(ctx.user_id, "reset_block", [], writes, reason))

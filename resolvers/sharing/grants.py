@@ -4,9 +4,9 @@ from ...model.base import Model, Time, Unit, UserId
 from ...model.errors import NotFound
 from ...model.grant import AccessLevel, Grant, GrantInput
 from ...policy.granting import as_seen_by, new_grant, rated, require_in_charge
-from ...stores.records import Path, Record, RecordWrite, retrying, unchanged_since
-from ..access.audit import grant_uses_path
-from ..access.records import all_grants, grants_path
+from ...stores import paths
+from ...stores.records import Record, RecordWrite, retrying, unchanged_since
+from ..access.records import all_grants
 from ..access.views import open_view, stored_chain, view_of
 from ..commit.apply import ChangeSet, apply
 from ..commit.trust_notes import trust_change
@@ -26,17 +26,13 @@ class SharedAccess(Model):
     """When your access ends by itself."""
 
 
-def access_requests_path(tenant: str) -> Path:
-    return ("users", tenant, "access_requests")
-
-
 async def read_grant(ctx: RequestContext, tenant: str, accessor: str) -> tuple[Grant | None, Record | None]:
-    record = await ctx.services.records.get((*grants_path(tenant), accessor))
+    record = await ctx.services.records.get(paths.GRANTS(tenant, accessor))
     return record and Grant.model_validate(record.data), record
 
 
 def grant_write(grant: Grant, read: Record | None) -> RecordWrite:
-    path = (*grants_path(grant.owner_user_id), grant.accessor_user_id)
+    path = paths.GRANTS(grant.owner_user_id, grant.accessor_user_id)
     return RecordWrite(path, grant.to_json(), unchanged_since(read))
 
 
@@ -46,7 +42,9 @@ def no_such_grant() -> NotFound:
 
 async def _with_uses(ctx: RequestContext, grants: list[Grant]) -> list[Grant]:
     await ctx.services.flush(ctx.user_id)
-    uses = await ctx.services.records.get_many([grant_uses_path(ctx.user_id, each.accessor_user_id) for each in grants])
+    uses = await ctx.services.records.get_many(
+        [paths.GRANT_USES(ctx.user_id, each.accessor_user_id) for each in grants]
+    )
     return [grant.model_copy(update=record and record.data) for grant, record in zip(grants, uses, strict=True)]
 
 
@@ -61,7 +59,7 @@ async def grant_access(ctx: RequestContext, terms: GrantInput, tenant: str | Non
         existing, record = await read_grant(ctx, view.tenant, terms.accessor_user_id)
         sources = await stored_chain(ctx, view.tenant, existing.granted_by) if existing else []
         grant = new_grant(view, terms, [existing, *sources] if existing else [])
-        answered = [RecordWrite((*access_requests_path(view.tenant), terms.accessor_user_id), None)] * view.is_owner
+        answered = [RecordWrite(paths.ACCESS_REQUESTS(view.tenant, terms.accessor_user_id), None)] * view.is_owner
         reason = terms.trust_reason or terms.trust_summary
         await apply(ctx, ChangeSet(view.tenant, "grant_access", [], [grant_write(grant, record), *answered], reason))
         return grant
@@ -108,7 +106,7 @@ async def grants_given(ctx: RequestContext, include_ended: bool = False) -> list
 
 
 async def shared_with_me(ctx: RequestContext) -> list[SharedAccess]:
-    records = await ctx.services.records.find("allowed_accessors", "accessor_user_id", "==", ctx.user_id)
+    records = await ctx.services.records.find(paths.GRANTS.name, "accessor_user_id", "==", ctx.user_id)
     tenants = sorted(record.path[1] for record in records)
     return [
         SharedAccess(

@@ -1,8 +1,9 @@
 """The notifications that arrive while a subscription is open."""
 
 from ...model.times import ordered_id
+from ...stores import paths
 from ..core.context import RequestContext
-from ..core.notifications import Notification, notifications_path
+from ..core.notifications import Notification
 
 # A notification gets its id just before it is stored, by a clock that may be another machine's.
 LATENESS_MICROSECONDS = 60_000_000
@@ -16,11 +17,11 @@ class NotificationWatch:
 
     async def news(self, ctx: RequestContext) -> list[str]:
         settled = f"{int(ordered_id()[:TIME_DIGITS], 16) - LATENESS_MICROSECONDS:0{TIME_DIGITS}x}"
-        records = await ctx.services.records.children(notifications_path(ctx.user_id), after=self._after)
+        records = await ctx.services.records.children(paths.NOTIFICATIONS(ctx.user_id), after=self._after)
         fresh = [record.id for record in records if record.id not in self._told]
         self._after, self._told = max(self._after, settled), {record.id for record in records}
         return fresh
 
     async def event(self, ctx: RequestContext, id: str) -> Notification | None:
-        record = await ctx.services.records.get((*notifications_path(ctx.user_id), id))
+        record = await ctx.services.records.get(paths.NOTIFICATIONS(ctx.user_id, id))
         return record and Notification.model_validate(record.data | {"id": id})

@@ -7,6 +7,7 @@ from ...model.filters import any_value
 from ...model.templates.models import Template
 from ...policy.rewrite import scope_by_id
 from ...policy.scope import Scope
+from ...stores import paths
 from ...stores.records import RecordWrite, retrying
 from ..access.views import open_view
 from ..commit.apply import ChangeSet, apply
@@ -14,7 +15,7 @@ from ..commit.confirmations import Confirmation, Outcome, Preview, ask
 from ..commit.revisions import deletion_of
 from ..core.context import RequestContext
 from .editing import heirs_of, own_template, template_guard
-from .repository import find_template, templates_path
+from .repository import find_template
 
 ACTION = "delete_template"
 
@@ -36,7 +37,7 @@ async def _removal(ctx: RequestContext, template: Template) -> RecordWrite:
             f"The template {quoted(heirs[0].template_name)} inherits from this one. "
             "Delete it, or change its `parent_template_id`, first."
         )
-    return RecordWrite((*templates_path(ctx.user_id), template.id), None)
+    return RecordWrite(paths.TEMPLATES(ctx.user_id, template.id), None)
 
 
 async def _derived(ctx: RequestContext, id: str) -> Scope:

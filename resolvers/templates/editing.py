@@ -12,11 +12,12 @@ from ...model.templates.checking import Allowance
 from ...model.templates.definitions import overlaid, require_sound
 from ...model.templates.models import Template, TemplateField, TemplateInput, TemplatePatch
 from ...model.times import MICROSECOND, parse_time
+from ...stores import paths
 from ...stores.records import Expect, RecordWrite, retrying
 from ..commit.apply import ChangeSet, apply
 from ..core.context import RequestContext
 from ..core.locks import version_guard
-from .repository import require_template, templates_of, templates_path, versions_of, versions_path
+from .repository import require_template, templates_of, versions_of
 
 MAX_TEMPLATES = 200
 PLAIN = {"template_name", "description", "category", "trigger_keywords", "auto_apply"}
@@ -26,7 +27,7 @@ async def template_guard(ctx: RequestContext) -> RecordWrite:
     """The turn to change the user's templates, which are then read afresh."""
     ctx.require_writable()
     ctx.cache.clear()
-    return await version_guard(ctx.services.records, ("users", ctx.user_id), "templates")
+    return await version_guard(ctx.services.records, ctx.user_id, "templates")
 
 
 async def own_template(ctx: RequestContext, name: str) -> Template:
@@ -78,8 +79,8 @@ async def _store(ctx: RequestContext, action: str, templates: list[Template], gu
             raise Conflict(f"You have a template named {quoted(other.template_name)}. Update it, or use another name.")
     for each in templates:
         await asyncio.to_thread(require_sound, each.template_name, each.fields, ctx.now, allowance)
-        version = (*versions_path(ctx.user_id, each.id), each.template_version)
-        writes.append(RecordWrite((*templates_path(ctx.user_id), each.id), each.to_json()))
+        version = paths.TEMPLATE_VERSIONS(ctx.user_id, each.id, each.template_version)
+        writes.append(RecordWrite(paths.TEMPLATES(ctx.user_id, each.id), each.to_json()))
         writes.append(RecordWrite(version, each.to_json(), Expect.ABSENT))
     await apply(ctx, ChangeSet(ctx.user_id, action, records=writes))
 

@@ -9,19 +9,11 @@ from ...model.filters import any_value
 from ...model.templates.built_in import built_in_templates
 from ...model.templates.models import Template
 from ...policy.rewrite import scope_of
-from ...stores.records import Path
+from ...stores import paths
 from ..access.views import open_view
 from ..core.context import RequestContext
 
 Order = Literal["name", "usage_count", "created_at", "updated_at"]
-
-
-def templates_path(user_id: str) -> Path:
-    return ("users", user_id, "templates")
-
-
-def versions_path(user_id: str, id: str) -> Path:
-    return (*templates_path(user_id), id, "versions")
 
 
 class _Templates(dict[str, dict[str, Template]]):
@@ -32,7 +24,7 @@ async def templates_of(ctx: RequestContext, tenant: str) -> dict[str, Template]:
     """The owner's own, and then the built-in ones."""
     known = ctx.cache.of(_Templates)
     if tenant not in known:
-        records = await ctx.services.records.children(templates_path(tenant))
+        records = await ctx.services.records.children(paths.TEMPLATES(tenant))
         known[tenant] = {each.id: Template.model_validate(each.data) for each in records} | built_in_templates()
     return known[tenant]
 
@@ -60,13 +52,13 @@ async def template_at(ctx: RequestContext, tenant: str, name: str, version: str 
     current = await find_template(ctx, tenant, name)
     if version is None or (current and current.template_version == version):
         return current
-    record = await ctx.services.records.get((*versions_path(tenant, current.id if current else name), version))
+    record = await ctx.services.records.get(paths.TEMPLATE_VERSIONS(tenant, current.id if current else name, version))
     return Template.model_validate(record.data) if record else None
 
 
 async def versions_of(ctx: RequestContext, template: Template) -> list[str]:
     """Their names, oldest first."""
-    records = await ctx.services.records.children(versions_path(ctx.user_id, template.id))
+    records = await ctx.services.records.children(paths.TEMPLATE_VERSIONS(ctx.user_id, template.id))
     made = sorted(records, key=lambda each: _sortable(each.data.get("updated_at")))
     return [each.id for each in made] or [template.template_version]
 

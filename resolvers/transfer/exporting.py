@@ -22,15 +22,15 @@ from ...model.filters import And, Condition, Operator, Or
 from ...model.query import Sort
 from ...model.rows import own_fields
 from ...policy.rewrite import everything_of
+from ...stores import paths
 from ...stores.index import PAGE
 from ..core.context import RequestContext
-from ..core.embedding import MODEL_PATH
 from . import FORMAT_VERSION
-from .record_kinds import RECORD_KINDS
-from .record_lines import RecordKind
+from .line_kinds import LINE_KINDS
+from .record_lines import LineKind
 from .row_lines import ROW_COLLECTIONS
 
-KINDS = (*ROW_COLLECTIONS, *RECORD_KINDS)
+KINDS = (*ROW_COLLECTIONS, *LINE_KINDS)
 LINES_A_TURN = 100  # Then other requests get the event loop.
 
 
@@ -61,7 +61,7 @@ def _text(kind: str, fields: Json) -> bytes:
 
 async def _vector_model(ctx: RequestContext) -> str | None:
     """The model that made the stored vectors, whichever is set now. Half-way through a reindex nobody can say."""
-    record = await ctx.services.records.get(MODEL_PATH)
+    record = await ctx.services.records.get(paths.EMBEDDING_MODEL())
     return record.data["model"] if record and not record.data.get("reindexing") else None
 
 
@@ -88,19 +88,19 @@ async def _row_lines(
             return
 
 
-async def _record_lines(ctx: RequestContext, kind: RecordKind, after: Line | None) -> AsyncIterator[Line]:
+async def _record_lines(ctx: RequestContext, kind: LineKind, after: Line | None) -> AsyncIterator[Line]:
     records, last = ctx.services.records, after.key[1] if after else ()
-    paths = sorted([each.path async for each in records.walk(kind.root(ctx.user_id)) if each.path > last])
-    paths = list(filter(kind.has, paths))
-    for start in range(0, len(paths), LINES_A_TURN):
-        for record in filter(None, await records.get_many(paths[start : start + LINES_A_TURN])):
+    wanted_paths = sorted([each.path async for each in records.walk(kind.record(ctx.user_id)) if each.path > last])
+    wanted_paths = list(filter(kind.record.has, wanted_paths))
+    for start in range(0, len(wanted_paths), LINES_A_TURN):
+        for record in filter(None, await records.get_many(wanted_paths[start : start + LINES_A_TURN])):
             yield Line(kind.name, (0, record.path), _text(kind.name, kind.to_line(record.path, record.data)))
 
 
 def _lines_of(ctx: RequestContext, kind: str, vectors: bool, after: Line | None) -> AsyncIterator[Line]:
     if kind in ROW_COLLECTIONS:
         return _row_lines(ctx, ROW_COLLECTIONS[kind], vectors, after)
-    return _record_lines(ctx, RECORD_KINDS[kind], after)
+    return _record_lines(ctx, LINE_KINDS[kind], after)
 
 
 async def export_lines(
@@ -126,7 +126,7 @@ async def count_rows(ctx: RequestContext) -> int:
 def _from_cursor(cursor: str) -> Line:
     try:
         kind, key = TypeAdapter(tuple[str, tuple[int, tuple[str, ...]]]).validate_json(base64.urlsafe_b64decode(cursor))
-        if kind in RECORD_KINDS or (
+        if kind in LINE_KINDS or (
             kind in ROW_COLLECTIONS and 0 <= key[0] < 2**62 and key[1] and UUID.fullmatch(key[1][0])
         ):
             return Line(kind, key, b"")

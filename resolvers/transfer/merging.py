@@ -11,10 +11,10 @@ from ...model.collection import Collection
 from ...model.rows import ACCESS_KEYS, Row, Vector, embedded_text, make_row, own_fields
 from ...model.times import parse_time
 from ...policy.rewrite import everything_of
+from ...stores import paths
 from ...stores.index import PAGE
 from ...stores.records import Path, RecordWrite, unchanged_since
 from ..commit.change_set import RowChange
-from ..commit.history import history_path
 from ..core.context import RequestContext
 from .record_lines import IncomingRecord, Kept, Run
 from .row_lines import Incoming
@@ -40,7 +40,7 @@ def _last_change(row: Row) -> datetime:
 async def _is_as_imported(ctx: RequestContext, collection: Collection, stored: Row) -> bool:
     """Whether its last change was the import of a line that had no time of its own."""
     last = await ctx.services.records.children(
-        history_path(ctx.user_id, collection, stored["id"]), descending=True, limit=1
+        paths.history_kind(collection)(ctx.user_id, stored["id"]), descending=True, limit=1
     )
     return any(each.data["action"] == ACTION and each.data["at"] == stored["updated_at"] for each in last)
 
@@ -102,10 +102,10 @@ async def row_changes(
 
 async def plan_records(ctx: RequestContext, records: dict[Path, IncomingRecord], run: Run) -> None:
     """Leaves what must be written in `run.writes`."""
-    paths = list(records)
-    for start in range(0, len(paths), PAGE):
+    wanted_paths = list(records)
+    for start in range(0, len(wanted_paths), PAGE):
         await asyncio.sleep(0)
-        page = paths[start : start + PAGE]
+        page = wanted_paths[start : start + PAGE]
         for path, record in zip(page, await ctx.services.records.get_many(page), strict=True):
             each, kind = records[path], records[path].kind
             stored = kind.to_line(path, record.data) if record else None

@@ -17,13 +17,10 @@ import orjson
 from ...model.errors import Conflict, quoted
 from ...model.times import utc_now
 from ...policy.rewrite import everything_of
+from ...stores import paths
 from ...stores.index import MemoryIndex, RowWrite
-from ...stores.journal.lease import LEASES
 from ...stores.records import Expect, Path, RecordStore, RecordWrite
 
-FINISHED: Path = ("migrations", "finished")
-# Records about one particular store, which mean nothing in another.
-UNCOPIED_COLLECTIONS = frozenset({FINISHED[0], LEASES})
 RECORD = "record"
 BATCH_ITEMS = 250
 BATCH_BYTES = 2**21
@@ -74,7 +71,7 @@ async def migrate(source: Stores, target: Stores, progress: Progress, *, replace
         await _refuse_to_lose_anything(target, wanted, held)
 
     if wanted != held:
-        await target.records.put(FINISHED, None)
+        await target.records.put(paths.FINISHED_MIGRATION(), None)
         removed = await _remove_extras(target, wanted, held)
         missing = {key for key, digest in wanted.items() if held.get(key) != digest}
         await _copy(source, target, missing, held, progress("Copying", len(missing)))
@@ -89,13 +86,13 @@ async def migrate(source: Stores, target: Stores, progress: Progress, *, replace
             "them: stop every Remember process, then run this again with --replace."
         )
     for end in (target, source):
-        await end.records.put(FINISHED, {})
+        await end.records.put(paths.FINISHED_MIGRATION(), {})
     return Migration(Counter(key.kind for key in held), len(missing), removed)
 
 
 async def _refuse_to_lose_anything(target: Stores, wanted: Inventory, held: Inventory) -> None:
     # What either end of a finished migration lacks may have been removed on purpose, like a revoked key.
-    finished = await target.records.get(FINISHED)
+    finished = await target.records.get(paths.FINISHED_MIGRATION())
     if at_stake := [key for key in _differences(wanted, held) if finished or key in held]:
         raise Conflict(
             f"The target has been in use, and differs from the source in {_described(at_stake)}. It may be the newer "
@@ -121,7 +118,7 @@ async def _items(stores: Stores) -> AsyncIterator[Item]:
                 content = orjson.dumps(row, option=orjson.OPT_SORT_KEYS) + vector
                 yield Item(Key(collection.name, (tenant, hit.id)), content, RowWrite(collection, row, hit.vector))
     async for record in stores.records.walk():
-        if UNCOPIED_COLLECTIONS.isdisjoint(record.path[::2]):
+        if (kind := paths.kind_of(record.path)) is None or kind.is_portable:
             yield Item(Key(RECORD, record.path), orjson.dumps(record.data), RecordWrite(record.path, record.data))
 
 

@@ -2,10 +2,11 @@
 
 from ...model.base import Json
 from ...model.preferences import CATEGORIES, Preferences
+from ...stores import paths
 from ...stores.records import Path
-from ..access.records import parse_preferences, preferences_path
+from ..access.records import parse_preferences
 from ..core.context import RequestContext
-from .record_lines import USER, Kept, RecordKind, Run, is_later
+from .record_lines import Kept, LineKind, Run, is_later
 
 
 def _only_what_is_set(preferences: Preferences) -> Json:
@@ -22,7 +23,7 @@ def _without_widening(ctx: RequestContext, line: Json, stored: Json, run: Run) -
     return line | {"privacy": safe}
 
 
-class PreferenceLines(RecordKind):
+class PreferenceLines(LineKind):
     def to_line(self, path: Path, data: Json) -> Json:
         return _only_what_is_set(parse_preferences(path[-1], data))
 
@@ -53,4 +54,4 @@ class PreferenceLines(RecordKind):
         return both
 
 
-PREFERENCES = PreferenceLines("preferences", preferences_path(USER), Preferences)
+PREFERENCES = PreferenceLines(paths.PREFERENCES, Preferences)

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from ...model.base import Json, Model
 from ...model.errors import BadInput
 from ...model.times import parse_time
+from ...stores import paths
 from ...stores.records import Path, RecordWrite
 from ..core.context import RequestContext
 from .report import ImportOptions, Tally
-
-USER = "{user}"
 
 
 @dataclass(frozen=True)
@@ -20,29 +19,27 @@ class Kept:
 
 
 @dataclass(frozen=True)
-class RecordKind:
-    """A part of `pattern` in braces is the line's field of that name. `owner` is the field that names the user."""
+class LineKind:
+    """A part of the record's path that is in braces is the line's field of that name. `owner` names the user."""
 
-    name: str
-    pattern: Path
+    record: paths.RecordKind
     model: type[Model]
     owner: str | None = None
     widens_access: bool = False
 
+    @property
+    def name(self) -> str:
+        return self.record.exported_as or ""
+
     def keys_of(self, path: Path) -> Json:
-        return {part[1:-1]: id for part, id in zip(self.pattern, path, strict=True) if part[0] == "{" and part != USER}
+        return {
+            part[1:-1]: id
+            for part, id in zip(self.record.pattern, path, strict=True)
+            if part[0] == "{" and part != paths.TENANT
+        }
 
     def path_of(self, user_id: str, fields: Json) -> Path:
-        return tuple(part.format_map(fields | {"user": user_id}) for part in self.pattern)
-
-    def root(self, user_id: str) -> Path:
-        """The record or the collection that all of them lie under."""
-        ends = [at for at, part in enumerate(self.pattern) if part[0] == "{" and part != USER]
-        return tuple(part.format(user=user_id) for part in self.pattern[: min(ends, default=None)])
-
-    def has(self, path: Path) -> bool:
-        parts = zip(self.pattern, path, strict=False)
-        return len(path) == len(self.pattern) and all(part[0] == "{" or part == id for part, id in parts)
+        return tuple(part.format_map(fields | {"tenant": user_id}) for part in self.record.pattern)
 
     def to_line(self, path: Path, data: Json) -> Json:
         return self.model.model_validate(data | self.keys_of(path)).to_json()
@@ -53,7 +50,7 @@ class RecordKind:
 
     def to_data(self, line: Json) -> Json:
         """What is stored for a line. Readers of a log expect its nulls, and take its id from the path."""
-        return self.model.model_validate(line).model_dump(exclude=set(self.keys_of(self.pattern)))
+        return self.model.model_validate(line).model_dump(exclude=set(self.keys_of(self.record.pattern)))
 
     async def merged(self, ctx: RequestContext, line: Json, stored: Json | None, run: "Run") -> Json | Kept:
         """The line to store in place of one that differs or is absent."""
@@ -74,7 +71,7 @@ class Run:
 @dataclass(slots=True)
 class IncomingRecord:
     place: str
-    kind: RecordKind
+    kind: LineKind
     line: Json
 
 

@@ -17,9 +17,9 @@ from ...stores.records import Path
 from ..core.context import RequestContext
 from ..core.embedding import expected_dimensions, require_length
 from . import FORMAT_VERSION
+from .line_kinds import LINE_KINDS, History
 from .merging import says_the_same
-from .record_kinds import RECORD_KINDS, History
-from .record_lines import IncomingRecord, RecordKind
+from .record_lines import IncomingRecord, LineKind
 from .report import Tally
 from .row_lines import ROW_COLLECTIONS, Incoming, incoming
 
@@ -70,15 +70,15 @@ class Staging:
         kind = str(fields.pop("kind", "memory")).strip().lower()
         if kind in ROW_COLLECTIONS:
             self._add_row(entry, ROW_COLLECTIONS[kind], fields)
-        elif kind not in RECORD_KINDS:
-            raise BadInput(f"kind: {quoted(kind)} is none of {', '.join([*ROW_COLLECTIONS, *RECORD_KINDS])}")
-        elif RECORD_KINDS[kind].widens_access and not self._with_grants:
+        elif kind not in LINE_KINDS:
+            raise BadInput(f"kind: {quoted(kind)} is none of {', '.join([*ROW_COLLECTIONS, *LINE_KINDS])}")
+        elif LINE_KINDS[kind].widens_access and not self._with_grants:
             self.tally.count(kind, "left_out")
             self.tally.note("Grants are left out. Bring them back with --with-grants.")
         else:
-            self._add_record(entry.place, RECORD_KINDS[kind], fields)
+            self._add_record(entry.place, LINE_KINDS[kind], fields)
 
-    def _add_record(self, place: str, kind: RecordKind, fields: Json) -> None:
+    def _add_record(self, place: str, kind: LineKind, fields: Json) -> None:
         record = IncomingRecord(place, kind, kind.from_line(self.ctx, fields))
         first = self.records.setdefault(kind.path_of(self.ctx.user_id, record.line), record)
         if first is not record:

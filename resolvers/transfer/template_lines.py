@@ -4,13 +4,13 @@ from ...model.base import UUID, Json
 from ...model.templates.checking import Allowance
 from ...model.templates.definitions import require_sound
 from ...model.templates.models import Template
+from ...stores import paths
 from ..core.context import RequestContext
 from ..templates.editing import MAX_TEMPLATES, template_guard
-from ..templates.repository import templates_path, versions_path
-from .record_lines import USER, Kept, RecordKind, Run, is_later, require
+from .record_lines import Kept, LineKind, Run, is_later, require
 
 
-class TemplateVersions(RecordKind):
+class TemplateVersions(LineKind):
     def from_line(self, ctx: RequestContext, fields: Json) -> Json:
         template = Template.parse(fields | {"user_id": ctx.user_id})
         require(UUID.fullmatch(template.id) and not template.built_in, "a template of your own has a UUID as its id")
@@ -25,7 +25,7 @@ class TemplateVersions(RecordKind):
 
 async def _other_names(ctx: RequestContext, id: str, run: Run) -> list[str]:
     """Those of the user's other templates, as they will be."""
-    parent = templates_path(ctx.user_id)
+    parent = paths.TEMPLATES(ctx.user_id)
     stored = {each.id: each.data for each in await ctx.services.records.children(parent)}
     coming = {path[-1]: write.data for path, write in run.writes.items() if path[:-1] == parent and write.data}
     return [data["template_name"].casefold() for other, data in (stored | coming).items() if other != id]
@@ -34,7 +34,9 @@ async def _other_names(ctx: RequestContext, id: str, run: Run) -> list[str]:
 class Templates(TemplateVersions):
     async def merged(self, ctx: RequestContext, line: Json, stored: Json | None, run: Run) -> Json | Kept:
         guard = await template_guard(ctx)
-        is_known = await ctx.services.records.get((*versions_path(ctx.user_id, line["id"]), line["template_version"]))
+        is_known = await ctx.services.records.get(
+            paths.TEMPLATE_VERSIONS(ctx.user_id, line["id"], line["template_version"])
+        )
         if stored is None and is_known and not run.options.overwrite:
             return Kept("was deleted")
         if stored and (is_known or not is_later(line, stored)):
@@ -48,5 +50,5 @@ class Templates(TemplateVersions):
         return line
 
 
-TEMPLATES = Templates("template", (*templates_path(USER), "{id}"), Template)
-TEMPLATE_VERSIONS = TemplateVersions("template_version", (*versions_path(USER, "{id}"), "{template_version}"), Template)
+TEMPLATES = Templates(paths.TEMPLATES, Template)
+TEMPLATE_VERSIONS = TemplateVersions(paths.TEMPLATE_VERSIONS, Template)

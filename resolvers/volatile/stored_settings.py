@@ -12,6 +12,7 @@ from ...model.base import Json, JsonValue, Model
 from ...model.errors import BadInput, Forbidden, LimitExceeded, NotFound, quoted
 from ...model.stored_settings import BUILT_IN, MASK, OPERATOR_ONLY, Setting, SettingKey, definition_of, masked
 from ...model.times import format_time
+from ...stores import paths
 from ...stores.records import Path, Record, RecordWrite, retrying
 from ..core.context import RequestContext
 from ..core.locks import version_guard
@@ -65,7 +66,7 @@ class Effective:
 
 
 def _parent(user_id: str | None) -> Path:
-    return ("settings",) if user_id is None else ("users", user_id, "settings")
+    return paths.GLOBAL_SETTINGS() if user_id is None else paths.USER_SETTINGS(user_id)
 
 
 def _data(record: Record | None) -> Json:
@@ -132,7 +133,7 @@ async def _store(services: Services, user_id: str | None, given: _Given, by_oper
         raise BadInput("The value has the asterisks that stand for a secret. Give the secret itself.")
 
     async def attempt() -> Setting:
-        guard = await version_guard(records, parent[:-1], "settings")
+        guard = await version_guard(records, user_id, "settings")
         before = await records.get((*parent, key))
         if not before and not by_operator and len(await records.children(parent)) >= MAX_SETTINGS:
             raise LimitExceeded(f"You may have {MAX_SETTINGS} settings. Remove one first.")

@@ -3,10 +3,11 @@
 from ...model.base import Json
 from ...model.errors import LimitExceeded, NotFound, quoted
 from ...model.volatile import Task, TaskInput, canonical_key, volatile_id
+from ...stores import paths
 from ...stores.records import RecordWrite, retrying
 from ..access.locale import display_of
 from ..access.reauthorize import recheck_if_slow
-from ..commit.task_schedules import TASKS, replanned, tasks_path
+from ..commit.task_schedules import replanned
 from ..core.context import RequestContext
 from ..core.locks import version_guard
 from ..core.services import Services
@@ -19,7 +20,7 @@ def _shown(data: Json) -> Task:
 
 
 async def list_tasks(ctx: RequestContext) -> list[Task]:
-    tasks = [_shown(record.data) for record in await ctx.services.records.children(tasks_path(ctx.user_id))]
+    tasks = [_shown(record.data) for record in await ctx.services.records.children(paths.TASKS(ctx.user_id))]
     return sorted(tasks, key=lambda task: (task.namespace, task.key))
 
 
@@ -27,14 +28,14 @@ async def add_task(ctx: RequestContext, given: TaskInput, *, replace: bool) -> T
     """None if there is one already, and it is not to be replaced."""
     ctx.require_writable()
     await recheck_if_slow(ctx)
-    records, parent = ctx.services.records, tasks_path(ctx.user_id)
+    records, parent = ctx.services.records, paths.TASKS(ctx.user_id)
     path = (*parent, volatile_id(given.namespace, given.key))
     terms = {"key": canonical_key(given.namespace, given.key), "cron": " ".join(given.cron.split())}
     terms |= {"timezone": (await display_of(ctx)).timezone, "created_at": ctx.timestamp}
     data = replanned(given.to_json() | terms, ctx.now)
 
     async def attempt() -> Task | None:
-        guard = await version_guard(records, parent[:-1], TASKS)
+        guard = await version_guard(records, ctx.user_id, "tasks")
         before = await records.get(path)
         if before and not replace:
             return None
@@ -48,7 +49,7 @@ async def add_task(ctx: RequestContext, given: TaskInput, *, replace: bool) -> T
 
 async def remove_task(ctx: RequestContext, namespace: str, key: str) -> Task:
     ctx.require_writable()
-    if not (record := await ctx.services.records.get((*tasks_path(ctx.user_id), volatile_id(namespace, key)))):
+    if not (record := await ctx.services.records.get(paths.TASKS(ctx.user_id, volatile_id(namespace, key)))):
         raise NotFound(f"You have no task for {quoted(key)} in {namespace}. List your tasks to see their keys.")
     await ctx.services.records.put(record.path, None)
     return _shown(record.data)
@@ -58,7 +59,7 @@ async def _mark_read(services: Services, tenant: str, task_ids: list[str]) -> No
     def read(data: Json | None) -> Json | None:
         return data and {name: value for name, value in data.items() if name != "unread_since"}
 
-    for record in await services.records.get_many([(*tasks_path(tenant), id) for id in set(task_ids)]):
+    for record in await services.records.get_many([paths.TASKS(tenant, id) for id in set(task_ids)]):
         if record and "unread_since" in record.data:
             await services.records.update(record.path, read)
 

@@ -19,7 +19,7 @@ from ...resolvers.access.reauthorize import recheck_if_slow
 from ...resolvers.commit.approval_gate import STORED_AT_DEFAULT
 from ...resolvers.commit.confirmations import Confirmation, NeedsApproval, is_open
 from ...resolvers.core.context import RequestContext
-from ...stores.records import Path
+from ...stores import paths
 from .declare import Tool, uninterrupted
 
 PATIENCE = timedelta(minutes=10)
@@ -103,20 +103,18 @@ async def resolve(ctx: RequestContext, pending: PendingResult, replies: Mapping[
     return result | {name: items for name, items in (("warnings", warnings), ("held", held)) if items}
 
 
-def question_path(ctx: RequestContext, id: str) -> Path:
-    return ("users", ctx.user_id, "mcp_questions", id)
-
-
 async def save_state(ctx: RequestContext, data: Json) -> str:
     """Keeps what is needed when an answer comes, which may be to another worker."""
     id = secrets.token_hex(16)
-    await ctx.services.records.put(question_path(ctx, id), data | {"expires_at": format_time(ctx.now + PATIENCE)})
+    await ctx.services.records.put(
+        paths.MCP_QUESTIONS(ctx.user_id, id), data | {"expires_at": format_time(ctx.now + PATIENCE)}
+    )
     return id
 
 
 async def load_state(ctx: RequestContext, tool: Tool, id: str) -> PendingResult:
     ctx.require_writable()
-    record = await ctx.services.records.get(question_path(ctx, id)) if QUESTION_ID.fullmatch(id) else None
+    record = await ctx.services.records.get(paths.MCP_QUESTIONS(ctx.user_id, id)) if QUESTION_ID.fullmatch(id) else None
     if not record or not is_open(ctx, record) or record.data.get("draft", {}).get("tool") != tool.name:
         raise BadInput("That question is unknown, answered or expired. Call the tool again.")
     await ctx.services.records.put(record.path, None, record.revision)

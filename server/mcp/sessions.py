@@ -19,7 +19,8 @@ from ...model.base import Json
 from ...model.errors import LimitExceeded
 from ...resolvers.core.context import RequestContext
 from ...resolvers.core.locks import concurrency_limit
-from .elicitation import QUESTION_ID, question_path, save_state
+from ...stores import paths
+from .elicitation import QUESTION_ID, save_state
 from .server import shows_forms
 
 SESSION_HEADER = "mcp-session-id"
@@ -58,7 +59,9 @@ async def pass_on_reply(ctx: RequestContext, message: Json) -> None:
     agreed = (reply.content or {}).get("confirm") is True
     answer = {"action": reply.action, "content": {"confirm": agreed}}
     if isinstance(id := message.get("id"), str) and QUESTION_ID.fullmatch(id):
-        await ctx.services.records.update(question_path(ctx, id), lambda data: data and {"answer": answer} | data)
+        await ctx.services.records.update(
+            paths.MCP_QUESTIONS(ctx.user_id, id), lambda data: data and {"answer": answer} | data
+        )
 
 
 class EventStream:
@@ -81,7 +84,7 @@ class EventStream:
                 return await self._answer_to(id)
             finally:
                 with anyio.CancelScope(shield=True):
-                    await self._ctx.services.records.put(question_path(self._ctx, id), None)
+                    await self._ctx.services.records.put(paths.MCP_QUESTIONS(self._ctx.user_id, id), None)
 
     async def _send_question(self, id: str, form: ElicitRequestFormParams) -> None:
         params = form.model_dump(mode="json", by_alias=True, exclude_none=True)
@@ -92,7 +95,7 @@ class EventStream:
 
     async def _answer_to(self, id: str) -> ElicitResult:
         pause = 0.01
-        while record := await self._ctx.services.records.get(question_path(self._ctx, id)):
+        while record := await self._ctx.services.records.get(paths.MCP_QUESTIONS(self._ctx.user_id, id)):
             if answer := record.data.get("answer"):
                 return ElicitResult.model_validate(answer)
             await asyncio.sleep(pause := min(pause * 1.5, SLOWEST_POLL_SECONDS))

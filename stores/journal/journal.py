@@ -7,9 +7,10 @@ import structlog
 
 from ...model.collection import Collection
 from ...model.errors import Unavailable
+from .. import paths
 from ..index import Amendment, Write
 from ..records import RecordStore, RecordWrite
-from .lease import abandoned_tenants, head_of, is_open
+from .lease import abandoned_tenants, is_open
 from .rows import IndeterminateWrite, RowStore
 from .writer import POLL_SECONDS, Writer
 
@@ -37,7 +38,7 @@ class Journal:
 
     async def revision(self, tenant: str) -> object:
         """Equals nothing while a write is under way."""
-        head = await self._records.get(head_of(tenant))
+        head = await self._records.get(paths.LEASE(tenant))
         return object() if is_open(head) else head
 
     async def looks(self, tenant: str, maximum: int) -> AsyncIterator[None]:

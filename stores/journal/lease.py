@@ -15,9 +15,9 @@ import orjson
 
 from ...model.base import Json
 from ...model.rows import Row, Vector
-from ..records import Expect, Path, Record, RecordStore, RecordWrite, WriteConflict, unchanged_since
+from .. import paths
+from ..records import Expect, Record, RecordStore, RecordWrite, WriteConflict, unchanged_since
 
-LEASES = "index_writes"
 GRACE_SECONDS = 2  # for clocks that differ, and for a call that the store is still finishing
 
 Key = tuple[str, str]
@@ -43,10 +43,6 @@ class RowImage:
         return self.row == other.row and np.array_equal(self.vector, other.vector)
 
 
-def head_of(tenant: str) -> Path:
-    return ("users", tenant, LEASES, "head")
-
-
 def is_open(head: Record | None) -> bool:
     """Whether a write is under way, or was abandoned."""
     return head is not None and "until" in head.data
@@ -57,7 +53,7 @@ def is_abandoned(head: Record | None) -> bool:
 
 
 async def abandoned_tenants(records: RecordStore) -> list[str]:
-    return [head.path[1] for head in await records.find(LEASES, "until", "<=", time.time())]
+    return [head.path[1] for head in await records.find(paths.LEASE.name, "until", "<=", time.time())]
 
 
 def _encoded(changes: Sequence[RowImage]) -> str:
@@ -90,7 +86,7 @@ class Lease:
         self._expect: str | Expect | None = unchanged_since(head)  # None: ours, and not yet read back
 
     async def _set(self, data: Json, along: Sequence[RecordWrite] = ()) -> None:
-        path = head_of(self.tenant)
+        path = paths.LEASE(self.tenant)
         if self._expect is None:
             head = await self._records.get(path)
             if not head or head.data.get("mark") != self._data["mark"]:

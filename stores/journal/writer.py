@@ -15,9 +15,10 @@ from weakref import WeakValueDictionary
 from ...model.collection import Collection
 from ...model.errors import Unavailable
 from ...model.rows import upgraded
+from .. import paths
 from ..index import Amendment, RowWrite, Write, row_after
 from ..records import Expect, Record, RecordStore, RecordWrite, WriteConflict, unchanged_since
-from .lease import Key, Lease, RowImage, head_of, is_abandoned, is_open
+from .lease import Key, Lease, RowImage, is_abandoned, is_open
 from .rows import IndeterminateWrite, RowStore
 
 Plan = Callable[[Mapping[Key, RowImage]], list[RowImage]]
@@ -66,7 +67,7 @@ class Writer:
         ]
 
     async def recover(self, tenant: str) -> None:
-        if is_abandoned(head := await self._records.get(head_of(tenant))):
+        if is_abandoned(head := await self._records.get(paths.LEASE(tenant))):
             with suppress(WriteConflict):
                 await (lease := self._lease_of(tenant, head)).hold()
                 await self._settle(lease, self._rows.repair(lease, self._promised(lease)))
@@ -75,7 +76,7 @@ class Writer:
         """A write that was abandoned is dropped with the rest."""
         async with self._queued(tenant) as patience:
             while True:
-                head = await self._records.get(head_of(tenant))
+                head = await self._records.get(paths.LEASE(tenant))
                 if is_abandoned(head) or not is_open(head):
                     with suppress(WriteConflict):
                         await (lease := self._lease_of(tenant, head)).promise([])
@@ -83,7 +84,7 @@ class Writer:
                 await patience()
             await self._rows.erase(lease)
             await lease.finish()
-            await self._records.put(head_of(tenant), None)
+            await self._records.put(paths.LEASE(tenant), None)
 
     def _lease_of(self, tenant: str, head: Record | None) -> Lease:
         return Lease(self._records, tenant, head, self._deadline)
@@ -117,7 +118,7 @@ class Writer:
 
     async def _attempt(self, tenant: str, keys: Sequence[Key], plan: Plan, along: Sequence[RecordWrite]) -> bool:
         """False if another writer was in the way."""
-        head, *earlier = await self._records.get_many([head_of(tenant), *(each.path for each in along)])
+        head, *earlier = await self._records.get_many([paths.LEASE(tenant), *(each.path for each in along)])
         if is_open(head):
             await self.recover(tenant)
             return False

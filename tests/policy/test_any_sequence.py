@@ -9,7 +9,7 @@ import pytest
 from remember.model.built_in import BUILT_IN
 from remember.model.rows import ACCESS_KEYS
 from remember.policy.rewrite import everything_of
-from remember.stores.journal.lease import head_of
+from remember.stores import paths
 from support.anything import Caller
 from support.mcp import all_tools, connect
 from support.schema import GRAPHQL_SCHEMA
@@ -114,7 +114,7 @@ async def everything_stored(world):
     await services.flush()
     stored = {each.path: each.data async for each in services.records.walk() if not set(each.path) & set(TRACES)}
     for owner in await services.index.tenants():
-        stored.pop(head_of(owner), None)
+        stored.pop(paths.LEASE(owner), None)
         for collection in BUILT_IN:
             async for hit in services.index.scan(everything_of(owner, collection, world.clock())):
                 stored[owner, collection, hit.id] = {k: v for k, v in hit.row().items() if k not in ACCESS_KEYS}

@@ -15,7 +15,7 @@ from itertools import count
 import orjson
 import pytest
 
-from remember.stores.records import user_trees
+from remember.stores import paths
 from support.anything import Caller
 from support.mcp import all_tools, connect
 from support.schema import GRAPHQL_SCHEMA
@@ -111,7 +111,7 @@ async def answers_on(world, rows, terms, script, monkeypatch):
     services, ann, bob = world.services, world.user("ann"), world.user("bob")
     for user in ("ann", "bob", "cy"):
         await services.index.erase(user)
-        for tree in user_trees(user):
+        for tree in paths.tenant_trees(user):
             await services.records.delete_tree(tree)
     for key in await services.records.children(("api_keys",)):
         await services.records.put(key.path, None)

@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from remember.model.errors import Unavailable
+from remember.stores import paths
 from remember.stores.embedded import Database, EmbeddedIndex, SqliteRecords
 from remember.stores.journal import lease
 from remember.stores.records import Expect, RecordWrite
@@ -44,13 +45,13 @@ async def contents(index):
 
 
 async def end_the_lease(records):
-    await records.update(lease.head_of("ann"), lambda head: head | {"until": 0} if "until" in head else head)
+    await records.update(paths.LEASE("ann"), lambda head: head | {"until": 0} if "until" in head else head)
 
 
 async def settled(index, records):
     await end_the_lease(records)
     await index.journal.recover()
-    assert not lease.is_open(await records.get(lease.head_of("ann")))
+    assert not lease.is_open(await records.get(paths.LEASE("ann")))
     return await contents(index), bool(await records.get(NOTE))
 
 

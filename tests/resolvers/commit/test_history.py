@@ -5,6 +5,7 @@ from remember.model.times import format_time
 from remember.resolvers.commit import history
 from remember.resolvers.commit.apply import ChangeSet, RowChange, apply
 from remember.resolvers.query.lookup import own_memories
+from remember.stores import paths
 from remember.stores.records import RecordWrite
 from support.life import CONFIRM, EVERY_FIELD, REVERT, UPDATE, change, delete, read, restore, vector_of
 from support.schema import GRAPHQL_SCHEMA
@@ -156,7 +157,7 @@ async def test_a_change_that_skips_versions_mislabels_none(ann):
     assert "no version 4" in (await ann.error(REVERT, id=id, version=4))["message"]
     await ann.data(REVERT, id=id, version=1)
     assert await ann.contents() == ["first"]
-    collection = history.history_path("ann", MEMORY, id)
+    collection = paths.history_kind(MEMORY)("ann", id)
     await jump(id, 9, [RecordWrite((*collection, "brought"), {"version": 9})])
     assert sorted(each.data["version"] for each in await ann.services.records.children(collection)) == [5, 6, 9]
 

@@ -4,9 +4,9 @@ import socket
 
 import pytest
 
-from remember.resolvers.core.embedding import MODEL_PATH
 from remember.server.doctor import FAILED, OK, WARNING, examine
 from remember.server.wiring import open_services
+from remember.stores import paths
 from remember.stores.embedded.database import FILE_NAME
 from support.firebase import PROJECT, running_issuer
 from support.firestore import new_project
@@ -38,7 +38,7 @@ async def test_the_data_folder(tmp_path):
 
 async def test_another_model_than_the_stores(tmp_path):
     async with open_services(settings_for(tmp_path)) as services:
-        await services.records.put(MODEL_PATH, {"model": "earlier", "dimensions": 3})
+        await services.records.put(paths.EMBEDDING_MODEL(), {"model": "earlier", "dimensions": 3})
     await assert_finds("Embedding model", FAILED, "remember reindex", tmp_path)
 
 

@@ -7,7 +7,6 @@ import pytest
 
 from remember.model.errors import Unavailable
 from remember.resolvers.access.keys import revoke_key
-from remember.resolvers.access.records import grants_path
 from remember.server.wiring import open_services
 from support.firestore import new_project
 from support.world import World, settings_for
@@ -64,7 +63,7 @@ async def test_access_is_refused_when_only_the_grant_cannot_be_read(servers, mon
     get_many = world.services.records.get_many
 
     async def all_but_grants(paths):
-        if (*grants_path("ann"), "bob") in paths:
+        if paths.GRANTS("ann", "bob") in paths:
             raise Unavailable("No answer.")
         return await get_many(paths)
 

@@ -12,12 +12,12 @@ from remember.model.built_in import MEMORY
 from remember.model.errors import Unauthenticated, Unavailable
 from remember.model.rows import make_row
 from remember.resolvers.access.keys import actor_of_key
-from remember.resolvers.access.records import grants_path
 from remember.resolvers.admin import users
 from remember.resolvers.admin.users import User, erase_user, find_user, list_users
 from remember.resolvers.core.context import RequestContext
 from remember.resolvers.sharing.access_requests import request_access
 from remember.server.wiring import open_services
+from remember.stores import paths
 from remember.stores.embedded import Database
 from remember.stores.embedded.backups import back_up
 from remember.stores.embedded.database import PARTIAL
@@ -80,7 +80,7 @@ async def test_whoever_takes_the_id_next_inherits_no_access(world, ann, bob):
 
     await erase_user(world.services, "ann")
     assert [(await each.error(SHARED, tenant="bob"))["code"] for each in (ann, cy)] == ["FORBIDDEN"] * 2
-    assert "ann" not in str([(each.path, each.data) async for each in records.walk(grants_path("bob"))])
+    assert "ann" not in str([(each.path, each.data) async for each in records.walk(paths.GRANTS("bob"))])
     assert [each.path async for each in records.walk() if "ann" in each.path] == []
     await bob.share("ann", 0.5, access_level="admin")
     assert (await cy.error(SHARED, tenant="bob"))["code"] == "FORBIDDEN"

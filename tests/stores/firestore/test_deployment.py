@@ -1,50 +1,35 @@
 """The files that production Firestore needs. The emulator asks for no index, so the source is read instead."""
 
-import ast
-import importlib
 import json
+import re
 from typing import get_args
 
 import httpx
-import pytest
 
+from remember.stores import paths
 from remember.stores.records import Findable
 from support.firestore import new_project
 from support.world import ROOT
 
+SOURCE = ("gql", "resolvers", "server", "stores")
 INDEX = {"order": "ASCENDING", "queryScope": "COLLECTION_GROUP"}
 
 
-def calls_of_find():
-    """Each call with more arguments than `str.find` takes, as its place and the values of its first two."""
-    for file in sorted(
-        file for folder in ("gql", "resolvers", "server", "stores") for file in ROOT.glob(f"{folder}/**/*.py")
-    ):
-        for node in ast.walk(ast.parse(file.read_text())):
-            is_find = isinstance(node, ast.Call) and getattr(node.func, "attr", None) == "find"
-            if is_find and len(node.args) + len(node.keywords) >= 4:
-                place = f"{file.relative_to(ROOT)}:{node.lineno}"
-                module = importlib.import_module(".".join(["remember", *file.relative_to(ROOT).with_suffix("").parts]))
-                try:
-                    collection, field = (eval(ast.unparse(each), vars(module)) for each in node.args[:2])
-                except (NameError, ValueError):
-                    pytest.fail(f"{place}: give `find` its collection and field by position, as constants")
-                yield place, collection, field
+FOUND_BY = {(kind.name, field) for kind in paths.KINDS for field in kind.found_by}
 
 
-def test_every_find_has_its_index():
+def test_every_field_that_records_are_found_by_has_its_index():
     overrides = json.loads((ROOT / "firestore.indexes.json").read_text())["fieldOverrides"]
-    indexed = {(each["collectionGroup"], each["fieldPath"]) for each in overrides if INDEX in each["indexes"]}
-    missing = [
-        f"{place}: {json.dumps({'collectionGroup': collection, 'fieldPath': field, 'indexes': [INDEX]})}"
-        for place, collection, field in calls_of_find()
-        if (collection, field) not in indexed
-    ]
-    assert not missing, "\n".join(["Add to fieldOverrides in firestore.indexes.json:", *missing])
+    assert {(each["collectionGroup"], each["fieldPath"]) for each in overrides if INDEX in each["indexes"]} == FOUND_BY
+    assert {field for _, field in FOUND_BY} == set(get_args(Findable))
 
 
-def test_findable_names_the_fields_that_are_found_by_and_no_other():
-    assert {field for _, _, field in calls_of_find()} == set(get_args(Findable))
+def test_every_find_is_in_the_table_of_paths():
+    source = "".join(file.read_text() for folder in SOURCE for file in ROOT.glob(f"{folder}/**/*.py"))
+    calls = re.findall(r'records\.find\(\s*([^,]+),\s*"(\w+)"', source)
+    named = {(eval(kind), field) for kind, field in calls if kind != "kind.name"}  # The sweep reads the table itself.
+    assert len(named) > 3
+    assert named <= FOUND_BY
 
 
 def test_the_rules_let_in_the_server_alone(firestore):

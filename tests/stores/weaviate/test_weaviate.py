@@ -9,6 +9,7 @@ import pytest
 from remember.model.built_in import MEMORY
 from remember.model.errors import Unavailable
 from remember.server.wiring import open_services
+from remember.stores import paths
 from remember.stores.journal import lease
 from remember.stores.records import Expect, RecordWrite
 from remember.stores.weaviate import layout, objects, open_weaviate
@@ -102,7 +103,7 @@ async def test_the_write_of_a_dead_process_is_finished(stores, monkeypatch, coun
     await eventually(lambda: contents(index), ["changed", "second"])
     await index.write("ann", [memory(3, "third")])
     assert (await index.fetch(owners_scope(), [id_of(1)], vectors=True))[id_of(1)].vector.tolist() == [0, 1]
-    assert (await records.get(lease.head_of("ann"))).data.keys() == {"mark"}
+    assert (await records.get(paths.LEASE("ann"))).data.keys() == {"mark"}
 
 
 async def test_a_row_keeps_its_vector_or_its_lack_of_one_while_it_is_repaired(stores, monkeypatch):

@@ -9,16 +9,14 @@ from ...model.built_in import BUILT_IN
 from ...model.collection import Collection
 from ...model.document import Document
 from ...model.grant import Grant
+from ...stores import paths
 from ...stores.records import Path
-from ..access.records import grants_path
-from ..commit.history import HistoryEntry, history_path
-from ..commit.trust_notes import TrustChange, trust_notes_path
+from ..commit.history import HistoryEntry
+from ..commit.trust_notes import TrustChange
 from ..core.context import RequestContext
-from ..ingest.library import documents_path
-from ..preferences.preferences import PreferenceChange, change_history_path
-from ..sharing.escalation import refusals_path
+from ..preferences.preferences import PreferenceChange
 from .preference_lines import PREFERENCES
-from .record_lines import USER, Kept, RecordKind, Run, require
+from .record_lines import Kept, LineKind, Run, require
 from .template_lines import TEMPLATE_VERSIONS, TEMPLATES
 
 OrderedId = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{22}$")]
@@ -52,7 +50,7 @@ class _HintedLine(Model):
     memories: dict[Id, Count]
 
 
-class History(RecordKind):
+class History(LineKind):
     @property
     def collection(self) -> Collection:
         return BUILT_IN[self.name.removesuffix("_history").capitalize()]
@@ -63,7 +61,7 @@ class History(RecordKind):
         return await super().merged(ctx, line, stored, run)
 
 
-class Documents(RecordKind):
+class Documents(LineKind):
     """A document goes the way of its passages, which are memories."""
 
     def to_data(self, line: Json) -> Json:
@@ -73,7 +71,7 @@ class Documents(RecordKind):
         return Kept("has changed since") if stored and (self.name, line["id"]) in run.kept_rows else line
 
 
-class Grants(RecordKind):
+class Grants(LineKind):
     """A stored grant always stays: a revocation, a block or a lowered level may be newer than any file."""
 
     def from_line(self, ctx: RequestContext, fields: Json) -> Json:
@@ -89,7 +87,7 @@ class Grants(RecordKind):
         return line
 
 
-class Counters(RecordKind):
+class Counters(LineKind):
     """Counts by memory, for one accessor. Without them, that accessor would get a fresh set of tries."""
 
     def to_line(self, path: Path, data: Json) -> Json:
@@ -99,22 +97,18 @@ class Counters(RecordKind):
         return line["memories"]
 
 
-ACCESSOR = "{accessor_user_id}"
-RECORD_KINDS: dict[str, RecordKind] = {
+LINE_KINDS: dict[str, LineKind] = {
     each.name: each
     for each in (
-        *(
-            History(f"{collection.noun}_history", (*history_path(USER, collection, "{row_id}"), "{id}"), _HistoryLine)
-            for collection in BUILT_IN
-        ),
-        Documents("document", (*documents_path(USER), "{id}"), Document),
+        *(History(paths.history_kind(collection), _HistoryLine) for collection in BUILT_IN),
+        Documents(paths.DOCUMENTS, Document),
         TEMPLATES,
         TEMPLATE_VERSIONS,
         PREFERENCES,
-        RecordKind("preference_change", (*change_history_path(USER), "{id}"), _PreferenceChangeLine, "user_id"),
-        RecordKind("trust_note", (*trust_notes_path(USER), "{id}"), _TrustNoteLine),
-        Grants("grant", (*grants_path(USER), ACCESSOR), Grant, "owner_user_id", widens_access=True),
-        Counters("refusals", refusals_path(USER, ACCESSOR), _RefusalsLine, widens_access=True),
-        Counters("hinted", ("users", USER, "hinted", ACCESSOR), _HintedLine, widens_access=True),
+        LineKind(paths.PREFERENCE_CHANGES, _PreferenceChangeLine, "user_id"),
+        LineKind(paths.TRUST_NOTES, _TrustNoteLine),
+        Grants(paths.GRANTS, Grant, "owner_user_id", widens_access=True),
+        Counters(paths.REFUSALS, _RefusalsLine, widens_access=True),
+        Counters(paths.HINTED, _HintedLine, widens_access=True),
     )
 }

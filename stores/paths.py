@@ -1,0 +1,119 @@
+"""Every kind of record, and where it is. Export, erasure, migration and the sweeping of expired records read this.
+
+A kind gives its paths when it is called: `AUDIT("ann", id)` is one entry, and `AUDIT("ann")` is the parent of them all.
+Stored paths never change. A field in `found_by` needs an index in `firestore.indexes.json`.
+"""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from ..model.built_in import BUILT_IN
+from ..model.collection import Collection
+from .records import Findable, Path
+
+TENANT = "{tenant}"
+ACCESSOR = "{accessor_user_id}"
+
+
+@dataclass(frozen=True)
+class RecordKind:
+    template: str
+    holds_row_text: bool = False
+    """Whether it can quote a row, so that removing the row's text for good must reach it."""
+    exported_as: str | None = None
+    """The `kind` of its lines in an export."""
+    found_by: tuple[Findable, ...] = ()
+    """With `expires_at`, it is removed once that time has passed."""
+    is_portable: bool = True
+    """False if it describes one particular store, and would mean nothing in a copy."""
+
+    @cached_property
+    def pattern(self) -> Path:
+        return tuple(self.template.split("/"))
+
+    @property
+    def name(self) -> str:
+        """What `RecordStore.find` knows it by."""
+        return self.pattern[-2]
+
+    def __call__(self, *ids: str) -> Path:
+        remaining, path = list(ids), []
+        for part in self.pattern:
+            if part[0] == "{" and not remaining:
+                break
+            path.append(remaining.pop(0) if part[0] == "{" else part)
+        return tuple(path)
+
+    def has(self, path: Path) -> bool:
+        parts = zip(self.pattern, path, strict=False)
+        return len(path) == len(self.pattern) and all(part[0] == "{" or part == id for part, id in parts)
+
+
+@cache
+def history_kind(collection: Collection) -> RecordKind:
+    name = f"{collection.noun}_history"
+    return RecordKind(f"users/{TENANT}/{name}/{{row_id}}/versions/{{id}}", holds_row_text=True, exported_as=name)
+
+
+EXPIRING: tuple[Findable, ...] = ("expires_at",)
+
+# Who may see what
+API_KEYS = RecordKind("api_keys/{digest}", found_by=("user_id", "expires_at"))
+SIGN_IN_LINKS = RecordKind("users/{tenant}/sign_in_links/{digest}", found_by=EXPIRING)
+PREFERENCES = RecordKind("user_preferences/{tenant}", exported_as="preferences")
+PREFERENCE_CHANGES = RecordKind("user_preferences/{tenant}/change_history/{id}", exported_as="preference_change")
+GRANTS = RecordKind(
+    "user_permissions/{tenant}/allowed_accessors/{accessor_user_id}",
+    exported_as="grant",
+    found_by=("accessor_user_id",),
+)
+ACCESS_REQUESTS = RecordKind(
+    "users/{tenant}/access_requests/{accessor_user_id}", found_by=("accessor_user_id", "expires_at")
+)
+GRANT_USES = RecordKind("users/{tenant}/grant_uses/{accessor_user_id}")  # Apart, so that a use conflicts with no edit.
+REFUSALS = RecordKind("users/{tenant}/refusals/{accessor_user_id}", exported_as="refusals")  # By memory: `count`, `at`.
+HINTED = RecordKind("users/{tenant}/hinted/{accessor_user_id}", exported_as="hinted")  # By memory: how often.
+TRUST_NOTES = RecordKind("users/{tenant}/trust_notes/{id}", exported_as="trust_note")
+
+# Logs. Unread notifications are kept apart, so that to look for them costs nothing however many have been read.
+ACTIONS = RecordKind("users/{tenant}/actions/{id}")
+AUDIT = RecordKind("users/{tenant}/audit/{id}", found_by=EXPIRING)
+NOTIFICATIONS = RecordKind("users/{tenant}/notifications/{id}", holds_row_text=True)
+READ_NOTIFICATIONS = RecordKind("users/{tenant}/read_notifications/{id}", holds_row_text=True)
+
+# What waits
+CONFIRMATIONS = RecordKind("users/{tenant}/requests/{token}", holds_row_text=True, found_by=EXPIRING)
+MCP_QUESTIONS = RecordKind("users/{tenant}/mcp_questions/{id}", holds_row_text=True, found_by=EXPIRING)
+IDEMPOTENCY_KEYS = RecordKind("users/{tenant}/idempotency_keys/{digest}", found_by=EXPIRING)
+REMINDERS = RecordKind("users/{tenant}/reminders/{row_id}", found_by=("due_at",))
+TASKS = RecordKind("users/{tenant}/tasks/{id}", found_by=("next_run_at",))
+
+# Content beside the rows
+DOCUMENTS = RecordKind("users/{tenant}/documents/{id}", holds_row_text=True, exported_as="document")
+TEMPLATES = RecordKind("users/{tenant}/templates/{id}", exported_as="template")
+TEMPLATE_VERSIONS = RecordKind(
+    "users/{tenant}/templates/{id}/versions/{template_version}", exported_as="template_version"
+)
+VOLATILE = RecordKind("users/{tenant}/volatile/{id}", found_by=EXPIRING)
+VOLATILE_LEDGER = RecordKind("users/{tenant}/guards/volatile")
+USER_SETTINGS = RecordKind("users/{tenant}/settings/{key}")
+GLOBAL_SETTINGS = RecordKind("settings/{key}")
+
+# Bookkeeping
+VERSION_GUARDS = RecordKind("users/{tenant}/turns/{subject}")
+GLOBAL_VERSION_GUARDS = RecordKind("turns/{subject}")
+LEASE = RecordKind("users/{tenant}/index_writes/head", holds_row_text=True, found_by=("until",), is_portable=False)
+EMBEDDING_MODEL = RecordKind("store/embedding")
+UNFINISHED_ERASURES = RecordKind("erasures/{digest}")
+FINISHED_MIGRATION = RecordKind("migrations/finished", is_portable=False)
+
+KINDS = (*(each for each in list(globals().values()) if isinstance(each, RecordKind)), *map(history_kind, BUILT_IN))
+
+
+def kind_of(path: Path) -> RecordKind | None:
+    return next((kind for kind in KINDS if kind.has(path)), None)
+
+
+def tenant_trees(tenant: str) -> list[Path]:
+    """All of a tenant's records lie under these, but for its keys."""
+    return list(dict.fromkeys((kind.pattern[0], tenant) for kind in KINDS if kind.pattern[1] == TENANT))
