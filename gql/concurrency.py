@@ -10,10 +10,12 @@ from ..resolvers.core.locks import semaphore_for
 
 @asynccontextmanager
 async def request_slot(ctx: RequestContext, is_urgent: Callable[[], bool] = lambda: False) -> AsyncIterator[None]:
-    """A user's agents have a line of their own, so that they cannot keep the person waiting."""
-    semaphore = semaphore_for(ctx, "requests", ctx.user_id, ctx.actor.is_agent, size=ctx.services.limits.max_running)
+    """A user's agents have slots of their own, so that they cannot keep the person waiting."""
+    semaphore = semaphore_for(
+        ctx, "requests", ctx.actor.user_id, ctx.actor.is_agent, size=ctx.services.limits.max_running
+    )
     waits = semaphore.locked()
-    if ctx.impersonated_view or (waits and is_urgent()):  # A rehearsal is part of a request that has its turn.
+    if ctx.impersonated_view or (waits and is_urgent()):  # `viewAs` is part of a request that has its slot.
         yield
         return
     async with semaphore:

@@ -34,7 +34,7 @@ def _persisted(ctx: RequestContext, terms: Any, query: str | None) -> str:
     if not isinstance(terms, dict) or terms.get("version") != 1 or not isinstance(terms.get("sha256Hash"), str):
         raise BadInput('"persistedQuery" must be {"version": 1, "sha256Hash": "…"}.')
     kept = ctx.services.state.of(_Persisted)
-    key = (ctx.user_id, terms["sha256Hash"].lower())
+    key = (ctx.actor.user_id, terms["sha256Hash"].lower())
     if query is None:
         if key not in kept:
             raise UnknownHash

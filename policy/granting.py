@@ -10,17 +10,13 @@ from .view import MAX_CHAIN_LENGTH, View, chain_holds
 AUTO_APPROVED_LEVEL = 0.25
 
 
-def _granter(view: View) -> str:
-    return view.tenant if view.is_owner else view.grants[0].accessor_user_id
-
-
 def require_in_charge(view: View, existing: Grant | None) -> None:
     """An admin touches only what they passed on themselves, and never what the owner has ended."""
     if view.is_owner:
         return
     if view.access_level != "admin":
         raise Forbidden("Only the owner, or a grantee with admin access, may change who has access.")
-    if existing and (existing.granted_by != _granter(view) or existing.revoked_by == view.tenant):
+    if existing and (existing.granted_by != view.actor_id or existing.revoked_by == view.tenant):
         raise Forbidden("That user's access is not yours to change. Ask the owner.")
 
 
@@ -30,7 +26,7 @@ def new_grant(view: View, terms: GrantInput, chain: Sequence[Grant]) -> Grant:
     The new scope and expiry need no check against an admin's own, because a view applies the whole chain.
     """
     existing = chain[0] if chain else None
-    granter = _granter(view)
+    granter = view.actor_id
     if terms.accessor_user_id in (view.tenant, granter):
         raise BadInput("A grant is for someone other than the owner and yourself. Name another user.")
     if terms.expires_at and parse_time(terms.expires_at) <= view.now:

@@ -1,10 +1,12 @@
-"""A view: one caller's standing toward one owner's memories, at one moment."""
+"""A view: what one actor may see of one tenant, at one moment."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from enum import Enum, auto
 from itertools import pairwise
 
+from ..model.actor import Actor
 from ..model.errors import Forbidden
 from ..model.grant import AccessLevel, Grant
 from ..model.times import parse_time
@@ -13,20 +15,31 @@ MAX_CHAIN_LENGTH = 5
 ACCESS_ORDER: tuple[AccessLevel, ...] = ("read", "read_write", "admin")
 
 
+class Role(Enum):
+    OWNER = auto()
+    GRANTEE = auto()
+
+
 @dataclass(frozen=True, slots=True)
 class View:
-    """`grants` is empty for the owner. For anyone else it has their grant, then each one that it was passed on from.
+    """A grantee's `grants` has their grant, then each one that it was passed on from.
 
     Every grant of that chain applies, so access that was passed on is never wider than its source.
     """
 
+    actor_id: str
     tenant: str
+    role: Role
     now: datetime
     grants: tuple[Grant, ...] = ()
 
+    def __post_init__(self) -> None:
+        if (self.role is Role.GRANTEE) != bool(self.grants):
+            raise TypeError("A grantee's view needs a grant, and no other view has one.")
+
     @property
     def is_owner(self) -> bool:
-        return not self.grants
+        return self.role is Role.OWNER
 
     @property
     def trust_level(self) -> float:
@@ -41,8 +54,24 @@ class View:
         return ACCESS_ORDER[min((ACCESS_ORDER.index(grant.access_level) for grant in self.grants), default=2)]
 
 
+def home_tenant(actor: Actor) -> str:
+    """The tenant that an actor's request is about when it names none."""
+    return actor.user_id
+
+
+def owns(actor: Actor, tenant: str) -> bool:
+    """The one place that gives an actor the owner's role."""
+    return tenant == home_tenant(actor)
+
+
 def owner_view(tenant: str, now: datetime) -> View:
-    return View(tenant, now)
+    """What the user whose tenant it is sees."""
+    return View(tenant, tenant, Role.OWNER, now)
+
+
+def view_through(tenant: str, chain: Sequence[Grant], now: datetime) -> View:
+    """What a chain of grants would show, whether or not it holds."""
+    return View(chain[0].accessor_user_id, tenant, Role.GRANTEE, now, tuple(chain))
 
 
 def _passed_on(grant: Grant, source: Grant) -> bool:
@@ -61,7 +90,7 @@ def chain_holds(tenant: str, chain: Sequence[Grant], now: datetime) -> bool:
 
 def grantee_view(tenant: str, sharing_is_on: bool, chain: Sequence[Grant], now: datetime) -> View | None:
     """The view that a chain of grants gives, if it gives one."""
-    return View(tenant, now, tuple(chain)) if sharing_is_on and chain_holds(tenant, chain, now) else None
+    return view_through(tenant, chain, now) if sharing_is_on and chain_holds(tenant, chain, now) else None
 
 
 def no_access() -> Forbidden:

@@ -31,7 +31,7 @@ UNKNOWN = Outcome(success=False, message="That token is unknown, used or expired
 
 async def _open_request(ctx: RequestContext, token: str) -> Record | None:
     ctx.require_writable()
-    record = await ctx.services.records.get(paths.CONFIRMATIONS(ctx.user_id, token))
+    record = await ctx.services.records.get(paths.CONFIRMATIONS(ctx.actor.user_id, token))
     return record if record and is_open(ctx, record) else None
 
 

@@ -50,9 +50,8 @@ async def open_services(settings: Settings) -> AsyncIterator[Services]:
             index = await open_journalled(database(), records, settings.deadline_seconds, memory_budget)
         else:
             index = EmbeddedIndex(database(), memory_budget)
-        stack.push_async_callback(index.close)
-        if not settings.weaviate_url:  # Weaviate may be down at the start, so its index upgrades itself once it can.
             await index.upgrade(index.catalog)
+        stack.push_async_callback(index.close)
 
         embedder = open_embedder(
             settings.embedding_model, settings.embedding_url, _revealed(settings.embedding_api_key)

@@ -102,7 +102,7 @@ class RecordStore(ABC):
         value: str | float,
         limit: int | None = None,
     ) -> list[Record]:
-        """Records of the kind with that name, under any parent, ordered by one top-level field, which `Findable` must name.
+        """The records of a kind, under any parent, ordered by one top-level field, which `Findable` must name.
 
         Firestore needs an index for each such pair of kind and field: list it in `firestore.indexes.json`.
         """

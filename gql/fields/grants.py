@@ -4,7 +4,7 @@ from typing import Annotated
 
 from ...model.base import Line, Unit, UserId
 from ...model.grant import Grant, GrantInput
-from ...resolvers.access.views import view_of
+from ...resolvers.access.views import granted_view
 from ...resolvers.commit import trust_notes as notes
 from ...resolvers.commit.confirmations import Outcome
 from ...resolvers.core.context import RequestContext
@@ -33,7 +33,7 @@ async def shared_with_me(ctx: RequestContext) -> list[use_cases.SharedAccess]:
 @field_of(Grant)
 async def can_access(ctx: RequestContext, parent: Grant) -> bool:
     """Whether it gives access now: it is in force, and sharing is on."""
-    return await view_of(ctx, parent.owner_user_id, parent.accessor_user_id) is not None
+    return await granted_view(ctx, parent.owner_user_id, parent.accessor_user_id) is not None
 
 
 @mutation()

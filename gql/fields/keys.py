@@ -33,7 +33,7 @@ async def me(ctx: RequestContext) -> Me:
 @query()
 async def api_keys(ctx: RequestContext) -> list[ApiKey]:
     """Your keys and sessions that still work, oldest first, without their secrets."""
-    return await list_keys(ctx.services, ctx.user_id)
+    return await list_keys(ctx.services, ctx.actor.user_id)
 
 
 @mutation()

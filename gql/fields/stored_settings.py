@@ -16,7 +16,7 @@ Key = Annotated[SettingKey, "The setting's name, such as weather.units."]
 @query()
 async def setting(ctx: RequestContext, key: Key) -> Setting | None:
     """One setting: your own value, or else the global one, or else the built-in one."""
-    return await stored.find_setting(ctx.services, ctx.user_id, key)
+    return await stored.find_setting(ctx.services, ctx.actor.user_id, key)
 
 
 @query()
@@ -24,7 +24,7 @@ async def settings(
     ctx: RequestContext, prefix: Annotated[str, Field(max_length=200), "Only the keys that start with this."] = ""
 ) -> list[Setting]:
     """The settings that hold for you, by key."""
-    return await stored.list_settings(ctx.services, ctx.user_id, prefix)
+    return await stored.list_settings(ctx.services, ctx.actor.user_id, prefix)
 
 
 @mutation()

@@ -32,7 +32,7 @@ async def templates(
 @query()
 async def template(ctx: RequestContext, id: TemplateId, version: Version = None) -> Template | None:
     """One template, or null. With its id and a `version`, it is found even when it has been deleted."""
-    return await repository.template_at(ctx, ctx.user_id, id, version)
+    return await repository.template_at(ctx, ctx.tenant, id, version)
 
 
 @query()
@@ -49,7 +49,7 @@ async def validate_memory(
 @field_of(Template)
 async def usage_count(ctx: RequestContext, parent: Template) -> int:
     """How many of your memories use it, in any version."""
-    return await batched(ctx, repository.usage_counts, {"user_id": ctx.user_id}, parent.id)
+    return await batched(ctx, repository.usage_counts, {"user_id": ctx.tenant}, parent.id)
 
 
 @field_of(Template)

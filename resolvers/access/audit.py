@@ -72,7 +72,9 @@ async def audited(
     preferences = await ctx.services.records.get(paths.PREFERENCES(tenant))
     if not always and not parse_preferences(tenant, preferences and preferences.data).privacy.audit_logging:
         return []
-    return [_entry(tenant, ctx.timestamp, event=event, actor_id=ctx.user_id, by_agent=ctx.actor.is_agent, **fields)]
+    return [
+        _entry(tenant, ctx.timestamp, event=event, actor_id=ctx.actor.user_id, by_agent=ctx.actor.is_agent, **fields)
+    ]
 
 
 def audit_read(ctx: RequestContext, view: View, ids: list[str]) -> None:
@@ -80,7 +82,7 @@ def audit_read(ctx: RequestContext, view: View, ids: list[str]) -> None:
         return
     is_first = view.tenant not in ctx.tenants_read
     ctx.tenants_read.add(view.tenant)
-    reading = ReadEvent(ctx.user_id, ctx.actor.is_agent, ctx.timestamp, ids, is_first)
+    reading = ReadEvent(ctx.actor.user_id, ctx.actor.is_agent, ctx.timestamp, ids, is_first)
     ctx.services.defer(_store_readings, view.tenant, reading)
 
 
@@ -90,16 +92,16 @@ async def _store_readings(services: Services, tenant: str, readings: list[ReadEv
     by_accessor: dict[str, list[ReadEvent]] = defaultdict(list)
     for reading in readings:
         by_accessor[reading.accessor].append(reading)
-    wanted_paths = [paths.GRANT_USES(tenant, accessor) for accessor in by_accessor]
+    use_paths = [paths.GRANT_USES(tenant, accessor) for accessor in by_accessor]
     grants = [paths.GRANTS(tenant, accessor) for accessor in by_accessor]
 
     async def attempt() -> list[RecordWrite]:
-        preferences, *found = await records.get_many([paths.PREFERENCES(tenant), *wanted_paths, *grants])
+        preferences, *found = await records.get_many([paths.PREFERENCES(tenant), *use_paths, *grants])
         if not preferences:
             return []  # The owner is being erased.
-        counts = map(_counted, wanted_paths, found, by_accessor.values())
+        counts = map(_counted, use_paths, found, by_accessor.values())
         # An accessor who has been erased has no grant left, and gets no new trace.
-        writes = [count for count, grant in zip(counts, found[len(wanted_paths) :], strict=True) if grant]
+        writes = [count for count, grant in zip(counts, found[len(use_paths) :], strict=True) if grant]
         if parse_preferences(tenant, preferences.data).privacy.audit_logging:
             writes += [entry for group in by_accessor.values() for entry in _entries_of(tenant, group)]
         await records.commit(writes)
@@ -108,7 +110,7 @@ async def _store_readings(services: Services, tenant: str, readings: list[ReadEv
     written = await retrying(attempt)
     # An erasure removes these first. If one is gone, it may have passed before that commit arrived.
     preferences, *granted = await records.get_many([paths.PREFERENCES(tenant), *grants])
-    of_erased = {path for path, grant in zip(wanted_paths, granted, strict=True) if not grant}
+    of_erased = {path for path, grant in zip(use_paths, granted, strict=True) if not grant}
     if too_late := [each.path for each in written if not preferences or each.path in of_erased]:
         await records.commit([RecordWrite(path, None) for path in too_late])
 
@@ -138,6 +140,6 @@ async def audit_trail(
         is_of_row = row_id is None or row_id in data.get("row_ids", ())
         return is_of_row and user in (None, data["actor_id"], data.get("accessor_user_id"))
 
-    await ctx.services.flush(ctx.user_id)
-    found = await newest(ctx, paths.AUDIT(ctx.user_id), limit, before, wanted)
+    await ctx.services.flush(ctx.tenant)
+    found = await newest(ctx, paths.AUDIT(ctx.tenant), limit, before, wanted)
     return [AuditEntry.model_construct(**data) for data in found]

@@ -20,7 +20,7 @@ async def hints_for(ctx: RequestContext, view: View, query: str) -> list[Hint]:
         return []
     [vector] = await query_vectors(services, [query])
     relevance = (await services.embedder.calibration()).relevance
-    path = paths.HINTED(view.tenant, view.grants[0].accessor_user_id)
+    path = paths.HINTED(view.tenant, view.actor_id)
 
     async def attempt() -> list[Hint]:
         record = await services.records.get(path)

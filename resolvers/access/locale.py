@@ -34,7 +34,7 @@ def request_locale(ctx: RequestContext) -> Json:
 
 async def display_of(ctx: RequestContext) -> DisplayPreferences:
     """What the caller has set, else what the request's locale says, else the default."""
-    chosen = (await preferences_of(ctx, ctx.user_id)).display
+    chosen = (await preferences_of(ctx, ctx.actor.user_id)).display
     return chosen.model_copy(update=request_locale(ctx) | chosen.model_dump(exclude_unset=True))
 
 

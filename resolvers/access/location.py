@@ -92,7 +92,7 @@ def apply_location_privacy(ctx: RequestContext, fields: Json, preferences: Locat
 
 async def latest_location(ctx: RequestContext) -> Location | None:
     """The request's place, or else that of the caller's newest memory that has one; blurred as they prefer."""
-    preferences = (await preferences_of(ctx, ctx.user_id)).location
+    preferences = (await preferences_of(ctx, ctx.actor.user_id)).location
     if not (location := location_to_store(ctx, preferences)):
         placed = Or((is_null("coordinates", False), is_null("city", False)))
         scope = scope_of(await open_view(ctx), MEMORY, placed)

@@ -10,7 +10,7 @@ from ...model.grant import Grant
 from ...model.preferences import Preferences
 from ...model.rows import Row
 from ...policy.fields import redact
-from ...policy.view import MAX_CHAIN_LENGTH, View, grantee_view, no_access, owner_view
+from ...policy.view import MAX_CHAIN_LENGTH, Role, View, grantee_view, no_access
 from ...stores import paths
 from ...stores.hits import Hit
 from ..core.context import RequestContext
@@ -52,12 +52,8 @@ async def stored_chain(ctx: RequestContext, tenant: str, accessor: str) -> list[
     return await chain_of(tenant, accessor, lambda user: stored_grant(ctx, tenant, user))
 
 
-async def view_of(ctx: RequestContext, tenant: str, accessor: str) -> View | None:
-    """What one user may see of another's memories, if anything."""
-    if ctx.impersonated_view:
-        return ctx.impersonated_view if tenant == ctx.impersonated_view.tenant else None
-    if tenant == accessor:
-        return owner_view(tenant, ctx.now)
+async def granted_view(ctx: RequestContext, tenant: str, accessor: str) -> View | None:
+    """What a grant lets one user see of a tenant, if anything."""
     known, key = ctx.cache.of(_Views), (tenant, accessor)
     if key not in known:
         sharing_is_on = (await preferences_of(ctx, tenant)).privacy.allow_cross_user_access
@@ -65,10 +61,19 @@ async def view_of(ctx: RequestContext, tenant: str, accessor: str) -> View | Non
     return known[key]
 
 
+async def view_of(ctx: RequestContext, tenant: str) -> View | None:
+    """What the actor may see of a tenant, if anything."""
+    if ctx.impersonated_view:
+        return ctx.impersonated_view if tenant == ctx.impersonated_view.tenant else None
+    if ctx.owns(tenant):
+        return View(ctx.actor.user_id, tenant, Role.OWNER, ctx.now)
+    return await granted_view(ctx, tenant, ctx.actor.user_id)
+
+
 async def open_view(ctx: RequestContext, tenant: str | None = None) -> View:
     """The caller's view of a tenant, which is their own by default."""
-    default = ctx.impersonated_view.tenant if ctx.impersonated_view else ctx.user_id
-    view = await view_of(ctx, default if tenant is None else parse_user_id(tenant), ctx.user_id)
+    default = ctx.impersonated_view.tenant if ctx.impersonated_view else ctx.tenant
+    view = await view_of(ctx, default if tenant is None else parse_user_id(tenant))
     if view is None:
         raise no_access()
     if not view.is_owner and not ctx.impersonated_view:

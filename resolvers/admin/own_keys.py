@@ -41,7 +41,7 @@ async def _end_of_credential(ctx: RequestContext) -> str | None:
     """A session stands for the key that started it, or for the person if a link did."""
     if not ctx.actor.key_id:
         return None
-    keys = {each.id: each.data for each in await key_records(ctx.services, ctx.user_id)}
+    keys = {each.id: each.data for each in await key_records(ctx.services, ctx.actor.user_id)}
     own = next((each for each in keys.values() if each["id"] == ctx.actor.key_id), None)
     if own and "parent" in own:
         own = keys.get(own["parent"])
@@ -54,14 +54,14 @@ async def create_own_key(ctx: RequestContext, terms: ApiKeyInput) -> NewApiKey:
     _require_in_charge(ctx)
     if terms.expires_at and parse_time(terms.expires_at) <= ctx.now:
         raise BadInput("`expires_at` has passed. Give a later time, or leave it out.")
-    if sum(not key.session for key in await list_keys(ctx.services, ctx.user_id)) >= MAX_KEYS:
+    if sum(not key.session for key in await list_keys(ctx.services, ctx.actor.user_id)) >= MAX_KEYS:
         raise LimitExceeded(f"You have {MAX_KEYS} keys. Revoke one that you no longer use.")
     end = min(filter(None, [terms.expires_at, await _end_of_credential(ctx)]), key=parse_time, default=None)
     limits = {"read_only": bool(terms.read_only), "agent": bool(terms.agent), "expires_at": end}
-    secret, key = await create_key(ctx.services, ctx.user_id, None, label=terms.label, **limits)
+    secret, key = await create_key(ctx.services, ctx.actor.user_id, None, label=terms.label, **limits)
     return NewApiKey(secret=secret, key=key)
 
 
 async def revoke_own_key(ctx: RequestContext, id: str) -> ApiKey:
     _require_in_charge(ctx)
-    return await revoke_key(ctx.services, id, ctx.user_id)
+    return await revoke_key(ctx.services, id, ctx.actor.user_id)

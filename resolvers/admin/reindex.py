@@ -40,7 +40,7 @@ async def reindex(services: Services, progress: Progress) -> None:
     run = _Run(services)
     await services.records.put(paths.EMBEDDING_MODEL(), recorded | {"reindexing": run.id})
     await run.embed_the_rest(progress)
-    # Deleting and the like go on meanwhile, and one that read a row just before its turn writes the old vector back.
+    # Other changes go on meanwhile, and one that read a row just before it was embedded writes the old vector back.
     await asyncio.sleep(SETTLE_SECONDS)
     while await run.embed_the_rest(lambda _: None):  # noqa: ASYNC110  Other processes write too.
         await asyncio.sleep(SETTLE_SECONDS)

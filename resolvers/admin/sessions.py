@@ -61,5 +61,5 @@ async def end_session(ctx: RequestContext) -> bool:
     """Any session may end itself, a read-only one too. Any other credential is left as it is."""
     if ctx.actor.channel != "ui" or not ctx.actor.key_id:
         return False
-    await revoke_key(ctx.services, ctx.actor.key_id, ctx.user_id)
+    await revoke_key(ctx.services, ctx.actor.key_id, ctx.actor.user_id)
     return True

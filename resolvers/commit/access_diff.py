@@ -110,7 +110,7 @@ async def widenings(
     ctx: RequestContext, change: ChangeSet, uncounted: Mapping[Collection, Filter] | None = None
 ) -> list[Widening]:
     """New rows are left out: see `shown_above_default`. Wider terms are not said to show the `uncounted` ones."""
-    if change.rows and change.tenant != ctx.user_id:
+    if change.rows and not ctx.owns(change.tenant):
         return []  # A grantee edits text alone, and must not learn who else has a grant.
     if not any(each.before for each in change.rows) and not changes_access(change.tenant, change.records):
         return []
@@ -129,7 +129,7 @@ async def widenings(
         if terms := wider_terms(earlier, view):
             memories += await _newly_visible(ctx, earlier, view, MEMORY, uncounted.get(MEMORY))
             relationships += await _newly_visible(ctx, earlier, view, RELATIONSHIP, uncounted.get(RELATIONSHIP))
-        if change.tenant == ctx.user_id:  # An admin is not told of the owner's preferences.
+        if ctx.owns(change.tenant):  # An admin is not told of the owner's preferences.
             terms += wider_privacy(before.privacy, after.privacy, had_view=earlier is not None)
         if any(Disclosure.NOTHING < gain < Disclosure.WHOLE for gain in gains):
             terms.append("a fuller hint")

@@ -38,9 +38,9 @@ async def _sharing_entries(ctx: RequestContext, change: ChangeSet) -> list[Recor
     tenant, entries = change.tenant, []
     for accessor, grant in written_grants(tenant, change.records).items():
         before = await stored_grant(ctx, tenant, accessor)
-        entries.append(trust_change(ctx, tenant, accessor, before, grant, change.reason, ctx.user_id))
+        entries.append(trust_change(ctx, tenant, accessor, before, grant, change.reason, ctx.actor.user_id))
         entries += await audited(ctx, tenant, change.action, accessor_user_id=accessor, reason=change.reason)
-    if change.rows and tenant != ctx.user_id:
+    if change.rows and not ctx.owns(tenant):
         entries += await audited(ctx, tenant, change.action, row_ids=[each.after["id"] for each in change.rows])
     for write in change.records:
         if write.path == paths.PREFERENCES(tenant):
@@ -61,11 +61,11 @@ async def _store(ctx: RequestContext, change: ChangeSet) -> None:
     await (ctx.services.index.write(change.tenant, writes, records) if writes else ctx.services.records.commit(records))
 
 
-async def apply(ctx: RequestContext, change: ChangeSet) -> None:
-    """Raises `WriteConflict` if something that was read has changed, so a caller runs under `retrying`.
+async def apply(ctx: RequestContext, change: ChangeSet) -> ChangeSet:
+    """Gives what was stored. Raises `WriteConflict` if something that was read has changed, so run it in `retrying`.
 
     For an agent, a change that would show anyone more raises `NeedsApproval`. A new memory is stored all the same, but
-    its row is lowered in place to the default trust, and `ctx.pending_approvals` gets the request to raise it.
+    at the default trust, and `ctx.pending_approvals` gets the request to raise it.
     """
     ctx.require_writable()
     await recheck_if_slow(ctx)
@@ -73,11 +73,13 @@ async def apply(ctx: RequestContext, change: ChangeSet) -> None:
     try:
         if not ctx.actor.is_agent:
             await require_as_previewed(ctx, change)
-            return await _store(ctx, change)
+            await _store(ctx, change)
+            return change
         async with agent_write_guard(ctx, change) as guard:
             await hold_if_wider(ctx, change)
-            raising = await lower_to_default(ctx, change)
+            change, raising = await lower_to_default(ctx, change)
             await _store(ctx, replace(change, records=[*change.records, *guard]))
         await hold_raise(ctx, raising)
+        return change
     finally:
         ctx.cache.clear()

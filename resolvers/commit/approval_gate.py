@@ -14,7 +14,7 @@ from ..access.views import preferences_of
 from ..core.context import RequestContext
 from ..core.locks import semaphore_for, version_guard
 from .access_diff import new_above_default, shown_above_default, shows_no_more, widenings
-from .change_set import ChangeSet, RowChange, change_to_json
+from .change_set import ChangeSet, change_to_json
 from .confirmations import (
     PREVIEW_CHARACTERS,
     Confirmation,
@@ -81,7 +81,7 @@ async def _needs_guard(ctx: RequestContext, change: ChangeSet) -> bool:
 
 @asynccontextmanager
 async def agent_write_guard(ctx: RequestContext, change: ChangeSet) -> AsyncIterator[list[RecordWrite]]:
-    """The turn to store with an agent's change, if it needs one. Within a process, changes queue for it."""
+    """The version guard to store with an agent's change, if it needs one. Within a process, changes queue for it."""
     if not await _needs_guard(ctx, change):
         yield []
         return
@@ -92,7 +92,7 @@ async def agent_write_guard(ctx: RequestContext, change: ChangeSet) -> AsyncIter
 
 
 def _spent_tokens(ctx: RequestContext, change: ChangeSet) -> list[RecordWrite]:
-    return [write for write in change.records if write.path[:-1] == paths.CONFIRMATIONS(ctx.user_id)]
+    return [write for write in change.records if write.path[:-1] == paths.CONFIRMATIONS(ctx.actor.user_id)]
 
 
 async def require_as_previewed(ctx: RequestContext, change: ChangeSet) -> None:
@@ -117,15 +117,15 @@ async def hold_if_wider(ctx: RequestContext, change: ChangeSet) -> None:
         raise NeedsApproval(await hold(ctx, rest, widens))
 
 
-async def lower_to_default(ctx: RequestContext, change: ChangeSet) -> ChangeSet:
-    """Lowers, in place, each new memory that someone more would see. Gives the change that raises them again."""
-    raised = []
-    for each, lowered in await shown_above_default(ctx, change):
-        raised.append(
-            RowChange(each.collection, lowered, each.after | {"version": lowered["version"] + 1}, each.vector)
-        )
-        each.after.update(lowered)
-    return ChangeSet(change.tenant, "update_memory", raised, reason="The trust that it was created with was approved.")
+async def lower_to_default(ctx: RequestContext, change: ChangeSet) -> tuple[ChangeSet, ChangeSet]:
+    """The change with each new memory that someone more would see at the default trust, and one that raises them."""
+    above = await shown_above_default(ctx, change)
+    lowered = {row["id"]: replace(each, after=row) for each, row in above}
+    raised = [replace(each, before=row, after=each.after | {"version": row["version"] + 1}) for each, row in above]
+    return (
+        replace(change, rows=[lowered.get(each.after["id"], each) for each in change.rows]),
+        ChangeSet(change.tenant, "update_memory", raised, reason="The trust that it was created with was approved."),
+    )
 
 
 async def hold_raise(ctx: RequestContext, change: ChangeSet) -> None:

@@ -107,7 +107,7 @@ async def ask(
         expires_at=format_time(ctx.now + life),
         preview=preview,
     )
-    path = paths.CONFIRMATIONS(ctx.user_id, confirmation.token)
+    path = paths.CONFIRMATIONS(ctx.actor.user_id, confirmation.token)
     await ctx.services.records.put(path, confirmation.to_json() | {"payload": payload}, Expect.ABSENT)
     return confirmation
 
@@ -122,6 +122,6 @@ def is_open(ctx: RequestContext, record: Record) -> bool:
 
 async def waiting(ctx: RequestContext) -> list[Confirmation]:
     """Oldest first."""
-    records = await ctx.services.records.children(paths.CONFIRMATIONS(ctx.user_id))
+    records = await ctx.services.records.children(paths.CONFIRMATIONS(ctx.actor.user_id))
     confirmations = [confirmation_in(record) for record in records if is_open(ctx, record)]
     return sorted(confirmations, key=lambda each: parse_time(each.created_at))

@@ -108,7 +108,7 @@ async def entries_for(ctx: RequestContext, change: ChangeSet) -> list[RecordWrit
         "reason": change.reason,
         "at": ctx.timestamp,
     }
-    key_id = actor.key_id if actor.user_id == change.tenant else None
+    key_id = actor.key_id if ctx.owns(change.tenant) else None
     entries = [
         (paths.ACTIONS(change.tenant), audit_fields | ids | {"key_id": key_id}) for ids in _id_lists(change.rows)
     ]
@@ -127,16 +127,16 @@ async def history_of(
     ctx: RequestContext, collection: Collection, row: Row, limit: int = 50, before: str | None = None
 ) -> list[HistoryEntry] | None:
     """Newest first. Only the owner is told: an old value may be one that a grantee was never meant to see."""
-    if row["user_id"] != ctx.user_id:
+    if not ctx.owns(row["user_id"]):
         return None
-    found = await newest(ctx, paths.history_kind(collection)(ctx.user_id, row["id"]), limit, before)
+    found = await newest(ctx, paths.history_kind(collection)(row["user_id"], row["id"]), limit, before)
     return [HistoryEntry.model_validate(data) for data in found]
 
 
 async def steps_back(ctx: RequestContext, collection: Collection, row: Row) -> AsyncIterator[tuple[int, Json]]:
     """Each earlier version of one of the caller's rows that its history leads to, with the values that it had then."""
     version, undone = row["version"], {}
-    async for record in newest_first(ctx, paths.history_kind(collection)(ctx.user_id, row["id"])):
+    async for record in newest_first(ctx, paths.history_kind(collection)(row["user_id"], row["id"])):
         if record.data["version"] == version:
             version = record.data.get("previous_version") or version - 1
             undone = undone | {each["field"]: each["old_value"] for each in record.data["changes"]}
@@ -155,5 +155,5 @@ async def actions(
         about = memory_id is None or memory_id in data["memory_ids"]
         return about and action in (None, data["action"]) and by_agent in (None, data["by_agent"])
 
-    found = await newest(ctx, paths.ACTIONS(ctx.user_id), limit, before, wanted)
+    found = await newest(ctx, paths.ACTIONS(ctx.tenant), limit, before, wanted)
     return [Action.model_validate(data) for data in found]

@@ -28,12 +28,12 @@ def reminder_writes(ctx: RequestContext, change: ChangeSet) -> list[RecordWrite]
 async def send_reminder(ctx: RequestContext, record: Record) -> None:
     """The notice and the end of the record are one conditional write, so only one process sends it."""
     writes = [RecordWrite(record.path, None, record.revision)]
-    if (await preferences_of(ctx, ctx.user_id)).notifications.memory_reminders:
+    if (await preferences_of(ctx, ctx.tenant)).notifications.memory_reminders:
         hits = await ctx.services.index.fetch(scope_of(await open_view(ctx), MEMORY), [record.id])
         row = hits[record.id].row() if hits else {}
         if row.get("remind_at") == record.data["due_at"]:
             text = " ".join((row.get("title") or row["content"]).split())
             message = f"Reminder: {text[:QUOTED_CHARACTERS]}{'…' * (len(text) > QUOTED_CHARACTERS)}"
             details = {"memory_id": record.id, "remind_at": row["remind_at"]}
-            writes.append(notification_write(ctx.user_id, "memory_reminder", message, ctx.timestamp, **details))
+            writes.append(notification_write(ctx.tenant, "memory_reminder", message, ctx.timestamp, **details))
     await ctx.services.records.commit(writes)

@@ -17,11 +17,11 @@ from .change_set import RowChange
 DELETION_FIELDS = ("deleted_at", "deleted_by", "deletion_reason")
 
 
-def new_row_fields(ctx: RequestContext) -> Row:
+def new_row_fields(ctx: RequestContext, tenant: str) -> Row:
     # The server makes every id, so that no error about a taken one can reveal a hidden row.
     return {
         "id": str(uuid.uuid4()),
-        "user_id": ctx.user_id,
+        "user_id": tenant,
         "created_at": ctx.timestamp,
         "updated_at": ctx.timestamp,
     }
@@ -85,7 +85,7 @@ def deletion_of(ctx: RequestContext, collection: Collection, hit: Hit, reason: s
     """The hit must have been read with its vector."""
     if "deleted_at" in (row := hit.row()):
         raise BadInput(f"{collection} {hit.id} is already deleted.")
-    marks = {"deleted_at": ctx.timestamp, "deleted_by": ctx.user_id, "deletion_reason": reason}
+    marks = {"deleted_at": ctx.timestamp, "deleted_by": ctx.actor.user_id, "deletion_reason": reason}
     return RowChange(collection, row, next_version(ctx, collection, row, marks), hit.vector)
 
 

@@ -58,9 +58,9 @@ def trust_change(
 
 
 async def trust_notes(ctx: RequestContext, accessor: str | None = None) -> list[TrustNote]:
-    grants = await all_grants(ctx.services.records, ctx.user_id)
+    grants = await all_grants(ctx.services.records, ctx.tenant)
     changes: dict[str, list[TrustChange]] = {user: [] for user in grants}
-    for record in await ctx.services.records.children(paths.TRUST_NOTES(ctx.user_id), descending=True):
+    for record in await ctx.services.records.children(paths.TRUST_NOTES(ctx.tenant), descending=True):
         entry = TrustChange.model_validate(record.data)
         changes.setdefault(entry.accessor_user_id, []).append(entry)
     return [

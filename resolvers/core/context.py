@@ -8,7 +8,7 @@ from ...model.actor import Actor
 from ...model.base import Json
 from ...model.errors import Forbidden, LimitExceeded
 from ...model.times import format_time
-from ...policy.view import View
+from ...policy.view import View, home_tenant, owns
 from .instances import Instances
 from .services import Services
 
@@ -29,9 +29,9 @@ class RequestContext:
     cache: Instances = field(default_factory=Instances, init=False)
     """What has been read for this request already. A write empties it."""
     tenants_read: set[str] = field(default_factory=set, init=False)
-    """The owners whose grants this request has used. Each counts as one use, however many fields read through it."""
+    """The tenants whose grants this request has used. Each counts as one use, however many fields read through it."""
     views_used: dict[str, View] = field(default_factory=dict, init=False)
-    """By owner, the first view that a grant gave this request. `reauthorize` tests whether they still hold."""
+    """By tenant, the first view that a grant gave this request. `reauthorize` tests whether they still hold."""
     rows_read: int = field(default=0, init=False)
     bytes_used: int = field(default=0, init=False)
     """The size of the rows that were read, or of the answers if those are larger."""
@@ -40,8 +40,12 @@ class RequestContext:
         self.now = self.services.clock()
 
     @property
-    def user_id(self) -> str:
-        return self.actor.user_id
+    def tenant(self) -> str:
+        """Whose data the request is about when it names nobody's. The actor owns it; any other needs `open_view`."""
+        return home_tenant(self.actor)
+
+    def owns(self, tenant: str) -> bool:
+        return owns(self.actor, tenant)
 
     @property
     def timestamp(self) -> str:

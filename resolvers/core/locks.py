@@ -43,7 +43,7 @@ def semaphore_for(ctx: RequestContext, *subject: Hashable, size: int = 1) -> asy
 async def reader_slot(ctx: RequestContext, files: str) -> AsyncIterator[None]:
     """Only a few files of one kind are read at once, and only one of them is this user's."""
     async with (
-        semaphore_for(ctx, "reading", files, ctx.user_id),
+        semaphore_for(ctx, "reading", files, ctx.actor.user_id),
         semaphore_for(ctx, "reading", files, size=MAX_READERS),
     ):
         yield
@@ -52,7 +52,7 @@ async def reader_slot(ctx: RequestContext, files: str) -> AsyncIterator[None]:
 @contextmanager
 def concurrency_limit(ctx: RequestContext, maximum: int, things: str, refusal: RememberError) -> Iterator[None]:
     """Counts one of the user's things while it lasts, and refuses it if this process has `most` of theirs already."""
-    running, key = ctx.services.state.of(Running), (things, ctx.user_id)
+    running, key = ctx.services.state.of(Running), (things, ctx.actor.user_id)
     if running[key] >= maximum:
         raise refusal
     running[key] += 1

@@ -40,7 +40,10 @@ async def notifications(
     ctx: RequestContext, unread_only: bool = False, limit: int = 50, before: str | None = None
 ) -> list[Notification]:
     """Newest first. The unread are fetched first, so that one which is marked meanwhile is not missed."""
-    parents = [paths.NOTIFICATIONS(ctx.user_id), *([] if unread_only else [paths.READ_NOTIFICATIONS(ctx.user_id)])]
+    parents = [
+        paths.NOTIFICATIONS(ctx.actor.user_id),
+        *([] if unread_only else [paths.READ_NOTIFICATIONS(ctx.actor.user_id)]),
+    ]
     found = {data["id"]: data for each in parents for data in await newest(ctx, each, limit, before)}
     return [Notification.model_validate(found[id]) for id in sorted(found, reverse=True)[:limit]]
 
@@ -48,24 +51,21 @@ async def notifications(
 async def mark_read(ctx: RequestContext, ids: Sequence[str] | None = None) -> int:
     """Marks those, or all, and says how many of them were unread."""
     ctx.require_writable()
-    records, parent = ctx.services.records, paths.NOTIFICATIONS(ctx.user_id)
+    records, parent = ctx.services.records, paths.NOTIFICATIONS(ctx.actor.user_id)
     if ids is None:
         ids = [record.id async for record in newest_first(ctx, parent)]
-    wanted_paths = [(*parent, id) for id in dict.fromkeys(ids)]
+    wanted = [(*parent, id) for id in dict.fromkeys(ids)]
 
     async def mark(page: list[Path]) -> int:
         if unread := [record for record in await records.get_many(page) if record]:
             await records.commit([write for record in unread for write in _filed_as_read(ctx, record)])
         return len(unread)
 
-    return sum(
-        [
-            await retrying(partial(mark, wanted_paths[start : start + PAGE]))
-            for start in range(0, len(wanted_paths), PAGE)
-        ]
-    )
+    return sum([await retrying(partial(mark, wanted[start : start + PAGE])) for start in range(0, len(wanted), PAGE)])
 
 
 def _filed_as_read(ctx: RequestContext, record: Record) -> list[RecordWrite]:
-    filed = RecordWrite(paths.READ_NOTIFICATIONS(ctx.user_id, record.id), record.data | {"read_at": ctx.timestamp})
+    filed = RecordWrite(
+        paths.READ_NOTIFICATIONS(ctx.actor.user_id, record.id), record.data | {"read_at": ctx.timestamp}
+    )
     return [RecordWrite(record.path, None, record.revision), filed]

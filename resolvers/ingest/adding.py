@@ -49,7 +49,7 @@ async def _read(ctx: RequestContext, file: File, options: DocumentOptions) -> Pa
 
 def _document(ctx: RequestContext, reading: ParsedDocument, file: File, options: DocumentOptions) -> Document:
     """Its id comes from its words alone, so it is the same under any name, encoding or line ending."""
-    digest = hashlib.sha256(ctx.user_id.encode())
+    digest = hashlib.sha256(ctx.tenant.encode())
     for passage in reading.passages:
         digest.update("".join(passage.text.split()).encode())
     name = PurePosixPath((options.filename or "").replace("\\", "/")).stem
@@ -67,7 +67,7 @@ def _document(ctx: RequestContext, reading: ParsedDocument, file: File, options:
 
 def _passage_rows(ctx: RequestContext, reading: ParsedDocument, common: Json) -> list[Row]:
     own = ({"content": each.text, "page": each.page, "summary": each.heading} for each in reading.passages)
-    return [make_row(MEMORY, common | each | new_row_fields(ctx)) for each in own]
+    return [make_row(MEMORY, common | each | new_row_fields(ctx, ctx.tenant)) for each in own]
 
 
 async def _store(
@@ -77,15 +77,15 @@ async def _store(
     options: DocumentOptions,
     progress: Progress | None,
 ) -> None:
-    default = (await preferences_of(ctx, ctx.user_id)).privacy.default_trust_level
+    default = (await preferences_of(ctx, ctx.tenant)).privacy.default_trust_level
     common = {"type": "document", "document_id": document.id, "title": document.title, "tags": options.tags or []}
     common["trust"] = default if options.trust is None else options.trust
     rows = await asyncio.to_thread(_passage_rows, ctx, reading, common)
     texts = [embedded_text(MEMORY, row) for row in rows]
     vectors = await row_vectors(ctx.services, texts, [None] * len(rows), progress)
     passages = [RowChange(MEMORY, None, row, vector) for row, vector in zip(rows, vectors, strict=True)]
-    record = RecordWrite(paths.DOCUMENTS(ctx.user_id, document.id), document.to_json(), Expect.ABSENT)
-    await apply(ctx, ChangeSet(ctx.user_id, "add_document", passages, [record]))
+    record = RecordWrite(paths.DOCUMENTS(ctx.tenant, document.id), document.to_json(), Expect.ABSENT)
+    await apply(ctx, ChangeSet(ctx.tenant, "add_document", passages, [record]))
 
 
 async def add_file(
@@ -97,7 +97,7 @@ async def add_file(
     new = await asyncio.to_thread(_document, ctx, reading, file, options)
 
     async def attempt() -> DocumentAddition:
-        if not (record := await ctx.services.records.get(paths.DOCUMENTS(ctx.user_id, new.id))):
+        if not (record := await ctx.services.records.get(paths.DOCUMENTS(ctx.tenant, new.id))):
             await _store(ctx, new, reading, options, progress)
             for warning in reading.warnings:
                 ctx.warn(warning)

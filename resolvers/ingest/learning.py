@@ -85,7 +85,7 @@ class _Learner:
 async def learn_from_search(ctx: RequestContext, given: WebSearchInput) -> Learned:
     ctx.require_writable()
     feeds = {name: site for name, feed in (await feeds_of(ctx)).items() if (site := _site(feed.value))}
-    more_sites = (await effective(ctx.services, ctx.user_id, "learning.ephemeral_sites")).value
+    more_sites = (await effective(ctx.services, ctx.actor.user_id, "learning.ephemeral_sites")).value
     lesson = _Learner(ctx, given, feeds, [*more_sites, *feeds.values()])
     classed: dict[str, ClassedResult] = {}
     for result in given.results:

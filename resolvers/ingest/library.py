@@ -30,7 +30,7 @@ async def list_documents(
 ) -> list[Document]:
     """Newest first."""
     found = [
-        Document.model_validate(each.data) for each in await ctx.services.records.children(paths.DOCUMENTS(ctx.user_id))
+        Document.model_validate(each.data) for each in await ctx.services.records.children(paths.DOCUMENTS(ctx.tenant))
     ]
     if deleted is not DeletedFilter.include:
         found = [each for each in found if bool(each.deleted_at) == (deleted is DeletedFilter.only)]
@@ -38,7 +38,7 @@ async def list_documents(
 
 
 async def find_document(ctx: RequestContext, id: str) -> Document | None:
-    record = await ctx.services.records.get(paths.DOCUMENTS(ctx.user_id, id))
+    record = await ctx.services.records.get(paths.DOCUMENTS(ctx.tenant, id))
     return Document.model_validate(record.data) if record else None
 
 
@@ -52,7 +52,7 @@ async def passages_of(ctx: RequestContext, id: str, limit: int, offset: int = 0)
 
 
 async def _record(ctx: RequestContext, id: str) -> Record:
-    if record := await ctx.services.records.get(paths.DOCUMENTS(ctx.user_id, id)):
+    if record := await ctx.services.records.get(paths.DOCUMENTS(ctx.tenant, id)):
         return record
     raise NotFound(f"There is no document {id}. List the documents to get their ids.")
 
@@ -69,7 +69,7 @@ async def _deletion(ctx: RequestContext, record: Record, reason: str | None) -> 
     hits = await _moving(ctx, record)
     rows = await asyncio.to_thread(lambda: [deletion_of(ctx, MEMORY, hit, reason) for hit in hits])
     marked = RecordWrite(record.path, record.data | {"deleted_at": ctx.timestamp}, record.revision)
-    return ChangeSet(ctx.user_id, DELETE, rows, [marked], reason)
+    return ChangeSet(ctx.tenant, DELETE, rows, [marked], reason)
 
 
 async def restoration(ctx: RequestContext, record: Record, values: Json | None = None) -> ChangeSet:
@@ -81,7 +81,7 @@ async def restoration(ctx: RequestContext, record: Record, values: Json | None =
 
     rows = await asyncio.to_thread(lambda: [restored(hit) for hit in hits])
     unmarked = {name: value for name, value in record.data.items() if name != "deleted_at"}
-    return ChangeSet(ctx.user_id, RESTORE, rows, [RecordWrite(record.path, unmarked, record.revision)])
+    return ChangeSet(ctx.tenant, RESTORE, rows, [RecordWrite(record.path, unmarked, record.revision)])
 
 
 async def _ask(ctx: RequestContext, action: str, id: str, reason: str | None = None) -> Confirmation:

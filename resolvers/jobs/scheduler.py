@@ -37,7 +37,7 @@ MAX_ATTEMPTS = 3
 async def _lapse(ctx: RequestContext, task: Record) -> None:
     namespace, key = task.data["namespace"], task.data["key"]
     message = f"The scheduled refresh of {namespace} for {key} has ended: nobody read it for {LAPSE.days} days."
-    told = notification_write(ctx.user_id, "task_lapsed", message, ctx.timestamp, namespace=namespace, key=key)
+    told = notification_write(ctx.tenant, "task_lapsed", message, ctx.timestamp, namespace=namespace, key=key)
     await ctx.services.records.commit([RecordWrite(task.path, None, task.revision), told])
 
 

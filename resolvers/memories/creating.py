@@ -41,7 +41,7 @@ async def require_undeleted(ctx: RequestContext, ids: Sequence[str], attempt: st
 
 
 async def _new_rows(ctx: RequestContext, inputs: Sequence[MemoryInput]) -> list[Row]:
-    preferences = await preferences_of(ctx, ctx.user_id)
+    preferences = await preferences_of(ctx, ctx.tenant)
     place, timezone = location_to_store(ctx, preferences.location), timezone_to_store(ctx, preferences.location)
     rows = []
     for each in inputs:
@@ -54,7 +54,7 @@ async def _new_rows(ctx: RequestContext, inputs: Sequence[MemoryInput]) -> list[
             fields["context"] = {"timezone": timezone, **fields.get("context", {})}
         if each.expires_at and parse_time(each.expires_at) <= ctx.now:
             ctx.warn("`expires_at` has passed, so the memory is stored but is in no search or list.")
-        fields = {"trust": preferences.privacy.default_trust_level, **fields, **new_row_fields(ctx)}
+        fields = {"trust": preferences.privacy.default_trust_level, **fields, **new_row_fields(ctx, ctx.tenant)}
         fields |= await template_values(ctx, fields)
         rows.append(make_row(MEMORY, fields))
     return rows
@@ -78,8 +78,8 @@ async def create_memories(ctx: RequestContext, inputs: Sequence[MemoryInput]) ->
                 claims += [keys.claim(ctx, key, row["id"])] if key else []
             elif answer[-1]["content"] != row["content"]:
                 ctx.warn(f"The key {quoted(key)} has made a memory with other text, so this text was not stored.")
-        if new:
-            await _store(ctx, new, claims)
+        stored: dict[str, Row] = await _store(ctx, new, claims) if new else {}
+        answer = [stored.get(row["id"]) or row for row in answer]
         return [
             row | {SKIP: True} if each.skip_template_suggestion else row
             for each, row in zip(inputs, answer, strict=True)
@@ -88,9 +88,10 @@ async def create_memories(ctx: RequestContext, inputs: Sequence[MemoryInput]) ->
     return await retrying(attempt)
 
 
-async def _store(ctx: RequestContext, new: list[tuple[MemoryInput, Row]], claims: list[RecordWrite]) -> None:
+async def _store(ctx: RequestContext, new: list[tuple[MemoryInput, Row]], claims: list[RecordWrite]) -> dict[str, Row]:
     await require_undeleted(ctx, [each.supersedes for each, _ in new if each.supersedes], "supersede")
     brought = [None if each.vector is None else to_vector(each.vector) for each, _ in new]
     vectors = await row_vectors(ctx.services, [embedded_text(MEMORY, row) for _, row in new], brought)
     rows = [RowChange(MEMORY, None, row, vector) for (_, row), vector in zip(new, vectors, strict=True)]
-    await apply(ctx, ChangeSet(ctx.user_id, "create_memory", rows, claims))
+    stored = await apply(ctx, ChangeSet(ctx.tenant, "create_memory", rows, claims))
+    return {each.after["id"]: each.after for each in stored.rows}

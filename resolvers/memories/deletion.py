@@ -53,7 +53,7 @@ async def delete_memory(ctx: RequestContext, id: str, reason: str | None = None)
 async def restore_memory(ctx: RequestContext, id: str) -> Confirmation:
     """Only asks. `confirm` restores."""
     restored = restoration_of(ctx, MEMORY, await own_hit(ctx, MEMORY, id))
-    change, preview = ChangeSet(ctx.user_id, "restore_memory", [restored]), await _preview(ctx, restored.after, False)
+    change, preview = ChangeSet(ctx.tenant, "restore_memory", [restored]), await _preview(ctx, restored.after, False)
     question, preview = await with_its_effects(ctx, change, f"Restore the memory {_name(restored.after)}?", preview)
     return await ask(ctx, "restore_memory", {"memory_id": id}, question, preview)
 
@@ -66,7 +66,7 @@ async def _carry_out(ctx: RequestContext, action: str, payload: Json, consume: R
         await ctx.services.records.commit([consume])
         return Outcome(success=False, message=f"Memory {id} is already {state}.", action=action, memory_id=id)
     change = deletion_of(ctx, MEMORY, hit, reason) if deleting else restoration_of(ctx, MEMORY, hit)
-    await apply(ctx, ChangeSet(ctx.user_id, action, [change], [consume], reason))
+    await apply(ctx, ChangeSet(ctx.tenant, action, [change], [consume], reason))
     return Outcome(success=True, message=f"Memory {id} is {state}.", action=action, memory_id=id)
 
 

@@ -27,10 +27,12 @@ async def create_relationship(ctx: RequestContext, input: RelationshipInput) -> 
     ctx.require_writable()
     require_text_fits(ctx, "observation", input.observation)
     await require_undeleted(ctx, input.memory_ids, "create relationship")
-    row = make_row(RELATIONSHIP, input.model_dump(exclude_none=True, exclude={"vector"}) | new_row_fields(ctx))
+    row = make_row(
+        RELATIONSHIP, input.model_dump(exclude_none=True, exclude={"vector"}) | new_row_fields(ctx, ctx.tenant)
+    )
     brought = None if input.vector is None else to_vector(input.vector)
     [vector] = await row_vectors(ctx.services, [input.observation], [brought])
-    change = ChangeSet(ctx.user_id, "create_relationship", [RowChange(RELATIONSHIP, None, row, vector)])
+    change = ChangeSet(ctx.tenant, "create_relationship", [RowChange(RELATIONSHIP, None, row, vector)])
     await retrying(lambda: apply(ctx, change))
     return row
 
@@ -42,7 +44,7 @@ async def _change(
 
     async def attempt() -> Row:
         change = await changed(await own_hit(ctx, RELATIONSHIP, id))
-        await apply(ctx, ChangeSet(ctx.user_id, action, [change], reason=reason))
+        await apply(ctx, ChangeSet(ctx.tenant, action, [change], reason=reason))
         return change.after
 
     return await retrying(attempt)

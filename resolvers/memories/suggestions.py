@@ -41,14 +41,14 @@ async def _neighbours(ctx: RequestContext, rows: Sequence[Row], minimum: float) 
 
 async def near_duplicates(ctx: RequestContext, tenant: str, rows: Sequence[Row]) -> list[list[Similar] | None]:
     """For each memory, those that say much the same. Only the owner is told."""
-    if tenant != ctx.user_id:
+    if not ctx.owns(tenant):
         return [None for _ in rows]
     return [found[:MAX_SUGGESTIONS] for found in await _neighbours(ctx, rows, DUPLICATE_SIMILARITY)]
 
 
 async def relationship_suggestions(ctx: RequestContext, tenant: str, rows: Sequence[Row]) -> list[list[Similar] | None]:
     """For each memory, those on its subject that it has no link to yet. Only the owner is told."""
-    if tenant != ctx.user_id:
+    if not ctx.owns(tenant):
         return [None for _ in rows]
     if not (await preferences_of(ctx, tenant)).notifications.relationship_suggestions:
         return [[] for _ in rows]

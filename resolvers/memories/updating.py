@@ -40,7 +40,7 @@ async def _require_no_circle(ctx: RequestContext, id: str, older: str | None) ->
 
 
 async def _owners_values(ctx: RequestContext, row: Row, patch: MemoryPatch) -> Json:
-    preferences = await preferences_of(ctx, ctx.user_id)
+    preferences = await preferences_of(ctx, ctx.tenant)
     # The patch is blurred, not the row: a place that the patch does not name stays as it is.
     allowed = apply_location_privacy(ctx, patch.model_dump(exclude_unset=True), preferences.location)
     values = patched(row, MemoryPatch.model_validate(allowed))
@@ -106,14 +106,14 @@ async def revert_memory(
         hit = await stored_hit(ctx, await open_view(ctx), MEMORY, id)
         require_updatable(MEMORY, row := hit.row(), expected_version)
         values = apply_location_privacy(
-            ctx, await _values_at(ctx, row, version), (await preferences_of(ctx, ctx.user_id)).location
+            ctx, await _values_at(ctx, row, version), (await preferences_of(ctx, ctx.tenant)).location
         )
         if _has_passed(ctx, values.get("expires_at")):
             del values["expires_at"]
             ctx.warn(f"The expiry of version {version} has passed, so the memory keeps the one that it has.")
         await _require_no_circle(ctx, id, values.get("supersedes"))
         change = await revision(ctx, MEMORY, hit, values)
-        await apply(ctx, ChangeSet(ctx.user_id, "revert_memory", [change], reason=reason))
+        await apply(ctx, ChangeSet(ctx.tenant, "revert_memory", [change], reason=reason))
         return change.after
 
     return await retrying(attempt)

@@ -49,7 +49,7 @@ class PreferenceChange(Model):
 
 async def current_preferences(ctx: RequestContext) -> Preferences:
     """The caller's preferences as they apply to this request, whose locale fills in `display`."""
-    return (await preferences_of(ctx, ctx.user_id)).model_copy(update={"display": await display_of(ctx)})
+    return (await preferences_of(ctx, ctx.actor.user_id)).model_copy(update={"display": await display_of(ctx)})
 
 
 def _by_path(partial: Json) -> Json:
@@ -97,7 +97,7 @@ async def _set(
 ) -> list[PreferenceChange]:
     ctx.require_writable()
     values = {path: _checked(path, value) for path, value in given.items()}
-    user_id = ctx.user_id
+    user_id = ctx.actor.user_id
     about = {"user_id": user_id, "reason": reason, "conversation_id": conversation_id}
     about |= {"changed_via": ctx.actor.channel, "timestamp": ctx.timestamp}
 
@@ -142,6 +142,6 @@ async def preference_history(
     if path is not None:
         definition_of(path)
     found = await newest(
-        ctx, paths.PREFERENCE_CHANGES(ctx.user_id), limit, before, lambda each: path in (None, each["path"])
+        ctx, paths.PREFERENCE_CHANGES(ctx.actor.user_id), limit, before, lambda each: path in (None, each["path"])
     )
     return [PreferenceChange.model_validate(data) for data in found]

@@ -84,7 +84,7 @@ async def _sought(
 
 async def page(ctx: RequestContext, query: GetQuery, after: str | None, counted: bool) -> Page:
     scope, index, wanted = await scoped(ctx, query), ctx.services.index, query.limit + 1
-    order = Order(ctx.user_id, scope.tenant, query.collection, query.sort or NEWEST_FIRST)
+    order = Order(ctx.actor.user_id, scope.tenant, query.collection, query.sort or NEWEST_FIRST)
     position = order.position(after) if after else None
     if position and not order.is_filterable:
         before, hits = await _sought(ctx, scope, order, await _made_whole(ctx, scope, order, position), wanted)

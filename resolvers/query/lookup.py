@@ -8,7 +8,7 @@ from ...model.errors import NotFound
 from ...model.filters import any_value
 from ...model.query import DeletedFilter
 from ...model.rows import Row
-from ...policy.rewrite import everything_of, scope_by_id, scope_of
+from ...policy.rewrite import scope_by_id, scope_of
 from ...policy.view import View
 from ...stores.hits import Hit
 from ...stores.index import PAGE
@@ -31,7 +31,7 @@ async def stored_hit(ctx: RequestContext, view: View, collection: Collection, id
 
 async def own_memories(ctx: RequestContext, ids: Sequence[str]) -> dict[str, Row]:
     """Those of the ids that are the caller's, be they deleted or expired."""
-    hits = await ctx.services.index.fetch(everything_of(ctx.user_id, MEMORY, ctx.now), ids)
+    hits = await ctx.services.index.fetch(scope_by_id(await open_view(ctx), MEMORY, DeletedFilter.include), ids)
     return {id: hit.row() for id, hit in hits.items()}
 
 

@@ -52,7 +52,7 @@ def require_page(ctx: RequestContext, offset: int, limit: int) -> None:
 
 async def read_question(ctx: RequestContext, text: str, alpha: float | None) -> Question:
     require_text("query", text)
-    preferences, embedder = await preferences_of(ctx, ctx.user_id), ctx.services.embedder
+    preferences, embedder = await preferences_of(ctx, ctx.actor.user_id), ctx.services.embedder
     alpha = preferences.search.default_alpha if alpha is None else alpha
     by_meaning = alpha > 0 and embedder.reads_text
     zone = ZoneInfo((await display_of(ctx)).timezone)

@@ -49,7 +49,7 @@ async def _ranked_to(ctx: RequestContext, scope: Scope, question: Question, dept
     if question.alpha > 0:
         await pool.add_context(best)
     successors = await _successors(pool) if may_read(scope.view, MEMORY, "supersedes") else []
-    preferences = (await preferences_of(ctx, ctx.user_id)).search
+    preferences = (await preferences_of(ctx, ctx.actor.user_id)).search
     return await asyncio.to_thread(_by_all_signals, pool, successors, preferences, ctx.now)
 
 

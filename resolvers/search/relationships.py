@@ -35,7 +35,7 @@ async def search_relationships(
     deleted: DeletedFilter = DeletedFilter.exclude,
 ) -> list[FoundRelationship]:
     view = await open_view(ctx, tenant)
-    limit = (await preferences_of(ctx, ctx.user_id)).search.default_limit if limit is None else limit
+    limit = (await preferences_of(ctx, ctx.actor.user_id)).search.default_limit if limit is None else limit
     require_page(ctx, offset, limit)
     where = all_of(
         one_of("type", types),

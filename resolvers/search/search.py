@@ -50,7 +50,7 @@ def _why(candidate: Candidate) -> list[Json]:
 
 async def min_trust_of(ctx: RequestContext, view: View, include_low_trust: bool | None) -> float | None:
     """An owner's most private memories stay out of ranked search unless they are asked for."""
-    preferences = await preferences_of(ctx, ctx.user_id)
+    preferences = await preferences_of(ctx, ctx.actor.user_id)
     included = preferences.search.include_low_trust if include_low_trust is None else include_low_trust
     return min(LOW_TRUST, preferences.privacy.default_trust_level) if view.is_owner and not included else None
 
@@ -72,7 +72,7 @@ async def search_memories(
 ) -> SearchResult:
     """What is not given comes from the caller's preferences. `where` narrows further, and is checked like `filters`."""
     view = await open_view(ctx, tenant)
-    limit = (await preferences_of(ctx, ctx.user_id)).search.default_limit if limit is None else limit
+    limit = (await preferences_of(ctx, ctx.actor.user_id)).search.default_limit if limit is None else limit
     require_page(ctx, offset, limit)
     scope = scope_of(view, MEMORY, all_of(filter_tree(ctx, filters), where), deleted)
     question = await read_question(ctx, query, alpha)

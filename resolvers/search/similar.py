@@ -59,7 +59,7 @@ async def find_similar(
     deleted: DeletedFilter = DeletedFilter.exclude,
 ) -> list[Similar]:
     view = await open_view(ctx, tenant)
-    limit = (await preferences_of(ctx, ctx.user_id)).search.default_limit if limit is None else limit
+    limit = (await preferences_of(ctx, ctx.actor.user_id)).search.default_limit if limit is None else limit
     require_page(ctx, 0, limit)
     scope = scope_of(view, MEMORY, filter_tree(ctx, filters), deleted)
     if memory_id is not None and text is None:

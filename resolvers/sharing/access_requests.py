@@ -40,7 +40,7 @@ class AccessRequest(Model):
 async def request_access(ctx: RequestContext, tenant: str, message: str | None = None) -> Outcome:
     """The answer is the same whether or not the owner exists, takes requests or has been asked before."""
     ctx.require_writable()
-    if tenant == ctx.user_id:
+    if ctx.owns(tenant):
         raise BadInput("You already see all of your own memories. Name another user.")
     await retrying(lambda: _deliver(ctx, tenant, message))
     ctx.cache.clear()
@@ -48,7 +48,7 @@ async def request_access(ctx: RequestContext, tenant: str, message: str | None =
 
 
 async def _deliver(ctx: RequestContext, tenant: str, message: str | None) -> None:
-    preferences, accessor = await preferences_of(ctx, tenant), ctx.user_id
+    preferences, accessor = await preferences_of(ctx, tenant), ctx.actor.user_id
     path = paths.ACCESS_REQUESTS(tenant, accessor)
     earlier = await ctx.services.records.get(path)
     is_repeat = earlier is not None and parse_time(earlier.data["expires_at"]) > ctx.now
@@ -76,7 +76,7 @@ async def _deliver(ctx: RequestContext, tenant: str, message: str | None) -> Non
 
 async def access_requests(ctx: RequestContext) -> list[AccessRequest]:
     """Those that wait for an answer, oldest first."""
-    records = await ctx.services.records.children(paths.ACCESS_REQUESTS(ctx.user_id))
+    records = await ctx.services.records.children(paths.ACCESS_REQUESTS(ctx.tenant))
     requests = (AccessRequest.model_validate(record.data) for record in records)
     waiting = [each for each in requests if not each.denied and parse_time(each.expires_at) > ctx.now]
     return sorted(waiting, key=lambda each: parse_time(each.requested_at))
@@ -84,7 +84,7 @@ async def access_requests(ctx: RequestContext) -> list[AccessRequest]:
 
 async def deny_access_request(ctx: RequestContext, accessor: str) -> Outcome:
     ctx.require_writable()
-    path = paths.ACCESS_REQUESTS(ctx.user_id, accessor)
+    path = paths.ACCESS_REQUESTS(ctx.tenant, accessor)
     if not await ctx.services.records.update(path, lambda request: request and request | {"denied": True}):
         raise NotFound("That user has not asked for access.")
     return Outcome(success=True, message="The request is dropped. They are not told.")

@@ -35,7 +35,7 @@ async def _has_grown(ctx: RequestContext, change: ChangeSet, shown: Json) -> boo
     revision = await index.revision(change.tenant)
     widens = await widenings(ctx, change, _made_as_usual_since(shown))
     if await index.revision(change.tenant) != revision:
-        raise WriteConflict  # On Weaviate, a change takes its turn a moment before its rows can be counted.
+        raise WriteConflict  # On Weaviate, a change's guard is stored a moment before its rows can be counted.
     return not shows_no_more(widens, previewed)
 
 

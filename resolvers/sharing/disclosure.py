@@ -144,7 +144,7 @@ async def check_disclosure(ctx: RequestContext, accessor: str, draft: str) -> Di
     view = await accessors_view(ctx, accessor)
     await stored_dimensions(ctx.services, fresh=False)
     visible = view and scope_of(view, MEMORY)
-    hidden = everything_of(ctx.user_id, MEMORY, ctx.now).narrowed(visible and Not(visible.visible))
+    hidden = everything_of(ctx.tenant, MEMORY, ctx.now).narrowed(visible and Not(visible.visible))
     comparison = Comparison(ctx)
     leaks: dict[str, Leak] = {}
     for said in _draft_sentences(draft):

@@ -88,11 +88,11 @@ AccessResult = AccessGranted | InsufficientTrust | AccessBlocked | NoPermission 
 
 
 async def access_memory(ctx: RequestContext, id: str, tenant: str | None = None) -> AccessResult:
-    tenant = tenant or ctx.user_id
+    tenant = tenant or ctx.tenant
 
     async def attempt() -> AccessResult:
         ctx.cache.clear()
-        if not (view := await view_of(ctx, tenant, ctx.user_id)):
+        if not (view := await view_of(ctx, tenant)):
             return NoPermission(message=no_access().message)
         index = ctx.services.index
         deleted = DeletedFilter.include if view.is_owner else DeletedFilter.exclude
@@ -102,7 +102,7 @@ async def access_memory(ctx: RequestContext, id: str, tenant: str | None = None)
                 return MemoryDeleted(memory_id=id, deleted_at=row["deleted_at"])
             return AccessGranted.model_construct(memory=row, access_level="owner" if view.is_owner else "trusted")
         if any(id in grant.blocked_memory_ids for grant in view.grants):
-            refusals = await ctx.services.records.get(paths.REFUSALS(tenant, ctx.user_id))
+            refusals = await ctx.services.records.get(paths.REFUSALS(tenant, ctx.actor.user_id))
             at = refusals.data.get(id, {}).get("at") if refusals else None
             return AccessBlocked(memory_id=id, blocked_at=at, message=warning(REFUSALS_TO_BLOCK))
         if not view.is_owner and (hit := (await index.fetch(short_of_trust(view), [id])).get(id)):
@@ -117,7 +117,7 @@ async def access_memory(ctx: RequestContext, id: str, tenant: str | None = None)
 
 async def _refuse(ctx: RequestContext, view: View, row: Row) -> AccessResult:
     """The count, the penalty and the notice are one conditional write, so attempts at once are each counted once."""
-    tenant, accessor, id = view.tenant, ctx.user_id, row["id"]
+    tenant, accessor, id = view.tenant, ctx.actor.user_id, row["id"]
     before, grant_record = await read_grant(ctx, tenant, accessor)
     if before != view.grants[0] or before is None:
         raise WriteConflict
@@ -155,7 +155,7 @@ async def reset_block(ctx: RequestContext, accessor: UserId, memory_id: str, rea
     """Lifts the block and clears its count. The trust level stays as low as the refusals left it."""
 
     async def attempt() -> Grant:
-        existing, grant_record = await read_grant(ctx, ctx.user_id, accessor)
+        existing, grant_record = await read_grant(ctx, ctx.tenant, accessor)
         if not existing:
             raise no_such_grant()
         if memory_id not in existing.blocked_memory_ids:
@@ -163,10 +163,10 @@ async def reset_block(ctx: RequestContext, accessor: UserId, memory_id: str, rea
         still_blocked = [id for id in existing.blocked_memory_ids if id != memory_id]
         grant = existing.model_copy(update={"blocked_memory_ids": still_blocked})
         writes = [grant_write(grant, grant_record)]
-        if record := await ctx.services.records.get(paths.REFUSALS(ctx.user_id, accessor)):
+        if record := await ctx.services.records.get(paths.REFUSALS(ctx.tenant, accessor)):
             others = {id: refusal for id, refusal in record.data.items() if id != memory_id}
             writes.append(RecordWrite(record.path, others, record.revision))
-        await apply(ctx, ChangeSet(ctx.user_id, "reset_block", [], writes, reason))
+        await apply(ctx, ChangeSet(ctx.tenant, "reset_block", [], writes, reason))
         return grant
 
     return await retrying(attempt)

@@ -41,10 +41,8 @@ def no_such_grant() -> NotFound:
 
 
 async def _with_uses(ctx: RequestContext, grants: list[Grant]) -> list[Grant]:
-    await ctx.services.flush(ctx.user_id)
-    uses = await ctx.services.records.get_many(
-        [paths.GRANT_USES(ctx.user_id, each.accessor_user_id) for each in grants]
-    )
+    await ctx.services.flush(ctx.tenant)
+    uses = await ctx.services.records.get_many([paths.GRANT_USES(ctx.tenant, each.accessor_user_id) for each in grants])
     return [grant.model_copy(update=record and record.data) for grant, record in zip(grants, uses, strict=True)]
 
 
@@ -76,7 +74,12 @@ async def revoke_access(
         require_in_charge(view, existing)
         if not existing:
             raise no_such_grant()
-        ending = {"revoked": True, "revoked_at": ctx.timestamp, "revoked_by": ctx.user_id, "revoked_reason": reason}
+        ending = {
+            "revoked": True,
+            "revoked_at": ctx.timestamp,
+            "revoked_by": ctx.actor.user_id,
+            "revoked_reason": reason,
+        }
         grant = existing.model_copy(update=ending)
         await apply(ctx, ChangeSet(view.tenant, "revoke_access", [], [grant_write(grant, record)], reason))
         return grant
@@ -88,25 +91,25 @@ async def note_trust(ctx: RequestContext, accessor: str, reason: str, rating: fl
     """A rating becomes the grant's level, so that the two never differ."""
 
     async def attempt() -> None:
-        existing, record = await read_grant(ctx, ctx.user_id, accessor)
+        existing, record = await read_grant(ctx, ctx.tenant, accessor)
         if rating is None:
-            write = trust_change(ctx, ctx.user_id, accessor, existing, existing, reason, ctx.user_id)
+            write = trust_change(ctx, ctx.tenant, accessor, existing, existing, reason, ctx.actor.user_id)
         elif existing and existing.in_force(ctx.now):
             write = grant_write(rated(existing, rating, reason), record)
         else:
             raise NotFound("That user has no grant in force to rate. Leave out the rating, or grant them access.")
-        await apply(ctx, ChangeSet(ctx.user_id, "note_trust", [], [write], reason))
+        await apply(ctx, ChangeSet(ctx.tenant, "note_trust", [], [write], reason))
 
     await retrying(attempt)
 
 
 async def grants_given(ctx: RequestContext, include_ended: bool = False) -> list[Grant]:
-    grants = (await all_grants(ctx.services.records, ctx.user_id)).values()
+    grants = (await all_grants(ctx.services.records, ctx.tenant)).values()
     return await _with_uses(ctx, [grant for grant in grants if include_ended or grant.in_force(ctx.now)])
 
 
 async def shared_with_me(ctx: RequestContext) -> list[SharedAccess]:
-    records = await ctx.services.records.find(paths.GRANTS.name, "accessor_user_id", "==", ctx.user_id)
+    records = await ctx.services.records.find(paths.GRANTS.name, "accessor_user_id", "==", ctx.actor.user_id)
     tenants = sorted(record.path[1] for record in records)
     return [
         SharedAccess(
@@ -116,5 +119,5 @@ async def shared_with_me(ctx: RequestContext) -> list[SharedAccess]:
             expires_at=view.expires_at,
         )
         for tenant in tenants
-        if (view := await view_of(ctx, tenant, ctx.user_id))
+        if (view := await view_of(ctx, tenant))
     ]

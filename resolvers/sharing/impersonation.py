@@ -11,8 +11,8 @@ from ...model.query import DeletedFilter
 from ...policy.clauses import clauses_of
 from ...policy.hints import Disclosure, disclosure
 from ...policy.matches import matches
-from ...policy.view import View, chain_holds, owner_view
-from ..access.views import preferences_of, stored_chain, stored_grant, view_of
+from ...policy.view import View, chain_holds, view_through
+from ..access.views import granted_view, open_view, preferences_of, stored_chain, stored_grant
 from ..core.context import RequestContext
 from ..query.lookup import stored_hit
 
@@ -44,26 +44,26 @@ class Visibility(Model):
 
 
 def _require_other(ctx: RequestContext, accessor: str) -> None:
-    if accessor == ctx.user_id:
+    if accessor == ctx.actor.user_id:
         raise BadInput("You see all of your own memories. Name another user.")
 
 
 async def accessors_view(ctx: RequestContext, accessor: str) -> View | None:
     _require_other(ctx, accessor)
-    return await view_of(ctx, ctx.user_id, accessor)
+    return await granted_view(ctx, ctx.tenant, accessor)
 
 
 async def _supposed_view(ctx: RequestContext, accessor: str, trust_level: float) -> View:
     """As if sharing were on and the accessor had a grant at that level, with the scope and blocks of any they have."""
     _require_other(ctx, accessor)
-    stored = await stored_grant(ctx, ctx.user_id, accessor)
-    names = {"owner_user_id": ctx.user_id, "accessor_user_id": accessor, "granted_at": ctx.timestamp}
-    terms = {"granted_by": ctx.user_id, "trust_level": trust_level, "revoked": False}
-    return View(ctx.user_id, ctx.now, (Grant.parse((stored.to_json() if stored else names) | terms),))
+    stored = await stored_grant(ctx, ctx.tenant, accessor)
+    names = {"owner_user_id": ctx.tenant, "accessor_user_id": accessor, "granted_at": ctx.timestamp}
+    terms = {"granted_by": ctx.actor.user_id, "trust_level": trust_level, "revoked": False}
+    return view_through(ctx.tenant, [Grant.parse((stored.to_json() if stored else names) | terms)], ctx.now)
 
 
 async def impersonate(ctx: RequestContext, accessor: str, trust_level: float | None = None) -> RequestContext:
-    """A call that sees the caller's memories as the accessor would.
+    """A request that sees the caller's memories as the accessor would.
 
     It is made by a user who does not exist, so nothing of the accessor's own, or shared with them, is in its reach.
     """
@@ -81,10 +81,10 @@ async def impersonate(ctx: RequestContext, accessor: str, trust_level: float | N
 
 async def visibility(ctx: RequestContext, accessor: str, memory_id: str) -> Visibility:
     view = await accessors_view(ctx, accessor)
-    row = (await stored_hit(ctx, owner_view(ctx.user_id, ctx.now), MEMORY, memory_id)).row()
-    privacy = (await preferences_of(ctx, ctx.user_id)).privacy
-    chain = await stored_chain(ctx, ctx.user_id, accessor)
-    in_force = chain_holds(ctx.user_id, chain, ctx.now)
+    row = (await stored_hit(ctx, await open_view(ctx), MEMORY, memory_id)).row()
+    privacy = (await preferences_of(ctx, ctx.tenant)).privacy
+    chain = await stored_chain(ctx, ctx.tenant, accessor)
+    in_force = chain_holds(ctx.tenant, chain, ctx.now)
     checks = [
         VisibilityCheck(rule="sharing", passed=privacy.allow_cross_user_access, reason="Sharing is switched on."),
         VisibilityCheck(rule="grant", passed=in_force, reason="They have a grant that is not revoked or expired."),
@@ -92,7 +92,7 @@ async def visibility(ctx: RequestContext, accessor: str, memory_id: str) -> Visi
     if chain:
         checks += [
             VisibilityCheck(rule=clause.name, passed=matches(clause.filter, row, {}), reason=clause.reason)
-            for clause in clauses_of(View(ctx.user_id, ctx.now, tuple(chain)), MEMORY, DeletedFilter.exclude)
+            for clause in clauses_of(view_through(ctx.tenant, chain, ctx.now), MEMORY, DeletedFilter.exclude)
         ]
     told = disclosure(view, privacy.enforcement_mode, row) if view else Disclosure.NOTHING
     return Visibility(

@@ -17,11 +17,11 @@ class NotificationWatch:
 
     async def news(self, ctx: RequestContext) -> list[str]:
         settled = f"{int(ordered_id()[:TIME_DIGITS], 16) - LATENESS_MICROSECONDS:0{TIME_DIGITS}x}"
-        records = await ctx.services.records.children(paths.NOTIFICATIONS(ctx.user_id), after=self._after)
+        records = await ctx.services.records.children(paths.NOTIFICATIONS(ctx.actor.user_id), after=self._after)
         fresh = [record.id for record in records if record.id not in self._told]
         self._after, self._told = max(self._after, settled), {record.id for record in records}
         return fresh
 
     async def event(self, ctx: RequestContext, id: str) -> Notification | None:
-        record = await ctx.services.records.get(paths.NOTIFICATIONS(ctx.user_id, id))
+        record = await ctx.services.records.get(paths.NOTIFICATIONS(ctx.actor.user_id, id))
         return record and Notification.model_validate(record.data | {"id": id})

@@ -37,7 +37,7 @@ async def _removal(ctx: RequestContext, template: Template) -> RecordWrite:
             f"The template {quoted(heirs[0].template_name)} inherits from this one. "
             "Delete it, or change its `parent_template_id`, first."
         )
-    return RecordWrite(paths.TEMPLATES(ctx.user_id, template.id), None)
+    return RecordWrite(paths.TEMPLATES(ctx.tenant, template.id), None)
 
 
 async def _derived(ctx: RequestContext, id: str) -> Scope:
@@ -54,7 +54,7 @@ async def delete_template(ctx: RequestContext, id: str, delete_derived_memories:
             question = f"Delete the template {name} and {memories}? A memory can be restored."
             asked = await ask(ctx, ACTION, {"template_id": template.id, "count": count}, question, Preview())
             return TemplateDeletion(template_id=template.id, message=question, confirmation=asked)
-        await apply(ctx, ChangeSet(ctx.user_id, ACTION, records=[guard, removal]))
+        await apply(ctx, ChangeSet(ctx.tenant, ACTION, records=[guard, removal]))
         return TemplateDeletion(template_id=template.id, message=f"The template {name} is deleted, and no memory is.")
 
     return await retrying(attempt)
@@ -62,7 +62,7 @@ async def delete_template(ctx: RequestContext, id: str, delete_derived_memories:
 
 async def confirm_template_deletion(ctx: RequestContext, payload: Json, consume: RecordWrite) -> Outcome:
     guard, id = await template_guard(ctx), payload["template_id"]
-    template = await find_template(ctx, ctx.user_id, id)
+    template = await find_template(ctx, ctx.tenant, id)
     hits = [hit async for hit in ctx.services.index.scan(await _derived(ctx, id), vectors=True)]
     if not template or len(hits) > payload["count"]:
         await ctx.services.records.commit([consume])
@@ -70,5 +70,5 @@ async def confirm_template_deletion(ctx: RequestContext, payload: Json, consume:
         return Outcome(success=False, message=message, action=ACTION)
     reason = f"Its template, {template.template_name}, was deleted."
     rows = [deletion_of(ctx, MEMORY, hit, reason) for hit in hits]
-    await apply(ctx, ChangeSet(ctx.user_id, ACTION, rows, [guard, await _removal(ctx, template), consume]))
+    await apply(ctx, ChangeSet(ctx.tenant, ACTION, rows, [guard, await _removal(ctx, template), consume]))
     return Outcome(success=True, message="The template and its memories are deleted.", action=ACTION)

@@ -24,10 +24,10 @@ PLAIN = {"template_name", "description", "category", "trigger_keywords", "auto_a
 
 
 async def template_guard(ctx: RequestContext) -> RecordWrite:
-    """The turn to change the user's templates, which are then read afresh."""
+    """The version guard for a change to the user's templates, which are then read afresh."""
     ctx.require_writable()
     ctx.cache.clear()
-    return await version_guard(ctx.services.records, ctx.user_id, "templates")
+    return await version_guard(ctx.services.records, ctx.tenant, "templates")
 
 
 async def own_template(ctx: RequestContext, name: str) -> Template:
@@ -40,7 +40,7 @@ async def own_template(ctx: RequestContext, name: str) -> Template:
 
 
 async def heirs_of(ctx: RequestContext, id: str) -> list[Template]:
-    return [each for each in (await templates_of(ctx, ctx.user_id)).values() if each.parent_template_id == id]
+    return [each for each in (await templates_of(ctx, ctx.tenant)).values() if each.parent_template_id == id]
 
 
 def _successors(version: str) -> Iterator[str]:
@@ -74,26 +74,26 @@ def _composed(ctx: RequestContext, values: Json, parent: Template | None, own: l
 
 async def _store(ctx: RequestContext, action: str, templates: list[Template], guard: RecordWrite) -> None:
     first, allowance, writes = templates[0], Allowance(), [guard]
-    for other in (await templates_of(ctx, ctx.user_id)).values():
+    for other in (await templates_of(ctx, ctx.tenant)).values():
         if other.id != first.id and not other.built_in and other.is_called(first.template_name):
             raise Conflict(f"You have a template named {quoted(other.template_name)}. Update it, or use another name.")
     for each in templates:
         await asyncio.to_thread(require_sound, each.template_name, each.fields, ctx.now, allowance)
-        version = paths.TEMPLATE_VERSIONS(ctx.user_id, each.id, each.template_version)
-        writes.append(RecordWrite(paths.TEMPLATES(ctx.user_id, each.id), each.to_json()))
+        version = paths.TEMPLATE_VERSIONS(ctx.tenant, each.id, each.template_version)
+        writes.append(RecordWrite(paths.TEMPLATES(ctx.tenant, each.id), each.to_json()))
         writes.append(RecordWrite(version, each.to_json(), Expect.ABSENT))
-    await apply(ctx, ChangeSet(ctx.user_id, action, records=writes))
+    await apply(ctx, ChangeSet(ctx.tenant, action, records=writes))
 
 
 async def create_template(ctx: RequestContext, given: TemplateInput) -> Template:
     async def attempt() -> Template:
         guard = await template_guard(ctx)
-        if len(await templates_of(ctx, ctx.user_id)) >= MAX_TEMPLATES + len(built_in_templates()):
+        if len(await templates_of(ctx, ctx.tenant)) >= MAX_TEMPLATES + len(built_in_templates()):
             raise LimitExceeded(f"You may have {MAX_TEMPLATES} templates. Delete one that you no longer use.")
         parent = await require_template(ctx, given.parent_template_id) if given.parent_template_id else None
         values = given.model_dump(include=PLAIN) | {
             "id": str(uuid.uuid4()),
-            "user_id": ctx.user_id,
+            "user_id": ctx.tenant,
             "category": given.category or (parent and parent.category),
             "template_version": given.version,
             "created_at": ctx.timestamp,
@@ -117,7 +117,7 @@ def _patched_fields(template: Template, patch: TemplatePatch) -> list[TemplateFi
 
 async def _parent_for(ctx: RequestContext, template: Template, name: str | None) -> Template | None:
     parent = ancestor = await require_template(ctx, name) if name else None
-    templates = await templates_of(ctx, ctx.user_id)
+    templates = await templates_of(ctx, ctx.tenant)
     for _ in templates:
         if ancestor and ancestor.id == template.id:
             raise BadInput("A template cannot inherit from itself, or from one that inherits from it.")

@@ -42,7 +42,7 @@ def no_template(name: str) -> NotFound:
 
 
 async def require_template(ctx: RequestContext, name: str) -> Template:
-    if template := await find_template(ctx, ctx.user_id, name):
+    if template := await find_template(ctx, ctx.tenant, name):
         return template
     raise no_template(name)
 
@@ -58,7 +58,7 @@ async def template_at(ctx: RequestContext, tenant: str, name: str, version: str 
 
 async def versions_of(ctx: RequestContext, template: Template) -> list[str]:
     """Their names, oldest first."""
-    records = await ctx.services.records.children(paths.TEMPLATE_VERSIONS(ctx.user_id, template.id))
+    records = await ctx.services.records.children(paths.TEMPLATE_VERSIONS(ctx.tenant, template.id))
     made = sorted(records, key=lambda each: _sortable(each.data.get("updated_at")))
     return [each.id for each in made] or [template.template_version]
 
@@ -80,12 +80,12 @@ async def usage_counts(ctx: RequestContext, tenant: str, ids: Sequence[str]) -> 
 async def list_templates(
     ctx: RequestContext, category: str | None = None, sort_by: Order = "name", limit: int | None = None
 ) -> list[Template]:
-    templates = sorted((await templates_of(ctx, ctx.user_id)).values(), key=lambda t: t.template_name.casefold())
+    templates = sorted((await templates_of(ctx, ctx.tenant)).values(), key=lambda t: t.template_name.casefold())
     if category:
         templates = [each for each in templates if (each.category or "").casefold() == category.casefold()]
     if sort_by == "usage_count":
         ids = [each.id for each in templates]
-        counts = dict(zip(ids, await usage_counts(ctx, ctx.user_id, ids), strict=True))
+        counts = dict(zip(ids, await usage_counts(ctx, ctx.tenant, ids), strict=True))
         templates.sort(key=lambda each: -counts[each.id])
     elif sort_by != "name":
         templates.sort(key=lambda each: _sortable(getattr(each, sort_by)), reverse=True)

@@ -68,7 +68,7 @@ async def _meanings(ctx: RequestContext, rows: list[Row], own: list[Template]) -
     """From the vectors that are stored. The words decide alone without a model, or while it is out of reach."""
     with suppress(Unavailable):
         if ctx.services.embedder.reads_text and await stored_dimensions(ctx.services, fresh=False):
-            scope = everything_of(ctx.user_id, MEMORY, ctx.now)
+            scope = everything_of(ctx.tenant, MEMORY, ctx.now)
             hits = await ctx.services.index.fetch(scope, [row["id"] for row in rows], vectors=True)
             if vectors := {id: hit.vector for id, hit in hits.items() if hit.vector is not None}:
                 found = await likenesses(ctx.services, np.array(list(vectors.values())), own)
@@ -115,7 +115,7 @@ async def suggestions_for(
 
 
 async def _append(ctx: RequestContext, preference: str, item: str) -> None:
-    wanted = [*getattr((await preferences_of(ctx, ctx.user_id)).templates, preference), item]
+    wanted = [*getattr((await preferences_of(ctx, ctx.tenant)).templates, preference), item]
     while True:
         wanted = list(dict.fromkeys(wanted))
         change = await update_preference(ctx, f"templates.{preference}", wanted, "A suggestion was dismissed.")
@@ -130,7 +130,7 @@ async def dismiss(ctx: RequestContext, id: str, whole_category: bool = False) ->
     item = template.category if whole_category else template.id
     if item is None:
         raise BadInput("The template has no category. Dismiss the template alone.")
-    if not (await preferences_of(ctx, ctx.user_id)).templates.remember_choice:
+    if not (await preferences_of(ctx, ctx.tenant)).templates.remember_choice:
         return Dismissal(remembered=False, message="It may be suggested again, as templates.remember_choice is off.")
     preference = "suppressed_categories" if whole_category else "suppressed_templates"
     await _append(ctx, preference, item)

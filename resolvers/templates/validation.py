@@ -54,14 +54,14 @@ async def _validated(
 
 
 async def validate_memory(ctx: RequestContext, id: str, content: Json, version: str | None = None) -> MemoryValidation:
-    if template := await template_at(ctx, ctx.user_id, id, version):
+    if template := await template_at(ctx, ctx.tenant, id, version):
         return await _validated(ctx, template, content)
     raise no_template(f"{id}, version {version}" if version else id)
 
 
 def _accepted(ctx: RequestContext, template: Template, result: MemoryValidation) -> Json:
     # What a template asks for is its owner's secret, so a grantee is told only that the content does not fit.
-    may_be_told = template.built_in or template.user_id == ctx.user_id
+    may_be_told = template.built_in or ctx.owns(template.user_id or "")
     if result.errors and not may_be_told:
         raise BadInput("`structured_content` does not fit the memory's template. Ask its owner what it needs.")
     if result.errors:
@@ -95,7 +95,7 @@ async def template_values(ctx: RequestContext, values: Json, before: Row | None 
         return await _newly_templated(ctx, name, content)
     id, tenant = before["template_id"], before["user_id"]
     current = await template_at(ctx, tenant, name, None)
-    if tenant == ctx.user_id and (current.id if current else name) != id:
+    if ctx.owns(tenant) and (current.id if current else name) != id:
         return await _newly_templated(ctx, name, content)
     template = await template_at(ctx, tenant, id, before.get("template_version")) or current
     if template is None or content is None:  # An imported memory may name a template that this server never had.
@@ -104,5 +104,5 @@ async def template_values(ctx: RequestContext, values: Json, before: Row | None 
         if (moved := await _validated(ctx, current, content)).valid:
             return _accepted(ctx, current, moved)
         ctx.warn(f"The memory stays at version {template.template_version}. For the latest: {in_words(moved.errors)}.")
-    is_first = before.get("structured_content") is None and tenant == ctx.user_id
+    is_first = before.get("structured_content") is None and ctx.owns(tenant)
     return _accepted(ctx, template, await _validated(ctx, template, content, is_first))

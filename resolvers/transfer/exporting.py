@@ -31,7 +31,7 @@ from .record_lines import LineKind
 from .row_lines import ROW_COLLECTIONS
 
 KINDS = (*ROW_COLLECTIONS, *LINE_KINDS)
-LINES_A_TURN = 100  # Then other requests get the event loop.
+LINES_A_STEP = 100  # Then other requests get the event loop.
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +68,7 @@ async def _vector_model(ctx: RequestContext) -> str | None:
 async def _row_lines(
     ctx: RequestContext, collection: Collection, vectors: bool, after: Line | None
 ) -> AsyncIterator[Line]:
-    everything, model = everything_of(ctx.user_id, collection, ctx.now), await _vector_model(ctx) if vectors else None
+    everything, model = everything_of(ctx.tenant, collection, ctx.now), await _vector_model(ctx) if vectors else None
     while True:
         scope = everything
         if after:
@@ -90,10 +90,10 @@ async def _row_lines(
 
 async def _record_lines(ctx: RequestContext, kind: LineKind, after: Line | None) -> AsyncIterator[Line]:
     records, last = ctx.services.records, after.key[1] if after else ()
-    wanted_paths = sorted([each.path async for each in records.walk(kind.record(ctx.user_id)) if each.path > last])
-    wanted_paths = list(filter(kind.record.has, wanted_paths))
-    for start in range(0, len(wanted_paths), LINES_A_TURN):
-        for record in filter(None, await records.get_many(wanted_paths[start : start + LINES_A_TURN])):
+    wanted = sorted([each.path async for each in records.walk(kind.record(ctx.tenant)) if each.path > last])
+    wanted = list(filter(kind.record.has, wanted))
+    for start in range(0, len(wanted), LINES_A_STEP):
+        for record in filter(None, await records.get_many(wanted[start : start + LINES_A_STEP])):
             yield Line(kind.name, (0, record.path), _text(kind.name, kind.to_line(record.path, record.data)))
 
 
@@ -119,7 +119,7 @@ async def export_lines(
 
 async def count_rows(ctx: RequestContext) -> int:
     return sum(
-        [await ctx.services.index.count(everything_of(ctx.user_id, collection, ctx.now)) for collection in BUILT_IN]
+        [await ctx.services.index.count(everything_of(ctx.tenant, collection, ctx.now)) for collection in BUILT_IN]
     )
 
 
@@ -148,6 +148,6 @@ async def export_page(ctx: RequestContext, limit: int, vectors: bool, after: str
             ctx.count_rows(1)
             page.append(line)
             room -= len(line.text)
-            if len(page) % LINES_A_TURN == 0:
+            if len(page) % LINES_A_STEP == 0:
                 await asyncio.sleep(0)
     return ExportPage(text=b"".join(line.text for line in page).decode(), lines=len(page), next=cursor)

@@ -34,7 +34,7 @@ def _unwatched(name: str, total: int | None) -> Progress:
 
 
 async def _staged(ctx: RequestContext, items: Iterable[Item], with_grants: bool, progress: Progress) -> Staging:
-    default = (await preferences_of(ctx, ctx.user_id)).privacy.default_trust_level
+    default = (await preferences_of(ctx, ctx.tenant)).privacy.default_trust_level
     staging = Staging(ctx, min(default, Memory.model_fields["trust"].default), with_grants)
     remaining = iter(items)
     while taken := await asyncio.to_thread(staging.take, islice(remaining, LINES_A_STEP)):
@@ -58,7 +58,7 @@ async def _store(ctx: RequestContext, rows: list[RowChange], records: list[Recor
     size = ctx.services.index.max_write_size or total
     for start in range(0, total, size):
         part = rows[start : start + size], records[max(start - len(rows), 0) : max(start + size - len(rows), 0)]
-        await apply(ctx, ChangeSet(ctx.user_id, ACTION, *part))
+        await apply(ctx, ChangeSet(ctx.tenant, ACTION, *part))
         progress(sum(map(len, part)))
 
 

@@ -75,12 +75,12 @@ class Grants(LineKind):
     """A stored grant always stays: a revocation, a block or a lowered level may be newer than any file."""
 
     def from_line(self, ctx: RequestContext, fields: Json) -> Json:
-        owner = fields.get("owner_user_id", ctx.user_id)
-        by_owner = {name: ctx.user_id for name in ("granted_by", "revoked_by") if fields.get(name) == owner}
+        owner = fields.get("owner_user_id", ctx.tenant)
+        by_owner = {name: ctx.tenant for name in ("granted_by", "revoked_by") if fields.get(name) == owner}
         line = super().from_line(ctx, fields | by_owner)
-        require(line["accessor_user_id"] != ctx.user_id, "is a grant to the very user who imports it")
+        require(line["accessor_user_id"] != ctx.tenant, "is a grant to the very user who imports it")
         # It was passed on by the user who now owns the memories, and would else become the owner's own word.
-        require(line["granted_by"] != ctx.user_id or "granted_by" in by_owner, "was passed on by the importing user")
+        require(line["granted_by"] != ctx.tenant or "granted_by" in by_owner, "was passed on by the importing user")
         return line
 
     def to_data(self, line: Json) -> Json:

@@ -40,7 +40,7 @@ def _last_change(row: Row) -> datetime:
 async def _is_as_imported(ctx: RequestContext, collection: Collection, stored: Row) -> bool:
     """Whether its last change was the import of a line that had no time of its own."""
     last = await ctx.services.records.children(
-        paths.history_kind(collection)(ctx.user_id, stored["id"]), descending=True, limit=1
+        paths.history_kind(collection)(ctx.tenant, stored["id"]), descending=True, limit=1
     )
     return any(each.data["action"] == ACTION and each.data["at"] == stored["updated_at"] for each in last)
 
@@ -77,7 +77,7 @@ async def row_changes(
     ctx: RequestContext, collection: Collection, lines: list[Incoming], run: Run
 ) -> AsyncIterator[RowChange]:
     """What must be written. A change with no vector has yet to be embedded."""
-    index, scope, name = ctx.services.index, everything_of(ctx.user_id, collection, ctx.now), collection.noun
+    index, scope, name = ctx.services.index, everything_of(ctx.tenant, collection, ctx.now), collection.noun
     tally, overwrite = run.tally, run.options.overwrite
     has_rows = bool(lines) and bool(await index.select(scope, limit=1))
     for start in range(0, len(lines), PAGE):
@@ -102,10 +102,10 @@ async def row_changes(
 
 async def plan_records(ctx: RequestContext, records: dict[Path, IncomingRecord], run: Run) -> None:
     """Leaves what must be written in `run.writes`."""
-    wanted_paths = list(records)
-    for start in range(0, len(wanted_paths), PAGE):
+    wanted = list(records)
+    for start in range(0, len(wanted), PAGE):
         await asyncio.sleep(0)
-        page = wanted_paths[start : start + PAGE]
+        page = wanted[start : start + PAGE]
         for path, record in zip(page, await ctx.services.records.get_many(page), strict=True):
             each, kind = records[path], records[path].kind
             stored = kind.to_line(path, record.data) if record else None

@@ -15,7 +15,7 @@ def _only_what_is_set(preferences: Preferences) -> Json:
 
 def _without_widening(ctx: RequestContext, line: Json, stored: Json, run: Run) -> Json:
     """Of the privacy preferences, only a lower default trust comes back unasked: it can only hide more."""
-    now, given = parse_preferences(ctx.user_id, stored).privacy.model_dump(), line.get("privacy", {})
+    now, given = parse_preferences(ctx.tenant, stored).privacy.model_dump(), line.get("privacy", {})
     differing = {name: value for name, value in given.items() if value != now[name]}
     safe = {name: value for name, value in differing.items() if name == "default_trust_level" and value < now[name]}
     if safe != differing:
@@ -28,7 +28,7 @@ class PreferenceLines(LineKind):
         return _only_what_is_set(parse_preferences(path[-1], data))
 
     def from_line(self, ctx: RequestContext, fields: Json) -> Json:
-        return _only_what_is_set(Preferences.parse(fields | {"user_id": ctx.user_id}))
+        return _only_what_is_set(Preferences.parse(fields | {"user_id": ctx.tenant}))
 
     def to_data(self, line: Json) -> Json:
         return line

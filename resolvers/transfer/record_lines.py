@@ -46,7 +46,7 @@ class LineKind:
 
     def from_line(self, ctx: RequestContext, fields: Json) -> Json:
         """The line, checked and made the importing user's. It runs in a thread."""
-        return self.model.parse(fields | ({self.owner: ctx.user_id} if self.owner else {})).to_json()
+        return self.model.parse(fields | ({self.owner: ctx.tenant} if self.owner else {})).to_json()
 
     def to_data(self, line: Json) -> Json:
         """What is stored for a line. Readers of a log expect its nulls, and take its id from the path."""

@@ -61,7 +61,7 @@ def incoming(
     absent = tuple(name for name in FILLED_IN if name not in fields)
     created = fields.get("created_at") or fields.get("updated_at") or entry.saved_at or ctx.timestamp
     defaults = {"created_at": created, "updated_at": created} | ({"trust": trust} if collection is MEMORY else {})
-    row = make_row(collection, defaults | fields | {"user_id": ctx.user_id})
+    row = make_row(collection, defaults | fields | {"user_id": ctx.tenant})
     text = collection.searchable[0]
     require_text_fits(ctx, text, row[text])
     if "structured_content" in row:

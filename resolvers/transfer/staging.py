@@ -80,7 +80,7 @@ class Staging:
 
     def _add_record(self, place: str, kind: LineKind, fields: Json) -> None:
         record = IncomingRecord(place, kind, kind.from_line(self.ctx, fields))
-        first = self.records.setdefault(kind.path_of(self.ctx.user_id, record.line), record)
+        first = self.records.setdefault(kind.path_of(self.ctx.tenant, record.line), record)
         if first is not record:
             self._count_repeat(kind.name, first.place, first.line == record.line)
 
@@ -141,7 +141,7 @@ class Staging:
 
     async def _unknown(self, collection: Collection, ids: Iterable[str]) -> set[str]:
         elsewhere = set(ids) - self.rows[collection].keys()
-        scope = everything_of(self.ctx.user_id, collection, self.ctx.now)
+        scope = everything_of(self.ctx.tenant, collection, self.ctx.now)
         return elsewhere - (await self.ctx.services.index.fetch(scope, elsewhere)).keys()
 
     async def check_references(self) -> None:

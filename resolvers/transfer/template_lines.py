@@ -12,7 +12,7 @@ from .record_lines import Kept, LineKind, Run, is_later, require
 
 class TemplateVersions(LineKind):
     def from_line(self, ctx: RequestContext, fields: Json) -> Json:
-        template = Template.parse(fields | {"user_id": ctx.user_id})
+        template = Template.parse(fields | {"user_id": ctx.tenant})
         require(UUID.fullmatch(template.id) and not template.built_in, "a template of your own has a UUID as its id")
         # A request has one allowance of processor time for all its templates. An operator's command has no need of it.
         allowance = Allowance() if ctx.actor.channel == "cli" else ctx.cache.of(Allowance)
@@ -25,7 +25,7 @@ class TemplateVersions(LineKind):
 
 async def _other_names(ctx: RequestContext, id: str, run: Run) -> list[str]:
     """Those of the user's other templates, as they will be."""
-    parent = paths.TEMPLATES(ctx.user_id)
+    parent = paths.TEMPLATES(ctx.tenant)
     stored = {each.id: each.data for each in await ctx.services.records.children(parent)}
     coming = {path[-1]: write.data for path, write in run.writes.items() if path[:-1] == parent and write.data}
     return [data["template_name"].casefold() for other, data in (stored | coming).items() if other != id]
@@ -35,7 +35,7 @@ class Templates(TemplateVersions):
     async def merged(self, ctx: RequestContext, line: Json, stored: Json | None, run: Run) -> Json | Kept:
         guard = await template_guard(ctx)
         is_known = await ctx.services.records.get(
-            paths.TEMPLATE_VERSIONS(ctx.user_id, line["id"], line["template_version"])
+            paths.TEMPLATE_VERSIONS(ctx.tenant, line["id"], line["template_version"])
         )
         if stored is None and is_known and not run.options.overwrite:
             return Kept("was deleted")

@@ -12,7 +12,7 @@ MAX_AT_ONCE = 4
 
 async def allowance(ctx: RequestContext) -> Json:
     """The `sources.` settings. Refuses while sources are off."""
-    allowed = {each.key: each.value for each in await effective_under(ctx.services, ctx.user_id, "sources.")}
+    allowed = {each.key: each.value for each in await effective_under(ctx.services, ctx.actor.user_id, "sources.")}
     if not allowed["sources.enabled"]:
         raise Forbidden(
             "This server fetches nothing from outside until its operator runs "

@@ -37,7 +37,7 @@ def _getter(ctx: RequestContext, setting: Effective) -> Get:
 
 
 async def _service(ctx: RequestContext, key: str) -> tuple[Get, Json]:
-    setting = await effective(ctx.services, ctx.user_id, key)
+    setting = await effective(ctx.services, ctx.actor.user_id, key)
     if setting.value is None:
         raise Unavailable(f"This source has no address yet. The operator gives it with `remember settings set {key}`.")
     return _getter(ctx, setting), setting.value
@@ -60,11 +60,13 @@ async def _own_place(ctx: RequestContext, service: OpenMeteo) -> Place:
 async def _weather(ctx: RequestContext, key: str) -> SourceResult:
     service = OpenMeteo(*await _service(ctx, "api.openmeteo"))
     place = await (_own_place(ctx, service) if key == HERE else service.locate(key))
-    return await service.forecast(place, (await effective(ctx.services, ctx.user_id, "weather.units")).value)
+    return await service.forecast(place, (await effective(ctx.services, ctx.actor.user_id, "weather.units")).value)
 
 
 async def feeds_of(ctx: RequestContext) -> dict[str, Effective]:
-    return {each.key.removeprefix(FEEDS): each for each in await effective_under(ctx.services, ctx.user_id, FEEDS)}
+    return {
+        each.key.removeprefix(FEEDS): each for each in await effective_under(ctx.services, ctx.actor.user_id, FEEDS)
+    }
 
 
 async def _feed(ctx: RequestContext, name: str) -> Effective:

@@ -161,7 +161,7 @@ def _own(ctx: RequestContext, key: str, value: Any = None) -> _Given:
 
 
 async def set_own(ctx: RequestContext, key: str, value: Any, secret: bool | None = None) -> Setting:
-    return await _store(ctx.services, ctx.user_id, _own(ctx, key, value), False, secret=secret)
+    return await _store(ctx.services, ctx.actor.user_id, _own(ctx, key, value), False, secret=secret)
 
 
 async def set_as_operator(
@@ -192,5 +192,5 @@ async def remove_as_operator(services: Services, user_id: str | None, key: str) 
 
 async def remove_own(ctx: RequestContext, key: str) -> Setting | None:
     """Gives the value that holds from now on, if there is one."""
-    await remove_as_operator(ctx.services, ctx.user_id, _own(ctx, key).key)
-    return await find_setting(ctx.services, ctx.user_id, key)
+    await remove_as_operator(ctx.services, ctx.actor.user_id, _own(ctx, key).key)
+    return await find_setting(ctx.services, ctx.actor.user_id, key)

@@ -20,7 +20,7 @@ def _shown(data: Json) -> Task:
 
 
 async def list_tasks(ctx: RequestContext) -> list[Task]:
-    tasks = [_shown(record.data) for record in await ctx.services.records.children(paths.TASKS(ctx.user_id))]
+    tasks = [_shown(record.data) for record in await ctx.services.records.children(paths.TASKS(ctx.tenant))]
     return sorted(tasks, key=lambda task: (task.namespace, task.key))
 
 
@@ -28,14 +28,14 @@ async def add_task(ctx: RequestContext, given: TaskInput, *, replace: bool) -> T
     """None if there is one already, and it is not to be replaced."""
     ctx.require_writable()
     await recheck_if_slow(ctx)
-    records, parent = ctx.services.records, paths.TASKS(ctx.user_id)
+    records, parent = ctx.services.records, paths.TASKS(ctx.tenant)
     path = (*parent, volatile_id(given.namespace, given.key))
     terms = {"key": canonical_key(given.namespace, given.key), "cron": " ".join(given.cron.split())}
     terms |= {"timezone": (await display_of(ctx)).timezone, "created_at": ctx.timestamp}
     data = replanned(given.to_json() | terms, ctx.now)
 
     async def attempt() -> Task | None:
-        guard = await version_guard(records, ctx.user_id, "tasks")
+        guard = await version_guard(records, ctx.tenant, "tasks")
         before = await records.get(path)
         if before and not replace:
             return None
@@ -49,7 +49,7 @@ async def add_task(ctx: RequestContext, given: TaskInput, *, replace: bool) -> T
 
 async def remove_task(ctx: RequestContext, namespace: str, key: str) -> Task:
     ctx.require_writable()
-    if not (record := await ctx.services.records.get(paths.TASKS(ctx.user_id, volatile_id(namespace, key)))):
+    if not (record := await ctx.services.records.get(paths.TASKS(ctx.tenant, volatile_id(namespace, key)))):
         raise NotFound(f"You have no task for {quoted(key)} in {namespace}. List your tasks to see their keys.")
     await ctx.services.records.put(record.path, None)
     return _shown(record.data)
@@ -66,4 +66,4 @@ async def _mark_read(services: Services, tenant: str, task_ids: list[str]) -> No
 
 def mark_task_read(ctx: RequestContext, namespace: str, key: str) -> None:
     """Keeps the record's task, if it has one, from lapsing."""
-    ctx.services.defer(_mark_read, ctx.user_id, volatile_id(namespace, key))
+    ctx.services.defer(_mark_read, ctx.tenant, volatile_id(namespace, key))

@@ -49,7 +49,7 @@ def vector_of(ctx: RequestContext, data: Json) -> Vector | None:
 
 async def _write(ctx: RequestContext, id: str, data: Json | None, size: int = 0) -> bool:
     """Stores or removes one record, and removes the expired ones. Says whether there was a live one before."""
-    records, ledger_path = ctx.services.records, paths.VOLATILE_LEDGER(ctx.user_id)
+    records, ledger_path = ctx.services.records, paths.VOLATILE_LEDGER(ctx.tenant)
 
     async def attempt() -> bool:
         ledger = await records.get(ledger_path)
@@ -67,7 +67,7 @@ async def _write(ctx: RequestContext, id: str, data: Json | None, size: int = 0)
         await records.commit(
             [
                 RecordWrite(ledger_path, {"records": live}, unchanged_since(ledger)),
-                *(RecordWrite(paths.VOLATILE(ctx.user_id, each), value) for each, value in writes.items()),
+                *(RecordWrite(paths.VOLATILE(ctx.tenant, each), value) for each, value in writes.items()),
             ]
         )
         return existed
@@ -106,14 +106,14 @@ async def delete_volatile(ctx: RequestContext, namespace: str, key: str) -> bool
 
 async def note_failure(ctx: RequestContext, namespace: str, key: str, message: str) -> VolatileRecord | None:
     """The last good value, if it still lives, which from now on says why it was not refreshed."""
-    path = paths.VOLATILE(ctx.user_id, volatile_id(namespace, key))
+    path = paths.VOLATILE(ctx.tenant, volatile_id(namespace, key))
     data = await ctx.services.records.update(path, lambda data: data and data | {"refresh_error": message})
     return VolatileRecord.model_validate(data, extra="ignore") if data and _is_live(ctx, data) else None
 
 
 async def live_records(ctx: RequestContext, namespace: str | None = None) -> list[Json]:
     prefix = namespace_prefix(namespace) if namespace else ""
-    stored = await ctx.services.records.children(paths.VOLATILE(ctx.user_id), prefix=prefix)
+    stored = await ctx.services.records.children(paths.VOLATILE(ctx.tenant), prefix=prefix)
     return [record.data for record in stored if _is_live(ctx, record.data)]
 
 
@@ -127,7 +127,7 @@ def read_out(ctx: RequestContext, stored: Iterable[Json]) -> list[VolatileRecord
 
 
 async def find_volatile(ctx: RequestContext, namespace: str, key: str) -> VolatileRecord | None:
-    record = await ctx.services.records.get(paths.VOLATILE(ctx.user_id, volatile_id(namespace, key)))
+    record = await ctx.services.records.get(paths.VOLATILE(ctx.tenant, volatile_id(namespace, key)))
     return read_out(ctx, [record.data])[0] if record and _is_live(ctx, record.data) else None
 
 

@@ -107,14 +107,18 @@ async def save_state(ctx: RequestContext, data: Json) -> str:
     """Keeps what is needed when an answer comes, which may be to another worker."""
     id = secrets.token_hex(16)
     await ctx.services.records.put(
-        paths.MCP_QUESTIONS(ctx.user_id, id), data | {"expires_at": format_time(ctx.now + PATIENCE)}
+        paths.MCP_QUESTIONS(ctx.actor.user_id, id), data | {"expires_at": format_time(ctx.now + PATIENCE)}
     )
     return id
 
 
 async def load_state(ctx: RequestContext, tool: Tool, id: str) -> PendingResult:
     ctx.require_writable()
-    record = await ctx.services.records.get(paths.MCP_QUESTIONS(ctx.user_id, id)) if QUESTION_ID.fullmatch(id) else None
+    record = (
+        await ctx.services.records.get(paths.MCP_QUESTIONS(ctx.actor.user_id, id))
+        if QUESTION_ID.fullmatch(id)
+        else None
+    )
     if not record or not is_open(ctx, record) or record.data.get("draft", {}).get("tool") != tool.name:
         raise BadInput("That question is unknown, answered or expired. Call the tool again.")
     await ctx.services.records.put(record.path, None, record.revision)

@@ -60,7 +60,7 @@ async def pass_on_reply(ctx: RequestContext, message: Json) -> None:
     answer = {"action": reply.action, "content": {"confirm": agreed}}
     if isinstance(id := message.get("id"), str) and QUESTION_ID.fullmatch(id):
         await ctx.services.records.update(
-            paths.MCP_QUESTIONS(ctx.user_id, id), lambda data: data and {"answer": answer} | data
+            paths.MCP_QUESTIONS(ctx.actor.user_id, id), lambda data: data and {"answer": answer} | data
         )
 
 
@@ -84,7 +84,7 @@ class EventStream:
                 return await self._answer_to(id)
             finally:
                 with anyio.CancelScope(shield=True):
-                    await self._ctx.services.records.put(paths.MCP_QUESTIONS(self._ctx.user_id, id), None)
+                    await self._ctx.services.records.put(paths.MCP_QUESTIONS(self._ctx.actor.user_id, id), None)
 
     async def _send_question(self, id: str, form: ElicitRequestFormParams) -> None:
         params = form.model_dump(mode="json", by_alias=True, exclude_none=True)
@@ -95,7 +95,7 @@ class EventStream:
 
     async def _answer_to(self, id: str) -> ElicitResult:
         pause = 0.01
-        while record := await self._ctx.services.records.get(paths.MCP_QUESTIONS(self._ctx.user_id, id)):
+        while record := await self._ctx.services.records.get(paths.MCP_QUESTIONS(self._ctx.actor.user_id, id)):
             if answer := record.data.get("answer"):
                 return ElicitResult.model_validate(answer)
             await asyncio.sleep(pause := min(pause * 1.5, SLOWEST_POLL_SECONDS))

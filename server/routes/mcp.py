@@ -66,7 +66,7 @@ class Endpoint:
         request = Request(scope, receive)
         ctx, body = await authenticator_of(request).admit_with_body(request)
         session_id = request.headers.get(SESSION_HEADER)
-        kind = session_id and kind_of_session(ctx.user_id, session_id)
+        kind = session_id and kind_of_session(ctx.actor.user_id, session_id)
         if session_id and not kind:
             error = {"code": INVALID_REQUEST, "message": "Session not found. Initialize a new one."}
             return await json_response({"jsonrpc": "2.0", "id": None, "error": error}, 404)(scope, receive, send)
@@ -74,7 +74,7 @@ class Endpoint:
         check_values(body, ctx.services.limits)
         message, manager, ask = _message_in(body), request.app.state.mcp_json, None
         if message.get("method") == "initialize":
-            send = _with_session(new_session(ctx.user_id, message.get("params")), send)
+            send = _with_session(new_session(ctx.actor.user_id, message.get("params")), send)
         elif kind == FORM_ELICITATION and message.get("method") == "tools/call":
             stream = EventStream(ctx, send)
             manager, ask, send = request.app.state.mcp_events, stream.ask, stream.send

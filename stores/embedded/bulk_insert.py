@@ -39,7 +39,7 @@ async def bulk_insert_rows(
 
     def begin(connection: sqlite3.Connection) -> int:
         if connection.execute(GENERATION, (tenant,)).fetchone() != generation:
-            raise WriteConflict  # The owner was erased, or the store restored, while this waited for its turn.
+            raise WriteConflict  # The owner was erased, or the store restored, while this waited for the lock.
         return count_changes(connection, tenant, 1) + GAP
 
     generation = await database.write(partial(_generation, tenant))

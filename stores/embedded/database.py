@@ -28,7 +28,7 @@ QUIET_SECONDS = 2
 EMPTY_THE_LOG = "PRAGMA wal_checkpoint(TRUNCATE)"
 
 # `change` counts an owner's writes, so a process catches up by reading the rows above the last count that it saw.
-# Rows above the count are hidden: see `parts`.
+# Rows above the count are hidden: see `bulk_insert`.
 # `generation` is new after an erasure, which tells other processes to drop what they hold.
 TABLES = (
     "CREATE TABLE owners (owner TEXT PRIMARY KEY, generation TEXT NOT NULL, change INTEGER NOT NULL) WITHOUT ROWID",

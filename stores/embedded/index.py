@@ -51,9 +51,8 @@ class EmbeddedIndex(MemoryIndex):
         if shard is None or shard.catalog is not self.catalog:
             shard = Shard(self.database, tenant, self.catalog)
         self._shards[tenant] = shard
-        reader = tenant if scope.view.is_owner else scope.view.grants[0].accessor_user_id
-        # Each reader has one place in the shard's line, so many slow reads of theirs delay the others as one does.
-        async with self._reading.setdefault((tenant, reader), asyncio.Lock()):
+        # Each reader has one place in the shard's queue, so many slow reads of theirs delay the others as one does.
+        async with self._reading.setdefault((tenant, scope.view.actor_id), asyncio.Lock()):
             found = await shard.read(lambda tables, budget: read(Reader(tables, scope, budget)))
         if self._shards.get(tenant) is shard:
             self.resident_bytes += shard.nbytes - self._counted.get(tenant, 0)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import orjson
 
+from ...model.built_in import BUILT_IN
 from ...model.collection import Catalog, Collection
 from ..index import Amendment, MemoryIndex, RowRemoval, RowWrite, Write
 from ..journal.journal import MAX_WRITE_SIZE, Journal
@@ -18,8 +19,15 @@ from .rows import AT_ID, COUNT, erase_rows, store_rows
 from .threads import in_any_thread
 
 
-async def open_journalled(database: Database, records: RecordStore, deadline: float, memory_budget: int) -> MemoryIndex:
+async def open_journalled(
+    database: Database, records: RecordStore, deadline: float, memory_budget: int, catalog: Catalog = BUILT_IN
+) -> MemoryIndex:
     index = JournalledIndex(database, records, deadline, memory_budget)
+    try:
+        await index.upgrade(catalog)
+    except BaseException:
+        await index.close()
+        raise
     await index.journal.recover()
     return index
 
@@ -78,7 +86,7 @@ class SqliteRows(RowStore):
         ]
 
         def transaction(connection: sqlite3.Connection) -> None:
-            lease.require_held()  # The wait for the file may have outlasted the turn.
+            lease.require_held()  # The wait for the file may have outlasted the lease.
             store_rows(connection, tenant, writes)
 
         await lease.hold()

@@ -63,7 +63,7 @@ def _start(model: str) -> "Encoder":
 
 
 class LocalEmbedder(Embedder):
-    """Queries have threads of their own, and a long list of documents goes in turns, so an import holds nobody up."""
+    """Queries have threads of their own, and a long list of documents goes in batches, so an import holds nobody up."""
 
     def __init__(self, model: str) -> None:
         self.name = model

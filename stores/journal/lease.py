@@ -100,7 +100,7 @@ class Lease:
         return {"until": time.time() + self._call_seconds + 2 * GRACE_SECONDS}
 
     async def hold(self) -> None:
-        """Makes sure that the turn outlasts one more call to the store of rows."""
+        """Makes sure that the lease outlasts one more call to the store of rows."""
         if not self._held or self._data["until"] < time.time() + self._call_seconds + GRACE_SECONDS:
             await self._set(self._data | self._lease())
 
@@ -110,7 +110,7 @@ class Lease:
             raise WriteConflict
 
     async def promise(self, changes: Sequence[RowImage], along: Sequence[RecordWrite] = ()) -> None:
-        """Leaves the changes for whoever finds the turn abandoned, in one commit with the records `along`."""
+        """Leaves the changes for whoever finds the lease abandoned, in one commit with the records `along`."""
         await self._set(self._lease() | {"changes": _encoded(changes)}, along)
 
     def promised(self) -> list[RowImage]:

@@ -13,7 +13,7 @@ class IndeterminateWrite(Unavailable):
 
 
 class RowStore(ABC):
-    """It calls `turn.hold` before each step that changes something."""
+    """It calls `lease.hold` before each step that changes something."""
 
     @property
     @abstractmethod

@@ -1,6 +1,6 @@
 """Writes that happen whole or not at all, one at a time for each user, in any number of processes.
 
-A writer reads the user's head (see `turns`), checks its expectations against the stored rows, and then takes the turn
+A writer reads the user's head (see `lease`), checks its expectations against the stored rows, and then takes the lease
 on the condition that the head is unchanged. That commit holds the new rows and the records that go with them, so once
 it is made, anyone can finish the write.
 """
@@ -91,7 +91,7 @@ class Writer:
 
     @asynccontextmanager
     async def _queued(self, tenant: str) -> AsyncIterator[Callable[[], Awaitable[None]]]:
-        """Lines up this process's writers. It gives a pause for waiting on others, which ends with the deadline."""
+        """Queues this process's writers. It gives a pause for waiting on others, which ends with the deadline."""
         queue, loop = self._queues.setdefault(tenant, asyncio.Lock()), asyncio.get_running_loop()
         end = loop.time() + self._deadline
         busy = Unavailable("An earlier change to these memories is still being stored. Try again in a moment.")
@@ -182,7 +182,7 @@ class Writer:
         )
 
     async def _settle(self, lease: Lease, step: Awaitable[set[Key]]) -> None:
-        """Ends the turn once the step has kept its promise. If that is refused, the next writer tries at once."""
+        """Ends the lease once the step has kept its promise. If that is refused, the next writer tries at once."""
         try:
             if await step:
                 raise Unavailable("The memory store refuses to finish an earlier change. Tell the operator.")

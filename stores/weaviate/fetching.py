@@ -17,6 +17,10 @@ from .selection import Selection, to_hit
 LOOKS = 6
 
 
+def _with_only(hit: Hit, names: Container[str]) -> Hit:
+    return replace(hit, row_json=orjson.dumps({name: value for name, value in hit.row().items() if name in names}))
+
+
 @dataclass(frozen=True, slots=True)
 class Fetcher:
     """`rows` are those that pass the scope's filter."""
@@ -43,14 +47,12 @@ class Fetcher:
         return [to_hit(found[id]) for id in ids if id in found]
 
     async def fetch(self, ids: Iterable[str], vectors: bool = False, only: Container[str] = ()) -> dict[str, Hit]:
-        """With `only`, a document keeps just those fields."""
+        """With `only`, a row keeps just those fields."""
         found: dict[str, Hit] = {}
         wanted, size = list(dict.fromkeys(ids)), 0
         async for page in self.pages(wanted, vectors):
-            for hit in page:
-                if only:
-                    hit.row_json = orjson.dumps({name: value for name, value in hit.row().items() if name in only})
-                found[hit.id] = hit
+            page = [_with_only(hit, only) for hit in page] if only else page
+            found |= {hit.id: hit for hit in page}
             if len(wanted) > PAGE:
                 size += sum(map(self._size, page))
             if len(found) > PAGE and size > self.max_bytes:
@@ -64,10 +66,11 @@ class Fetcher:
         return len(hit.row_json if view.is_owner else orjson.dumps(redact(view, self.scope.collection, hit.row())))
 
     async def completed(self, hits: Sequence[Hit], vectors: bool) -> list[Hit]:
-        """The hits as an index answers with them: checked again, and with the documents and vectors that they lack."""
+        """The hits as an index answers with them: checked again, and with the rows and vectors that they lack."""
         whole = {hit.id for hit in rechecked(self.scope, [hit for hit in hits if hit.row_json])}
         found = await self.fetch((hit.id for hit in hits if not hit.row_json), vectors)
-        for hit in hits:
-            if fetched := found.get(hit.id):
-                hit.row_json, hit.vector = fetched.row_json, fetched.vector
-        return [hit for hit in hits if hit.id in whole or hit.id in found]
+        return [
+            replace(hit, row_json=found[hit.id].row_json, vector=found[hit.id].vector) if hit.id in found else hit
+            for hit in hits
+            if hit.id in whole or hit.id in found
+        ]

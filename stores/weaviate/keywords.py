@@ -34,7 +34,7 @@ LOUD_SCORE = 1e9  # far above any real score, and far below the faintest match u
 
 
 async def ranked(scope: Scope, rows: Selection, keyword: Keyword, limit: int, *, whole: bool) -> list[Hit]:
-    """The best rows with their scores. Any of them may lack its document, and all do unless `whole` asks for them."""
+    """The best rows with their scores. Any of them may lack its row, and all do unless `whole` asks for them."""
     if not limit or not keyword.terms or not keyword.boosts:
         return []
     hits = await _scored_by_weaviate(rows, keyword, limit, whole) if scope.view.is_owner else None

@@ -1,6 +1,6 @@
 """Rows in the order of a sort, or of their distance from a vector.
 
-Weaviate picks the candidates, and the last word on their order is ours. A hit may lack its document.
+Weaviate picks the candidates, and the last word on their order is ours. A hit may lack its row.
 """
 
 import asyncio

@@ -45,7 +45,7 @@ async def test_work_in_a_thread_is_known_as_its_callers(world, ann, monkeypatch)
     assert users == ["ann"]
 
 
-async def test_requests_beyond_the_limit_wait_and_see_the_moment_of_their_turn(world, ann, bob):
+async def test_requests_beyond_the_limit_wait_and_see_the_moment_when_they_start(world, ann, bob):
     await ann.remember("soon gone", expires_at=(world.clock() + timedelta(hours=1)).isoformat())
     world.limit(max_running=1)
     async with request_slot(ann.context()):

@@ -3,7 +3,6 @@
 import asyncio
 import subprocess
 import sys
-from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -13,7 +12,6 @@ import pytest
 from remember.model.built_in import RELATIONSHIP
 from remember.model.filters import And, Condition, GeoRange, Not, Operator, Or, is_null
 from remember.model.query import DeletedFilter, Hybrid, Keyword, Match, Near, Sort
-from remember.stores.embedded import Database, SqliteRecords
 from remember.stores.records import Expect, RecordWrite, WriteConflict
 from support.firestore import new_project
 from support.indexes import (
@@ -33,33 +31,6 @@ from support.trials import sized
 NOTE = ("users", "ann", "notes", "one")
 EAST = np.array([1, 0], np.float32)
 ALL_TEXT = {"content": 1.0, "title": 1.0, "summary": 1.0}
-
-
-@pytest.fixture(params=["embedded", "journalled", "weaviate"])
-def engine(request):
-    return request.param
-
-
-@pytest.fixture
-def server(request, engine):
-    if engine != "weaviate":
-        return None
-    weaviate = request.getfixturevalue("weaviate")
-    weaviate.wipe()
-    return weaviate
-
-
-@pytest.fixture
-async def stores(engine, server, tmp_path):
-    with closing(Database(tmp_path / "records")) as other:
-        records = SqliteRecords(other) if engine == "journalled" else None
-        async with opened_index(tmp_path, server, records=records) as opened:
-            yield opened
-
-
-@pytest.fixture
-def index(stores):
-    return stores[0]
 
 
 def at(latitude, longitude):

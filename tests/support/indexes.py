@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from remember.model.built_in import MEMORY, RELATIONSHIP
+from remember.model.built_in import BUILT_IN, MEMORY, RELATIONSHIP
 from remember.model.grant import Grant
 from remember.model.rows import make_row
 from remember.policy.rewrite import everything_of, scope_of
-from remember.policy.view import View
+from remember.policy.view import owner_view, view_through
 from remember.stores.embedded import Database, EmbeddedIndex, SqliteRecords
 from remember.stores.embedded.journalled import open_journalled
 from remember.stores.index import RowWrite
@@ -48,12 +48,12 @@ def relationship(number, members, *, vector=None, **fields):
 
 
 def owners_scope(where=None, collection=MEMORY, owner="ann", **more):
-    return scope_of(View(owner, NOW), collection, where, **more)
+    return scope_of(owner_view(owner, NOW), collection, where, **more)
 
 
 def grantees_scope(where=None, collection=MEMORY, trust_level=0.5, **terms):
     parties = {"owner_user_id": "ann", "accessor_user_id": "bob", "granted_by": "ann", "granted_at": EARLIER}
-    return scope_of(View("ann", NOW, (Grant(trust_level=trust_level, **parties, **terms),)), collection, where)
+    return scope_of(view_through("ann", [Grant(trust_level=trust_level, **parties, **terms)], NOW), collection, where)
 
 
 async def all_rows(index, collection=MEMORY, owner="ann"):
@@ -61,19 +61,21 @@ async def all_rows(index, collection=MEMORY, owner="ann"):
 
 
 @asynccontextmanager
-async def opened_index(folder, weaviate=None, deadline=30, records=None, max_bytes=2**28):
+async def opened_index(folder, weaviate=None, deadline=30, records=None, max_bytes=2**28, catalog=BUILT_IN):
     """The embedded engine, or the one on that Weaviate, with its record store."""
     database, apart = Database(folder), records is not None
     records = records or SqliteRecords(database)
     if weaviate:
         from remember.stores.weaviate import open_weaviate
 
-        index = await open_weaviate(weaviate.url, weaviate.grpc_url, None, records, deadline, max_bytes)
+        index = await open_weaviate(weaviate.url, weaviate.grpc_url, None, records, deadline, max_bytes, catalog)
     elif apart:
-        index = await open_journalled(database, records, deadline, 2**30)
+        index = await open_journalled(database, records, deadline, 2**30, catalog)
     else:
         index = EmbeddedIndex(database)
     try:
+        if not weaviate and not apart:
+            await index.upgrade(catalog)
         yield index, records
     finally:
         await index.close()

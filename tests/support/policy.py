@@ -8,7 +8,7 @@ from remember.model.grant import Grant
 from remember.model.times import format_time
 from remember.policy.matches import matches
 from remember.policy.rewrite import scope_of
-from remember.policy.view import View, owner_view
+from remember.policy.view import owner_view, view_through
 
 NOW = datetime(2026, 3, 15, tzinfo=UTC)
 ID, OTHER_ID = "00000000-0000-4000-8000-000000000001", "00000000-0000-4000-8000-000000000002"
@@ -29,7 +29,7 @@ def admin(level=0.5, **terms):
 
 
 def through(*chain):
-    return View("ann", NOW, chain)
+    return view_through("ann", chain, NOW)
 
 
 def view(level=0.5, **terms):

@@ -18,6 +18,8 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 
+from remember.model.built_in import BUILT_IN
+
 START_SECONDS = 120
 PORTS = ("GRPC_PORT", "CLUSTER_GOSSIP_BIND_PORT", "CLUSTER_DATA_BIND_PORT", "RAFT_PORT", "RAFT_INTERNAL_RPC_PORT")
 SETTINGS = {
@@ -67,10 +69,12 @@ class Weaviate:
         self.stop()
 
     def wipe(self):
-        """Removes every user's rows, and keeps the collections."""
+        """Removes every user's rows, and keeps the built-in collections."""
         with httpx.Client(base_url=f"{self.url}/v1", timeout=60, trust_env=False) as http:
             for collection in http.get("/schema").json().get("classes") or []:
-                if collection["class"].startswith("Remember"):
+                if (name := collection["class"]).startswith("Remember") and name[8:] not in BUILT_IN.by_name:
+                    http.delete(f"/schema/{name}").raise_for_status()
+                elif name.startswith("Remember"):
                     path = f"/schema/{collection['class']}/tenants"
                     if names := [tenant["name"] for tenant in http.get(path).json()]:
                         http.request("DELETE", path, json=names).raise_for_status()

@@ -113,10 +113,10 @@ def _neighbours(found: list[Similar] | None) -> list[Neighbour]:
 
 
 async def _add_suggestions(ctx: RequestContext, row: Row, created: Created) -> None:
-    [duplicates] = await suggestions.near_duplicates(ctx, ctx.user_id, [row])
-    [related] = await suggestions.relationship_suggestions(ctx, ctx.user_id, [row])
+    [duplicates] = await suggestions.near_duplicates(ctx, ctx.tenant, [row])
+    [related] = await suggestions.relationship_suggestions(ctx, ctx.tenant, [row])
     created.near_duplicates, created.relationship_suggestions = _neighbours(duplicates), _neighbours(related)
-    [created.template_suggestions] = await suggestions_for(ctx, ctx.user_id, [row])
+    [created.template_suggestions] = await suggestions_for(ctx, ctx.tenant, [row])
 
 
 @tool()

@@ -25,7 +25,7 @@ from ..models import (
 
 
 async def _limit(ctx: RequestContext, limit: int | None) -> int:
-    return limit or (await preferences_of(ctx, ctx.user_id)).search.default_limit
+    return limit or (await preferences_of(ctx, ctx.actor.user_id)).search.default_limit
 
 
 class _Search(Model):

@@ -33,7 +33,7 @@ class NewValue(Model):
 @tool(read_only=True)
 async def get_settings(ctx: RequestContext, args: Prefix) -> Settings:
     """Lists stored settings, such as the weather's units and the news feeds. Secrets are masked."""
-    return Settings(settings=await stored.list_settings(ctx.services, ctx.user_id, args.prefix))
+    return Settings(settings=await stored.list_settings(ctx.services, ctx.actor.user_id, args.prefix))
 
 
 @tool(destructive=True, idempotent=True)

@@ -85,7 +85,7 @@ async def create_template(ctx: RequestContext, args: TemplateInput) -> TemplateC
 async def list_templates(ctx: RequestContext, args: ListArguments) -> Templates:
     """Lists the templates that a memory can follow, with their fields."""
     templates = await repository.list_templates(ctx, args.category, args.sort_by, args.limit)
-    counts = await repository.usage_counts(ctx, ctx.user_id, [each.id for each in templates])
+    counts = await repository.usage_counts(ctx, ctx.tenant, [each.id for each in templates])
     listed = zip(templates, counts, strict=True)
     return Templates(templates=[ListedTemplate(**dict(t), template_id=t.id, usage_count=count) for t, count in listed])
 

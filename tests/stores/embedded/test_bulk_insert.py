@@ -57,7 +57,7 @@ async def under_way(store, along=()):
     return writing
 
 
-async def test_an_erasure_ends_a_write_that_waits_for_its_turn(store):
+async def test_an_erasure_ends_a_write_that_waits_for_the_lock(store):
     async with bulk_insert._alone(store.database):
         writing = asyncio.create_task(store.write("ann", LARGE))
         while not await store.tenants():
