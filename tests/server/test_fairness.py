@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from remember.gql import executor
+from remember.gql import chunking
 from remember.gql.concurrency import request_slot
 from remember.model.errors import Unauthenticated
 from remember.resolvers.access.keys import actor_of_key, revoke_key
@@ -36,9 +36,9 @@ async def test_a_user_has_one_thread_at_a_time_and_the_others_go_past():
 
 
 async def test_work_in_a_thread_is_known_as_its_callers(world, ann, monkeypatch):
-    build, users = executor.ChunkingExecutor.build, []
+    build, users = chunking.ChunkingExecutor.build, []
     monkeypatch.setattr(
-        executor.ChunkingExecutor, "build", lambda *a, **k: users.append(working_for.get()) or build(*a, **k)
+        chunking.ChunkingExecutor, "build", lambda *a, **k: users.append(working_for.get()) or build(*a, **k)
     )
     async with world.http(ann) as http:
         await http.post("/graphql", json={"query": "mutation { __typename }", "variables": {"large": "x" * 70_000}})

@@ -19,9 +19,9 @@ async def test_view_as_gives_the_accessors_own_answer_and_leaves_no_trace(ann, b
     for trust in (0.2, 0.6, 1):
         await ann.remember(f"at {trust}", trust=trust)
     await ann.share("bob", 0.5)
-    rehearsed = [await ann.one(VIEW_AS, query=LIST % tenant) for tenant in ("", 'tenant: "ann"')]
+    viewed = [await ann.one(VIEW_AS, query=LIST % tenant) for tenant in ("", 'tenant: "ann"')]
     assert await ann.one("{ grants { access_count } }") == [{"access_count": 0}]
-    assert rehearsed == [await bob.ask(LIST % 'tenant: "ann"')] * 2
+    assert viewed == [await bob.ask(LIST % 'tenant: "ann"')] * 2
 
 
 async def test_any_level_can_be_tried_without_a_grant(ann):

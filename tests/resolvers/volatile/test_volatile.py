@@ -63,10 +63,8 @@ async def test_nobody_else_sees_them(world, ann, bob):
     assert await read(bob, "notes", "k") is None
     everything = '{ volatileRecords { key } recall(query: "gate code") { key } }'
     assert await bob.data(everything) == {"volatileRecords": [], "recall": []}
-    rehearsed = await ann.one(
-        'query($q: String!) { viewAs(accessor: "bob", query: $q) }', q="{ volatileRecords { key } }"
-    )
-    assert rehearsed["data"] == {"volatileRecords": []}
+    viewed = await ann.one('query($q: String!) { viewAs(accessor: "bob", query: $q) }', q="{ volatileRecords { key } }")
+    assert viewed["data"] == {"volatileRecords": []}
     reader = world.user("ann", read_only=True)
     assert (await reader.error(STORE, input={"namespace": "n", "key": "k", "content": "x"}))["code"] == "FORBIDDEN"
     assert (await reader.error(DELETE, key="k"))["code"] == "FORBIDDEN"

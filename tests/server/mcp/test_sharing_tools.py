@@ -23,8 +23,8 @@ async def test_from_a_request_to_a_block_and_back(world, ann, bob):
         assert (await hers.use("get_notifications"))["notifications"][0]["kind"] == "trust_violation"
         assert (await hers.use("get_audit_trail", row_id=hidden))["entries"][0]["event"] == "blocked"
         assert not (await hers.use("explain_visibility", accessor="bob", memory_id=hidden))["visible"]
-        rehearsed = await hers.use("view_as", accessor="bob", graphql="{ Get { Memory { content } } }")
-        assert rehearsed["data"] == {"Get": {"Memory": [{"content": "shown"}]}}
+        viewed = await hers.use("view_as", accessor="bob", graphql="{ Get { Memory { content } } }")
+        assert viewed["data"] == {"Get": {"Memory": [{"content": "shown"}]}}
 
         await hers.use("reset_block", accessor_user_id="bob", memory_id=hidden)
         await hers.use("note_trust", accessor_user_id="bob", reason="Pushy", rating=0.1)
