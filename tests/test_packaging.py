@@ -28,3 +28,8 @@ def test_every_dependency_is_locked_at_its_version():
     wanted = PYPROJECT["project"]["dependencies"] + PYPROJECT["project"]["optional-dependencies"]["dev"]
     pins = {re.sub(r"\[.*\]|;.*", "", each) for each in wanted}
     assert pins - set((ROOT / "constraints.txt").read_text().split()) == set(), "run `make lock`"
+
+
+def test_the_tests_have_every_framework():
+    extras = PYPROJECT["project"]["optional-dependencies"]
+    assert {*extras["langgraph"], *extras["openai-agents"], *extras["pydantic-ai"]} <= set(extras["dev"])
