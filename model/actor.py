@@ -13,3 +13,7 @@ class Actor:
     read_only: bool = False
     channel: Channel = "api"
     key_id: str | None = None
+    key_label: str | None = None
+    """What history, the audit trail and waiting requests call the key."""
+    is_service: bool = False
+    """Whether the key is a backend's, and not the user's own."""

@@ -8,7 +8,8 @@ from typing import Any
 
 from pydantic import Field
 
-from ...model.base import GRAPHQL_INT_MAX, Id, Json, Model, Time, UserId
+from ...model.actor import Actor
+from ...model.base import GRAPHQL_INT_MAX, Id, Json, Time, UserId
 from ...model.times import format_time, ordered_id, parse_time
 from ...policy.view import View
 from ...stores import paths
@@ -16,23 +17,20 @@ from ...stores.records import Path, Record, RecordWrite, retrying, unchanged_sin
 from ..core.context import RequestContext
 from ..core.log_pagination import newest
 from ..core.services import Services
+from .attribution import Attribution, attribution
 from .records import parse_preferences
 
 RETENTION = timedelta(days=365)
 IDS_AN_ENTRY = 5000
 
 
-class AuditEntry(Model):
+class AuditEntry(Attribution):
     """Something that touched your sharing. Nobody can edit it, and it is kept for a year."""
 
     id: str
     """Its place in the trail. Pass it as `before` for the next page."""
     event: str
     """read, hinted, refused, blocked, request_access, or the name of a change such as grant_access."""
-    actor_id: UserId
-    """Who did it."""
-    by_agent: bool = False
-    """Whether they did it through an agent."""
     accessor_user_id: UserId | None = None
     """Whose access it was about, if not the actor's."""
     row_ids: list[Id] = Field(default_factory=list)
@@ -51,8 +49,7 @@ class AuditEntry(Model):
 class ReadEvent:
     """What one request read through one grant."""
 
-    accessor: str
-    by_agent: bool
+    actor: Actor
     at: str
     ids: list[str]
     is_first: bool
@@ -66,15 +63,13 @@ def _entry(tenant: str, at: str, **fields: Any) -> RecordWrite:
 
 
 async def audited(
-    ctx: RequestContext, tenant: str, event: str, always: bool = False, **fields: Any
+    ctx: RequestContext, tenant: str, event: str, always: bool = False, by: Attribution | None = None, **fields: Any
 ) -> list[RecordWrite]:
     """The entry to store along with an event, unless the owner has switched the trail off."""
     preferences = await ctx.services.records.get(paths.PREFERENCES(tenant))
     if not always and not parse_preferences(tenant, preferences and preferences.data).privacy.audit_logging:
         return []
-    return [
-        _entry(tenant, ctx.timestamp, event=event, actor_id=ctx.actor.user_id, by_agent=ctx.actor.is_agent, **fields)
-    ]
+    return [_entry(tenant, ctx.timestamp, event=event, **(by or attribution(ctx.actor, tenant)).to_json(), **fields)]
 
 
 def audit_read(ctx: RequestContext, view: View, ids: list[str]) -> None:
@@ -82,7 +77,7 @@ def audit_read(ctx: RequestContext, view: View, ids: list[str]) -> None:
         return
     is_first = view.tenant not in ctx.tenants_read
     ctx.tenants_read.add(view.tenant)
-    reading = ReadEvent(ctx.actor.user_id, ctx.actor.is_agent, ctx.timestamp, ids, is_first)
+    reading = ReadEvent(ctx.actor, ctx.timestamp, ids, is_first)
     ctx.services.defer(_store_readings, view.tenant, reading)
 
 
@@ -91,7 +86,7 @@ async def _store_readings(services: Services, tenant: str, readings: list[ReadEv
     records = services.records
     by_accessor: dict[str, list[ReadEvent]] = defaultdict(list)
     for reading in readings:
-        by_accessor[reading.accessor].append(reading)
+        by_accessor[reading.actor.user_id].append(reading)
     use_paths = [paths.GRANT_USES(tenant, accessor) for accessor in by_accessor]
     grants = [paths.GRANTS(tenant, accessor) for accessor in by_accessor]
 
@@ -122,11 +117,11 @@ def _counted(path: Path, uses: Record | None, readings: list[ReadEvent]) -> Reco
 
 
 def _entries_of(tenant: str, readings: list[ReadEvent]) -> Iterator[RecordWrite]:
-    """For one accessor: what they read themselves, and what they read through an agent."""
-    for by_agent in dict.fromkeys(each.by_agent for each in readings):
-        group = [each for each in readings if each.by_agent == by_agent]
+    """For one accessor: an entry for each credential that they read with."""
+    for actor in dict.fromkeys(each.actor for each in readings):
+        group = [each for each in readings if each.actor == actor]
         ids = list(dict.fromkeys(id for each in group for id in each.ids))
-        who = {"actor_id": group[0].accessor, "by_agent": by_agent, "requests": sum(each.is_first for each in group)}
+        who = attribution(actor, tenant).to_json() | {"requests": sum(each.is_first for each in group)}
         for start in range(0, len(ids) or 1, IDS_AN_ENTRY):
             yield _entry(tenant, group[-1].at, event="read", row_ids=ids[start : start + IDS_AN_ENTRY], **who)
 

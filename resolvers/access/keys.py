@@ -97,7 +97,8 @@ async def working_record(services: Services, digest: str) -> Record:
 async def actor_of_key(services: Services, secret: str) -> Actor:
     key = (await working_record(services, digest_of(secret))).data
     channel = "ui" if key.get("session") else "api"
-    return Actor(key["user_id"], is_agent=key["agent"], read_only=key["read_only"], channel=channel, key_id=key["id"])
+    named = {"key_id": key["id"], "key_label": key.get("label")}
+    return Actor(key["user_id"], is_agent=key["agent"], read_only=key["read_only"], channel=channel, **named)
 
 
 async def require_key_still_works(services: Services, actor: Actor) -> None:

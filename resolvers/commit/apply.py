@@ -6,6 +6,7 @@ from ...model.errors import LimitExceeded
 from ...stores import paths
 from ...stores.index import RowWrite
 from ...stores.records import Expect, RecordWrite
+from ..access.attribution import Attribution, attribution
 from ..access.audit import audited
 from ..access.reauthorize import recheck_if_slow
 from ..access.records import parse_preferences, written_grants
@@ -13,6 +14,7 @@ from ..access.views import preferences_of, stored_grant
 from ..core.context import RequestContext
 from .approval_gate import agent_write_guard, hold_if_wider, hold_raise, lower_to_default, require_as_previewed
 from .change_set import ChangeSet, RowChange
+from .confirmations import author_of
 from .history import entries_for
 from .reminders import reminder_writes
 from .task_schedules import reschedule_for_timezone
@@ -33,26 +35,29 @@ def require_batch_fits(ctx: RequestContext, count: int) -> None:
         raise LimitExceeded(f"A batch may have {maximum:,} items, and this one has {count:,}.", limit="max_batch")
 
 
-async def _sharing_entries(ctx: RequestContext, change: ChangeSet) -> list[RecordWrite]:
+async def _sharing_entries(ctx: RequestContext, change: ChangeSet, by: Attribution) -> list[RecordWrite]:
     """The trust notes and the audit entries that a change calls for."""
     tenant, entries = change.tenant, []
     for accessor, grant in written_grants(tenant, change.records).items():
         before = await stored_grant(ctx, tenant, accessor)
         entries.append(trust_change(ctx, tenant, accessor, before, grant, change.reason, ctx.actor.user_id))
-        entries += await audited(ctx, tenant, change.action, accessor_user_id=accessor, reason=change.reason)
+        entries += await audited(ctx, tenant, change.action, by=by, accessor_user_id=accessor, reason=change.reason)
     if change.rows and not ctx.owns(tenant):
-        entries += await audited(ctx, tenant, change.action, row_ids=[each.after["id"] for each in change.rows])
+        entries += await audited(ctx, tenant, change.action, by=by, row_ids=[each.after["id"] for each in change.rows])
     for write in change.records:
         if write.path == paths.PREFERENCES(tenant):
             privacy = parse_preferences(tenant, write.data).privacy
             if privacy != (await preferences_of(ctx, tenant)).privacy:
                 # To switch the trail off is its last entry, and to switch it on is its first.
-                entries += await audited(ctx, tenant, change.action, privacy.audit_logging, reason=change.reason)
+                entries += await audited(ctx, tenant, change.action, privacy.audit_logging, by, reason=change.reason)
     return entries
 
 
 async def _store(ctx: RequestContext, change: ChangeSet) -> None:
-    records = [*change.records, *await _sharing_entries(ctx, change), *await entries_for(ctx, change)]
+    author, approver = await author_of(ctx, change.records)
+    by = attribution(author, change.tenant, approver)
+    records = [*change.records, *await _sharing_entries(ctx, change, by)]
+    records += await entries_for(ctx, change, by, author.channel)
     records += [*reminder_writes(ctx, change), *await reschedule_for_timezone(ctx, change)]
     writes = [
         RowWrite(each.collection, each.after, each.vector, each.before["version"] if each.before else Expect.ABSENT)

@@ -5,9 +5,9 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import timedelta
 
+from ...model.actor import Actor
 from ...model.errors import Conflict, quoted
 from ...policy.widening import decides_who_sees
-from ...stores import paths
 from ...stores.records import RecordWrite
 from ..access.records import changes_access
 from ..access.views import preferences_of
@@ -23,6 +23,7 @@ from .confirmations import (
     Widening,
     ask,
     confirmation_in,
+    spent_tokens,
 )
 
 HELD_ACTION = "widen_access"
@@ -52,7 +53,9 @@ async def with_its_effects(
     return f"{question} Then {effects(widens)}." if widens else question, preview.model_copy(update={"widens": widens})
 
 
-async def hold(ctx: RequestContext, change: ChangeSet, widens: list[Widening]) -> Confirmation:
+async def hold(
+    ctx: RequestContext, change: ChangeSet, widens: list[Widening], asker: Actor | None = None
+) -> Confirmation:
     message = f"An agent's {change.action} would widen access: {effects(widens)}."
     preview = Preview(widens=widens)
     if len(change.rows) == 1 and "content" in (row := change.rows[0].after):
@@ -62,7 +65,7 @@ async def hold(ctx: RequestContext, change: ChangeSet, widens: list[Widening]) -
     default = (await preferences_of(ctx, change.tenant)).privacy.default_trust_level
     shown = {"widens": [each.to_json() for each in widens], "at": ctx.timestamp, "default_trust": default}
     payload = change_to_json(change) | {"shown": shown, "model": ctx.services.embedder.name}
-    return await ask(ctx, HELD_ACTION, payload, message, preview, WAIT, needs_person=True)
+    return await ask(ctx, HELD_ACTION, payload, message, preview, WAIT, needs_person=True, asker=asker)
 
 
 async def sharing_guard(ctx: RequestContext, tenant: str) -> RecordWrite:
@@ -91,15 +94,11 @@ async def agent_write_guard(ctx: RequestContext, change: ChangeSet) -> AsyncIter
         yield [guard]
 
 
-def _spent_tokens(ctx: RequestContext, change: ChangeSet) -> list[RecordWrite]:
-    return [write for write in change.records if write.path[:-1] == paths.CONFIRMATIONS(ctx.actor.user_id)]
-
-
 async def require_as_previewed(ctx: RequestContext, change: ChangeSet) -> None:
     """The person's yes to a restore is for what `with_its_effects` said. An agent may have changed rows since."""
     if not any(each.before and "deleted_at" in each.before for each in change.rows):
         return
-    for write in _spent_tokens(ctx, change):
+    for write in spent_tokens(ctx, change.records):
         record = await ctx.services.records.get(write.path)
         if record and (asked := confirmation_in(record)).action != HELD_ACTION:
             widens = await widenings(ctx, change)
@@ -111,7 +110,7 @@ async def hold_if_wider(ctx: RequestContext, change: ChangeSet) -> None:
     """Raises `NeedsApproval` in place of a change that would show anyone more."""
     if widens := await widenings(ctx, change):
         # A token that the agent answered is spent now, and the person gets a new one.
-        if spent := _spent_tokens(ctx, change):
+        if spent := spent_tokens(ctx, change.records):
             await ctx.services.records.commit(spent)
         rest = replace(change, records=[write for write in change.records if write not in spent])
         raise NeedsApproval(await hold(ctx, rest, widens))

@@ -1,15 +1,17 @@
 """Actions that wait for a yes, each under a one-time token that is good for one user only."""
 
 import secrets
+from dataclasses import replace
 from datetime import timedelta
 
 from pydantic import Field
 
+from ...model.actor import Actor, Channel
 from ...model.base import Id, Json, Model, Time, UserId
 from ...model.errors import Forbidden
 from ...model.times import format_time, parse_time
 from ...stores import paths
-from ...stores.records import Expect, Record
+from ...stores.records import Expect, Record, RecordWrite
 from ..core.context import RequestContext
 
 TOKEN_LIFE = timedelta(minutes=5)
@@ -57,6 +59,12 @@ class Confirmation(Model):
     """The question for the person."""
     needs_person: bool = False
     """Whether an agent's `confirm` is refused, because the action would widen someone's access."""
+    by_agent: bool = False
+    """Whether an agent asked for it."""
+    key_id: str | None = None
+    """The key that asked for it, if one did."""
+    key_label: str | None = None
+    """What that key is called."""
     created_at: Time
     """When it was asked for."""
     expires_at: Time
@@ -95,25 +103,53 @@ async def ask(
     preview: Preview,
     life: timedelta = TOKEN_LIFE,
     needs_person: bool = False,
+    asker: Actor | None = None,
 ) -> Confirmation:
-    """Stores what `confirm` will need."""
+    """Stores what `confirm` will need. `asker` is for a request that is put again, in the name of who first made it."""
     ctx.require_writable()
+    asker = asker or ctx.actor
     confirmation = Confirmation(
         token=secrets.token_hex(16),
         action=action,
         message=message,
         needs_person=needs_person,
+        by_agent=asker.is_agent,
+        key_id=asker.key_id,
+        key_label=asker.key_label,
         created_at=ctx.timestamp,
         expires_at=format_time(ctx.now + life),
         preview=preview,
     )
     path = paths.CONFIRMATIONS(ctx.actor.user_id, confirmation.token)
-    await ctx.services.records.put(path, confirmation.to_json() | {"payload": payload}, Expect.ABSENT)
+    private = {"payload": payload, "channel": asker.channel, "is_service": asker.is_service}
+    await ctx.services.records.put(path, confirmation.to_json() | private, Expect.ABSENT)
     return confirmation
 
 
 def confirmation_in(record: Record) -> Confirmation:
-    return Confirmation.model_validate({name: value for name, value in record.data.items() if name != "payload"})
+    public = {name: value for name, value in record.data.items() if name in Confirmation.model_fields}
+    return Confirmation.model_validate({"by_agent": record.data["needs_person"]} | public)  # 0.1.0 did not store it.
+
+
+def asker_of(ctx: RequestContext, record: Record) -> Actor:
+    """Who asked for a confirmation that the actor is answering. Both are the same user."""
+    asked = confirmation_in(record)
+    channel: Channel = record.data.get("channel", "api")
+    key = {"key_id": asked.key_id, "key_label": asked.key_label, "is_service": record.data.get("is_service", False)}
+    return replace(ctx.actor, is_agent=asked.by_agent, channel=channel, **key)
+
+
+def spent_tokens(ctx: RequestContext, writes: list[RecordWrite]) -> list[RecordWrite]:
+    return [write for write in writes if write.path[:-1] == paths.CONFIRMATIONS(ctx.actor.user_id)]
+
+
+async def author_of(ctx: RequestContext, writes: list[RecordWrite]) -> tuple[Actor, str | None]:
+    """Whose change some writes are, and who approved it. What a person confirms for an agent is still the agent's."""
+    for write in spent_tokens(ctx, writes):
+        record = await ctx.services.records.get(write.path)
+        if record and not ctx.actor.is_agent and (asker := asker_of(ctx, record)).is_agent:
+            return asker, ctx.actor.user_id
+    return ctx.actor, None
 
 
 def is_open(ctx: RequestContext, record: Record) -> bool:

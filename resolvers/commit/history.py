@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Iterator
 import orjson
 from pydantic import Field
 
-from ...model.base import Count, Id, Json, JsonValue, Model, Time, UserId
+from ...model.base import Count, Id, Json, JsonValue, Model, Time
 from ...model.built_in import BUILT_IN
 from ...model.collection import Collection
 from ...model.precision import precision_of, with_precision
@@ -14,6 +14,7 @@ from ...model.rows import ACCESS_KEYS, Row, own_fields
 from ...model.times import ordered_id
 from ...stores import paths
 from ...stores.records import Expect, RecordWrite
+from ..access.attribution import Attribution
 from ..access.views import preferences_of
 from ..core.context import RequestContext
 from ..core.log_pagination import newest, newest_first
@@ -23,15 +24,11 @@ UNRECORDED = frozenset({"version", "updated_at", *ACCESS_KEYS})
 IDS_AN_ACTION = 1000
 
 
-class _AuditFields(Model):
+class _AuditFields(Attribution):
     id: str
     """Its id. Later ones sort higher."""
     action: str
     """What was done, such as update_memory or delete_relationship."""
-    actor_id: UserId
-    """The user whose credential did it."""
-    by_agent: bool
-    """Whether it was an agent's doing."""
     channel: str
     """How it came: api, mcp_tool, ui or cli."""
     reason: str | None = None
@@ -65,8 +62,6 @@ class HistoryEntry(_AuditFields):
 class Action(_AuditFields):
     """Something that a person or an agent did to your memories, relationships, grants or preferences."""
 
-    key_id: str | None = None
-    """The key that was used, if it was one of yours."""
     memory_ids: list[Id] = Field(default_factory=list)
     """The memories that it made or changed."""
     relationship_ids: list[Id] = Field(default_factory=list)
@@ -97,21 +92,15 @@ def _id_lists(rows: list[RowChange]) -> Iterator[Json]:
         }
 
 
-async def entries_for(ctx: RequestContext, change: ChangeSet) -> list[RecordWrite]:
+async def entries_for(ctx: RequestContext, change: ChangeSet, by: Attribution, channel: str) -> list[RecordWrite]:
     """The action's record, and a history entry for each changed row. A new row needs none."""
-    actor = ctx.actor
-    audit_fields = {
+    audit_fields = by.to_json() | {
         "action": change.action,
-        "actor_id": actor.user_id,
-        "by_agent": actor.is_agent,
-        "channel": actor.channel,
+        "channel": channel,
         "reason": change.reason,
         "at": ctx.timestamp,
     }
-    key_id = actor.key_id if ctx.owns(change.tenant) else None
-    entries = [
-        (paths.ACTIONS(change.tenant), audit_fields | ids | {"key_id": key_id}) for ids in _id_lists(change.rows)
-    ]
+    entries = [(paths.ACTIONS(change.tenant), audit_fields | ids) for ids in _id_lists(change.rows)]
     # An import may bring the entry for a version along with it.
     brought = {(write.path[:-1], write.data.get("version")) for write in change.records if write.data}
     for each in change.rows:

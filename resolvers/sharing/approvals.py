@@ -14,7 +14,7 @@ from ..commit.access_diff import shows_no_more, widenings
 from ..commit.apply import apply
 from ..commit.approval_gate import effects, hold, sharing_guard
 from ..commit.change_set import ChangeSet, change_from_json
-from ..commit.confirmations import Outcome, Widening
+from ..commit.confirmations import Outcome, Widening, author_of
 from ..core.context import RequestContext
 from ..core.embedding import stored_dimensions
 
@@ -51,8 +51,9 @@ async def approve(ctx: RequestContext, payload: Json, consume: RecordWrite) -> O
             await records.commit([consume])  # It holds vectors, and those of two models must never mix.
             return Outcome(success=False, message=STALE, **about)
     if await _has_grown(ctx, change, payload["shown"]):
+        asker, _ = await author_of(ctx, [consume])
         await records.commit([consume])
-        await hold(ctx, change, widens := await widenings(ctx, change))
+        await hold(ctx, change, widens := await widenings(ctx, change), asker)
         message = f"Nothing was done, as it would now show more: {effects(widens)}. It waits again, under a new token."
         return Outcome(success=False, message=message, **about)
     rows = [replace(each, after=each.after | {"updated_at": ctx.timestamp}) for each in change.rows]

@@ -16,7 +16,7 @@ from remember.gql.execution import run
 from remember.gql.parsing import Request
 from remember.model.actor import Actor
 from remember.model.times import utc_now
-from remember.resolvers.access.keys import create_key
+from remember.resolvers.access.keys import actor_of_key, create_key
 from remember.resolvers.core.context import RequestContext
 from remember.resolvers.transfer.importing import import_rows
 from remember.server.app import create_app
@@ -120,6 +120,11 @@ class World:
 
     def user(self, user_id, *, agent=False, read_only=False, client_context=None):
         return User(self.services, Actor(user_id, is_agent=agent, read_only=read_only), client_context)
+
+    async def user_with_key(self, user_id, **terms):
+        """A user who acts with a new key, which has these fields of `ApiKey`."""
+        secret, _ = await create_key(self.services, user_id, **terms)
+        return User(self.services, await actor_of_key(self.services, secret))
 
     def limit(self, **limits):
         self.services.limits = self.services.limits.model_copy(update=limits)
