@@ -6,11 +6,12 @@ from .relationship import Relationship
 
 _CONVERSATION_ID = Property("conversation_id", DataType.KEYWORD, source=("context", "conversation_id"))
 _TERMS = Property("terms", DataType.TERMS, Audience.NOBODY)
+_CONTEXT_TERMS = Property("context_terms", DataType.TERMS, Audience.NOBODY)
 _COMMON = "id user_id type conversation_id tags confidence version created_at updated_at deleted_at"
 
 MEMORY = Collection(
     "Memory",
-    version=1,
+    version=2,
     model=Memory,
     embedded=("title", "content"),
     policy=PolicyProperties(trust="trust", type="type", tags="tags", expiry="expires_at"),
@@ -21,6 +22,7 @@ MEMORY = Collection(
         Property("country", DataType.KEYWORD, Audience.FULLY_TRUSTED, ("location", "address", "country")),
         Property("coordinates", DataType.GEO, Audience.FULLY_TRUSTED, ("location", "gps")),
         _TERMS,
+        _CONTEXT_TERMS,
     ),
     listed_first=f"""content title summary {_COMMON} category template_id references weight trust required_trust
         turn_number expires_at city country coordinates supersedes document_id access_count last_accessed_at""",
@@ -28,11 +30,11 @@ MEMORY = Collection(
 
 RELATIONSHIP = Collection(
     "Relationship",
-    version=1,
+    version=2,
     model=Relationship,
     embedded=("observation",),
     policy=PolicyProperties(members=Members("memory_ids", MEMORY), tags="tags"),
-    derived=(_CONVERSATION_ID, _TERMS),
+    derived=(_CONVERSATION_ID, _TERMS, _CONTEXT_TERMS),
     listed_first=f"observation {_COMMON}",
 )
 

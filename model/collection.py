@@ -28,7 +28,7 @@ class DataType(Enum):
     INT = auto()
     DATE = auto()
     GEO = auto()
-    TERMS = auto()  # the tokens of ranked search, which `terms.row_terms` derives from the row
+    TERMS = auto()  # the tokens of ranked search, which `terms.TERMS_OF` derives from the row
 
 
 TEXT_TYPES = frozenset({DataType.TEXT, DataType.KEYWORD, DataType.KEYWORD_LIST})

@@ -1,4 +1,4 @@
-"""The tokens of ranked search. They are made only from fields that every grantee may read."""
+"""The tokens of ranked search."""
 
 import re
 import unicodedata
@@ -97,4 +97,13 @@ def _text_in(value: object) -> str:
 
 
 def row_terms(row: Row) -> list[str]:
+    """Made only from fields that every grantee may read."""
     return text_terms(_text_in([row[name] for name in _SEARCHED if name in row]))
+
+
+def context_terms(row: Row) -> list[str]:
+    """Those of the context's summary. They are kept apart, since only the owner may search by them."""
+    return text_terms(row.get("context", {}).get("summary", ""))
+
+
+TERMS_OF = {"terms": row_terms, "context_terms": context_terms}

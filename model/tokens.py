@@ -4,7 +4,7 @@ import re
 
 from .collection import DataType, Property
 from .rows import Row
-from .terms import row_terms
+from .terms import TERMS_OF
 
 _ENGLISH = """a an and are as at be but by for if in into is it no not of on or such that the their then there these
 they this to was will with"""
@@ -41,7 +41,7 @@ def pattern_tokens(type: DataType, pattern: str) -> list[str]:
 def row_tokens(property: Property, row: Row) -> list[str]:
     """The tokens under which a row is indexed."""
     if property.type is DataType.TERMS:
-        return row_terms(row)
+        return TERMS_OF[property.name](row)
     value = row.get(property.name)
     if value is None:
         return []

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, time, timedelta
 from statistics import fmean
 
@@ -21,6 +21,7 @@ TURNS_AROUND = 2
 TOLD_WITHIN = timedelta(days=8)
 MAX_LINKED = 200
 MAX_ON_LOOP = 100
+CONTEXT_BOOST = 0.5  # A word in the context's summary counts for less than one in the text.
 
 
 @dataclass(slots=True)
@@ -60,6 +61,7 @@ class Pool:
         self._index = index
         self._scope = scope
         self.question = question
+        self.searches_context = scope.view.is_owner
         self.candidates: dict[str, Candidate] = {}
         self.relationships: list[Row] = []
         self.background = 0.0
@@ -107,7 +109,10 @@ class Pool:
     async def _add_keyword_matches(self, scope: Scope, limit: int) -> None:
         if self.question.alpha < 1 and self.question.keyword.terms:
             with_vectors = self.question.vector is not None
-            hits = await self._index.keyword(scope, self.question.keyword, limit=limit, vectors=with_vectors)
+            keyword = self.question.keyword
+            if self.searches_context:
+                keyword = replace(keyword, boosts={**keyword.boosts, "context_terms": CONTEXT_BOOST})
+            hits = await self._index.keyword(scope, keyword, limit=limit, vectors=with_vectors)
             for candidate, hit in zip(await self._add(hits), hits, strict=True):
                 candidate.bm25 = hit.score or 0.0
 

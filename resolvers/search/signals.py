@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
-from ...model.terms import row_terms, text_terms
+from ...model.terms import context_terms, row_terms, text_terms
 from ...model.times import parse_time
 from .candidates import Candidate, Pool
 from .dates import DateRange, days_named
@@ -53,7 +53,7 @@ def score_matches(pool: Pool) -> None:
 def score_all(pool: Pool) -> None:
     score_matches(pool)
     match = {id: max(each.score, 0.0) for id, each in pool.candidates.items()}
-    has = {id: pool.question.keyword.terms.keys() & _opening_terms(each) for id, each in pool.candidates.items()}
+    has = {id: _terms_matched(pool, each) for id, each in pool.candidates.items()}
     dialogue = _Dialogue(pool, match, has)
     for each in pool.candidates.values():
         if turn := each.turn:
@@ -95,8 +95,11 @@ def _score_standalone(pool: Pool, has: dict[str, set[str]]) -> None:
             each.why["stands_alone"] = gain * max(each.score, 0.0)
 
 
-def _opening_terms(candidate: Candidate) -> list[str]:
-    return row_terms(candidate.row | {"content": candidate.row["content"][:OPENING]})
+def _terms_matched(pool: Pool, candidate: Candidate) -> set[str]:
+    terms = row_terms(candidate.row | {"content": candidate.row["content"][:OPENING]})
+    return pool.question.keyword.terms.keys() & (
+        terms + context_terms(candidate.row) if pool.searches_context else terms
+    )
 
 
 def _speaker(candidate: Candidate) -> list[str]:

@@ -2,11 +2,13 @@
 
 import sqlite3
 from contextlib import asynccontextmanager, closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from remember.model.built_in import BUILT_IN, MEMORY
+from remember.model.collection import Catalog
 from remember.model.filters import Condition, Operator, is_null
 from remember.model.query import Keyword, Sort
 from remember.stores import index as contract
@@ -128,10 +130,9 @@ async def test_a_release_that_lacks_something_refuses_the_store(process, known):
 async def test_a_running_process_stops_writing_to_a_file_that_a_newer_one_has_upgraded(tmp_path):
     async with opened_index(tmp_path) as (older, _):
         await older.write("ann", [memory(1)])
-        with closing(sqlite3.connect(older.database.path)) as file:
-            assert file.execute("PRAGMA user_version").fetchone() == (1,), "release 0.1.0 can still read it"
-            async with opened_index(tmp_path, catalog=WITH_BOOKS):
-                assert file.execute("PRAGMA user_version").fetchone() == (2,)
+        async with opened_index(tmp_path, catalog=WITH_BOOKS):
+            with closing(sqlite3.connect(older.database.path)) as file:
+                assert file.execute("PRAGMA user_version").fetchone() == (2,), "release 0.1.0 refuses it too"
         with pytest.raises(IncompatibleStore):
             await older.write("ann", [memory(2)])
 
@@ -173,3 +174,18 @@ async def test_a_removed_rows_text_leaves_the_files_once_they_are_compacted(tmp_
         await index.write("ann", [RowRemoval(MEMORY, id_of(7))])
         await index.compact()
         assert [file.name for file in tmp_path.iterdir() if b"quince" in file.read_bytes()] == []
+
+
+async def test_the_first_releases_rows_are_found_by_their_context(process):
+    first = Catalog(
+        tuple(
+            replace(each, version=1, derived=tuple(one for one in each.derived if one.name != "context_terms"))
+            for each in BUILT_IN
+        )
+    )
+    async with process(first) as (index, _):
+        await index.write("ann", [replace(memory(1, context={"summary": "Quinces"}), collection=first["Memory"])])
+    async with process(BUILT_IN) as (index, _):
+        assert numbers(
+            await index.keyword(owners_scope(), Keyword({"quinc": 1.0}, {"context_terms": 1.0}), limit=9)
+        ) == [1]

@@ -110,7 +110,7 @@ def test_a_store_from_a_newer_version(cli, ledger):
         assert "Upgrade Remember" in refusal_to_write(Client(server.port), ledger.key)
     assert "Upgrade Remember" in refusal_to_start(cli)
     with closing(sqlite3.connect(store)) as newer:
-        newer.execute("PRAGMA user_version = 1")
+        newer.execute("PRAGMA user_version = 2")
     with Server(cli) as server:
         write_some(ledger, server)
 

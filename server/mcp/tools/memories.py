@@ -6,7 +6,8 @@ from pydantic import Field
 
 from ....model.base import Count, Id, JsonObject, Label, Labels, Line, Model, Text, Time, Unit, UserId
 from ....model.built_in import MEMORY
-from ....model.errors import RememberError
+from ....model.context import MemoryContext
+from ....model.errors import BadInput, RememberError
 from ....model.location import Location
 from ....model.memory import MemoryInput, MemoryPatch
 from ....model.query import DeletedFilter
@@ -74,6 +75,8 @@ class CreateArguments(_Fields, _Content):
     """The conversation that it comes from."""
     turn_number: Count | None = None
     """Its position in that conversation."""
+    context: MemoryContext | None = None
+    """More about that conversation. The user's searches also find the words of its `summary`."""
     idempotency_key: Label | None = None
     """Any text that names this create, so that a retry stores nothing twice."""
     skip_template_suggestion: bool = False
@@ -127,8 +130,11 @@ async def create_memory(ctx: RequestContext, args: CreateArguments) -> Created:
     templates that fit. Beware: a LOWER `trust` is MORE private, the reverse of remember-mcp 3.x.
     """
     fields = args.model_dump(exclude_none=True)
-    context = {name: fields.pop(name) for name in ("conversation_id", "turn_number") if name in fields}
-    input = MemoryInput.parse(fields | {"context": context or None})
+    context = fields.get("context", {})
+    beside = {name: fields.pop(name) for name in ("conversation_id", "turn_number") if name in fields}
+    if twice := [name for name, value in beside.items() if context.get(name, value) != value]:
+        raise BadInput(f"`{twice[0]}` and `context.{twice[0]}` differ. Give one of them.")
+    input = MemoryInput.parse(fields | {"context": context | beside or None})
     [row] = await creating.create_memories(ctx, [input])
     created = Created(memory_id=row["id"], created_at=row["created_at"], message="The memory is stored.")
     try:
