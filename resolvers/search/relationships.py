@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
-from ...model.built_in import RELATIONSHIP
-from ...model.filters import all_of
+from ...model.built_in import MEMORY, RELATIONSHIP
+from ...model.collection import Members
+from ...model.filters import AllMembers, Filter, Not, all_of, is_null
 from ...model.query import DeletedFilter
 from ...model.rows import Row
 from ...policy.rewrite import scope_of
+from ...policy.scope import Scope
+from ...policy.view import View
 from ..access.views import open_view, preferences_of, redact_and_audit
 from ..core.context import RequestContext
 from .filters import at_least, one_of
@@ -18,6 +21,16 @@ from .ranking import ranked
 class FoundRelationship:
     relationship: Row
     score: float
+
+
+def _scope(view: View, where: Filter, deleted: DeletedFilter) -> Scope:
+    """Here a relationship counts as deleted while one of its members is. A grantee never sees such a one."""
+    intact = AllMembers(Members("memory_ids", MEMORY), is_null("deleted_at"))
+    if deleted is DeletedFilter.only:
+        everything = scope_of(view, RELATIONSHIP, where, DeletedFilter.include)
+        return everything.narrowed(Not(all_of(is_null("deleted_at"), intact)))
+    scope = scope_of(view, RELATIONSHIP, where, deleted)
+    return scope.narrowed(intact) if view.is_owner and deleted is DeletedFilter.exclude else scope
 
 
 async def search_relationships(
@@ -43,7 +56,7 @@ async def search_relationships(
         at_least("strength", strength_min),
         at_least("confidence", confidence_min),
     )
-    scope = scope_of(view, RELATIONSHIP, where, deleted)
+    scope = _scope(view, where, deleted)
     page = (await ranked(ctx, scope, await read_question(ctx, query, alpha), offset + limit))[offset:]
     rows = redact_and_audit(ctx, view, RELATIONSHIP, [each.hit for each in page])
     return [FoundRelationship(row, round(each.score, 6)) for row, each in zip(rows, page, strict=True)]

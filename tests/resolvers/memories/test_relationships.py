@@ -93,6 +93,28 @@ async def test_a_relationship_is_orphaned_while_a_member_is_deleted(ann, bob, ab
     assert await observations(bob, 'tenant: "ann"') == ["linked"]
 
 
+async def test_a_ranked_search_takes_an_orphan_as_deleted(ann, abc):
+    await ann.relate(*abc[:2], observation="linked orphan")
+    await ann.relate(*abc[1:], observation="linked whole")
+
+    async def found(deleted):
+        query = (
+            f'{{ searchRelationships(query: "linked" deleted_filter: {deleted}) {{ relationship {{ observation }} }} }}'
+        )
+        return {hit["relationship"]["observation"].split()[1] for hit in await ann.one(query)}
+
+    assert await found("exclude") == {"orphan", "whole"}
+    await delete(ann, abc[0])
+    assert [await found(each) for each in ("exclude", "only", "include")] == [
+        {"whole"},
+        {"orphan"},
+        {"orphan", "whole"},
+    ]
+    assert len(await observations(ann)) == 2
+    await restore(ann, abc[0])
+    assert (await found("exclude"), await found("only")) == ({"orphan", "whole"}, set())
+
+
 async def test_the_policy_holds_at_every_hop(ann, bob, abc):
     secret = await ann.remember("secret", trust=0)
     for pair in (abc[:2], abc[1:], (abc[1], secret)):

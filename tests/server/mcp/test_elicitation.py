@@ -32,7 +32,7 @@ async def test_without_elicitation_the_token_comes_back(world, ann, bob):
         done, again = [await agent.use("confirm", token=asked["token"]) for _ in range(2)]
         assert await ann.contents() == ["Toast"]
         [hit] = (await agent.use("search_memory", query="tea", deleted_filter="only"))["memories"]
-        [orphan] = (await agent.use("search_relationship", query="together"))["relationships"]
+        [orphan] = (await agent.use("search_relationship", query="together", deleted_filter="only"))["relationships"]
         denied = await agent.use("deny", token=(await agent.use("restore_memory", memory_id=id))["token"])
         assert await ann.contents() == ["Toast"]
         await agent.use("confirm", token=(await agent.use("restore_memory", memory_id=id))["token"])
