@@ -9,6 +9,7 @@ from ...model.volatile import Task, TaskInput, VolatileInput
 from ...sources.addresses import web_url
 from ...sources.search_results import NEWS_SITES, WEATHER_SITES, classify, is_on, site_of, weather_place
 from ..core.context import RequestContext
+from ..volatile.downloads import warn_if_sources_are_off
 from ..volatile.refreshing import feeds_of
 from ..volatile.stored_settings import effective
 from ..volatile.tasks import add_task, mark_task_read
@@ -57,7 +58,7 @@ class _Learner:
                 await self._cache(result)
                 classed.saved = True
             if classed.kind == "ephemeral" and self.given.register_prefetch:
-                await self._register(url)
+                classed.note = await self._register(url)
         except RememberError as error:
             classed.note = error.message
         return classed
@@ -75,11 +76,14 @@ class _Learner:
         record = VolatileInput.parse(fields | {"ttl_seconds": self.given.volatile_ttl})
         await store_volatile(self.ctx, record, "search", about=self.given.query)
 
-    async def _register(self, url: httpx.URL) -> None:
-        if wanted := _prefetch(self.given.query, url, self.feeds):
-            if task := await add_task(self.ctx, wanted, replace=False):
-                self.tasks.append(task)
-            mark_task_read(self.ctx, wanted.namespace, wanted.key)
+    async def _register(self, url: httpx.URL) -> str | None:
+        """Gives the reason why the task cannot run yet, if there is one."""
+        if not (wanted := _prefetch(self.given.query, url, self.feeds)):
+            return None
+        if task := await add_task(self.ctx, wanted, replace=False):
+            self.tasks.append(task)
+        mark_task_read(self.ctx, wanted.namespace, wanted.key)
+        return await warn_if_sources_are_off(self.ctx)
 
 
 async def learn_from_search(ctx: RequestContext, given: WebSearchInput) -> Learned:

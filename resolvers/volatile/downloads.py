@@ -21,6 +21,16 @@ async def allowance(ctx: RequestContext) -> Json:
     return allowed
 
 
+async def warn_if_sources_are_off(ctx: RequestContext) -> str | None:
+    """For a task that has just been scheduled. Gives the warning too."""
+    try:
+        await allowance(ctx)
+    except Forbidden as error:
+        ctx.warn(error.message)
+        return error.message
+    return None
+
+
 async def download(ctx: RequestContext, url: str, *, trusted: bool = False, max_bytes: int | None = None) -> Download:
     """The answer, whatever its status. Only an address that the operator set is `trusted`."""
     allowed = await allowance(ctx)

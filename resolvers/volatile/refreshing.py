@@ -24,7 +24,7 @@ from ...stores.records import Path
 from ..access.location import latest_location
 from ..core.context import RequestContext
 from ..core.locks import reader_slot
-from .downloads import allowance, download
+from .downloads import allowance, download, warn_if_sources_are_off
 from .stored_settings import Effective, effective, effective_under
 from .tasks import add_task, mark_task_read
 from .volatile import note_failure, store_volatile
@@ -127,8 +127,5 @@ async def schedule_task(ctx: RequestContext, given: TaskInput) -> Task:
         parse_symbol(key)
     task = await add_task(ctx, given, replace=True)
     assert task
-    try:
-        await allowance(ctx)
-    except Forbidden as error:
-        ctx.warn(error.message)
+    await warn_if_sources_are_off(ctx)
     return task

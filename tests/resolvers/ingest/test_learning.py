@@ -88,6 +88,13 @@ async def test_a_news_site_is_prefetched_once_it_has_a_feed(ann):
     ]
 
 
+async def test_a_task_that_cannot_run_yet_says_so(world, ann):
+    learned = await learn(ann, "weather in Paris", FORECAST)
+    assert learned["prefetch_registered"] == 1 and "sources.enabled" in learned["results"][0]["note"]
+    await stub_web(world)
+    assert (await learn(ann, "weather in Paris", FORECAST))["results"][0]["note"] is None
+
+
 async def test_the_options_apply(world, ann):
     learned = await learn(ann, "weather in Paris", FORECAST, register_prefetch=False, volatile_ttl=60)
     assert (learned["volatile"], await ann.one(TASKS)) == (1, [])
