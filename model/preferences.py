@@ -25,6 +25,7 @@ def _time_zone(name: str) -> str:
 Share = Annotated[float, Field(ge=0, le=1, strict=True)]
 TimeZone = Annotated[str, AfterValidator(_time_zone)]
 Language = Annotated[str, Field(pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,3}$")]
+Currency = Annotated[str, Field(pattern=r"^[A-Za-z]{3}$"), AfterValidator(str.upper)]
 DateFormat = Annotated[str, Field(pattern=r"^(MM?[-/. ]DD?[-/. ]YYYY|DD?[-/. ]MM?[-/. ]YYYY|YYYY[-/. ]MM?[-/. ]DD?)$")]
 Precision = Literal["exact", "approximate", "city", "none"]
 EnforcementMode = Literal["query", "prompt", "hybrid"]
@@ -106,7 +107,7 @@ class NotificationPreferences(Model):
 
 
 class DisplayPreferences(Model):
-    """How dates and times are read and written for you. Your app's locale fills in those that you have not set."""
+    """How dates, times and amounts are read and written for you. Your app's locale fills in what you have not set."""
 
     date_format: DateFormat = "MM/DD/YYYY"
     """The order and separator of a date, such as MM/DD/YYYY, DD.MM.YYYY or YYYY-MM-DD."""
@@ -116,6 +117,8 @@ class DisplayPreferences(Model):
     """Your IANA time zone."""
     language: Language = "en"
     """The language of weekday names, as a BCP 47 tag such as en or pt-BR."""
+    currency: Currency = "USD"
+    """The currency that your apps and agents should give amounts in, as an ISO 4217 code such as EUR."""
 
 
 class Preferences(Model):

@@ -8,7 +8,7 @@ from ...model.base import Json, describe
 from ...model.built_in import MEMORY
 from ...model.errors import BadInput
 from ...model.filters import Or, is_null
-from ...model.location import Coordinates, Location
+from ...model.location import Coordinates, Gps, Location
 from ...model.precision import blurred, precision_of, with_precision
 from ...model.preferences import LocationPreferences
 from ...model.query import Sort
@@ -23,16 +23,21 @@ FRESH_FOR = timedelta(hours=1)
 EPOCH_TIME = TypeAdapter(datetime)
 
 
+def gps_in_our_spelling(given: object) -> object:
+    """Platforms also send `lat` and `lng`, a browser's milliseconds since 1970, and readings such as its speed."""
+    if not isinstance(given, dict):
+        return given
+    gps = {"latitude": given.get("lat"), "longitude": given.get("lng"), **given}
+    if type(gps.get("timestamp")) in (int, float):
+        gps["timestamp"] = EPOCH_TIME.validate_python(gps["timestamp"])
+    return {name: gps.get(name) for name in Gps.model_fields}
+
+
 def _in_our_spelling(given: Json) -> Json:
-    """Platforms also send an address as one line, `lat` and `lng`, and a browser's milliseconds since 1970."""
-    address, gps = given.get("address"), given.get("gps")
-    if isinstance(address, str):
-        address = {"formatted": address}
-    if isinstance(gps, dict):
-        gps = {"latitude": gps.get("lat"), "longitude": gps.get("lng"), **gps}
-        if type(gps.get("timestamp")) in (int, float):
-            gps["timestamp"] = EPOCH_TIME.validate_python(gps["timestamp"])
-    return given | {"address": address, "gps": gps}
+    """Platforms also send an address as one line."""
+    address = given.get("address")
+    address = {"formatted": address} if isinstance(address, str) else address
+    return given | {"address": address, "gps": gps_in_our_spelling(given.get("gps"))}
 
 
 def client_location(ctx: RequestContext) -> Location | None:

@@ -8,10 +8,10 @@ from pydantic import BeforeValidator, Field
 from ...model.base import Labels, Model, Time, Unit
 from ...model.errors import BadInput
 from ...model.filters import Condition, Filter, GeoRange, Operator, all_of, any_value
-from ...model.location import Coordinates
+from ...model.location import Gps
 from ...model.memory import TRUST_SCALE
 from ...model.times import parse_time
-from ..access.location import here
+from ..access.location import gps_in_our_spelling, here
 from ..core.context import RequestContext
 
 DEFAULT_RADIUS_METRES = 1000
@@ -22,6 +22,10 @@ def _through_the_day(value: object) -> object:
         return f"{date.fromisoformat(str(value).strip())}T23:59:59.999999Z"
     except ValueError:
         return value
+
+
+class CoordinatesInput(Gps):
+    """A point on the earth. A location's whole `gps` will do: only its latitude and longitude count."""
 
 
 class SearchFilters(Model):
@@ -38,10 +42,12 @@ class SearchFilters(Model):
     """Only memories made at or after this ISO 8601 time."""
     date_to: Annotated[Time, BeforeValidator(_through_the_day)] | None = None
     """Only memories made at or before this ISO 8601 time. A date alone takes in that whole UTC day."""
-    near_location: Coordinates | None = None
+    near_location: Annotated[CoordinatesInput | None, BeforeValidator(gps_in_our_spelling)] = None
     """Only memories made near this point."""
     near_here: bool | None = None
     """Only memories made near the position that your app sent with this request."""
+    near_current_location: bool | None = None
+    """Another name for `near_here`."""
     radius_meters: Annotated[float, Field(gt=0, le=20_100_000)] | None = None
     """How near, in metres. The default is 1,000."""
 
@@ -55,9 +61,10 @@ def one_of(path: str, values: list[str] | None) -> Filter | None:
 
 
 def _place(ctx: RequestContext, filters: SearchFilters) -> Filter | None:
-    if filters.near_here and filters.near_location:
+    near_here = filters.near_here or filters.near_current_location
+    if near_here and filters.near_location:
         raise BadInput("Give `near_location` or `near_here`, not both.")
-    centre = here(ctx) if filters.near_here else filters.near_location
+    centre = here(ctx) if near_here else filters.near_location
     if centre is None:
         if filters.radius_meters:
             raise BadInput("`radius_meters` needs a centre. Give `near_location` or `near_here`.")

@@ -44,11 +44,23 @@ DEFAULTS = {
         "memory_reminders": False,
         "relationship_suggestions": True,
     },
-    "display": {"date_format": "MM/DD/YYYY", "time_format": "12h", "timezone": "America/Los_Angeles", "language": "en"},
+    "display": {
+        "date_format": "MM/DD/YYYY",
+        "time_format": "12h",
+        "timezone": "America/Los_Angeles",
+        "language": "en",
+        "currency": "USD",
+    },
 }
 ALL = "{ preferences { " + " ".join(f"{name} {{ {' '.join(each)} }}" for name, each in DEFAULTS.items()) + " } }"
 HISTORY = "{ preferenceHistory { user_id path old_value new_value reason changed_via conversation_id } }"
-GERMAN = {"language": "de", "timezone": "Europe/Berlin", "date_format": "DD.MM.YYYY", "time_format": "24h"}
+GERMAN = {
+    "language": "de",
+    "timezone": "Europe/Berlin",
+    "date_format": "DD.MM.YYYY",
+    "time_format": "24h",
+    "currency": "EUR",
+}
 
 
 async def test_a_new_user_has_the_defaults(ann):
@@ -126,7 +138,7 @@ async def test_what_was_read_can_be_sent_back_and_records_no_change(ann):
 async def test_changes_at_one_moment_are_all_kept(ann):
     await asyncio.gather(*(ann.prefer(f"display.{name}", value) for name, value in GERMAN.items()))
     assert (await ann.one(ALL))["display"] == GERMAN
-    assert len(await ann.one(HISTORY)) == 4
+    assert len(await ann.one(HISTORY)) == len(GERMAN)
 
 
 async def test_a_change_that_waits_for_the_person_enters_the_history_with_their_yes(world, ann):

@@ -7,6 +7,7 @@ import pytest
 
 from remember.model.times import utc_now
 from remember.resolvers.search.prompt import estimated_tokens
+from support.mcp import connect
 
 pytestmark = pytest.mark.usefixtures("steady_ranks")
 
@@ -36,6 +37,8 @@ async def travelled(ann):
         ("near_location: {latitude: 59.92, longitude: 10.7522} radius_meters: 500", set()),
         ("near_location: {latitude: -16.8, longitude: 179.998}", {"tea west", "tea east"}),
         ("near_here: true", {"tea west", "tea east"}),
+        ("near_current_location: true", {"tea west", "tea east"}),
+        ('near_location: {latitude: 59.92 longitude: 10.75 accuracy: 9 timestamp: "2020-01-01"}', {"tea in Oslo"}),
     ],
 )
 async def test_a_place_narrows_the_search(world, travelled, filters, expected):
@@ -116,3 +119,10 @@ async def test_the_prompt_passes_over_what_does_not_fit(ann):
     search = await ann.one('{ searchMemories(query: "green tea") { prompt(max_tokens: 40) } }')
     assert search["prompt"] == "- [2024-05-01] green tea\n- [2024-05-01] tea\n"
     assert estimated_tokens(search["prompt"]) <= 40
+
+
+async def test_a_tool_takes_a_position_as_a_browser_gives_it(world, ann, travelled):
+    position = {"lat": 59.92, "lng": 10.75, "accuracy": 12.5, "speed": None, "timestamp": 1_700_000_000_000}
+    async with connect(world, ann) as agent:
+        found = await agent.use("search_memory", query="tea", filters={"near_location": position})
+    assert [each["content"] for each in found["memories"]] == ["tea in Oslo"]
