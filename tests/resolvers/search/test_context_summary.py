@@ -4,8 +4,9 @@ import pytest
 
 from support.mcp import connect
 
-SEARCH = """query($alpha: Float, $tenant: String) { searchMemories(query: "plumber quote", alpha: $alpha, tenant: $tenant,
-  track_access: false) { hits { why { signal score } memory { content } } } }"""
+SEARCH = """query($alpha: Float, $tenant: String) {
+  searchMemories(query: "plumber quote", alpha: $alpha, tenant: $tenant, track_access: false) {
+    hits { why { signal score } memory { content } } } }"""
 
 
 @pytest.mark.parametrize("alpha", [0, 0.7])
