@@ -1,8 +1,6 @@
 """A filter tree as a mask over a table's slots, with Weaviate's meaning for each operator."""
 
-import fnmatch
 import operator
-import re
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from typing import Any
@@ -13,10 +11,11 @@ from ...model.collection import TEXT_TYPES, DataType
 from ...model.filters import CONTAINS, AllMembers, And, Condition, Filter, GeoRange, Not, Operator, Or
 from ...model.times import to_micros
 from ...model.tokens import pattern_tokens, value_tokens
+from ..checkpoints import checkpoint
 from ..ranking.geometry import within
 from .columns import Mask, Scalars
-from .loop_budget import LoopBudget
 from .table import Table
+from .wildcards import Wildcards
 
 COMPARE: dict[Operator, Callable[[Any, Any], Any]] = {
     Operator.EQUAL: operator.eq,
@@ -27,15 +26,6 @@ COMPARE: dict[Operator, Callable[[Any, Any], Any]] = {
 }
 
 
-def _wildcard(pattern: str) -> Callable[[str], object]:
-    # fnmatch's translation cannot backtrack badly. Weaviate has no [sets], and its wildcards skip newlines.
-    return re.compile(fnmatch.translate(pattern.replace("[", "[[]")).replace("(?s:", "(?:", 1)).match
-
-
-def _longest_literal(pattern: str) -> str:
-    return max(re.split(r"[*?]", pattern), key=len)
-
-
 def _number(value: Any) -> Any:
     return to_micros(value) if isinstance(value, datetime) else value
 
@@ -43,14 +33,13 @@ def _number(value: Any) -> Any:
 class Matcher:
     """`tables` has, by the name of their collection, those in which a row's members are looked up."""
 
-    def __init__(self, table: Table, tables: Mapping[str, Table], budget: LoopBudget) -> None:
+    def __init__(self, table: Table, tables: Mapping[str, Table]) -> None:
         self._table = table
         self._tables = tables
-        self._budget = budget
 
     def mask(self, tree: Filter, among: Mask | None = None) -> Mask:
         """The result is a new array, and is right for the rows of `among` at least."""
-        self._budget.spend(5 + len(self._table) / 1500)
+        checkpoint()
         if isinstance(tree, Condition):
             return self._condition(tree)
         if isinstance(tree, And):
@@ -77,10 +66,9 @@ class Matcher:
     def _all_members(self, tree: AllMembers, among: Mask | None) -> Mask:
         mask = np.zeros(len(self._table), np.bool_)
         slots = np.arange(len(mask)) if among is None else np.flatnonzero(among)
-        self._budget.spend(2 * len(slots))
         other = self._tables[tree.members.collection.name]
-        visible = Matcher(other, self._tables, self._budget).mask(tree.filter)
-        members, slot_of = self._table.coded(tree.members.path, self._budget), other.slot_of
+        visible = Matcher(other, self._tables).mask(tree.filter)
+        members, slot_of = self._table.coded(tree.members.path), other.slot_of
         mask[slots] = [
             all(id in slot_of and visible[slot_of[id]] for id in members.distinct[code] or ())
             for code in members.codes[slots].tolist()
@@ -93,23 +81,22 @@ class Matcher:
             present = self._present(name)
             return ~present if value else present.copy()
         if isinstance(value, GeoRange):
-            self._budget.spend(len(table) / 15)
-            north, east = (table.degrees(name, axis, self._budget) for axis in ("latitude", "longitude"))
+            north, east = (table.degrees(name, axis) for axis in ("latitude", "longitude"))
             return north.present & within(value, north.values, east.values)
         values = value if isinstance(value, tuple) else (value,)
         if condition.on_length:
-            return self._scalar(table.lengths(name, self._budget), condition.operator, values)
+            return self._scalar(table.lengths(name), condition.operator, values)
         if table.properties[name].type in TEXT_TYPES:
             return self._text(name, condition.operator, values)
-        return self._scalar(table.scalars(name, self._budget), condition.operator, [_number(each) for each in values])
+        return self._scalar(table.scalars(name), condition.operator, [_number(each) for each in values])
 
     def _present(self, name: str) -> Mask:
         type = self._table.properties[name].type
         if type is DataType.GEO:
-            return self._table.degrees(name, "latitude", self._budget).present
+            return self._table.degrees(name, "latitude").present
         if type in TEXT_TYPES:
-            return self._table.lengths(name, self._budget).values > 0
-        return self._table.scalars(name, self._budget).present
+            return self._table.lengths(name).values > 0
+        return self._table.scalars(name).present
 
     def _scalar(self, column: Scalars, test: Operator, values: Any) -> Mask:
         if test in (Operator.NOT_EQUAL, Operator.CONTAINS_NONE):
@@ -117,15 +104,14 @@ class Matcher:
         if test is Operator.CONTAINS_ALL and len(set(values)) > 1:
             return np.zeros(len(self._table), np.bool_)
         if test in CONTAINS:
-            self._budget.spend(len(values) + len(self._table) / 20)
             return column.present & np.isin(column.values, values)
         return column.present & COMPARE[test](column.values, values[0])
 
     def _text(self, name: str, test: Operator, values: Any) -> Mask:
         type = self._table.properties[name].type
         if test is Operator.LIKE:
-            patterns = dict.fromkeys(pattern_tokens(type, values[0]))
-            return self._all(self._passing(name, _wildcard(each), _longest_literal(each)) for each in patterns)
+            patterns = map(Wildcards, dict.fromkeys(pattern_tokens(type, values[0])))
+            return self._all(self._passing(name, each.match, each.literal) for each in patterns)
         phrases = [tokens for value in values if (tokens := value_tokens(type, value))]
         tokens = {token for phrase in phrases for token in phrase}
         if test is Operator.NOT_EQUAL:
@@ -139,27 +125,26 @@ class Matcher:
                     found |= self._all(self._having(name, [token]) for token in phrase)
             return found if test is Operator.CONTAINS_ANY else ~found
         if name == "id":
-            self._budget.spend(len(self._table) / 50)
-            return COMPARE[test](self._table.scalars(name, self._budget).values, values[0].encode())
+            return COMPARE[test](self._table.scalars(name).values, values[0].encode())
         return self._all(self._passing(name, lambda each, bound=token: COMPARE[test](each, bound)) for token in tokens)
 
     def _having(self, name: str, tokens: Iterable[str]) -> Mask:
         table = self._table
-        self._budget.spend(5 + len(table) / 1000)
+        checkpoint()
         if name == "id":
             mask = np.zeros(len(table), np.bool_)
             mask[[table.slot_of[id] for id in tokens if id in table.slot_of]] = True
             return mask
         if table.properties[name].type is DataType.KEYWORD:
-            column = table.coded(name, self._budget)
+            column = table.coded(name)
             return column.having([column.code_of[token] for token in tokens if token in column.code_of])
-        return table.postings(name, self._budget).having(tokens)
+        return table.postings(name).having(tokens)
 
     def _passing(self, name: str, test: Callable[[str], object], holding: str = "") -> Mask:
         """The rows that have a token for which the test holds. Only those `holding` that text can pass it."""
         if self._table.properties[name].type is DataType.KEYWORD:
-            known = self._table.ids if name == "id" else self._table.coded(name, self._budget).distinct[1:]
+            known = self._table.ids if name == "id" else self._table.coded(name).distinct[1:]
         else:
-            known = self._table.postings(name, self._budget).of_token
-        self._budget.spend(len(known) / 2)
+            known = self._table.postings(name).of_token
+        checkpoint()
         return self._having(name, [token for token in known if holding in token and test(token)])

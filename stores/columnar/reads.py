@@ -11,22 +11,21 @@ from ...model.filters import And, Condition, Operator
 from ...model.query import Keyword, Sort
 from ...model.rows import Vector
 from ...policy.scope import Scope
+from ..checkpoints import checkpoint
 from ..hits import Group, Hit
 from ..index import DISTANCE_SLACK
 from ..ranking.bm25 import Occurrences, bm25_scores
 from ..ranking.statistics import date_statistics, group_label, number_statistics, text_statistics
 from .columns import DictionaryColumn, Mask, Scalars, Slots
-from .loop_budget import LoopBudget
 from .matching import Matcher
 from .table import Table
 
 
 class Reader:
-    def __init__(self, tables: Mapping[str, Table], scope: Scope, budget: LoopBudget) -> None:
+    def __init__(self, tables: Mapping[str, Table], scope: Scope) -> None:
         self._table = tables[scope.collection.name]
-        self._matcher = Matcher(self._table, tables, budget)
+        self._matcher = Matcher(self._table, tables)
         self._scope = scope
-        self._budget = budget
 
     def _visible(self) -> Mask:
         if self._scope.collection.policy.members:  # Another table's changes would not clear the kept mask.
@@ -52,29 +51,30 @@ class Reader:
             return []
         order = [(column, each.descending) for each in (*sort, Sort("position")) for column in self._sort_columns(each)]
         end = offset + limit
-        self._budget.spend(len(slots) / 50)
         if len(slots) > end:
             first, descending = order[0]
             keys = -first.rough_keys(slots) if descending else first.rough_keys(slots)
             slots = slots[keys <= np.partition(keys, end - 1)[end - 1]]
-        self._budget.spend(len(slots) * len(order) / 2)
-        keys = [-column.keys(slots) if descending else column.keys(slots) for column, descending in reversed(order)]
+        keys = []
+        for column, descending in reversed(order):
+            checkpoint()
+            keys.append(-column.keys(slots) if descending else column.keys(slots))
         return [self._table.hit(slot, vectors) for slot in slots[np.lexsort(keys)[offset:end]].tolist()]
 
     def _sort_columns(self, sort: Sort) -> list[Scalars | DictionaryColumn]:
         type = self._table.properties[sort.path].type
         if type is DataType.GEO:
-            return [self._table.degrees(sort.path, axis, self._budget) for axis in ("longitude", "latitude")]
+            return [self._table.degrees(sort.path, axis) for axis in ("longitude", "latitude")]
         if type in TEXT_TYPES and sort.path != "id":
-            return [self._table.coded(sort.path, self._budget)]
-        return [self._table.scalars(sort.path, self._budget)]
+            return [self._table.coded(sort.path)]
+        return [self._table.scalars(sort.path)]
 
     def nearest(self, vector: Vector, limit: int, max_distance: float | None, vectors: bool) -> list[Hit]:
         stored = self._table.vectors.get(len(vector))
         if not limit or not stored:
             return []
         bound = 3.0 if max_distance is None else min(max(max_distance, -1.0), 3.0) + DISTANCE_SLACK
-        slots, distances = stored.candidates(self._matching(), vector, limit, bound, self._budget)
+        slots, distances = stored.candidates(self._matching(), vector, limit, bound)
         close = distances <= bound
         ranked = self._lowest(slots[close], distances[close], limit)
         return [self._table.hit(slot, vectors, None, distance) for distance, _, slot in ranked]
@@ -84,9 +84,9 @@ class Reader:
         found: dict[str, dict[str, Occurrences]] = {}
         mean_lengths = {}
         for name in keyword.boosts:
-            postings = self._table.postings(name, self._budget)
+            postings = self._table.postings(name)
             for term in filter(postings.of_token.__contains__, keyword.terms):
-                self._budget.spend(20 + len(postings.of_token[term]) / 100)
+                checkpoint()
                 slots, counts = postings.among(term, visible)
                 if len(slots):
                     found.setdefault(name, {})[term] = Occurrences(slots, counts, postings.lengths.take(slots))
@@ -107,7 +107,6 @@ class Reader:
         if len(slots) > limit:
             kept = values <= np.partition(values, limit - 1)[limit - 1]
             slots, values = slots[kept], values[kept]
-        self._budget.spend(2 * len(slots))
         places = slots.tolist()
         return sorted(zip(values.tolist(), map(self._table.ids.__getitem__, places), places, strict=True))[:limit]
 
@@ -120,17 +119,15 @@ class Reader:
             return []
         type = self._table.properties[group_by].type
         if type in TEXT_TYPES:
-            column = self._table.coded(group_by, self._budget)
-            self._budget.spend(min(len(slots), len(column.distinct)) * 2)
+            column = self._table.coded(group_by)
             sizes = column.occurrences(slots, once_a_row=True).items()
         else:
-            column = self._table.scalars(group_by, self._budget)
-            self._budget.spend(len(slots))
+            column = self._table.scalars(group_by)
             values, counts = np.unique(column.values[rows & column.present], return_counts=True)
             sizes = zip(values.tolist(), counts.tolist(), strict=True)
 
         def members(value: str | float) -> Slots:
-            self._budget.spend(len(rows) / 500)
+            checkpoint()
             if isinstance(column, Scalars):
                 return np.flatnonzero(rows & column.present & (column.values == value))
             if type is DataType.KEYWORD_LIST:
@@ -145,14 +142,13 @@ class Reader:
     def _statistics(self, slots: Slots, wanted: Mapping[str, int]) -> dict[str, Json]:
         summaries = {}
         for name, top in wanted.items():
+            checkpoint()
             type = self._table.properties[name].type
             if type in TEXT_TYPES:
-                column = self._table.coded(name, self._budget)
-                self._budget.spend(20 + min(len(slots), len(column.distinct)) * 2)
+                column = self._table.coded(name)
                 summaries[name] = text_statistics(column.occurrences(slots).items(), top)
             else:
-                self._budget.spend(50 + len(slots) / 8)
-                column = self._table.scalars(name, self._budget)
+                column = self._table.scalars(name)
                 values = column.values[slots[column.present[slots]]]
                 summaries[name] = date_statistics(values) if type is DataType.DATE else number_statistics(type, values)
         return summaries

@@ -10,9 +10,9 @@ from cachetools import LRUCache
 from ...model.collection import Collection, DataType
 from ...model.rows import ACCESS_KEYS, Row, Vector
 from ...model.times import parse_time, to_micros
+from ..checkpoints import require_thread
 from ..hits import Hit
 from .columns import DictionaryColumn, Mask, Scalars
-from .loop_budget import LoopBudget
 from .postings import Postings
 from .vectors import Vectors
 
@@ -85,9 +85,9 @@ class Table:
         vector = self._vector(slot) if vectors else None
         return Hit(self.ids[slot], self._rows_json[slot], score, distance, vector)
 
-    def _column(self, form: str, name: str, budget: LoopBudget, make: Callable[[], C]) -> C:
+    def _column(self, form: str, name: str, make: Callable[[], C]) -> C:
         if (column := self._columns.get((form, name))) is None:
-            budget.spend(5 * len(self) + self._json_bytes / (20 if form == "postings" else 500))
+            require_thread()
             column = make()
             key = f'"{column.source}":'.encode() if column.source else b""
             for start in range(0, len(self), CHUNK):
@@ -97,7 +97,7 @@ class Table:
             self._columns[form, name] = column
         return column
 
-    def scalars(self, name: str, budget: LoopBudget) -> Scalars:
+    def scalars(self, name: str) -> Scalars:
         def make() -> Scalars:
             type = self.properties[name].type
             if type is DataType.DATE:
@@ -105,23 +105,19 @@ class Table:
             dtype = "S36" if name == "id" else np.int64 if type is DataType.INT else np.float64
             return Scalars(name, dtype, lambda row: row.get(name))
 
-        return self._column("scalars", name, budget, make)
+        return self._column("scalars", name, make)
 
-    def lengths(self, name: str, budget: LoopBudget) -> Scalars:
-        return self._column(
-            "lengths", name, budget, lambda: Scalars(name, np.int64, lambda row: len(row.get(name, "")))
-        )
+    def lengths(self, name: str) -> Scalars:
+        return self._column("lengths", name, lambda: Scalars(name, np.int64, lambda row: len(row.get(name, ""))))
 
-    def degrees(self, name: str, axis: str, budget: LoopBudget) -> Scalars:
-        return self._column(
-            axis, name, budget, lambda: Scalars(name, np.float64, lambda row: row.get(name, {}).get(axis))
-        )
+    def degrees(self, name: str, axis: str) -> Scalars:
+        return self._column(axis, name, lambda: Scalars(name, np.float64, lambda row: row.get(name, {}).get(axis)))
 
-    def coded(self, name: str, budget: LoopBudget) -> DictionaryColumn:
-        return self._column("coded", name, budget, lambda: DictionaryColumn(self.properties[name]))
+    def coded(self, name: str) -> DictionaryColumn:
+        return self._column("coded", name, lambda: DictionaryColumn(self.properties[name]))
 
-    def postings(self, name: str, budget: LoopBudget) -> Postings:
-        return self._column("postings", name, budget, lambda: Postings(self.properties[name]))
+    def postings(self, name: str) -> Postings:
+        return self._column("postings", name, lambda: Postings(self.properties[name]))
 
 
 def _update(column: Column, slots: list[int], rows: list[Row], before: list[Row | None]) -> None:

@@ -17,7 +17,6 @@ from ...model.rows import Vector
 from ..ranking.geometry import cosine_distances
 from .columns import Mask, Slots
 from .growable_array import GrowableArray
-from .loop_budget import LoopBudget
 
 EXACT_UP_TO = 40_000
 SIGN_BITS = 512
@@ -94,24 +93,21 @@ class Vectors:
         return self._exact.values[slot].copy() if self._present.values[slot] else None
 
     def candidates(
-        self, rows: Mask, vector: Vector, limit: int, max_distance: float, budget: LoopBudget
+        self, rows: Mask, vector: Vector, limit: int, max_distance: float
     ) -> tuple[Slots, NDArray[np.float32]]:
         """Slots that include the nearest `limit`, with their exact distances."""
         slots = np.flatnonzero(rows & self._present.values[: len(rows)])
         codes, scale, error = _quantised(vector[None])
         if len(slots) > max(EXACT_UP_TO, limit):
-            budget.spend(len(rows) / 100)
             differing = _compare(_signs(codes), self._signs.values, slots, "hamming", "bin8")
             last = np.partition(differing, limit - 1)[limit - 1]
             slots = slots[differing <= last + SIGN_MARGIN]
         if len(slots) > limit:
-            budget.spend(min(len(rows), 3 * len(slots)) * self.dimensions / 8000)
             cosines = (
                 _compare(codes, self._bytes.values, slots, "dot", "int8") * self._scales.values.take(slots) * scale
             )
             doubt = self._errors.values.take(slots) * (1 + error) + (error + FLOAT_SLACK)
             assured = np.partition(cosines - doubt, -limit)[-limit]
             slots = slots[cosines + doubt >= max(assured, 1 - max_distance)]
-        budget.spend(len(slots) * self.dimensions / 400)
         chunks = (slots[start : start + CHUNK] for start in range(0, len(slots) or 1, CHUNK))
         return slots, np.concatenate([cosine_distances(self._exact.values[chunk], vector) for chunk in chunks])

@@ -2,7 +2,6 @@
 
 import asyncio
 import sqlite3
-from collections import OrderedDict
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
@@ -22,48 +21,26 @@ from .bulk_insert import PART, bulk_insert_rows
 from .database import Database
 from .layouts import read_layouts, write_layout
 from .records import apply_writes
+from .residents import Residents
 from .rows import amend_rows, erase_rows, store_rows
-from .shard import VERSION_SQL, Shard
+from .shard import VERSION_SQL
 from .threads import in_any_thread
 
 T = TypeVar("T")
 
 
 class EmbeddedIndex(MemoryIndex):
-    """The records that go with a write are stored in the same database, by the same transaction.
-
-    Tenants that were idle longest leave memory once all of them together take more than `memory_budget` bytes.
-    """
+    """The records that go with a write are stored in the same database, by the same transaction."""
 
     def __init__(self, database: Database, memory_budget: int = 2**30, catalog: Catalog = BUILT_IN) -> None:
         self.catalog = catalog
         self.database = database
-        self._memory_budget = memory_budget
-        self._shards: OrderedDict[str, Shard] = OrderedDict()
-        self._counted: dict[str, int] = {}
-        self._reading: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+        self.residents = Residents(database, memory_budget)
         self._writing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self.resident_bytes = 0
 
     async def _read(self, scope: Scope, read: Callable[[Reader], T]) -> T:
-        tenant = scope.tenant
-        shard = self._shards.pop(tenant, None)
-        if shard is None or shard.catalog is not self.catalog:
-            shard = Shard(self.database, tenant, self.catalog)
-        self._shards[tenant] = shard
-        # Each reader has one place in the shard's queue, so many slow reads of theirs delay the others as one does.
-        async with self._reading.setdefault((tenant, scope.view.actor_id), asyncio.Lock()):
-            found = await shard.read(lambda tables, budget: read(Reader(tables, scope, budget)))
-        if self._shards.get(tenant) is shard:
-            self.resident_bytes += shard.nbytes - self._counted.get(tenant, 0)
-            self._counted[tenant] = shard.nbytes
-        while self.resident_bytes > self._memory_budget and len(self._shards) > 1:
-            self._drop(next(iter(self._shards)))
-        return found
-
-    def _drop(self, tenant: str) -> None:
-        self._shards.pop(tenant, None)
-        self.resident_bytes -= self._counted.pop(tenant, 0)
+        with self.residents.reading(scope.tenant, self.catalog) as shard:
+            return await shard.read(lambda tables: read(Reader(tables, scope)))
 
     async def select(
         self, scope: Scope, *, limit: int, offset: int = 0, sort: Sequence[Sort] = (), vectors: bool = False
@@ -129,7 +106,7 @@ class EmbeddedIndex(MemoryIndex):
 
     async def erase(self, tenant: str) -> None:
         await erase_rows(self.database, tenant)
-        self._drop(tenant)
+        self.residents.drop(tenant)
 
     async def compact(self) -> None:
         await self.database.compact()
@@ -138,5 +115,4 @@ class EmbeddedIndex(MemoryIndex):
         self.database.query("SELECT 1 FROM owners LIMIT 1")
 
     async def close(self) -> None:
-        for tenant in list(self._shards):
-            self._drop(tenant)
+        self.residents.clear()

@@ -50,7 +50,7 @@ class JournalledIndex(EmbeddedIndex):
 
     async def erase(self, tenant: str) -> None:
         await self.journal.erase(tenant)
-        self._drop(tenant)
+        self.residents.drop(tenant)
 
     async def close(self) -> None:
         await self.journal.close()

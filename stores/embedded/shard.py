@@ -2,34 +2,68 @@
 
 import asyncio
 import threading
+import time
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
 from ...model.collection import Catalog
-from ..columnar.loop_budget import LoopBudget, NeedsThread
+from ..checkpoints import NeedsThread, try_on_loop, within_deadline
 from ..columnar.table import CHUNK, Table
 from .database import Database
-from .threads import in_any_thread
 
 T = TypeVar("T")
-Read = Callable[[dict[str, Table], LoopBudget], T]
+Read = Callable[[dict[str, Table]], T]
 
 VERSION_SQL = "SELECT generation, change FROM owners WHERE owner = ?"
 CHANGED = "FROM rows WHERE owner = ? AND change > ? AND change <= ?"
 SIZES = """SELECT kind, count(*) FROM rows WHERE owner = ?1
            AND rowid NOT IN (SELECT rowid FROM rows WHERE owner = ?1 AND change > ?2) GROUP BY kind"""
 EMPTY_SHARD_BYTES = 32_768  # The objects around the data, once the usual columns exist.
+MAX_BYTES_ON_LOOP = 64 * 2**20  # Between two checkpoints lies at most one pass over the tables.
+HOLD_SECONDS = 0.02
+HOLD_SECONDS_ON_RESTART = 0.5  # So that a read of ordinary length ends although the rows keep changing.
+
+
+class _Outdated(Exception):
+    """The tables changed while a read had given way."""
+
+
+class _FifoLock:
+    """`threading.Lock` would let the thread that releases it take it straight back."""
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._issued = self._served = 0
+
+    @property
+    def has_waiters(self) -> bool:
+        return self._issued > self._served + 1
+
+    def acquire(self, blocking: bool = True) -> bool:
+        with self._changed:
+            if not blocking and self._issued > self._served:
+                return False
+            ticket, self._issued = self._issued, self._issued + 1
+            return self._changed.wait_for(lambda: self._served == ticket)
+
+    def release(self) -> None:
+        with self._changed:
+            self._served += 1
+            self._changed.notify_all()
 
 
 class Shard:
+    """One read has the tables at a time. A long one lets the waiting ones go ahead, since they may be other users'."""
+
     def __init__(self, database: Database, tenant: str, catalog: Catalog) -> None:
         self.catalog = catalog
         self._database = database
         self._tenant = tenant
-        # Readers wait on the first lock, so that one user takes one thread at most. The second guards the tables
-        # against a thread that outlives a cancelled request.
-        self._lock = asyncio.Lock()
-        self._tables_in_use = threading.Lock()
+        self._lock = _FifoLock()
+        self._hold_until = 0.0
+        self._catch_ups = 0
         self.nbytes = EMPTY_SHARD_BYTES
         self._reset(None)
 
@@ -38,25 +72,44 @@ class Shard:
         self._version = (generation, 0)
 
     async def read(self, read: Read[T]) -> T:
-        async with self._lock:
-            if not self._tables_in_use.locked():
-                try:
-                    return self._read(read, LoopBudget(on_loop=True))
-                except NeedsThread:
-                    pass
-            return await in_any_thread(lambda: self._read(read, LoopBudget(on_loop=False)))
+        if self.nbytes <= MAX_BYTES_ON_LOOP and self._lock.acquire(blocking=False):
+            try:
+                if self._is_level():
+                    return try_on_loop(partial(read, self._tables))
+            except NeedsThread:
+                pass
+            finally:
+                self._lock.release()
+        return await asyncio.to_thread(self._read_in_thread, read)
 
-    def _read(self, read: Read[T], budget: LoopBudget) -> T:
-        with self._tables_in_use:
-            version = next(iter(self._database.query(VERSION_SQL, self._tenant)), (None, 0))
-            if version != self._version:
-                budget.spend(300 * (version[1] - self._version[1] if version[0] == self._version[0] else version[1]))
-                self._catch_up()
-            result = read(self._tables, budget)
+    def _read_in_thread(self, read: Read[T]) -> T:
+        self._lock.acquire()
+        try:
+            hold = HOLD_SECONDS
+            while True:
+                if not self._is_level():
+                    self._catch_up()
+                self._hold_until, hold = time.monotonic() + hold, HOLD_SECONDS_ON_RESTART
+                with suppress(_Outdated):
+                    return within_deadline(partial(read, self._tables), self._give_way)
+        finally:
             self.nbytes = EMPTY_SHARD_BYTES + sum(table.nbytes for table in self._tables.values())
-            return result
+            self._lock.release()
+
+    def _give_way(self) -> None:
+        if self._lock.has_waiters and time.monotonic() >= self._hold_until:
+            catch_ups = self._catch_ups
+            self._lock.release()
+            self._lock.acquire()
+            self._hold_until = time.monotonic() + HOLD_SECONDS
+            if self._catch_ups != catch_ups:
+                raise _Outdated
+
+    def _is_level(self) -> bool:
+        return next(iter(self._database.query(VERSION_SQL, self._tenant)), (None, 0)) == self._version
 
     def _catch_up(self) -> None:
+        self._catch_ups += 1
         try:
             with self._database.snapshot() as connection:
                 version = connection.execute(VERSION_SQL, (self._tenant,)).fetchone() or (None, 0)

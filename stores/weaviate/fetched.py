@@ -6,7 +6,6 @@ from ...model.collection import Collection
 from ...model.filters import AllMembers, And
 from ...policy.rewrite import everything_of
 from ...policy.scope import Scope
-from ..columnar.loop_budget import LoopBudget
 from ..columnar.matching import Matcher
 from ..columnar.reads import Reader
 from ..columnar.table import Table
@@ -23,7 +22,7 @@ def _table(collection: Collection, hits: Sequence[Hit]) -> Table:
 def reader_of(scope: Scope, hits: Sequence[Hit]) -> Reader:
     """Reads all of those rows, which have passed the scope's filter already."""
     tables = {scope.collection.name: _table(scope.collection, hits)}
-    return Reader(tables, everything_of(scope.tenant, scope.collection, scope.view.now), LoopBudget(on_loop=False))
+    return Reader(tables, everything_of(scope.tenant, scope.collection, scope.view.now))
 
 
 def rechecked(scope: Scope, hits: list[Hit]) -> list[Hit]:
@@ -32,5 +31,5 @@ def rechecked(scope: Scope, hits: list[Hit]) -> list[Hit]:
         return hits
     table = _table(scope.collection, hits)
     policy = And(tuple(clause.filter for clause in scope.clauses if not isinstance(clause.filter, AllMembers)))
-    visible = Matcher(table, {}, LoopBudget(on_loop=False)).mask(policy)
+    visible = Matcher(table, {}).mask(policy)
     return [hit for hit in hits if visible[table.slot_of[hit.id]]]

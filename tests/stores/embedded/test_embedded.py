@@ -14,14 +14,13 @@ from remember.model.errors import Unavailable
 from remember.model.query import Keyword
 from remember.model.rows import make_row
 from remember.model.times import utc_now
-from remember.policy.rewrite import everything_of, scope_of
-from remember.stores.columnar import loop_budget, vectors
-from remember.stores.columnar.loop_budget import LoopBudget
-from remember.stores.embedded import Database, EmbeddedIndex, SqliteRecords
+from remember.policy.rewrite import everything_of
+from remember.stores.columnar import vectors
+from remember.stores.embedded import Database, EmbeddedIndex, SqliteRecords, residents
 from remember.stores.embedded import database as database_module
 from remember.stores.embedded.database import write_lock
+from remember.stores.embedded.shard import Shard
 from remember.stores.index import RowWrite
-from support.policy import OWNER, view
 
 
 def note(owner, content, id=None):
@@ -77,20 +76,6 @@ async def test_rows_keep_their_vectors_while_there_are_two_lengths(open_index):
             assert len(near) == list(expected.values()).count(5)
 
 
-@pytest.mark.parametrize(("busy", "other"), [(view(), OWNER), (OWNER, view()), (view(), view(to="cy"))])
-async def test_a_reader_waits_for_one_read_of_a_busy_one_and_not_for_all(open_index, monkeypatch, busy, other):
-    monkeypatch.setattr(loop_budget, "LOOP_MICROSECONDS", 0)
-    index, finished = open_index(), []
-    await index.write("ann", [note("ann", "tea")])
-
-    async def read(name, viewer):
-        await index.select(scope_of(viewer, MEMORY), limit=1)
-        finished.append(name)
-
-    await asyncio.gather(*(read("busy", busy) for _ in range(5)), read("other", other))
-    assert finished.index("other") == 1
-
-
 async def test_idle_users_leave_memory_and_come_back(open_index):
     index = open_index(memory_budget=1_000_000)
     for _ in range(2):
@@ -98,7 +83,24 @@ async def test_idle_users_leave_memory_and_come_back(open_index):
             if not await found(index, owner, "tea"):
                 await index.write(owner, [note(owner, "tea") for _ in range(100)])
             assert len(await found(index, owner, "tea")) == 100
-            assert 200_000 < index.resident_bytes <= 1_000_000
+            assert 200_000 < index.residents.nbytes <= 1_000_000
+
+
+async def test_a_tenant_that_fills_the_budget_stays_beside_small_ones_until_it_is_idle(open_index, monkeypatch):
+    index, loads, catch_up = open_index(memory_budget=1_000_000), [], Shard._catch_up
+    monkeypatch.setattr(Shard, "_catch_up", lambda shard: loads.append(shard._tenant) or catch_up(shard))
+    await index.write("large", [note("large", "tea") for _ in range(500)])
+    for owner in "abcd":
+        await index.write(owner, [note(owner, "tea")])
+    await found(index, "large", "tea")
+    alone = index.residents.nbytes
+    for owner in "aabcd":
+        assert (await found(index, owner, "tea"), len(await found(index, "large", "tea"))) == (["tea"], 500)
+        assert 1_000_000 < alone < index.residents.nbytes <= alone + 100_000
+    assert loads == ["large", *"abcd"]
+    monkeypatch.setattr(residents, "IDLE_SECONDS", 0)
+    await found(index, "a", "tea")
+    assert index.residents.nbytes < 1_000_000
 
 
 async def test_only_its_owner_can_read_the_files(open_index, tmp_path):
@@ -139,7 +141,7 @@ def test_the_scan_keeps_the_true_nearest(monkeypatch, shape, exact_up_to, least_
     kept = []
     for query in queries:
         cosines = np.where(visible, rows @ query / np.linalg.norm(rows, axis=1), -np.inf)
-        slots, _ = stored.candidates(visible, query, 10, 3.0, LoopBudget(on_loop=False))
+        slots, _ = stored.candidates(visible, query, 10, 3.0)
         assert visible[slots].all()
         kept.append(np.isin(np.argsort(-cosines)[:10], slots).mean())
     assert np.mean(kept) >= least_recall
