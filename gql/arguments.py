@@ -5,7 +5,7 @@ from typing import Annotated
 from ..model.base import Id, Line, QueryVariables, UserId
 from ..model.query import DeletedFilter
 
-TENANT = "Whose memories to use: your own by default, or those of a user who has given you a grant."
+TENANT = "Whose memories to use: your own by default, those of a user who gave you a grant, or any for a service key."
 DELETED = "Whether to leave deleted rows out (the default), mix them in or show them alone. For the owner only."
 
 Tenant = Annotated[UserId | None, TENANT]

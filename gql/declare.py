@@ -22,6 +22,7 @@ from pydantic import create_model
 
 from ..model.base import Json, MadeModel, Model
 from ..model.collection import Catalog, Collection
+from ..resolvers.access.acting import as_owner_of
 from ..resolvers.core.context import RequestContext
 from .types import description_of
 
@@ -76,6 +77,8 @@ class Binding:
         return create_model(self.name, __base__=MadeModel, **fields)
 
     def run(self, ctx: RequestContext, parent: Any, selected: Selected, given: Json) -> Any:
+        if ctx.actor.owns_every_tenant and given.get("tenant") is not None:
+            return self._run_as_owner(ctx, parent, selected, given)
         values = {name: value for name, value in given.items() if value is not None}
         if not self.validated:
             values = {"arguments": values}
@@ -83,6 +86,10 @@ class Binding:
             values = dict(self._validator.parse(values))
         supplied = {"ctx": ctx, "parent": parent, "selected": selected}
         return self.function(**{name: supplied[name] for name in self.takes}, **values)
+
+    async def _run_as_owner(self, ctx: RequestContext, parent: Any, selected: Selected, given: Json) -> Any:
+        async with as_owner_of(ctx, given["tenant"]) as owner:
+            return await self.run(owner, parent, selected, given)
 
 
 PerCollection = Callable[[Collection], Iterable[Binding]]

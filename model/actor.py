@@ -1,4 +1,4 @@
-"""Who is asking. It comes from a credential, and never from an argument."""
+"""Who is asking. It comes from a credential, and only a service key may choose its user."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -17,3 +17,5 @@ class Actor:
     """What history, the audit trail and waiting requests call the key."""
     is_service: bool = False
     """Whether the key is a backend's, and not the user's own."""
+    owns_every_tenant: bool = False
+    """A service key's reach, until a request names the user that it acts for."""

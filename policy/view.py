@@ -61,7 +61,7 @@ def home_tenant(actor: Actor) -> str:
 
 def owns(actor: Actor, tenant: str) -> bool:
     """The one place that gives an actor the owner's role."""
-    return tenant == home_tenant(actor)
+    return actor.owns_every_tenant or tenant == home_tenant(actor)
 
 
 def owner_view(tenant: str, now: datetime) -> View:

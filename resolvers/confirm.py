@@ -6,6 +6,7 @@ from ..model.base import Json
 from ..model.errors import Forbidden
 from ..stores import paths
 from ..stores.records import Record, RecordWrite, retrying
+from .admin import backends
 from .commit import approval_gate
 from .commit.confirmations import Outcome, is_open
 from .core.context import RequestContext
@@ -24,6 +25,7 @@ ACTIONS: dict[str, Action] = {
     documents.RESTORE: documents.confirm_document_change,
     deleting.ACTION: deleting.confirm_template_deletion,
     approval_gate.HELD_ACTION: approvals.approve,
+    backends.ERASE: backends.confirm_erasure,
 }
 
 UNKNOWN = Outcome(success=False, message="That token is unknown, used or expired. Ask for the action again.")

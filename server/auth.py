@@ -2,6 +2,7 @@
 
 import math
 import time
+from dataclasses import dataclass
 from datetime import timedelta
 from urllib.parse import unquote
 
@@ -9,8 +10,10 @@ from cachetools import LRUCache
 from starlette.requests import HTTPConnection, Request
 
 from ..model.actor import Actor
-from ..model.errors import RateLimited, Unauthenticated
+from ..model.errors import BadInput, RateLimited, Unauthenticated
+from ..resolvers.access.acting import acting_for
 from ..resolvers.access.keys import KEY_PREFIX, actor_of_key
+from ..resolvers.access.reauthorize import require_user_not_erased
 from ..resolvers.core.context import RequestContext
 from ..resolvers.core.services import Services
 from .bodies import read_body
@@ -19,7 +22,28 @@ from .threads import working_for
 
 FRESH = timedelta(milliseconds=100)
 BURST_SECONDS = 2
+USER_HEADER = "x-remember-user"
 CLIENT_CONTEXT_NAMES = ("location", "locale")
+
+
+@dataclass(frozen=True, slots=True)
+class Credential:
+    """The headers that say who is asking. `user` is the one that a service key acts for."""
+
+    authorization: str | None
+    user: str | None = None
+
+
+def credential_of(connection: HTTPConnection) -> Credential:
+    """A user's id that is in any doubt is refused, since a guess could reach another user."""
+    users = set(connection.headers.getlist(USER_HEADER))
+    if len(users) > 1:
+        raise BadInput("X-Remember-User was sent more than once, for different users. Send one.")
+    try:
+        user = users.pop().encode("latin-1").decode() if users else None  # Starlette reads the bytes as Latin-1.
+    except UnicodeError:
+        raise BadInput("X-Remember-User must be encoded as UTF-8.") from None
+    return Credential(connection.headers.get("authorization"), user)
 
 
 class Authenticator:
@@ -33,14 +57,16 @@ class Authenticator:
 
             self._firebase = FirebaseTokens(settings.firebase_project, settings.development)
 
-    async def authenticate(self, authorization: str | None) -> Actor:
-        scheme, _, token = (authorization or "").partition(" ")
+    async def authenticate(self, credential: Credential) -> Actor:
+        scheme, _, token = (credential.authorization or "").partition(" ")
         if scheme.lower() != "bearer" or not (token := token.strip()):
             raise Unauthenticated("Send a key as `Authorization: Bearer KEY`. `remember key create USER` makes one.")
         if self._firebase and not token.startswith(KEY_PREFIX):
             actor = Actor(await self._firebase.user_of(token))
         else:
             actor = await actor_of_key(self.services, token)
+        if credential.user is not None:
+            actor = await acting_for(self.services, actor, credential.user)
         working_for.set(actor.user_id)
         return actor
 
@@ -57,7 +83,7 @@ class Authenticator:
         self._allowances[actor.user_id] = (left - requests, now)
 
     async def admit(self, connection: HTTPConnection) -> RequestContext:
-        actor = await self.authenticate(connection.headers.get("authorization"))
+        actor = await self.authenticate(credential_of(connection))
         self.charge(actor)
         return RequestContext(self.services, actor, client_context_of(connection))
 
@@ -71,10 +97,10 @@ class Authenticator:
 
     async def admit_again(self, request: Request, earlier: RequestContext) -> RequestContext:
         """For a later part of a request: it has the key and the grants of its own moment, and shares the limits."""
-        ctx = RequestContext(
-            self.services, await self.authenticate(request.headers.get("authorization")), earlier.client_context
-        )
+        ctx = RequestContext(self.services, await self.authenticate(credential_of(request)), earlier.client_context)
         ctx.take_over_usage(earlier)
+        ctx.started_at = earlier.started_at
+        await require_user_not_erased(ctx)
         return ctx
 
 

@@ -104,7 +104,7 @@ VERSION_GUARDS = RecordKind("users/{tenant}/turns/{subject}")
 GLOBAL_VERSION_GUARDS = RecordKind("turns/{subject}")
 LEASE = RecordKind("users/{tenant}/index_writes/head", holds_row_text=True, found_by=("until",), is_portable=False)
 EMBEDDING_MODEL = RecordKind("store/embedding")
-UNFINISHED_ERASURES = RecordKind("erasures/{digest}")
+ERASURES = RecordKind("erasures/{digest}", found_by=EXPIRING)
 FINISHED_MIGRATION = RecordKind("migrations/finished", is_portable=False)
 
 KINDS = (*(each for each in list(globals().values()) if isinstance(each, RecordKind)), *map(history_kind, BUILT_IN))

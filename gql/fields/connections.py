@@ -27,16 +27,27 @@ class PageInfo(Model):
     endCursor: str | None = None
     """The cursor of its last row, which is the `after` of the next page."""
 
+    @classmethod
+    def of(cls, cursors: list[str], has_more: bool, after: str | None) -> "PageInfo":
+        first, last = (cursors[0], cursors[-1]) if cursors else (None, None)
+        return cls(hasNextPage=has_more, hasPreviousPage=bool(after), startCursor=first, endCursor=last)
 
-def _query(ctx: RequestContext, collection: Collection, given: Json) -> GetQuery:
+
+def page_size(ctx: RequestContext, first: int | None) -> int:
     maximum = ctx.services.limits.max_results
-    if (first := given.get("first", min(DEFAULT_FIRST, maximum))) < 0:
+    if first is None:
+        return min(DEFAULT_FIRST, maximum)
+    if first < 0:
         raise BadInput("`first` cannot be negative.")
     if first > maximum:
         raise LimitExceeded(f"`first` may be at most {maximum:,}. Page further with `after`.", limit="max_results")
+    return first
+
+
+def _query(ctx: RequestContext, collection: Collection, given: Json) -> GetQuery:
     return GetQuery(
         collection=collection,
-        limit=first,
+        limit=page_size(ctx, given.get("first")),
         tenant=given.get("tenant"),
         deleted=given.get("deleted_filter", DeletedFilter.exclude),
         where=parse_where(collection, given["where"]) if "where" in given else None,
@@ -79,12 +90,7 @@ def _declare(name: str, collection: Collection) -> None:
             "edges": [{"cursor": cursor, "node": row} for cursor, row in zip(page.cursors, page.rows, strict=True)],
             "nodes": page.rows,
             "totalCount": page.total,
-            "pageInfo": PageInfo(
-                hasNextPage=page.has_more,
-                hasPreviousPage=bool(after),
-                startCursor=page.cursors[0] if page.cursors else None,
-                endCursor=page.cursors[-1] if page.cursors else None,
-            ),
+            "pageInfo": PageInfo.of(page.cursors, page.has_more, after),
         }
 
 

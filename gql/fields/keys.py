@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from ...model.base import Label, Model, UserId
-from ...resolvers.access.keys import ApiKey, list_keys
+from ...resolvers.access.keys import ApiKey
 from ...resolvers.admin import own_keys
 from ...resolvers.admin.own_keys import ApiKeyInput, NewApiKey
 from ...resolvers.core.context import RequestContext
@@ -19,6 +19,8 @@ class Me(Model):
     """Whether this credential can change nothing."""
     agent: bool
     """Whether it is an agent's."""
+    service: bool
+    """Whether it is a backend's service key."""
     key_id: str | None = None
     """The id of the key, if the credential is one."""
 
@@ -27,18 +29,19 @@ class Me(Model):
 async def me(ctx: RequestContext) -> Me:
     """Who you are, and what your credential may do."""
     actor = ctx.actor
-    return Me(user_id=actor.user_id, read_only=actor.read_only, agent=actor.is_agent, key_id=actor.key_id)
+    terms = {"read_only": actor.read_only, "agent": actor.is_agent, "service": actor.is_service}
+    return Me(user_id=actor.user_id, key_id=actor.key_id, **terms)
 
 
 @query()
 async def api_keys(ctx: RequestContext) -> list[ApiKey]:
     """Your keys and sessions that still work, oldest first, without their secrets."""
-    return await list_keys(ctx.services, ctx.actor.user_id)
+    return await own_keys.own_keys(ctx)
 
 
 @mutation()
 async def create_api_key(ctx: RequestContext, input: Annotated[ApiKeyInput, "Its terms."]) -> NewApiKey:
-    """Makes a key of your own. An agent's credential or a read-only one cannot."""
+    """Makes a key of your own, or of the user that a service key acts for. An agent or a read-only key cannot."""
     return await own_keys.create_own_key(ctx, input)
 
 

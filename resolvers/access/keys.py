@@ -28,6 +28,8 @@ class ApiKey(Model):
     """Whether it can change nothing."""
     agent: bool = False
     """Whether it is an agent's, and so cannot widen anyone's access without the person."""
+    service: bool = False
+    """Whether it is a backend's, which acts for any user."""
     created_at: Time
     """When it was made."""
     expires_at: Time | None = None
@@ -41,14 +43,17 @@ def digest_of(secret: str) -> str:
 
 
 async def create_key(
-    services: Services, user_id: str, parent: Record | None = None, **terms: object
+    services: Services, user_id: str, parent: str | None = None, **terms: object
 ) -> tuple[str, ApiKey]:
-    """The secret, which is shown this once, and the key. `terms` are fields of `ApiKey`. It ends with its `parent`."""
+    """The secret, which is shown this once, and the key.
+
+    `terms` are fields of `ApiKey`. It ends with the key whose digest is `parent`.
+    """
     secret = KEY_PREFIX + secrets.token_urlsafe(32)
     digest = digest_of(secret)
     fields = {"id": digest[:ID_LENGTH], "user_id": user_id, "created_at": format_time(services.clock())}
     key = ApiKey.parse(terms | fields)
-    await services.records.put(paths.API_KEYS(digest), key.to_json() | ({"parent": parent.id} if parent else {}))
+    await services.records.put(paths.API_KEYS(digest), key.to_json() | ({"parent": parent} if parent else {}))
     return secret, key
 
 
@@ -58,10 +63,11 @@ async def key_records(services: Services, user_id: str | None) -> list[Record]:
     return await services.records.find(paths.API_KEYS.name, "user_id", "==", user_id)
 
 
-def _is_current(services: Services, record: Record | None) -> bool:
-    return bool(record) and (
-        "expires_at" not in record.data or parse_time(record.data["expires_at"]) > services.clock()
-    )
+async def _works(services: Services, record: Record | None) -> bool:
+    if not record or ("expires_at" in record.data and parse_time(record.data["expires_at"]) <= services.clock()):
+        return False
+    parent = record.data.get("parent")
+    return not parent or await _works(services, await services.records.get(paths.API_KEYS(parent)))
 
 
 def key_of(record: Record) -> ApiKey:
@@ -70,16 +76,15 @@ def key_of(record: Record) -> ApiKey:
 
 async def list_keys(services: Services, user_id: str | None = None) -> list[ApiKey]:
     """Those that still work."""
-    current = {each.id: each for each in await key_records(services, user_id) if _is_current(services, each)}
-    keys = [key_of(each) for each in current.values() if each.data.get("parent", each.id) in current]
+    keys = [key_of(each) for each in await key_records(services, user_id) if await _works(services, each)]
     return sorted(keys, key=lambda key: (key.user_id, parse_time(key.created_at)))
 
 
-async def revoke_key(services: Services, id_or_secret: str, user_id: str | None = None) -> ApiKey:
-    """With `user_id`, only a key of that user is found."""
+async def revoke_key(services: Services, id_or_secret: str, user_id: str | None = None, service: bool = True) -> ApiKey:
+    """With `user_id`, only a key of that user is found. Without `service`, a service key is not."""
     id = digest_of(id_or_secret)[:ID_LENGTH] if id_or_secret.startswith(KEY_PREFIX) else id_or_secret
     for record in await key_records(services, user_id):
-        if record.data["id"] == id:
+        if record.data["id"] == id and (service or not record.data.get("service")):
             await services.records.commit([RecordWrite(record.path, None)])
             return key_of(record)
     raise NotFound(f"There is no key {quoted(id)}. `remember key list` shows the ids.")
@@ -87,21 +92,33 @@ async def revoke_key(services: Services, id_or_secret: str, user_id: str | None 
 
 async def working_record(services: Services, digest: str) -> Record:
     record = await services.records.get(paths.API_KEYS(digest))
-    if not record or not _is_current(services, record):
+    if not record or not await _works(services, record):
         raise Unauthenticated("That key is unknown, revoked or expired. Make one with `remember key create USER`.")
-    if parent := record.data.get("parent"):
-        await working_record(services, parent)
     return record
 
 
 async def actor_of_key(services: Services, secret: str) -> Actor:
     key = (await working_record(services, digest_of(secret))).data
     channel = "ui" if key.get("session") else "api"
-    named = {"key_id": key["id"], "key_label": key.get("label")}
-    return Actor(key["user_id"], is_agent=key["agent"], read_only=key["read_only"], channel=channel, **named)
+    is_service = key.get("service", False)
+    return Actor(
+        key["user_id"],
+        is_agent=key["agent"],
+        read_only=key["read_only"],
+        channel=channel,
+        key_id=key["id"],
+        # In another user's history, nothing else would say whose key it was.
+        key_label=key.get("label") or (key["user_id"] if is_service else None),
+        is_service=is_service,
+        owns_every_tenant=is_service,
+    )
+
+
+async def working_record_of(services: Services, key_id: str) -> Record:
+    found = await services.records.children(paths.API_KEYS(), prefix=key_id, limit=1)
+    return await working_record(services, found[0].id if found else key_id)
 
 
 async def require_key_still_works(services: Services, actor: Actor) -> None:
     if actor.key_id:
-        found = await services.records.children(paths.API_KEYS(), prefix=actor.key_id, limit=1)
-        await working_record(services, found[0].id if found else actor.key_id)
+        await working_record_of(services, actor.key_id)

@@ -1,12 +1,16 @@
 """What callers may do with their own keys. No credential gets one that is stronger than itself."""
 
+from datetime import timedelta
+
 from ...model.base import Label, Model, Time
-from ...model.errors import BadInput, Forbidden, LimitExceeded, Unauthenticated
-from ...model.times import parse_time
-from ..access.keys import ApiKey, create_key, key_records, list_keys, revoke_key
+from ...model.errors import BadInput, Forbidden, LimitExceeded
+from ...model.times import format_time, parse_time
+from ...stores.records import Record
+from ..access.keys import ApiKey, create_key, list_keys, revoke_key, working_record, working_record_of
 from ..core.context import RequestContext
 
 MAX_KEYS = 100
+MINTED_LIFE = timedelta(hours=1)
 
 
 class ApiKeyInput(Model):
@@ -19,7 +23,8 @@ class ApiKeyInput(Model):
     agent: bool | None = None
     """Whether it is for an agent, and so cannot widen anyone's access without you."""
     expires_at: Time | None = None
-    """When it stops working by itself. It never outlasts the key that makes it, or that you signed in with."""
+    """When it stops working by itself. It never outlasts the key that makes it, or that you signed in with.
+    The default is never, or in an hour if a service key makes it."""
 
 
 class NewApiKey(Model):
@@ -37,31 +42,42 @@ def _require_in_charge(ctx: RequestContext) -> None:
         raise Forbidden("An agent cannot make or revoke keys. The person can, in the console or with `remember key`.")
 
 
-async def _end_of_credential(ctx: RequestContext) -> str | None:
-    """A session stands for the key that started it, or for the person if a link did."""
+async def _maker(ctx: RequestContext) -> Record | None:
+    """The key that a new one must not outlast. A session stands for the key that started it, if a link did not."""
     if not ctx.actor.key_id:
         return None
-    keys = {each.id: each.data for each in await key_records(ctx.services, ctx.actor.user_id)}
-    own = next((each for each in keys.values() if each["id"] == ctx.actor.key_id), None)
-    if own and "parent" in own:
-        own = keys.get(own["parent"])
-    if not own:
-        raise Unauthenticated("The key of this request has been revoked.")
-    return None if own.get("session") else own.get("expires_at")
+    own = await working_record_of(ctx.services, ctx.actor.key_id)
+    if not own.data.get("session"):
+        return own
+    return await working_record(ctx.services, own.data["parent"]) if "parent" in own.data else None
+
+
+def _service_behind(maker: Record) -> str | None:
+    """Revoking a service key that has leaked must end all the keys that came from it."""
+    return maker.id if maker.data.get("service") else maker.data.get("parent")
+
+
+async def own_keys(ctx: RequestContext) -> list[ApiKey]:
+    """A backend may have a user of its own name, to whom its key is none of their business."""
+    keys = await list_keys(ctx.services, ctx.actor.user_id)
+    return [key for key in keys if ctx.actor.owns_every_tenant or not key.service]
 
 
 async def create_own_key(ctx: RequestContext, terms: ApiKeyInput) -> NewApiKey:
     _require_in_charge(ctx)
     if terms.expires_at and parse_time(terms.expires_at) <= ctx.now:
         raise BadInput("`expires_at` has passed. Give a later time, or leave it out.")
-    if sum(not key.session for key in await list_keys(ctx.services, ctx.actor.user_id)) >= MAX_KEYS:
+    if sum(not key.session for key in await own_keys(ctx)) >= MAX_KEYS:
         raise LimitExceeded(f"You have {MAX_KEYS} keys. Revoke one that you no longer use.")
-    end = min(filter(None, [terms.expires_at, await _end_of_credential(ctx)]), key=parse_time, default=None)
+    maker = await _maker(ctx)
+    wanted = terms.expires_at or (format_time(ctx.now + MINTED_LIFE) if ctx.actor.is_service else None)
+    end = min(filter(None, [wanted, maker and maker.data.get("expires_at")]), key=parse_time, default=None)
     limits = {"read_only": bool(terms.read_only), "agent": bool(terms.agent), "expires_at": end}
-    secret, key = await create_key(ctx.services, ctx.actor.user_id, None, label=terms.label, **limits)
+    parent = _service_behind(maker) if maker else None
+    secret, key = await create_key(ctx.services, ctx.actor.user_id, parent, label=terms.label, **limits)
     return NewApiKey(secret=secret, key=key)
 
 
 async def revoke_own_key(ctx: RequestContext, id: str) -> ApiKey:
     _require_in_charge(ctx)
-    return await revoke_key(ctx.services, id, ctx.actor.user_id)
+    return await revoke_key(ctx.services, id, ctx.actor.user_id, service=ctx.actor.owns_every_tenant)

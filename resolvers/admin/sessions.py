@@ -43,7 +43,10 @@ async def session_from_link(services: Services, token: str) -> tuple[str, ApiKey
 
 
 async def session_from_key(services: Services, secret: str) -> tuple[str, ApiKey]:
-    """The session has the key's limits and ends with it, so the key itself need not stay in the browser."""
+    """The session has the key's limits and ends with it, so the key itself need not stay in the browser.
+
+    A service key's session is an ordinary one of its own user.
+    """
     parent = await working_record(services, digest_of(secret))
     key = key_of(parent)
     if key.session:
@@ -54,7 +57,7 @@ async def session_from_key(services: Services, secret: str) -> tuple[str, ApiKey
         await services.records.commit([RecordWrite(each.path, None) for each in oldest])
     terms = {"read_only": key.read_only, "agent": key.agent, "label": key.label}
     expires_at = min(filter(None, [key.expires_at, format_time(services.clock() + SESSION_LIFE)]), key=parse_time)
-    return await create_key(services, key.user_id, parent, session=True, expires_at=expires_at, **terms)
+    return await create_key(services, key.user_id, parent.id, session=True, expires_at=expires_at, **terms)
 
 
 async def end_session(ctx: RequestContext) -> bool:

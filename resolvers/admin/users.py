@@ -1,22 +1,23 @@
 """The operator's view of users: who there is, and erasing one for good."""
 
 import asyncio
-import hashlib
 from collections import Counter
 from dataclasses import dataclass
 
 from ...model.base import Json
 from ...model.built_in import MEMORY, RELATIONSHIP
+from ...model.collection import Collection
 from ...model.times import format_time
 from ...policy.rewrite import everything_of
 from ...stores import paths
-from ...stores.records import Path, Record, RecordWrite
+from ...stores.records import Record, RecordWrite
+from ..access import erasures
 from ..access.keys import key_records, list_keys
 from ..core.deferred import FLUSH_SECONDS
 from ..core.services import Services
 
 # Long enough for other processes to finish the user's quick requests, and to store what those put off.
-# A slow request checks its key again before it writes: see `reauthorize`.
+# A slow request checks its key and its user again before it writes: see `reauthorize`.
 SETTLE_SECONDS = 2 * FLUSH_SECONDS
 KEPT_BY_ACCESSOR = [kind for kind in paths.KINDS if kind.pattern[-1] == paths.ACCESSOR]
 
@@ -30,21 +31,30 @@ class User:
     relationships: int
     keys: int
 
+    @property
+    def holdings(self) -> str:
+        return f"memories: {self.memories:,}, relationships: {self.relationships:,}, keys: {self.keys:,}"
+
+
+async def rows_stored(services: Services, user_id: str, collection: Collection) -> int:
+    return await services.index.count(everything_of(user_id, collection, services.clock()))
+
 
 async def _user(services: Services, user_id: str, keys: int) -> User:
-    memories, relationships = [
-        await services.index.count(everything_of(user_id, collection, services.clock()))
-        for collection in (MEMORY, RELATIONSHIP)
-    ]
+    memories, relationships = [await rows_stored(services, user_id, each) for each in (MEMORY, RELATIONSHIP)]
     return User(user_id, memories, relationships, keys)
 
 
-async def list_users(services: Services) -> list[User]:
-    """Nobody registers, so a user is whoever has rows, a key or preferences."""
-    keys = Counter(key.user_id for key in await list_keys(services))
+async def user_ids(services: Services) -> list[str]:
+    """Nobody registers, so a user is whoever has rows, preferences, or a key that is not a backend's."""
+    with_keys = [key.user_id for key in await list_keys(services) if not key.service]
     with_preferences = [record.id for record in await services.records.children(paths.PREFERENCES())]
-    ids = {*await services.index.tenants(), *keys, *with_preferences}
-    return [await _user(services, user_id, keys[user_id]) for user_id in sorted(ids)]
+    return sorted({*await services.index.tenants(), *with_keys, *with_preferences})
+
+
+async def list_users(services: Services) -> list[User]:
+    keys = Counter(key.user_id for key in await list_keys(services))
+    return [await _user(services, user_id, keys[user_id]) for user_id in await user_ids(services)]
 
 
 async def find_user(services: Services, user_id: str) -> User | None:
@@ -52,16 +62,16 @@ async def find_user(services: Services, user_id: str) -> User | None:
     user = await _user(services, user_id, len(await list_keys(services, user_id)))
     if user.memories or user.relationships or user.keys or await _grants_and_requests(services, user_id):
         return user
-    for tree in (_unfinished_path(user_id), *paths.tenant_trees(user_id)):
+    for tree in paths.tenant_trees(user_id):
         async for _ in services.records.walk(tree):
             return user
-    return None
+    return user if await erasures.is_unfinished(services, user_id) else None
 
 
 async def erase_user(services: Services, user_id: str) -> None:
     """Access ends first, in both directions. If this is cut short, running it again finishes the job."""
     records = services.records
-    await records.put(_unfinished_path(user_id), {})
+    await erasures.mark_begun(services, user_id)
     await _remove_keys(services, user_id)
     # Sharing is switched off before the grants go, or whoever was revoked could be approved as a newcomer.
     await records.put(paths.PREFERENCES(user_id), None)
@@ -79,16 +89,12 @@ async def erase_user(services: Services, user_id: str) -> None:
     await _remove_keys(services, user_id)  # A sign-in link worked until now.
     await services.index.compact()
     await records.compact()
-    await records.put(_unfinished_path(user_id), None)
+    await erasures.mark_finished(services, user_id)
 
 
 async def _remove_keys(services: Services, user_id: str) -> None:
     for key in await key_records(services, user_id):
         await services.records.put(key.path, None)
-
-
-def _unfinished_path(user_id: str) -> Path:
-    return paths.UNFINISHED_ERASURES(hashlib.sha256(user_id.encode()).hexdigest())
 
 
 async def _grants_and_requests(services: Services, user_id: str) -> list[Record]:

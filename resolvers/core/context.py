@@ -22,6 +22,8 @@ class RequestContext:
     impersonated_view: View | None = None
     """Set while an owner tries a query as an accessor. It is then the only view, and reading it leaves no trace."""
     now: datetime = field(init=False)
+    started_at: datetime = field(init=False)
+    """When the request came. `now` moves on after a wait, and this does not."""
     warnings: list[str] = field(default_factory=list, init=False)
     """What the caller should know although the request succeeded."""
     pending_approvals: list[Json] = field(default_factory=list, init=False)
@@ -37,7 +39,7 @@ class RequestContext:
     """The size of the rows that were read, or of the answers if those are larger."""
 
     def __post_init__(self) -> None:
-        self.now = self.services.clock()
+        self.now = self.started_at = self.services.clock()
 
     @property
     def tenant(self) -> str:

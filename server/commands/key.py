@@ -12,13 +12,14 @@ def command() -> None:
 @click.argument("user", default=DEFAULT_USER)
 @click.option("--read-only", is_flag=True, help="The key can change nothing.")
 @click.option("--agent", is_flag=True, help="The key cannot widen anyone's access without the person.")
+@click.option("--service", is_flag=True, help="The key is a backend's, and acts for any user.")
 @click.option("--label", help="What the key is for.")
-def create(user: str, read_only: bool, agent: bool, label: str | None) -> None:
+def create(user: str, read_only: bool, agent: bool, service: bool, label: str | None) -> None:
     """Print a new key for USER. It is stored hashed, so this is the only time that it is shown."""
     from ...resolvers.access.keys import create_key
 
     secret, _ = with_services(
-        lambda services: create_key(services, user, read_only=read_only, agent=agent, label=label)
+        lambda services: create_key(services, user, read_only=read_only, agent=agent, service=service, label=label)
     )
     click.echo(secret)
 
@@ -31,7 +32,7 @@ def list_all(user: str | None) -> None:
 
     rows = []
     for key in with_services(lambda services: list_keys(services, user)):
-        limits = ", ".join(["read-only"] * key.read_only + ["agent"] * key.agent)
+        limits = ", ".join(["service"] * key.service + ["read-only"] * key.read_only + ["agent"] * key.agent)
         rows.append([key.id, key.user_id, limits, key.created_at, key.label])
     print_table(["id", "user", "limits", "created", "label"], rows)
 

@@ -29,7 +29,7 @@ def erase(user: str, yes: bool) -> None:
     parse_user_id(user)
     if not (found := with_services(lambda services: find_user(services, user))):
         raise click.ClickException(f"Nothing is stored for {user!r}. `remember user list` shows the users.")
-    holdings = f"memories: {found.memories:,}, relationships: {found.relationships:,}, keys: {found.keys:,}"
+    holdings = found.holdings
     if not yes:
         click.confirm(f"Erase {user!r} ({holdings}) for good?", abort=True, err=True)
     with_services(lambda services: erase_user(services, user))

@@ -18,6 +18,7 @@ from ... import __version__
 from ...gql.errors import INTERNAL_MESSAGE
 from ...model.actor import Actor
 from ...model.errors import LimitExceeded, NotFound, RememberError, quoted
+from ...resolvers.access.acting import acting_for
 from ...resolvers.core.services import Services
 from ..auth import CLIENT_CONTEXT_NAMES
 from . import resources
@@ -84,6 +85,8 @@ async def _answer(
     context: Context, transport: TransportContext, tool: Tool, params: types.CallToolRequestParams
 ) -> ToolResult:
     ctx = _tool_context(context, transport)
+    if ctx.actor.owns_every_tenant and isinstance(owner := (params.arguments or {}).get("owner"), str):
+        ctx.actor = await acting_for(ctx.services, ctx.actor, owner)
     is_modern = context.protocol_version in MODERN_PROTOCOL_VERSIONS
     if is_modern and params.request_state is not None:
         pending = await load_state(ctx, tool, params.request_state)

@@ -15,9 +15,9 @@ from ...gql.requests import request_of
 from ...gql.rules.max_body_values import check_values
 from ...gql.subscriptions import answers
 from ...model.base import Json
-from ...model.errors import LimitExceeded, RateLimited, RememberError, Unauthenticated, Unavailable
+from ...model.errors import BadInput, Conflict, LimitExceeded, RateLimited, RememberError, Unauthenticated, Unavailable
 from ...resolvers.core.context import RequestContext
-from ..auth import authenticator_of, client_context_of
+from ..auth import USER_HEADER, Credential, authenticator_of, client_context_of, credential_of
 from ..bodies import parse_json
 from ..telemetry import observed_operation
 
@@ -38,13 +38,17 @@ class Closing(Exception):
         self.reason = reason.encode()[:MAX_REASON_LENGTH].decode(errors="ignore")
 
 
-def _authorization_in(payload: Any) -> str | None:
+def _credential_in(payload: Any, of_headers: Credential) -> Credential:
     """Most clients put it at the top of the payload, and some under `headers`."""
-    for name, value in payload.items() if isinstance(payload, dict) else ():
-        if name.lower() == "authorization" and isinstance(value, str):
-            return value
-    headers = payload.get("headers") if isinstance(payload, dict) else None
-    return _authorization_in(headers | {"headers": None}) if isinstance(headers, dict) else None
+    top = payload if isinstance(payload, dict) else {}
+    nested = top["headers"] if isinstance(top.get("headers"), dict) else {}
+    given = [(name.lower(), value) for name, value in (*top.items(), *nested.items())]
+    keys = [value for name, value in given if name == "authorization" and isinstance(value, str) and value]
+    users = [value for name, value in given if name == USER_HEADER]
+    users += [] if of_headers.user is None else [of_headers.user]
+    if any(not isinstance(user, str) or user != users[0] for user in users):
+        raise BadInput("X-Remember-User must be one user's id, as text.")
+    return Credential(keys[0] if keys else of_headers.authorization, users[0] if users else None)
 
 
 class Connection:
@@ -53,7 +57,7 @@ class Connection:
     def __init__(self, socket: WebSocket) -> None:
         self._socket = socket
         self._gate = authenticator_of(socket)
-        self._authorization: str | None = None
+        self._credential: Credential | None = None
         self._stops: dict[str, asyncio.Event] = {}
         self._running: set[asyncio.Task[None]] = set()
 
@@ -74,19 +78,19 @@ class Connection:
             await asyncio.gather(*self._running)
 
     async def _admitted(self) -> RequestContext:
-        return RequestContext(
-            self._gate.services, await self._gate.authenticate(self._authorization), client_context_of(self._socket)
-        )
+        assert self._credential
+        actor = await self._gate.authenticate(self._credential)
+        return RequestContext(self._gate.services, actor, client_context_of(self._socket))
 
     async def _check_credential(self) -> None:
         """Each event checks it too. This is for a connection on which nothing happens."""
         deadline = asyncio.get_running_loop().time() + INIT_SECONDS
         while True:
             await asyncio.sleep(RECHECK_SECONDS)
-            if self._authorization is not None:
+            if self._credential:
                 try:
-                    await self._gate.authenticate(self._authorization)
-                except Unauthenticated as error:
+                    await self._gate.authenticate(self._credential)
+                except (Unauthenticated, Conflict) as error:
                     raise Closing(4403, error.message) from None
                 except Unavailable:
                     pass
@@ -134,20 +138,20 @@ class Connection:
             await asyncio.sleep(0)
 
     async def _initialise(self, payload: Any) -> None:
-        if self._authorization is not None:
+        if self._credential:
             raise Closing(4429, "Too many initialisation requests")
-        authorization = _authorization_in(payload) or self._socket.headers.get("authorization")
         try:
-            self._gate.charge(await self._gate.authenticate(authorization))
+            credential = _credential_in(payload, credential_of(self._socket))
+            self._gate.charge(await self._gate.authenticate(credential))
         except (RateLimited, Unavailable) as error:
             raise Closing(1013, error.message) from None
         except RememberError as error:
             raise Closing(4403, error.message) from None
-        self._authorization = authorization
+        self._credential = credential
         await self._send("connection_ack")
 
     async def _start(self, id: str, payload: Json, size: int) -> None:
-        if self._authorization is None:
+        if not self._credential:
             raise Closing(4401, "Unauthorized")
         if id in self._stops:
             raise Closing(4409, f"Subscriber for {id} already exists")

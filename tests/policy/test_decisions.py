@@ -45,6 +45,8 @@ OWN_DATA = names("""
 ON_ITS_OWN_TERMS = names("""
     accessMemory requestAccess sharedWithMe remember_access_memory remember_request_access remember_list_access
 """)
+# It is about all users, and is refused to every key but a backend's.
+FOR_A_SERVICE_KEY = names("users eraseUser")
 
 FOR_ANY_GRANTEE = {
     MEMORY: names("""
@@ -79,7 +81,7 @@ def entry_points():
 
 
 def test_every_root_field_and_tool_has_one_decision():
-    assert sorted([*THROUGH_A_GRANT, *OWN_DATA, *ON_ITS_OWN_TERMS]) == sorted(entry_points())
+    assert sorted([*THROUGH_A_GRANT, *OWN_DATA, *ON_ITS_OWN_TERMS, *FOR_A_SERVICE_KEY]) == sorted(entry_points())
 
 
 def test_what_is_for_own_data_cannot_name_a_tenant():

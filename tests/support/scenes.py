@@ -226,3 +226,8 @@ SCENES |= {
     for root in ("get", "aggregate")
     for kind in ("Memory", "Relationship")
 } | {"explore": search_of("explore", "Memory")}
+
+
+@before("erase_user")
+async def user(world, ann, make):
+    return {"user_id": "ann"}

@@ -16,6 +16,7 @@ from remember.gql.execution import run
 from remember.gql.parsing import Request
 from remember.model.actor import Actor
 from remember.model.times import utc_now
+from remember.resolvers.access.acting import acting_for
 from remember.resolvers.access.keys import actor_of_key, create_key
 from remember.resolvers.core.context import RequestContext
 from remember.resolvers.transfer.importing import import_rows
@@ -125,6 +126,14 @@ class World:
         """A user who acts with a new key, which has these fields of `ApiKey`."""
         secret, _ = await create_key(self.services, user_id, **terms)
         return User(self.services, await actor_of_key(self.services, secret))
+
+    async def service_key(self, name="backend", **terms):
+        return (await create_key(self.services, name, service=True, **terms))[0]
+
+    async def backend(self, user=None, key=None, **terms):
+        """A service key, with `user` as X-Remember-User."""
+        actor = await actor_of_key(self.services, key or await self.service_key(**terms))
+        return User(self.services, actor if user is None else await acting_for(self.services, actor, user))
 
     def limit(self, **limits):
         self.services.limits = self.services.limits.model_copy(update=limits)

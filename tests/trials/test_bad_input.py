@@ -128,6 +128,7 @@ async def one_part_at_a_time(odd, good_call, attempt, is_change, tally):
 
 async def test_odd_arguments_of_every_field(world, ann, bob, lasting):
     scenes, tally = cycle(FIELDS), Counter()
+    callers = dict.fromkeys(("users", "erase_user"), await world.backend())
 
     async def try_a_field(odd, note):
         make, scene = GoodCalls(odd.random(), world, lasting), next(scenes)
@@ -137,7 +138,7 @@ async def test_odd_arguments_of_every_field(world, ann, bob, lasting):
         async def attempt(given, is_odd):
             request = request_for(given, as_variables=odd.random() < 0.8)
             note((scene, given))
-            return await succeeds(bob if is_odd and odd.random() < 0.1 else ann, request)
+            return await succeeds(bob if is_odd and odd.random() < 0.1 else callers.get(scene, ann), request)
 
         await one_part_at_a_time(odd, lambda: make.of_field(scene, field), attempt, kind == "mutation", tally)
 

@@ -15,6 +15,7 @@ from remember.resolvers.access.keys import actor_of_key
 from remember.resolvers.admin import users
 from remember.resolvers.admin.users import User, erase_user, find_user, list_users
 from remember.resolvers.core.context import RequestContext
+from remember.resolvers.jobs.sweeping import sweep
 from remember.resolvers.sharing.access_requests import request_access
 from remember.server.wiring import open_services
 from remember.stores import paths
@@ -41,6 +42,13 @@ async def settle_in(user):
     return await user.key()
 
 
+async def everything_a_day_later(world):
+    """By then the mark of an erasure has gone."""
+    world.clock.advance(days=1, seconds=1)
+    await sweep(world.services)
+    return await everything(world.services)
+
+
 async def test_users_are_those_with_rows_keys_or_preferences(world, ann, bob):
     await settle_in(ann)
     await bob.key()
@@ -56,8 +64,8 @@ async def test_erasing_a_user_leaves_what_there_was_before_them(world, ann):
     key = await settle_in(ann)
     await ann.share("anna", 1)
     await erase_user(world.services, "ann")
-    assert await everything(world.services) == before
     assert await find_user(world.services, "ann") is None
+    assert await everything_a_day_later(world) == before
     with pytest.raises(Unauthenticated):
         await actor_of_key(world.services, key)
 
@@ -128,13 +136,17 @@ async def test_a_reading_whose_commit_outlasts_an_erasure_takes_itself_back(worl
         'updateSetting(key: "app.drink", value: "tea") { key }',
     ],
 )
-async def test_a_slow_request_that_outlasts_an_erasure_stores_nothing(world, ann, bob, mutation):
+@pytest.mark.parametrize("credential", ["own key", "service key", "none"])
+async def test_a_slow_request_that_outlasts_an_erasure_stores_nothing(world, ann, bob, mutation, credential):
     await bob.remember("first")
+    backend = await world.backend("ann")
     before = await everything(world.services)
-    ann.actor = await actor_of_key(world.services, await ann.key())
+    own = await actor_of_key(world.services, await ann.key())
+    ann.actor = {"own key": own, "service key": backend.actor, "none": ann.actor}[credential]
     during_the_next_embedding(world, lambda: erase_user(world.services, "ann"))
-    assert (await ann.error(f"mutation {{ {mutation} }}"))["code"] == "UNAUTHENTICATED"
-    assert await everything(world.services) == before
+    code = (await ann.error(f"mutation {{ {mutation} }}"))["code"]
+    assert code == ("UNAUTHENTICATED" if credential == "own key" else "CONFLICT")
+    assert await everything_a_day_later(world) == before
 
 
 async def test_the_text_is_gone_from_the_files_even_after_an_interruption(tmp_path, monkeypatch):
