@@ -20,10 +20,10 @@ CANDIDATES = 10
 MAX_SUGGESTIONS = 3
 
 
-async def _neighbours(ctx: RequestContext, tenant: str, rows: Sequence[Row], minimum: float) -> list[list[Similar]]:
+async def _neighbours(ctx: RequestContext, rows: Sequence[Row], minimum: float) -> list[list[Similar]]:
     # Each row costs a search whatever that finds, so the request is charged first.
     ctx.count_rows(CANDIDATES * len(rows))
-    view, index = await open_view(ctx, tenant), ctx.services.index
+    view, index = await open_view(ctx), ctx.services.index
     # Or else storing a guess would read out what ranked search withholds.
     floor = await min_trust_of(ctx, view, None)
     shareable = at_least("trust", floor)
@@ -43,7 +43,7 @@ async def near_duplicates(ctx: RequestContext, tenant: str, rows: Sequence[Row])
     """For each memory, those that say much the same. Only the owner is told."""
     if not ctx.owns(tenant):
         return [None for _ in rows]
-    return [found[:MAX_SUGGESTIONS] for found in await _neighbours(ctx, tenant, rows, DUPLICATE_SIMILARITY)]
+    return [found[:MAX_SUGGESTIONS] for found in await _neighbours(ctx, rows, DUPLICATE_SIMILARITY)]
 
 
 async def relationship_suggestions(ctx: RequestContext, tenant: str, rows: Sequence[Row]) -> list[list[Similar] | None]:
@@ -52,7 +52,7 @@ async def relationship_suggestions(ctx: RequestContext, tenant: str, rows: Seque
         return [None for _ in rows]
     if not (await preferences_of(ctx, tenant)).notifications.relationship_suggestions:
         return [[] for _ in rows]
-    neighbours = await _neighbours(ctx, tenant, rows, RELATED_SIMILARITY)
+    neighbours = await _neighbours(ctx, rows, RELATED_SIMILARITY)
     links = await relationships_of(ctx, tenant, [row["id"] for row in rows])
     suggestions: list[list[Similar] | None] = []
     for row, found, relationships in zip(rows, neighbours, links, strict=True):

@@ -50,7 +50,7 @@ def _why(candidate: Candidate) -> list[Json]:
 
 async def min_trust_of(ctx: RequestContext, view: View, include_low_trust: bool | None) -> float | None:
     """An owner's most private memories stay out of ranked search unless they are asked for."""
-    preferences = await preferences_of(ctx, view.tenant)
+    preferences = await preferences_of(ctx, ctx.actor.user_id)
     included = preferences.search.include_low_trust if include_low_trust is None else include_low_trust
     return min(LOW_TRUST, preferences.privacy.default_trust_level) if view.is_owner and not included else None
 

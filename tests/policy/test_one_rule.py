@@ -2,7 +2,8 @@
 
 One script of requests runs twice. The second time, the hidden rows are changed, removed or joined by new ones, and so
 is every hidden field of the visible rows. What is hidden is decided here, from the rules as the docs give them, and not
-by the policy. REMEMBER_TEST_QUERIES sets how many requests are made in all.
+by the policy. Every other caller is a service key that acts for the grantee.
+REMEMBER_TEST_QUERIES sets how many requests are made in all.
 """
 
 import os
@@ -107,7 +108,7 @@ def script_of(make, first):
     return script + [(name, make.tool_arguments(tool.input_schema, tool=name)) for name, tool in chosen]
 
 
-async def answers_on(world, rows, terms, script, monkeypatch):
+async def answers_on(world, rows, terms, script, monkeypatch, through_a_backend):
     services, ann, bob = world.services, world.user("ann"), world.user("bob")
     for user in ("ann", "bob", "cy"):
         await services.index.erase(user)
@@ -123,6 +124,10 @@ async def answers_on(world, rows, terms, script, monkeypatch):
     )
     path = ("user_permissions", "ann", "allowed_accessors", "bob")
     await services.records.update(path, lambda grant: grant | {"blocked_memory_ids": terms["blocked"]})
+
+    if through_a_backend:
+        monkeypatch.setattr(secrets, "token_urlsafe", lambda size: "the same key both times")
+        bob = await world.backend("bob")
 
     listed = (await bob.one('{ Get { Memory(tenant: "ann", limit: 1000) { id } } }'))["Memory"]
     answers = []
@@ -155,9 +160,9 @@ async def test_hidden_rows_change_no_answer(world, seed):
     script = script_of(make, first=seed * 30)
 
     with pytest.MonkeyPatch.context() as patch:
-        listed, answers = await answers_on(world, rows, terms, script, patch)
+        listed, answers = await answers_on(world, rows, terms, script, patch, through_a_backend=seed % 2)
         assert listed == visible
-        _, other_answers = await answers_on(world, others, terms, script, patch)
+        _, other_answers = await answers_on(world, others, terms, script, patch, through_a_backend=seed % 2)
     for step, answer, other in zip(script, answers, other_answers, strict=True):
         assert b'"INTERNAL"' not in answer, step
         assert orjson.loads(answer) == orjson.loads(other), step
