@@ -8,6 +8,7 @@ import logging
 import sys
 from contextlib import suppress
 from importlib import import_module
+from subprocess import DEVNULL, PIPE, Popen
 from typing import Any
 
 MAX_MEMORY = 2**30
@@ -17,17 +18,21 @@ async def read_isolated(module: str, data: bytes, *arguments: object, seconds: f
     """What the module's `read(data, *arguments)` gives, or None if it dies. Raises `TimeoutError` after `seconds`."""
     import asyncio  # The other process starts sooner without it.
 
-    command, pipe = (sys.executable, "-P", "-m", __name__), asyncio.subprocess.PIPE
     # The arguments may hold a secret, so they are kept out of the list of processes.
     order = json.dumps([module, int(seconds) + 1, arguments]).encode()
-    reader = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, stderr=asyncio.subprocess.DEVNULL)
+    # A thread waits for it, because the loop that Windows servers use has no subprocesses.
+    reader = _start()
+    talk = asyncio.create_task(asyncio.to_thread(reader.communicate, order + b"\n" + data))
     try:
-        output, _ = await asyncio.wait_for(reader.communicate(order + b"\n" + data), seconds)
+        output, _ = await asyncio.wait_for(asyncio.shield(talk), seconds)
         return None if reader.returncode else json.loads(output)
     finally:
-        if reader.returncode is None:
-            reader.kill()
-            await reader.wait()
+        reader.kill()
+        await asyncio.wait([talk])
+
+
+def _start() -> Popen[bytes]:
+    return Popen((sys.executable, "-P", "-m", __name__), stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
 
 
 def _cap(seconds: int) -> None:
