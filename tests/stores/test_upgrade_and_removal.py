@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import asynccontextmanager, closing
 from dataclasses import replace
 
+import httpx
 import numpy as np
 import pytest
 
@@ -176,7 +177,9 @@ async def test_a_removed_rows_text_leaves_the_files_once_they_are_compacted(tmp_
         assert [file.name for file in tmp_path.iterdir() if b"quince" in file.read_bytes()] == []
 
 
-async def test_the_first_releases_rows_are_found_by_their_context(process):
+async def test_the_first_releases_rows_are_found_by_their_context(process, server):
+    for each in BUILT_IN if server else ():
+        httpx.delete(f"{server.url}/v1/schema/Remember{each.name}", trust_env=False, timeout=60)
     first = Catalog(
         tuple(
             replace(each, version=1, derived=tuple(one for one in each.derived if one.name != "context_terms"))
