@@ -50,7 +50,7 @@ async def _read(ctx: RequestContext, file: File, options: DocumentOptions) -> Pa
 def _document(ctx: RequestContext, reading: ParsedDocument, file: File, options: DocumentOptions) -> Document:
     """Its id comes from its words alone, so it is the same under any name, encoding or line ending."""
     digest = hashlib.sha256(ctx.tenant.encode())
-    for passage in reading.passages:
+    for passage in reading.known_by or reading.passages:
         digest.update("".join(passage.text.split()).encode())
     name = PurePosixPath((options.filename or "").replace("\\", "/")).stem
     first_line = reading.passages[0].text.partition("\n")[0].lstrip("# ")[:80]

@@ -28,6 +28,8 @@ class ParsedDocument:
     title: str | None = None
     page_count: int | None = None
     warnings: list[str] = field(default_factory=list)
+    known_by: list[Passage] | None = None
+    """The words that its id is made from, if those are not its passages'."""
 
 
 def one_line(text: str) -> str | None:
