@@ -5,7 +5,7 @@ import orjson
 from ..model.filters import Filter
 from ..model.query import DeletedFilter
 from ..resolvers.search.natural_language.answering import Listing, Ranking
-from .weaviate.printing import where_text
+from .weaviate.printing import path_text, where_text
 
 FIELDS = "id type title content tags created_at"
 
@@ -30,7 +30,7 @@ def plan_text(plan: Ranking | Listing) -> str:
         arguments = _arguments(plan.where, plan.tenant, plan.deleted, **own)
         return f"{{ searchMemories{arguments} {{ hits {{ relevance memory {{ {FIELDS} }} }} }} }}"
     rows, count = plan.rows, plan.count
-    keys = [f"{{path: [{_string(key.path)}], order: {'desc' if key.descending else 'asc'}}}" for key in rows.sort]
+    keys = [f"{{path: {path_text(key.path)}, order: {'desc' if key.descending else 'asc'}}}" for key in rows.sort]
     listed = _arguments(rows.where, rows.tenant, rows.deleted, sort=f"[{', '.join(keys)}]", limit=rows.limit)
     counted = _arguments(count.where, count.tenant, count.deleted)
     return f"{{ Get {{ Memory{listed} {{ {FIELDS} }} }} Aggregate {{ Memory{counted} {{ meta {{ count }} }} }} }}"

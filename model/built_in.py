@@ -11,7 +11,7 @@ _COMMON = "id user_id type conversation_id tags confidence version created_at up
 
 MEMORY = Collection(
     "Memory",
-    version=2,
+    version=3,
     model=Memory,
     embedded=("title", "content"),
     policy=PolicyProperties(trust="trust", type="type", tags="tags", expiry="expires_at"),

@@ -28,6 +28,7 @@ class DataType(Enum):
     INT = auto()
     DATE = auto()
     GEO = auto()
+    JSON = auto()  # an object with any keys, which a query reaches by a `JsonPath`
     TERMS = auto()  # the tokens of ranked search, which `terms.TERMS_OF` derives from the row
 
 

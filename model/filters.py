@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from .collection import Members
+from .json_paths import PropertyPath
 
 
 class Operator(StrEnum):
@@ -41,7 +42,7 @@ Scalar = str | int | float | bool | datetime
 class Condition:
     """A test of one property, with Weaviate's meaning. A `Contains…` operator has a tuple of one or more values."""
 
-    path: str
+    path: PropertyPath
     operator: Operator
     value: Scalar | tuple[Scalar, ...] | GeoRange
     on_length: bool = False
@@ -82,13 +83,13 @@ def all_of(*filters: Filter | None) -> Filter:
     return given[0] if len(given) == 1 else And(given)
 
 
-def any_value(path: str, values: Iterable[Scalar]) -> Filter:
+def any_value(path: PropertyPath, values: Iterable[Scalar]) -> Filter:
     """Matches a row that has one of the values, and so no row if there are none."""
     distinct = tuple(dict.fromkeys(values))
     return Condition(path, Operator.CONTAINS_ANY, distinct) if distinct else Or(())
 
 
-def is_null(path: str, null: bool = True) -> Condition:
+def is_null(path: PropertyPath, null: bool = True) -> Condition:
     return Condition(path, Operator.IS_NULL, null)
 
 

@@ -26,8 +26,8 @@ class _Optional(Model):
     """The conversation that it came from."""
     template_id: Annotated[Label | None, DataType.KEYWORD, Audience.GRANTEE] = None
     """The template that `structured_content` follows."""
-    structured_content: Annotated[JsonObject | None, Audience.GRANTEE] = None
-    """Values for the template's fields, or any JSON object. Its text is searchable."""
+    structured_content: Annotated[JsonObject | None, DataType.JSON, Audience.GRANTEE] = None
+    """Values for the template's fields, or any JSON object. Its text is searchable, and a filter can name its keys."""
     expires_at: Annotated[Time | None, DataType.DATE, Audience.GRANTEE] = None
     """When it leaves every search and list. Its owner can still fetch it by id."""
     remind_at: Annotated[Time | None, DataType.DATE] = None

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from .collection import Collection
 from .filters import Filter
+from .json_paths import PropertyPath
 from .rows import Vector
 
 
@@ -32,7 +33,7 @@ class Match(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Sort:
-    path: str
+    path: PropertyPath
     descending: bool = False
 
 
@@ -90,7 +91,7 @@ Search = Near | Keyword | Hybrid
 
 @dataclass(frozen=True, slots=True)
 class GroupBy:
-    path: str
+    path: PropertyPath
     groups: int
     objects_per_group: int
 
@@ -120,7 +121,7 @@ class AggregateQuery:
     where: Filter | None = None
     search: Near | Hybrid | None = None
     object_limit: int = 0
-    group_by: str | None = None
+    group_by: PropertyPath | None = None
     limit: int = 100
     statistics: Mapping[str, int] = field(default_factory=dict)
 

@@ -5,6 +5,7 @@ from functools import cache
 
 from ..model.collection import Audience, Collection
 from ..model.errors import Forbidden
+from ..model.json_paths import PropertyPath, property_name
 from ..model.rows import Row
 from .view import View
 
@@ -19,9 +20,9 @@ def may_read(view: View, collection: Collection, name: str) -> bool:
     return view.is_owner or name in grantee_fields(collection, view.trust_level == 1)
 
 
-def require_readable(view: View, collection: Collection, names: Iterable[str]) -> None:
+def require_readable(view: View, collection: Collection, paths: Iterable[PropertyPath]) -> None:
     """To filter, sort, group or aggregate by a field reveals it as surely as to read it."""
-    for name in names:
+    for name in map(property_name, paths):
         if not may_read(view, collection, name):
             raise Forbidden(f"Your grant does not let you read `{name}`, so a query cannot use it.")
 

@@ -29,11 +29,12 @@ def matches(tree: Filter, row: Row, members: Mapping[str, Row]) -> bool:
             return not matches(operand, row, members)
         case AllMembers(listed, test):
             return all(id in members and matches(test, members[id], {}) for id in row[listed.path])
-        case Condition(path, Operator.IS_NULL, null):
+        case Condition(str(path), Operator.IS_NULL, null):
             return (path not in row) == null
-        case Condition(path, test, wanted):
+        case Condition(str(path), test, wanted):
             stored = row.get(path, [])
             values = stored if isinstance(stored, list) else [stored]
             return any(
                 _TESTS[test](parse_time(each) if isinstance(wanted, datetime) else each, wanted) for each in values
             )
+    raise TypeError("No clause of the policy looks inside JSON.")

@@ -6,6 +6,7 @@ from datetime import datetime
 from ..model.collection import Collection
 from ..model.errors import Forbidden
 from ..model.filters import Filter, conditions
+from ..model.json_paths import PropertyPath
 from ..model.query import AggregateQuery, DeletedFilter, Hybrid, Keyword, Query
 from .clauses import clauses_of, deletion, owned
 from .fields import require_readable
@@ -41,7 +42,7 @@ def everything_of(tenant: str, collection: Collection, now: datetime) -> Scope:
     return scope_by_id(owner_view(tenant, now), collection, DeletedFilter.include)
 
 
-def _properties_beside_where(query: Query) -> Iterator[str]:
+def _properties_beside_where(query: Query) -> Iterator[PropertyPath]:
     keyword = query.search.keyword if isinstance(query.search, Hybrid) else query.search
     if isinstance(keyword, Keyword):
         yield from keyword.boosts

@@ -11,6 +11,7 @@ from functools import partial
 from ..model.built_in import MEMORY
 from ..model.collection import Catalog, Collection
 from ..model.filters import Condition, Operator, any_value
+from ..model.json_paths import PropertyPath
 from ..model.query import Hybrid, Keyword, Sort
 from ..model.rows import Row, Vector, accessed, upgraded, with_access_of
 from ..policy.scope import Scope
@@ -94,7 +95,7 @@ class MemoryIndex(ABC):
 
     @abstractmethod
     async def aggregate(
-        self, scope: Scope, *, statistics: Mapping[str, int], group_by: str | None = None, limit: int = 100
+        self, scope: Scope, *, statistics: Mapping[str, int], group_by: PropertyPath | None = None, limit: int = 100
     ) -> list[Group]:
         """One group without `group_by`. With it, the largest groups first, and equal ones by value."""
 

@@ -5,11 +5,12 @@ from typing import Annotated, Any
 
 from ...model.base import Count, Json, Model
 from ...model.collection import TEXT_TYPES, Audience, Collection, DataType, Property
+from ...model.json_paths import path_parts
 from ...resolvers.core.context import RequestContext
 from ...resolvers.query import querying
 from ..declare import Argument, Binding, Query, Selected, bind, field_of, for_each_collection
 from ..weaviate.arguments import class_arguments
-from ..weaviate.inputs import Texts, make_model
+from ..weaviate.inputs import PATH, Texts, make_model
 from ..weaviate.queries import aggregate_query
 
 DEFAULT_TOP = 5
@@ -67,7 +68,7 @@ def _class_fields(collection: Collection) -> Iterator[Binding]:
     statistics = {
         name: _statistics_type(collection, each)
         for name, each in collection.properties.items()
-        if each.audience is not Audience.NOBODY and each.type is not DataType.GEO and name != "id"
+        if each.audience is not Audience.NOBODY and each.type not in (DataType.GEO, DataType.JSON) and name != "id"
     }
     for name, model in statistics.items():
         if collection.properties[name].type in TEXT_TYPES:
@@ -89,7 +90,7 @@ def _class_fields(collection: Collection) -> Iterator[Binding]:
         **{name: (model, f"The statistics of `{name}`.") for name, model in statistics.items()},
     )
     arguments = class_arguments(f"AggregateObjects{collection}") | {
-        "groupBy": Argument(Texts, "The property to group by. The largest groups come first, and null makes none."),
+        "groupBy": Argument(Texts, f"{PATH} The largest groups come first, and null makes none."),
         "limit": Argument(int, "The most groups. The default is 100."),
         "objectLimit": Argument(int, "How many hits of the search to aggregate."),
     }
@@ -101,7 +102,7 @@ def _class_fields(collection: Collection) -> Iterator[Binding]:
             {
                 **group.statistics,
                 "meta": {"count": group.count},
-                "groupedBy": query.group_by and {"path": [query.group_by], "value": group.value},
+                "groupedBy": query.group_by and {"path": path_parts(query.group_by), "value": group.value},
             }
             for group in await querying.aggregate(ctx, query)
         ]

@@ -4,6 +4,7 @@ from typing import Any
 
 from ...model.base import Json, Model
 from ...model.collection import Collection
+from ...model.json_paths import path_parts
 from ...model.query import GetQuery, GroupBy, Near
 from ...model.rows import Row, vector_values
 from ...model.times import parse_time, to_micros
@@ -44,7 +45,9 @@ def _group_row(query: GetQuery, by: GroupBy, number: int, group: querying.FoundG
     hits = [_ranked(query, found) for found in group.members]
     distances = [hit.get("distance", 0.0) for hit in hits]
     summary = {"id": number, "count": len(hits), "minDistance": min(distances), "maxDistance": max(distances)}
-    return hits[0] | {"group": summary | {"groupedBy": {"path": [by.path], "value": group.value}, "hits": hits}}
+    return hits[0] | {
+        "group": summary | {"groupedBy": {"path": path_parts(by.path), "value": group.value}, "hits": hits}
+    }
 
 
 def _class_field(collection: Collection) -> Binding:

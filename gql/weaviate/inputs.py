@@ -33,6 +33,7 @@ def _enum(name: str, description: str, values: list[str]) -> Any:
 
 FusionEnum = _enum("FusionEnum", "How a hybrid search joins its legs: by rank, or by normalised score.", list(Fusion))
 Texts = list[str | None]
+PATH = "A property, or a JSON property such as `structured_content` and then keys inside it."
 
 _BOUNDS = {
     "certainty": (float | None, "The least certainty, which is 1 - distance / 2. Give this or `distance`."),
@@ -58,7 +59,7 @@ def where(prefix: str) -> type[Model]:
     )
     fields: Any = {
         "operator": (operators | None, "The test, or how `operands` are joined."),
-        "path": (Texts | None, "A property, `len(property)`, `id`, `_creationTimeUnix` or `_lastUpdateTimeUnix`."),
+        "path": (Texts | None, f"{PATH} Or `len(property)`, `id`, `_creationTimeUnix` or `_lastUpdateTimeUnix`."),
         "valueText": (one_or_many(f"Text{prefix}", "text", str) | None, "For a text property or an id."),
         "valueString": (one_or_many(f"TextString{prefix}", "text", str) | None, "The same as `valueText`."),
         "valueInt": (
@@ -66,7 +67,7 @@ def where(prefix: str) -> type[Model]:
             "For an int property or a length.",
         ),
         "valueNumber": (one_or_many(f"Float{prefix}", "a number", int, float) | None, "For a number property."),
-        "valueBoolean": (one_or_many(f"Boolean{prefix}", "true or false", bool) | None, "For `IsNull`."),
+        "valueBoolean": (one_or_many(f"Boolean{prefix}", "true or false", bool) | None, "For `IsNull`, or JSON."),
         "valueDate": (one_or_many(f"TextDate{prefix}", "an RFC 3339 time", str) | None, "For a date property."),
         "valueGeoRange": (circle | None, "For `WithinGeoRange`."),
     }
@@ -163,7 +164,7 @@ def sort(prefix: str) -> type[Model]:
     return make_model(
         f"{prefix}SortInpObj",
         "One key of a sort. Null comes first when ascending, and letter case is ignored.",
-        path=(Texts | None, "The property."),
+        path=(Texts | None, PATH),
         order=(order | None, "The default is asc."),
     )
 
@@ -172,7 +173,7 @@ def group_by(prefix: str) -> type[Model]:
     return make_model(
         f"{prefix}GroupByInpObj",
         "Groups the hits by a property. Read them under `_additional { group }`.",
-        path=(Texts, "The property."),
+        path=(Texts, PATH),
         groups=(int, "The most groups."),
         objectsPerGroup=(int, "The most hits in one."),
     )

@@ -5,6 +5,7 @@ from datetime import datetime
 import orjson
 
 from ...model.filters import AllMembers, And, Condition, Filter, GeoRange, Not, Or, Scalar
+from ...model.json_paths import PropertyPath, path_parts
 from ...model.times import format_time
 
 VALUE_FIELDS = {bool: "valueBoolean", int: "valueInt", float: "valueNumber", str: "valueText", datetime: "valueDate"}
@@ -23,11 +24,15 @@ def _value(value: Scalar | tuple[Scalar, ...] | GeoRange) -> str:
     return f"{VALUE_FIELDS[type(value)]}: {_literal(value)}"
 
 
+def path_text(path: PropertyPath) -> str:
+    return f"[{', '.join(map(_literal, path_parts(path)))}]"
+
+
 def where_text(tree: Filter) -> str:
     match tree:
         case Condition(path, operator, value, on_length):
             return (
-                f"{{path: [{_literal(f'len({path})' if on_length else path)}], operator: {operator}, {_value(value)}}}"
+                f"{{path: {path_text(f'len({path})' if on_length else path)}, operator: {operator}, {_value(value)}}}"
             )
         case And(operands) | Or(operands):
             return f"{{operator: {type(tree).__name__}, operands: [{', '.join(map(where_text, operands))}]}}"

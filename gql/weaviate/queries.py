@@ -4,6 +4,7 @@ from ...model.base import Json, parse_id
 from ...model.collection import Collection, DataType
 from ...model.errors import BadInput, LimitExceeded
 from ...model.filters import Condition, Filter, Operator
+from ...model.json_paths import PropertyPath, type_at
 from ...model.limits import Limits
 from ...model.query import (
     AggregateQuery,
@@ -17,8 +18,9 @@ from ...model.query import (
     Sort,
 )
 from ..declare import Selected
+from .paths import parse_value_path
 from .searches import NEAR, parse_near, parse_search
-from .where import parse_sort, parse_where, property_at
+from .where import parse_sort, parse_where
 
 DEFAULT_LIMIT = 100
 DEFAULT_PAGE_LIMIT = 10
@@ -44,11 +46,11 @@ def _where(collection: Collection, given: Json) -> Filter | None:
     return parse_where(collection, given["where"]) if "where" in given else None
 
 
-def _grouping_property(collection: Collection, path: list[str | None]) -> str:
-    property = property_at(collection, path)
-    if property.type is DataType.GEO:
+def _grouping_path(collection: Collection, parts: list[str | None]) -> PropertyPath:
+    path = parse_value_path(collection, parts)
+    if type_at(collection, path) is DataType.GEO:
         raise BadInput("Rows cannot be grouped by `coordinates`. Try `city`.")
-    return property.name
+    return path
 
 
 def _cursor(given: Json) -> Filter | None:
@@ -82,7 +84,7 @@ def get_query(collection: Collection, arguments: Json, selected: Selected, limit
     group_by = None
     if grouping := given.get("groupBy"):
         group_by = GroupBy(
-            _grouping_property(collection, grouping["path"]), grouping["groups"], grouping["objectsPerGroup"]
+            _grouping_path(collection, grouping["path"]), grouping["groups"], grouping["objectsPerGroup"]
         )
         if min(group_by.groups, group_by.objects_per_group) < 1:
             raise BadInput("`groups` and `objectsPerGroup` must be at least 1.")
@@ -118,7 +120,7 @@ def aggregate_query(collection: Collection, arguments: Json, selected: Selected,
         where=_where(collection, given),
         search=search,
         object_limit=given.get("objectLimit", limits.max_results),
-        group_by=_grouping_property(collection, given["groupBy"]) if given.get("groupBy") else None,
+        group_by=_grouping_path(collection, given["groupBy"]) if given.get("groupBy") else None,
         limit=given.get("limit", DEFAULT_LIMIT),
         statistics={
             name: limits.max_results if f"{name}.topOccurrences" in selected else 0

@@ -10,7 +10,7 @@ from ...model.errors import BadInput, quoted
 from ...model.query import Anchor, Concepts, Fusion, Hybrid, Keyword, Match, Move, Near, Search
 from ...model.rows import to_vector
 from ...model.tokens import value_tokens
-from .where import items
+from .paths import items
 
 NEAR = ("nearVector", "nearObject", "nearText")
 BEACON = re.compile(r"weaviate://[^/]*/(?:([A-Z]\w*)/)?([^/]+)")

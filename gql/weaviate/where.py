@@ -7,15 +7,16 @@ from datetime import datetime
 from typing import Any
 
 from ...model.base import Json
-from ...model.collection import Audience, Collection, DataType, Property
+from ...model.collection import Collection, DataType, Property
 from ...model.errors import BadInput, quoted
-from ...model.filters import CONTAINS, RANGES, And, Condition, Filter, GeoRange, Not, Operator, Or, Scalar
+from ...model.filters import CONTAINS, RANGES, And, Condition, Filter, GeoRange, Not, Operator, Or, Scalar, conditions
+from ...model.json_paths import JsonPath, PropertyPath
 from ...model.query import Sort
 from ...model.times import from_micros, parse_time
 from ...model.tokens import pattern_tokens, value_tokens
 from ..rules.max_argument_size import MAX_VALUE_LENGTH
+from .paths import HALF_A_CHARACTER, items, parse_path, parse_value_path, require_few_json_paths, with_a_key
 
-ALIASES = {"_id": "id", "_creationTimeUnix": "created_at", "_lastUpdateTimeUnix": "updated_at"}
 VALUE_FIELDS = {
     DataType.TEXT: "valueText",
     DataType.KEYWORD: "valueText",
@@ -25,40 +26,28 @@ VALUE_FIELDS = {
     DataType.DATE: "valueDate",
     DataType.GEO: "valueGeoRange",
 }
+JSON_VALUE_FIELDS = ["valueText", "valueNumber", "valueInt", "valueBoolean", "valueDate"]
 RFC_3339 = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)")
 LENGTH = re.compile(r"len\((.*)\)")
-HALF_A_CHARACTER = re.compile(r"[\ud800-\udfff]")
 MAX_PATTERN_LENGTH = 256
 
 
-def items(values: Sequence[Any] | None, name: str) -> list[Any]:
-    """Weaviate's lists allow null in their types, though never in use."""
-    if values and None in values:
-        raise BadInput(f"`{name}` may not hold null.")
-    return list(values or ())
-
-
-def property_at(collection: Collection, path: Sequence[str | None] | None) -> Property:
-    if not (parts := items(path, "path")):
-        raise BadInput('`path` must name a property, as in path: ["type"].')
-    name = ".".join(parts)
-    nested = (flat for flat, source in collection.flat_views.items() if ".".join(source) == name)
-    found = collection.properties.get(name) or collection.properties.get(next(nested, ALIASES.get(name, "")))
-    if not found or found.audience is Audience.NOBODY:
-        known = sorted(each.name for each in collection.properties.values() if each.audience is not Audience.NOBODY)
-        raise BadInput(f"{collection} has no property {quoted(name)} to query by. It has {', '.join(known)}.")
-    return found
-
-
 def parse_sort(collection: Collection, clauses: Sequence[Json | None] | None) -> tuple[Sort, ...]:
-    keys: dict[str, Sort] = {}
+    keys: dict[PropertyPath, Sort] = {}
     for clause in items(clauses, "sort"):
-        name = property_at(collection, clause.get("path")).name
-        keys.setdefault(name, Sort(name, clause.get("order") == "desc"))  # A repeated key can decide nothing.
+        path = parse_value_path(collection, clause.get("path"))
+        keys.setdefault(path, Sort(path, clause.get("order") == "desc"))  # A repeated key can decide nothing.
+    require_few_json_paths(keys, "sort")
     return tuple(keys.values())
 
 
 def parse_where(collection: Collection, where: Json) -> Filter:
+    tree = _filter(collection, where)
+    require_few_json_paths((condition.path for condition in conditions(tree)), "filter")
+    return tree
+
+
+def _filter(collection: Collection, where: Json) -> Filter:
     operator = where.get("operator")
     values = {name: value for name, value in where.items() if name.startswith("value") and value is not None}
     if operator is None:
@@ -69,7 +58,7 @@ def parse_where(collection: Collection, where: Json) -> Filter:
         return _condition(collection, Operator(operator), items(where.get("path"), "path"), values)
     if values or where.get("path"):
         raise BadInput(f"{operator} takes `operands`, and no `path` or value.")
-    operands = [parse_where(collection, operand) for operand in items(where.get("operands"), "operands")]
+    operands = [_filter(collection, operand) for operand in items(where.get("operands"), "operands")]
     if not operands or (operator == "Not" and len(operands) > 1):
         raise BadInput(f"{operator} needs {'exactly' if operator == 'Not' else 'at least'} one filter in `operands`.")
     return Not(operands[0]) if operator == "Not" else (And if operator == "And" else Or)(tuple(operands))
@@ -77,7 +66,12 @@ def parse_where(collection: Collection, where: Json) -> Filter:
 
 def _condition(collection: Collection, operator: Operator, path: list[str], given: Json) -> Condition:
     length = LENGTH.fullmatch(path[0]) if len(path) == 1 else None
-    property = property_at(collection, [length[1]] if length else path)
+    target = parse_path(collection, [length[1]] if length else path)
+    if isinstance(target, JsonPath):
+        if length:
+            raise BadInput(f"len() cannot measure `{target.property}`. IsNull tells whether a value there is empty.")
+        return _json_condition(target if operator is Operator.IS_NULL else with_a_key(target), operator, given)
+    property = collection.properties[target]
     if len(given) != 1:
         raise BadInput(f"{operator} needs exactly one value, such as `{VALUE_FIELDS[property.type]}`.")
     [(field, value)] = given.items()
@@ -88,9 +82,7 @@ def _condition(collection: Collection, operator: Operator, path: list[str], give
     if field != wanted and not (in_milliseconds and wanted == "valueDate"):
         raise BadInput(f"{operator} on {quoted('.'.join(path))} takes `{wanted}`, not `{field}`.")
 
-    values = value if isinstance(value, list) else [value]
-    if not values or (len(values) > 1 and operator not in CONTAINS):
-        raise BadInput(f"{operator} takes {'a list of one or more values' if operator in CONTAINS else 'one value'}.")
+    values = _listed(operator, value)
     if operator is Operator.IS_NULL:
         return Condition(property.name, operator, values[0])
     if type is DataType.GEO:
@@ -101,6 +93,36 @@ def _condition(collection: Collection, operator: Operator, path: list[str], give
     if wanted == "valueText":
         _require_tokens(type, operator, values)
     return Condition(property.name, operator, parsed if operator in CONTAINS else parsed[0], on_length=bool(length))
+
+
+def _listed(operator: Operator, value: Any) -> list[Any]:
+    values = value if isinstance(value, list) else [value]
+    if not values or (len(values) > 1 and operator not in CONTAINS):
+        raise BadInput(f"{operator} takes {'a list of one or more values' if operator in CONTAINS else 'one value'}.")
+    return values
+
+
+def _json_condition(path: JsonPath, operator: Operator, given: Json) -> Condition:
+    """JSON declares no types, so the value's field says how to compare."""
+    if operator is Operator.WITHIN_GEO_RANGE:
+        raise BadInput("WithinGeoRange is the test for `coordinates`, and for nothing else.")
+    allowed = {Operator.IS_NULL: ["valueBoolean"], Operator.LIKE: ["valueText"]}.get(operator, JSON_VALUE_FIELDS)
+    [(field, value)] = given.items() if len(given) == 1 else [("", None)]
+    if (field := field.replace("valueString", "valueText")) not in allowed:
+        raise BadInput(f"{operator} inside `{path.property}` needs exactly one value: {', or '.join(allowed)}.")
+    values = _listed(operator, value)
+    if field == "valueText":
+        _require_tokens(DataType.KEYWORD, operator, values)
+    parsed = tuple(_json_scalar(field, each) for each in values)
+    return Condition(path, operator, parsed if operator in CONTAINS else parsed[0])
+
+
+def _json_scalar(field: str, value: Any) -> Scalar:
+    if field == "valueDate":
+        return _moment(value, in_milliseconds=False)
+    if isinstance(value, int) and abs(value) < 2**64:  # A float would round a long id.
+        return value
+    return _scalar(DataType.INT if field == "valueInt" else DataType.NUMBER, value)
 
 
 def _tested_type(property: Property, operator: Operator, on_length: bool) -> DataType:

@@ -16,6 +16,7 @@ from pydantic import Field, FiniteFloat, TypeAdapter
 from ...model.base import GRAPHQL_INT_MAX, Id, Time
 from ...model.collection import TEXT_TYPES, Collection, DataType
 from ...model.errors import BadInput
+from ...model.json_paths import type_at, value_at
 from ...model.query import Sort
 from ...model.rows import Row
 from ...model.times import parse_time
@@ -52,7 +53,7 @@ class Order:
     def __init__(self, user_id: str, tenant: str, collection: Collection, sort: Sequence[Sort]) -> None:
         paths = [each.path for each in sort]
         self.sort = tuple(sort[: paths.index("id") + 1]) if "id" in paths else (*sort, Sort("id"))
-        self.types = [collection.properties[each.path].type for each in self.sort]
+        self.types = [type_at(collection, each.path) for each in self.sort]
         self._name = orjson.dumps([user_id, tenant, collection.name, self.sort])
 
     @property
@@ -61,7 +62,8 @@ class Order:
         return all(type in (DataType.DATE, DataType.NUMBER, DataType.INT) for type in self.types[:-1])
 
     def keys_of(self, row: Row) -> tuple[Key, ...]:
-        return tuple(sort_key(type, row.get(each.path)) for each, type in zip(self.sort, self.types, strict=True))
+        typed = zip(self.sort, self.types, strict=True)
+        return tuple(sort_key(type, value_at(row, each.path)) for each, type in typed)
 
     def follows(self, row: Row, position: CursorPosition) -> bool:
         for each, own, bound in zip(self.sort, self.keys_of(row), position.keys, strict=True):
@@ -72,7 +74,7 @@ class Order:
     def position_of(self, row: Row, rank: int) -> CursorPosition:
         whole = self.keys_of(row)
         short = tuple(
-            _shortened(key, each.descending) if type in TEXT_TYPES else key
+            _shortened(key, each.descending) if type in TEXT_TYPES or type is DataType.JSON else key
             for key, each, type in zip(whole, self.sort, self.types, strict=True)
         )
         digest = "" if short == whole else hashlib.sha256(orjson.dumps(whole)).hexdigest()[:16]

@@ -1,9 +1,11 @@
 """Weaviate's three queries: `Get`, `Aggregate` and `Explore`."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from ...model.collection import Collection
+from ...model.collection import Collection, DataType
 from ...model.filters import any_value
+from ...model.json_paths import json_groups, type_at, value_at
 from ...model.query import (
     AggregateQuery,
     DeletedFilter,
@@ -77,20 +79,26 @@ async def get(ctx: RequestContext, query: GetQuery) -> list[Found]:
     return list(zip(redact_and_audit(ctx, scope.view, query.collection, hits), hits, strict=True))
 
 
+def _labels(type: DataType, value: Any) -> dict[Any, str]:
+    """Of the groups that a row with this value is in, by what tells them apart."""
+    if type is DataType.JSON:
+        return json_groups(value)
+    values = value if isinstance(value, list) else [] if value is None else [value]
+    return {each: group_label(type, each) for each in values}
+
+
 async def get_groups(ctx: RequestContext, query: GetQuery, by: GroupBy) -> list[FoundGroup]:
     """Fills the groups from the page, in rank order."""
-    type = query.collection.properties[by.path].type
-    groups: dict[str, list[Found]] = {}
+    type = type_at(query.collection, by.path)
+    groups: dict[Any, FoundGroup] = {}
     for found in await get(ctx, query):
-        value = found[0].get(by.path)
-        for each in dict.fromkeys(value) if isinstance(value, list) else [] if value is None else [value]:
-            label = group_label(type, each)
-            if label not in groups and len(groups) >= by.groups:
+        for key, label in _labels(type, value_at(found[0], by.path)).items():
+            if key not in groups and len(groups) >= by.groups:
                 break
-            if len(members := groups.setdefault(label, [])) < by.objects_per_group:
+            if len(members := groups.setdefault(key, FoundGroup(label, [])).members) < by.objects_per_group:
                 members.append(found)
-    ctx.count_rows(sum(len(members) - 1 for members in groups.values()))
-    return [FoundGroup(label, members) for label, members in groups.items()]
+    ctx.count_rows(sum(len(group.members) - 1 for group in groups.values()))
+    return list(groups.values())
 
 
 async def aggregate(ctx: RequestContext, query: AggregateQuery) -> list[Group]:

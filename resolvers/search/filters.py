@@ -35,6 +35,8 @@ class SearchFilters(Model):
     """Only memories of one of these types."""
     tags: Labels | None = None
     """Only memories with one of these tags."""
+    tags_all: Labels | None = None
+    """Only memories with every one of these tags."""
     weight_min: Unit | None = None
     """The least weight."""
     trust_min: Unit | None = Field(default=None, description=f"The least trust. {TRUST_SCALE}")
@@ -82,6 +84,7 @@ def filter_tree(ctx: RequestContext, filters: SearchFilters | None) -> Filter | 
     return all_of(
         one_of("type", filters.types),
         one_of("tags", filters.tags),
+        Condition("tags", Operator.CONTAINS_ALL, tuple(filters.tags_all)) if filters.tags_all else None,
         at_least("weight", filters.weight_min),
         at_least("trust", filters.trust_min),
         start and Condition("created_at", Operator.GREATER_THAN_EQUAL, start),

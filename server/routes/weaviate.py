@@ -34,10 +34,11 @@ def _property(property: Property) -> Json:
 
 def _class(collection: Collection) -> Json:
     # Frameworks select every listed property by its bare name, which is not valid for `coordinates`.
+    # An object would have to list its keys, and JSON has any.
     listed = (
         each
         for each in collection.properties.values()
-        if each.audience is not Audience.NOBODY and each.name != "id" and each.type is not DataType.GEO
+        if each.audience is not Audience.NOBODY and each.name != "id" and each.type not in (DataType.GEO, DataType.JSON)
     )
     return {"class": collection.name, "vectorizer": "none", "properties": [_property(each) for each in listed]}
 

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from ...model.collection import TEXT_TYPES, DataType
-from ...model.filters import CONTAINS, AllMembers, And, Condition, Filter, GeoRange, Not, Operator, Or
+from ...model.filters import CONTAINS, RANGES, AllMembers, And, Condition, Filter, GeoRange, Not, Operator, Or
+from ...model.json_paths import JsonPath, json_token
 from ...model.times import to_micros
 from ...model.tokens import pattern_tokens, value_tokens
 from ..checkpoints import checkpoint
@@ -77,6 +78,8 @@ class Matcher:
 
     def _condition(self, condition: Condition) -> Mask:
         table, name, value = self._table, condition.path, condition.value
+        if isinstance(name, JsonPath):
+            return self._json(name, condition.operator, value if isinstance(value, tuple) else (value,))
         if condition.operator is Operator.IS_NULL:
             present = self._present(name)
             return ~present if value else present.copy()
@@ -89,6 +92,20 @@ class Matcher:
         if table.properties[name].type in TEXT_TYPES:
             return self._text(name, condition.operator, values)
         return self._scalar(table.scalars(name), condition.operator, [_number(each) for each in values])
+
+    def _json(self, path: JsonPath, test: Operator, values: Any) -> Mask:
+        column, tokens = self._table.at_path(path), [json_token(value) for value in values]
+        if test is Operator.IS_NULL:
+            return column.null() == values[0]
+        if test is Operator.LIKE:
+            return column.with_text(Wildcards(values[0]).match)
+        if test in RANGES:
+            return column.beyond(COMPARE[test], tokens[0])
+        if test is Operator.CONTAINS_ALL:
+            return self._all(column.with_any([token]) for token in tokens)
+        if test in (Operator.EQUAL, Operator.CONTAINS_ANY):
+            return column.with_any(tokens)
+        return ~column.with_any(tokens) & (column.null() | column.with_type_of(tokens[0]))
 
     def _present(self, name: str) -> Mask:
         type = self._table.properties[name].type

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from ...model.base import Json
 from ...model.collection import TEXT_TYPES, DataType
 from ...model.filters import And, Condition, Operator
+from ...model.json_paths import JsonPath, PropertyPath
 from ...model.query import Keyword, Sort
 from ...model.rows import Vector
 from ...policy.scope import Scope
@@ -62,6 +63,8 @@ class Reader:
         return [self._table.hit(slot, vectors) for slot in slots[np.lexsort(keys)[offset:end]].tolist()]
 
     def _sort_columns(self, sort: Sort) -> list[Scalars | DictionaryColumn]:
+        if isinstance(sort.path, JsonPath):
+            return [self._table.at_path(sort.path)]
         type = self._table.properties[sort.path].type
         if type is DataType.GEO:
             return [self._table.degrees(sort.path, axis) for axis in ("longitude", "latitude")]
@@ -110,13 +113,15 @@ class Reader:
         places = slots.tolist()
         return sorted(zip(values.tolist(), map(self._table.ids.__getitem__, places), places, strict=True))[:limit]
 
-    def aggregate(self, statistics: Mapping[str, int], group_by: str | None, limit: int) -> list[Group]:
+    def aggregate(self, statistics: Mapping[str, int], group_by: PropertyPath | None, limit: int) -> list[Group]:
         rows = self._matching()
         slots = np.flatnonzero(rows)
         if group_by is None:
             return [Group(None, len(slots), self._statistics(slots, statistics))]
         if not len(slots):
             return []
+        if isinstance(group_by, JsonPath):
+            return self._json_groups(rows, statistics, group_by, limit)
         type = self._table.properties[group_by].type
         if type in TEXT_TYPES:
             column = self._table.coded(group_by)
@@ -138,6 +143,16 @@ class Reader:
             Group(group_label(type, value), count, self._statistics(members(value), statistics) if statistics else {})
             for value, count in sorted(sizes, key=lambda pair: (-pair[1], pair[0]))[:limit]
         ]
+
+    def _json_groups(self, rows: Mask, statistics: Mapping[str, int], path: JsonPath, limit: int) -> list[Group]:
+        column = self._table.at_path(path)
+        sizes = sorted(column.group_sizes(np.flatnonzero(rows)).items(), key=lambda pair: (-pair[1], pair[0]))
+
+        def summaries(token: str) -> dict[str, Json]:
+            checkpoint()
+            return self._statistics(np.flatnonzero(rows & column.with_any([token])), statistics) if statistics else {}
+
+        return [Group(label, count, summaries(token)) for (token, label), count in sizes[:limit]]
 
     def _statistics(self, slots: Slots, wanted: Mapping[str, int]) -> dict[str, Json]:
         summaries = {}

@@ -8,11 +8,13 @@ import orjson
 from cachetools import LRUCache
 
 from ...model.collection import Collection, DataType
+from ...model.json_paths import MAX_JSON_PATHS, JsonPath
 from ...model.rows import ACCESS_KEYS, Row, Vector
 from ...model.times import parse_time, to_micros
 from ..checkpoints import require_thread
 from ..hits import Hit
 from .columns import DictionaryColumn, Mask, Scalars
+from .json_column import JsonColumn
 from .postings import Postings
 from .vectors import Vectors
 
@@ -36,15 +38,19 @@ class Table:
         self._rows_json: list[bytes] = []
         self._json_bytes = 0
         self._columns: dict[tuple[str, str], Any] = {}
+        self._json_columns: LRUCache[JsonPath, JsonColumn] = LRUCache(MAX_JSON_PATHS)
 
     def __len__(self) -> int:
         return len(self.ids)
 
     @property
     def nbytes(self) -> int:
-        columns = sum(column.nbytes for column in self._columns.values())
+        columns = sum(column.nbytes for column in self._all_columns())
         vectors = sum(each.nbytes for each in self.vectors.values())
         return self._json_bytes + BYTES_A_ROW * len(self) + columns + vectors
+
+    def _all_columns(self) -> list[Column]:
+        return [*self._columns.values(), *self._json_columns.values()]
 
     def put(self, stored: Sequence[tuple[str, bytes, bytes | None]], expected_size: int) -> None:
         """Takes in new and changed rows, each as its id, document and vector."""
@@ -60,10 +66,10 @@ class Table:
             self._rows_json[slot] = row_json
             slots.append(slot)
         self._put_vectors(slots, [vector for _, _, vector in stored], expected_size)
-        if self._columns:
+        if columns := self._all_columns():
             rows = [orjson.loads(row_json) for _, row_json, _ in stored]
             before = [orjson.loads(row_json) if row_json else None for row_json in replaced]
-            for column in self._columns.values():
+            for column in columns:
                 _update(column, slots, rows, before)
 
     def _put_vectors(self, slots: list[int], blobs: list[bytes | None], expected_size: int) -> None:
@@ -89,12 +95,23 @@ class Table:
         if (column := self._columns.get((form, name))) is None:
             require_thread()
             column = make()
-            key = f'"{column.source}":'.encode() if column.source else b""
-            for start in range(0, len(self), CHUNK):
-                # A document without the key reads as an empty row would, and most lack `deleted_at` and its like.
-                rows = [orjson.loads(each) if key in each else {} for each in self._rows_json[start : start + CHUNK]]
-                column.put(list(range(start, start + len(rows))), rows, [None] * len(rows))
+            self._fill(column, column.source)
             self._columns[form, name] = column
+        return column
+
+    def _fill(self, column: Column, key: str | None) -> None:
+        """A document without the key reads as an empty row would, and most lack `deleted_at` and its like."""
+        mark = b"" if key is None else orjson.dumps(key) + b":"
+        for start in range(0, len(self), CHUNK):
+            rows = [orjson.loads(each) if mark in each else {} for each in self._rows_json[start : start + CHUNK]]
+            column.put(list(range(start, start + len(rows))), rows, [None] * len(rows))
+
+    def at_path(self, path: JsonPath) -> JsonColumn:
+        if (column := self._json_columns.get(path)) is None:
+            require_thread()
+            column = JsonColumn(self.properties[path.property], path)
+            self._fill(column, (path.property, *path.keys)[-1])
+            self._json_columns[path] = column
         return column
 
     def scalars(self, name: str) -> Scalars:
@@ -122,6 +139,8 @@ class Table:
 
 def _update(column: Column, slots: list[int], rows: list[Row], before: list[Row | None]) -> None:
     def differs(row: Row, old: Row) -> bool:
+        if isinstance(column, JsonColumn):  # To Python, true equals 1.
+            return orjson.dumps(row.get(column.source)) != orjson.dumps(old.get(column.source))
         names = [column.source] if column.source else (row.keys() | old.keys()).difference(ACCESS_KEYS)
         return any(row.get(name) != old.get(name) for name in names)
 

@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 
 from ...model.built_in import BUILT_IN
 from ...model.collection import Catalog, Collection
+from ...model.json_paths import PropertyPath
 from ...model.query import Keyword, Sort
 from ...model.rows import Vector
 from ...policy.scope import Scope
@@ -56,7 +57,7 @@ class EmbeddedIndex(MemoryIndex):
         return await self._read(scope, lambda reader: reader.keyword(keyword, limit, vectors))
 
     async def aggregate(
-        self, scope: Scope, *, statistics: Mapping[str, int], group_by: str | None = None, limit: int = 100
+        self, scope: Scope, *, statistics: Mapping[str, int], group_by: PropertyPath | None = None, limit: int = 100
     ) -> list[Group]:
         return await self._read(scope, lambda reader: reader.aggregate(statistics, group_by, limit))
 

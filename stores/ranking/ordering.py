@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...model.collection import Collection, DataType
+from ...model.json_paths import json_sort_key, type_at, value_at
 from ...model.query import Sort
 from ...model.times import parse_time
 from ..hits import Hit
@@ -12,6 +13,8 @@ from ..hits import Hit
 def sort_key(type: DataType, value: Any) -> tuple[Any, ...]:
     if value is None or value == []:
         return ()
+    if type is DataType.JSON:
+        return json_sort_key(value)
     if type is DataType.DATE:
         return (parse_time(value),)
     if type is DataType.GEO:
@@ -25,6 +28,6 @@ def sorted_hits(collection: Collection, hits: Sequence[Hit], sort: Sequence[Sort
     """Hits that are equal under every clause stay in the order given."""
     pairs = [(hit, hit.row()) for hit in hits]
     for clause in reversed(sort):
-        type, path = collection.properties[clause.path].type, clause.path
-        pairs.sort(key=lambda pair: sort_key(type, pair[1].get(path)), reverse=clause.descending)
+        type, path = type_at(collection, clause.path), clause.path
+        pairs.sort(key=lambda pair: sort_key(type, value_at(pair[1], path)), reverse=clause.descending)
     return [hit for hit, _ in pairs]

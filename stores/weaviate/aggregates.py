@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Mapping, Sequence
 
 from ...model.collection import TEXT_TYPES, DataType
+from ...model.filters import Condition, Operator, Or, is_null
+from ...model.json_paths import JsonPath, PropertyPath, property_name
 from ..hits import Group
 from ..ranking.statistics import group_label
 from .fetched import reader_of
@@ -12,16 +14,20 @@ from .layout import class_name
 from .selection import Selection, past_ties
 
 
-async def aggregate(fetcher: Fetcher, statistics: Mapping[str, int], group_by: str | None, limit: int) -> list[Group]:
+async def aggregate(
+    fetcher: Fetcher, statistics: Mapping[str, int], group_by: PropertyPath | None, limit: int
+) -> list[Group]:
     scope, rows = fetcher.scope, fetcher.rows
     if group_by is None and not statistics:
         return [Group(None, (await rows.totals())[0])]
     # A group shows a value, so a grantee's are made from rows that can be checked again.
-    if group_by and not statistics and scope.view.is_owner:
+    if isinstance(group_by, str) and not statistics and scope.view.is_owner:
         groups = await _counted_groups(rows, group_by, limit) if limit else []
         if groups is not None:
             return groups
-    hits = await fetcher.fetch(await rows.ids(), only={"id", "user_id", *statistics, group_by or "id"})
+    if isinstance(group_by, JsonPath):  # Only the rows that have a value there are in a group.
+        rows = await rows.matching(Or((is_null(group_by, False), Condition(group_by, Operator.EQUAL, ""))))
+    hits = await fetcher.fetch(await rows.ids(), only={"id", "user_id", *statistics, property_name(group_by or "id")})
     return await asyncio.to_thread(lambda: reader_of(scope, [*hits.values()]).aggregate(statistics, group_by, limit))
 
 

@@ -8,16 +8,18 @@ from typing import Any
 from weaviate.proto.v1 import base_pb2
 
 from ...model.collection import TEXT_TYPES, Collection, DataType
-from ...model.filters import CONTAINS, And, Condition, Filter, GeoRange, Not, Operator, Or
+from ...model.filters import CONTAINS, RANGES, And, Condition, Filter, GeoRange, Not, Operator, Or
+from ...model.json_paths import TEXT, JsonPath, json_token
 from ...model.tokens import pattern_tokens, value_tokens
 from ..ranking.geometry import EARTH_RADIUS_METRES
+from .json_index import NOT_NULL, exact_token, path_token, tokens_beyond
 from .layout import ABSENT, as_number, length_of
 
 Filters = base_pb2.Filters
 Where = Filters | bool
 
 SPARE_DEGREES = 1e-4
-_COMPARISONS = {
+COMPARISONS = {
     Operator.EQUAL: (Filters.OPERATOR_EQUAL, operator.eq),
     Operator.GREATER_THAN: (Filters.OPERATOR_GREATER_THAN, operator.gt),
     Operator.GREATER_THAN_EQUAL: (Filters.OPERATOR_GREATER_THAN_EQUAL, operator.ge),
@@ -53,7 +55,7 @@ def _leaf(name: str, test: Any, **value: Any) -> Filters:
 
 
 def compared(name: str, test: Operator, number: Any) -> Filters:
-    return _leaf(name, _COMPARISONS[test][0], value_number=as_number(number))
+    return _leaf(name, COMPARISONS[test][0], value_number=as_number(number))
 
 
 def having(name: str, tokens: Iterable[str]) -> Where:
@@ -81,7 +83,7 @@ def box_around(circle: GeoRange) -> Where:
 
 
 def translated(collection: Collection, tree: Filter) -> Where:
-    """Circles and members have no translation: `Selection` looks up which rows they match."""
+    """Circles, members and ranges of JSON text have no translation: `Selection` looks up which rows they match."""
     match tree:
         case And(operands):
             return every(translated(collection, operand) for operand in operands)
@@ -89,13 +91,36 @@ def translated(collection: Collection, tree: Filter) -> Where:
             return some(translated(collection, operand) for operand in operands)
         case Not(operand):
             return negated(translated(collection, operand))
-        case Condition():
-            return _condition(collection.properties[tree.path].type, tree)
+        case Condition(JsonPath() as path, test, value):
+            return _json(path, test, value if isinstance(value, tuple) else (value,))
+        case Condition(str(name)):
+            return _condition(name, collection.properties[name].type, tree)
     raise TypeError(f"{type(tree).__name__} needs a look-up")
 
 
-def _condition(type: DataType, condition: Condition) -> Where:
-    name, test, value = condition.path, condition.operator, condition.value
+def json_having(path: JsonPath, marks: Iterable[str]) -> Where:
+    return having(path.property, (path_token(path.keys) + mark for mark in marks))
+
+
+def _json(path: JsonPath, test: Operator, values: Sequence[Any]) -> Where:
+    null, tokens = negated(json_having(path, [NOT_NULL])), [json_token(value) for value in values]
+    if test is Operator.IS_NULL:
+        return null if values[0] else json_having(path, [NOT_NULL])
+    if test is Operator.LIKE:
+        pattern = path_token(path.keys) + exact_token(TEXT + values[0])
+        return _leaf(path.property, Filters.OPERATOR_LIKE, value_text=pattern)
+    if test in RANGES:
+        return json_having(path, tokens_beyond(test, tokens[0]))
+    if test is Operator.CONTAINS_ALL:
+        return every(json_having(path, [exact_token(token)]) for token in tokens)
+    found = json_having(path, map(exact_token, tokens))
+    if test in (Operator.EQUAL, Operator.CONTAINS_ANY):
+        return found
+    return every([negated(found), some([null, json_having(path, [tokens[0][0]])])])
+
+
+def _condition(name: str, type: DataType, condition: Condition) -> Where:
+    test, value = condition.operator, condition.value
     if test is Operator.IS_NULL:
         return having(ABSENT, [name]) if value else negated(having(ABSENT, [name]))
     values = value if isinstance(value, tuple) else (value,)
@@ -107,12 +132,12 @@ def _condition(type: DataType, condition: Condition) -> Where:
 def _length(name: str, test: Operator, length: Any) -> Where:
     if test is Operator.NOT_EQUAL:
         return negated(_length(name, Operator.EQUAL, length))
-    empty = _COMPARISONS[test][1](0, length) and having(ABSENT, [name])
+    empty = COMPARISONS[test][1](0, length) and having(ABSENT, [name])
     return some([compared(length_of(name), test, length), empty])
 
 
 def _number(name: str, test: Operator, values: Sequence[Any]) -> Where:
-    if test in _COMPARISONS:
+    if test in COMPARISONS:
         return compared(name, test, values[0])
     equal = [compared(name, Operator.EQUAL, value) for value in values]
     if test is Operator.CONTAINS_ALL:
@@ -140,5 +165,5 @@ def _text(name: str, type: DataType, test: Operator, values: Sequence[Any]) -> W
 
 def _bounded(name: str, test: Operator, bound: str) -> Where:
     if bound:
-        return _leaf(name, _COMPARISONS[test][0], value_text=bound)
+        return _leaf(name, COMPARISONS[test][0], value_text=bound)
     return test in (Operator.GREATER_THAN, Operator.GREATER_THAN_EQUAL) and negated(having(ABSENT, [name]))

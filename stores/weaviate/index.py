@@ -9,6 +9,7 @@ from ...model.built_in import BUILT_IN
 from ...model.collection import Catalog, Collection
 from ...model.errors import Unavailable
 from ...model.filters import Operator
+from ...model.json_paths import PropertyPath
 from ...model.query import Hybrid, Keyword, Sort
 from ...model.rows import Vector
 from ...policy.scope import Scope
@@ -142,7 +143,7 @@ class WeaviateIndex(MemoryIndex):
         return await fetcher.completed(fuse(by_meaning, by_keyword, search.alpha, search.fusion, limit), vectors)
 
     async def aggregate(
-        self, scope: Scope, *, statistics: Mapping[str, int], group_by: str | None = None, limit: int = 100
+        self, scope: Scope, *, statistics: Mapping[str, int], group_by: PropertyPath | None = None, limit: int = 100
     ) -> list[Group]:
         return await aggregates.aggregate(await self._fetcher(scope), statistics, group_by, limit)
 

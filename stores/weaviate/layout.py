@@ -19,6 +19,7 @@ from ...model.rows import Row, Vector
 from ...model.times import parse_time, to_micros
 from ...model.tokens import row_tokens
 from ..ranking.ordering import sort_key
+from .json_index import index_tokens
 
 CLASS_PREFIX = "Remember"
 ROW_JSON = "whole_row"  # Last in the alphabet, because Weaviate reads an object's properties in that order.
@@ -76,6 +77,8 @@ def _declarations(property: Property) -> Iterator[Json]:
     if type in TOKENISED:
         yield _declared(name, "text", "whitespace", indexFilterable=True, indexSearchable=type is DataType.TEXT)
         yield _declared(token_count_of(name), "number")
+    elif type is DataType.JSON:
+        yield _declared(name, "text[]", "field", indexFilterable=True)
     elif type is DataType.GEO:
         yield from (_declared(axis, "number", indexRangeFilters=True) for axis in AXES)
     elif type not in TEXT_TYPES:
@@ -106,7 +109,10 @@ def _values(collection: Collection, row: Row) -> Json:
             values[name], values[token_count_of(name)] = " ".join(tokens), len(tokens)
         if value is None or value == []:
             continue
-        if type is DataType.GEO:
+        if type is DataType.JSON:
+            if tokens := index_tokens(value):
+                values[name] = tokens
+        elif type is DataType.GEO:
             values |= {axis: as_number(row[name][axis]) for axis in AXES}
         elif type not in TEXT_TYPES:
             values[name] = as_number(parse_time(row[name]) if type is DataType.DATE else value)

@@ -5,11 +5,14 @@ Weaviate picks the candidates, and the last word on their order is ours. A hit m
 
 import asyncio
 from collections.abc import Awaitable, Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from weaviate.proto.v1 import base_search_pb2
 
 from ...model.collection import TEXT_TYPES, Collection, DataType
+from ...model.filters import is_null
+from ...model.json_paths import JsonPath, property_name
 from ...model.query import Sort
 from ...model.rows import Vector
 from ..hits import Hit
@@ -18,6 +21,7 @@ from ..ranking.geometry import cosine_distances
 from ..ranking.ordering import sorted_hits
 from .connection import MAX_RESULTS
 from .fetching import Fetcher
+from .filters import negated, translated
 from .layout import AXES, ORDER_KEY_LENGTH, ROW_JSON, order_of, packed
 from .selection import Result, Selection, SortBy, field, past_ties, to_hit, whole_if_few
 
@@ -29,11 +33,13 @@ ROUNDING = 1e-5  # how far Weaviate's 32-bit distances may lie from ours
 
 async def first_in_order(fetcher: Fetcher, sort: Sequence[Sort], count: int, vectors: bool) -> list[Hit]:
     rows = fetcher.rows
+    if inside_json := [clause.path for clause in sort if isinstance(clause.path, JsonPath)]:
+        return await _by_json(fetcher, sort, inside_json[0], count)
     lead, *others = sort or [Sort("position")]
     if not others and lead.path in NEVER_NULL and (hits := await _by_number(rows, lead, count, vectors)) is not None:
         return hits
     clauses = [*sort, *TIE_BREAKS]
-    keys = [(key, clause.descending) for clause in clauses for key in _sort_keys(rows.collection, clause.path)]
+    keys = [(key, clause.descending) for clause in clauses for key in _sort_keys(rows.collection, clause)]
     sort_by = [SortBy(path=[key], ascending=not descending) for key, descending in keys]
     returned = list(dict.fromkeys(key for key, _ in keys if key != "_id"))
 
@@ -59,28 +65,39 @@ async def first_in_order(fetcher: Fetcher, sort: Sequence[Sort], count: int, vec
 
 async def first_among(fetcher: Fetcher, ids: Iterable[str], sort: Sequence[Sort], count: int) -> list[Hit]:
     clauses = [*sort, *TIE_BREAKS]
-    values = await fetcher.fetch(ids, only={clause.path for clause in clauses})
+    values = await fetcher.fetch(ids, only={property_name(clause.path) for clause in clauses})
     in_order = await asyncio.to_thread(sorted_hits, fetcher.rows.collection, [*values.values()], clauses)
     return [Hit(hit.id, "") for hit in in_order[:count]]
 
 
+async def _by_json(fetcher: Fetcher, sort: Sequence[Sort], path: JsonPath, count: int) -> list[Hit]:
+    """Weaviate cannot sort by a key, so each row that has a value there is a candidate. The others tie on it."""
+    rows = fetcher.rows
+    null, others = translated(rows.collection, is_null(path)), [clause for clause in sort if clause.path != path]
+    with_value = await rows.narrowed(negated(null)).ids()
+    without = await first_in_order(replace(fetcher, rows=rows.narrowed(null)), others, count, vectors=False)
+    return await first_among(fetcher, [*with_value, *(hit.id for hit in without)], sort, count)
+
+
 async def _by_number(rows: Selection, sort: Sort, count: int, vectors: bool) -> list[Hit] | None:
     """None if the last row is in a tie, which this kind of sort cannot break."""
-    sort_by, sign = [SortBy(path=[sort.path], ascending=not sort.descending)], -1 if sort.descending else 1
+    name = property_name(sort.path)
+    sort_by, sign = [SortBy(path=[name], ascending=not sort.descending)], -1 if sort.descending else 1
     depth = min(count + 1, MAX_RESULTS)
     whole = whole_if_few(depth)
-    found = await rows.search(depth, [*{*whole, sort.path, "position"}], vectors and bool(whole), sort_by=sort_by)
+    found = await rows.search(depth, [*{*whole, name, "position"}], vectors and bool(whole), sort_by=sort_by)
     ranked = []
     for result in found:
         fields = result.properties.non_ref_props.fields
-        ranked.append((sign * fields[sort.path].number_value, fields["position"].number_value, to_hit(result)))
+        ranked.append((sign * fields[name].number_value, fields["position"].number_value, to_hit(result)))
     ranked.sort(key=lambda each: (each[0], each[1], each[2].id))
     if len(ranked) == depth and (depth <= count or ranked[-2][0] == ranked[-1][0]):
         return None
     return [hit for _, _, hit in ranked[:count]]
 
 
-def _sort_keys(collection: Collection, name: str) -> Sequence[str]:
+def _sort_keys(collection: Collection, sort: Sort) -> Sequence[str]:
+    name = property_name(sort.path)
     type = collection.properties[name].type
     if type is DataType.GEO:
         return AXES

@@ -8,12 +8,14 @@ import numpy as np
 from weaviate.proto.v1 import aggregate_pb2, search_get_pb2
 
 from ...model.collection import Collection
-from ...model.filters import AllMembers, And, Condition, Filter, GeoRange, Not, Operator, Or
+from ...model.filters import RANGES, AllMembers, And, Condition, Filter, GeoRange, Not, Operator, Or
+from ...model.json_paths import TEXT, JsonPath
 from ..hits import Hit
 from ..index import PAGE
 from ..ranking.geometry import within
 from .connection import MAX_RESULTS, Connection
-from .filters import Where, box_around, compared, every, having, negated, some, translated
+from .filters import COMPARISONS, Where, box_around, compared, every, having, json_having, negated, some, translated
+from .json_index import texts_in
 from .layout import AXES, ROW_JSON, class_name, tenant_name, unpacked
 
 Result = search_get_pb2.SearchResult
@@ -148,6 +150,8 @@ class Selection:
                 return await self._all_members(tree)
             case Condition(value=GeoRange() as circle):
                 return await self._within(circle)
+            case Condition(JsonPath() as path, test, str(bound)) if test in RANGES:
+                return await self._texts_beyond(path, test, bound)
         return translated(self.collection, tree)
 
     async def _all_members(self, tree: AllMembers) -> Where:
@@ -158,6 +162,17 @@ class Selection:
         visible = await Selection(self.connection, self.tenant, tree.members.collection).matching(tree.filter)
         seen = await visible.among(list({id for ids in members.values() for id in ids}), ())
         return having("id", (id for id, ids in members.items() if all(member in seen for member in ids)))
+
+    async def _texts_beyond(self, path: JsonPath, test: Operator, bound: str) -> Where:
+        """Weaviate's own range would run on into the tokens of other keys."""
+        with_text, compare, passing = self.narrowed(json_having(path, [TEXT])), COMPARISONS[test][1], []
+        ids = await with_text.ids()
+        for start in range(0, len(ids), PAGE):
+            for id, result in (await with_text.among(ids[start : start + PAGE], [path.property])).items():
+                tokens = field(result, path.property).list_value.text_values.values
+                if any(compare(text, bound) for text in texts_in(tokens, path.keys)):
+                    passing.append(id)
+        return having("id", passing)
 
     async def _within(self, circle: GeoRange) -> Where:
         """Weaviate's own geo index stops at 800 points, and counts hidden ones among them."""
@@ -180,6 +195,8 @@ def _conjuncts(tree: Filter) -> Iterator[Filter]:
 
 def _needs_look_up(tree: Filter) -> bool:
     match tree:
+        case Condition(JsonPath(), test, value):
+            return test in RANGES and isinstance(value, str)
         case Condition():
             return isinstance(tree.value, GeoRange)
         case And(operands) | Or(operands):

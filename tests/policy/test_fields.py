@@ -1,14 +1,21 @@
 """Which fields a grantee may read, ask by and change."""
 
+from dataclasses import replace
+from typing import Annotated
+
 import pytest
 
+from remember.model.base import JsonObject
 from remember.model.built_in import MEMORY, RELATIONSHIP
+from remember.model.collection import DataType
 from remember.model.errors import Forbidden
 from remember.model.filters import Not, Or, any_value
+from remember.model.json_paths import JsonPath
 from remember.model.query import AggregateQuery, DeletedFilter, GetQuery, GroupBy, Hybrid, Keyword, Sort
 from remember.policy.editing import require_editable
 from remember.policy.fields import grantee_fields, may_read, redact
 from remember.policy.rewrite import rewrite, scope_by_id, scope_of
+from support.collections import BOOK, Book
 from support.policy import OWNER, admin, grant, through, view
 
 ROW = dict.fromkeys(["content", "structured_content", "city", "location", "context", "access_count", "hint"], "x")
@@ -49,6 +56,17 @@ def test_to_ask_by_a_field_is_to_read_it(way):
         rewrite(view(), query("city"))
     for viewer, name in ((view(), "type"), (view(1), "city"), (OWNER, "access_count")):
         assert rewrite(viewer, query(name)) == scope_of(viewer, MEMORY, query(name).where)
+
+
+@pytest.mark.parametrize("way", ["where", "sort", "groups", "aggregated groups"])
+def test_a_path_into_json_is_as_private_as_its_property(way):
+    class Private(Book):
+        extras: Annotated[JsonObject | None, DataType.JSON] = None
+
+    query = replace(WAYS_TO_ASK_BY[way](JsonPath("extras", ("blurb",))), collection=replace(BOOK, model=Private))
+    assert rewrite(OWNER, query).where == query.where
+    with pytest.raises(Forbidden, match="`extras`"):
+        rewrite(view(1), query)
 
 
 @pytest.mark.parametrize("deleted", [DeletedFilter.include, DeletedFilter.only])

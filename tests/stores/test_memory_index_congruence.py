@@ -8,6 +8,7 @@ import numpy as np
 from remember.model.built_in import MEMORY, RELATIONSHIP
 from remember.model.collection import TEXT_TYPES, Audience, DataType
 from remember.model.filters import CONTAINS, RANGES, And, Condition, GeoRange, Not, Operator, Or, is_null
+from remember.model.json_paths import JsonPath
 from remember.model.query import DeletedFilter, Fusion, Hybrid, Keyword, Match, Near, Sort
 from remember.model.terms import text_terms
 from remember.model.times import format_time
@@ -22,6 +23,9 @@ PATTERNS = ["*", "?", "te*", "*a*", "a?b", "a*b", "caf? gr*", "[a]", "??", "*茶
 MOMENTS = [NOW + timedelta(days=days, microseconds=days % 3) for days in (-30_000, -9, -1, 0, 1, 400, 70_000)]
 UNITS = [0.0, 0.1, 0.3, 0.5, 0.7, 1.0]
 ROWS = 150
+KEYS = ["a", "", "a.b", "*", "é"]
+NUMBERS = [0, -0.0, 1, 1.0, 1.5, -1, 16, 17, 1e-300, 2**53, 2**53 + 1, -(2**63), 1e300]
+TEXTS = ["", " a ", "a;", "\0", "2026-01-01", "2026-01-01T01:00:00+01:00", *LABELS]
 
 
 class Chance(random.Random):
@@ -36,6 +40,18 @@ class Chance(random.Random):
 
     def point(self):
         return self.choice([-89.9, 0, 48.1, 48.2, 70]), self.choice([-180, -179.9, 0, 2.1, 179.9])
+
+    def json(self, depth=0):
+        if depth == 0 or (depth < 3 and self.random() < 0.25):
+            return {key: self.json(depth + 1) for key in self.sample(KEYS, self.randint(0, 5))}
+        if depth < 3 and self.random() < 0.25:
+            return [self.json(depth + 1) for _ in range(self.randint(0, 3))]
+        return self.choice(self.choice([NUMBERS, TEXTS, [True, False, None]]))
+
+    def path(self, property):
+        if property.type is not DataType.JSON:
+            return property.name
+        return JsonPath(property.name, tuple(self.choices(KEYS, k=self.choice([1, 1, 1, 2]))))
 
     def shared_fields(self):
         return {
@@ -61,6 +77,7 @@ class Chance(random.Random):
             weight=self.choice(UNITS),
             expires_at=self.maybe(format_time(self.choice(MOMENTS)), 0.2),
             location=self.maybe({"gps": self.maybe(gps), "address": {"city": self.choice(["", *LABELS])}}),
+            structured_content=self.maybe(self.json(), 0.8),
             context=self.maybe({"turn_number": self.randrange(4)}),
             **self.shared_fields(),
         )
@@ -82,19 +99,21 @@ class Chance(random.Random):
             operands = tuple(self.filter(properties, depth + 1) for _ in range(self.randint(0, 3)))
             return self.choice([And(operands), Or(operands), Not(Or(operands)), Not(And(operands))])
         property, comparisons = self.choice(properties), [Operator.EQUAL, Operator.NOT_EQUAL, *sorted(RANGES)]
-        name, draw = property.name, self.random()
+        name, draw = self.path(property), self.random()
         if draw < 0.1:
             return is_null(name, self.random() < 0.5)
         if property.type is DataType.GEO:
             return Condition(name, Operator.WITHIN_GEO_RANGE, GeoRange(*self.point(), 10 ** self.uniform(3, 7.5)))
         if property.type in TEXT_TYPES and draw < 0.25:
             return Condition(name, self.choice(comparisons), self.randint(0, 4), on_length=True)
-        if property.type in TEXT_TYPES and draw < 0.45:
+        if draw < (0.45 if property.type in TEXT_TYPES else 0.2 if property.type is DataType.JSON else 0):
             return Condition(name, Operator.LIKE, self.choice(PATTERNS))
-        if draw < 0.65:
-            values = tuple(self.value(property) for _ in range(self.randint(1, 3)))
+        values = tuple(self.value(property) for _ in range(self.randint(1, 3)))
+        if property.type is DataType.JSON:
+            values = tuple(self.choices(self.choice([NUMBERS, TEXTS, MOMENTS, [True, False]]), k=len(values)))
+        if draw < 0.55:
             return Condition(name, self.choice(sorted(CONTAINS)), values)
-        return Condition(name, self.choice(comparisons), self.value(property))
+        return Condition(name, self.choice(comparisons), values[0])
 
     def scope(self):
         collection = self.choice([MEMORY] * 3 + [RELATIONSHIP])
@@ -108,6 +127,7 @@ class Chance(random.Random):
         view = make(None, collection, **terms).view
         known = (each for each in collection.properties.values() if each.audience is not Audience.NOBODY)
         properties = [each for each in known if may_read(view, collection, each.name)]
+        properties += [each for each in properties if each.type is DataType.JSON] * 9
         return make(self.maybe(self.filter(properties), 0.8), collection, **terms), properties
 
     def keyword(self, scope):
@@ -123,10 +143,11 @@ class Chance(random.Random):
         """The name of a method of `MemoryIndex`, and its arguments."""
         scope, properties = self.scope()
         limit, vector = self.choice([1, 3, 10, 500]), self.vector()
-        names = [each.name for each in properties]
-        countable = [each.name for each in properties if each.type is not DataType.GEO]
+        names = [self.path(each) for each in properties]
+        countable = [self.path(each) for each in properties if each.type is not DataType.GEO]
+        summarised = [each for each in countable if isinstance(each, str)]
         sort = [Sort(name, self.random() < 0.5) for name in self.sample(names, self.randint(0, 2))]
-        statistics = dict.fromkeys(self.sample(countable, self.choice([0, 0, 2])), 3)
+        statistics = dict.fromkeys(self.sample(summarised, self.choice([0, 0, 2])), 3)
         hybrid = Hybrid(self.keyword(scope), Near(vector), self.choice(UNITS), self.choice(list(Fusion)))
         method, arguments = self.choice(
             [

@@ -40,6 +40,15 @@ FIELDS = {
     "Relationship": "observation type tags memory_ids strength created_at",
 }
 
+JSON_VALUES = {
+    "valueText": ["tea", "Tea", "green tea", "", "42", "2025-02-01"],
+    "valueInt": [0, 1, 42, -3],
+    "valueNumber": [0.5, 1.0, -2.75],
+    "valueBoolean": [True, False],
+    "valueDate": ["2025-02-01T00:00:00Z", "2025-02-01T00:30:00+01:00"],
+}
+JSON_PATHS = [["structured_content", *keys.split()] for keys in ("project", "project", "size", "trip", "trip project")]
+
 
 class Bare(str):
     """An enum value, which GraphQL writes without quotes."""
@@ -93,6 +102,15 @@ class Generator(random.Random):
     def optional(self, chance, **fields):
         return {name: value for name, value in fields.items() if self.maybe(chance)}
 
+    def json_value(self):
+        scalars = [None, *(value for values in JSON_VALUES.values() for value in values)]
+        return self.choice(scalars) if self.maybe(0.8) else self.some(scalars, 0, 3)
+
+    def structured_content(self):
+        trips = [{"project": self.json_value()} for _ in range(2)]
+        trip = self.choice([trips, trips[0], {}, self.json_value()])
+        return self.optional(0.7, project=self.json_value(), size=self.json_value(), trip=trip)
+
     def memory(self, **fixed):
         """A line of an import file."""
         city, country, latitude, longitude = self.choice(PLACES)
@@ -104,6 +122,7 @@ class Generator(random.Random):
         often = self.optional(
             0.5, title=self.text(3), summary=self.text(4), category=self.choice(TAGS), location=place, context=talk
         )
+        often |= self.optional(0.7, structured_content=self.structured_content())
         seldom = self.optional(
             0.1,
             deleted_at=self.time(),
@@ -140,7 +159,7 @@ class Generator(random.Random):
         def test(path, operators, field, make):
             operator = self.choice(operators)
             value = [make() for _ in range(self.randint(1, 3))] if operator in CONTAINS else make()
-            return {"path": [path], "operator": Bare(operator), field: value}
+            return {"path": path if isinstance(path, list) else [path], "operator": Bare(operator), field: value}
 
         def label():
             return self.choice([*TYPES, *TAGS, "Oslo", "talk-1", "causes", "ann"])
@@ -167,6 +186,12 @@ class Generator(random.Random):
             (self.choice(["id", "memory_ids"]) if kind == "Relationship" else "id", every, "valueText", self.known_id),
             *[("coordinates", ["WithinGeoRange"], "valueGeoRange", circle)] * (kind == "Memory"),
         ]
+        if kind == "Memory":
+            field, path = self.choice(list(JSON_VALUES)), self.choice(JSON_PATHS)
+            tests += [(path, every, field, lambda: self.choice(JSON_VALUES[field]))] * 3
+            tests += [
+                self.choice([(path, ["Like"], "valueText", pattern), (path, ["IsNull"], "valueBoolean", self.maybe)])
+            ]
         return test(*self.choice(tests))
 
     def where(self, kind, depth=2):
@@ -204,11 +229,14 @@ class Generator(random.Random):
         return {"hybrid": self.keywords(kind, "bm25SearchOperator") | options}
 
     def sortable(self, kind):
-        return self.choice([*TEXTS[kind], *LABELS[kind], *NUMBERS[kind], *INTS[kind], *DATES[kind]])
+        return self.path_among(kind, [*TEXTS[kind], *LABELS[kind], *NUMBERS[kind], *INTS[kind], *DATES[kind]])
+
+    def path_among(self, kind, names):
+        return self.choice(JSON_PATHS) if kind == "Memory" and self.maybe(0.25) else [self.choice(names)]
 
     def sort(self, kind):
-        paths = [self.sortable(kind) if self.maybe(0.9) else "_id" for _ in range(self.randint(1, 2))]
-        return [{"path": [path], "order": Bare(self.choice(["asc", "desc"]))} for path in paths]
+        paths = [self.sortable(kind) if self.maybe(0.9) else ["_id"] for _ in range(self.randint(1, 2))]
+        return [{"path": path, "order": Bare(self.choice(["asc", "desc"]))} for path in paths]
 
     def kind(self):
         return "Memory" if self.maybe(0.75) else "Relationship"
@@ -232,7 +260,7 @@ class Generator(random.Random):
                 given |= self.hybrid(kind) | self.optional(0.2, autocut=2)
                 extra = "id score"
         if extra != "id" and self.maybe(0.15):
-            given["groupBy"] = {"path": [self.choice(LABELS[kind])], "groups": 3, "objectsPerGroup": 2}
+            given["groupBy"] = {"path": self.path_among(kind, LABELS[kind]), "groups": 3, "objectsPerGroup": 2}
             extra = "group { id count groupedBy { value } hits { type _additional { id } } }"
         hop = (
             "relationships { id memories { id } }"
@@ -244,7 +272,7 @@ class Generator(random.Random):
 
     def aggregate(self, **common):
         kind = self.kind()
-        given = self.optional(0.5, where=self.where(kind), groupBy=[self.sortable(kind)]) | self.optional(0.2, limit=3)
+        given = self.optional(0.5, where=self.where(kind), groupBy=self.sortable(kind)) | self.optional(0.2, limit=3)
         if self.maybe(0.35):
             given |= self.choice([self.near(), self.hybrid(kind)]) | {"objectLimit": self.randint(1, 15)}
         top = f"topOccurrences(limit: {self.randint(1, 4)}) {{ value occurs }}"
