@@ -1,5 +1,6 @@
 """The errors that callers see. Each has a stable code, and a message that names the cause and the fix."""
 
+from collections.abc import Iterable
 from typing import Any, ClassVar
 
 
@@ -59,3 +60,9 @@ def quoted(value: object, maximum: int = 60) -> str:
     """A caller's value as it may stand in a message: short, and with no control characters."""
     text = repr(value)
     return text if len(text) <= maximum else f"{text[:maximum]}…"
+
+
+def quoted_list(values: Iterable[object], most: int = 10) -> str:
+    """Such as `'a', 'b' and 3 more`."""
+    listed = list(values)
+    return ", ".join(map(quoted, listed[:most])) + (f" and {len(listed) - most:,} more" if len(listed) > most else "")

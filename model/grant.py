@@ -13,10 +13,18 @@ TRUST_LEVEL = (
     "How far the accessor is trusted, from 0 to 1. They see a memory whose `trust` is above 0 and at least 1 minus "
     "this level; a memory with lower `trust` is more private."
 )
+EXCLUDED_TAGS = (
+    "No memory or relationship with one of these tags. One that is on no memory gets a warning, and any tag that "
+    "differs from it only by case, spacing or a leading # is excluded too."
+)
+SCOPE = ("allowed_memory_types", "allowed_tags", "excluded_tags")
 
 
 class GrantInput(Model):
-    """The terms of a grant. They replace any that the accessor had."""
+    """The terms of a grant. They replace any that the accessor had.
+
+    After a grant that has ended or was passed on, and in answer to a request, a list that is left out is kept.
+    """
 
     accessor_user_id: UserId
     """Who may read."""
@@ -27,8 +35,26 @@ class GrantInput(Model):
     """Only memories of these types. An empty list allows all."""
     allowed_tags: Labels | None = None
     """Only memories with one of these tags. An empty list allows all."""
-    excluded_tags: Labels | None = None
-    """No memory or relationship with one of these tags."""
+    excluded_tags: Labels | None = Field(None, description=EXCLUDED_TAGS)
+    expires_at: Time | None = None
+    """When access ends by itself."""
+    trust_summary: Line | None = None
+    """Why they are trusted this far, in brief. Only the owner reads it."""
+    trust_reason: Line | None = None
+    """Why, in full. Only the owner reads it."""
+
+
+class GrantPatch(Model):
+    """The terms to change. One that is left out stays as it is, and null clears one."""
+
+    trust_level: Unit | None = Field(None, description=TRUST_LEVEL)
+    access_level: AccessLevel | None = None
+    """read; read_write may also edit the text of what it sees; admin may also pass access on."""
+    allowed_memory_types: Labels | None = None
+    """Only memories of these types. An empty list allows all."""
+    allowed_tags: Labels | None = None
+    """Only memories with one of these tags. An empty list allows all."""
+    excluded_tags: Labels | None = Field(None, description=EXCLUDED_TAGS)
     expires_at: Time | None = None
     """When access ends by itself."""
     trust_summary: Line | None = None
@@ -60,9 +86,13 @@ class Grant(Model):
     trust_reason: Line | None = None
     """Why, in full."""
     granted_at: Time
-    """When these terms were set."""
+    """When it was given."""
     granted_by: UserId
     """The owner, or the admin who passed access on."""
+    version: Count = 1
+    """Rises with every change, a revocation too. Pass it as `expected_version`."""
+    edited_by_owner: bool = False
+    """Whether it was passed on and the owner has edited it since. Its admin can then only revoke it."""
     admin_since: Time | None = None
     """Since when it has had admin access without a break. What was passed on before then has ended."""
     revoked: bool = False

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from ..model.built_in import RELATIONSHIP
+from ..model.errors import quoted_list
 from ..model.grant import Grant
 from ..model.preferences import EnforcementMode, PrivacyPreferences
 from ..model.rows import Row
@@ -22,6 +23,16 @@ def _allows_more(before: list[str], after: list[str]) -> bool:
     return bool(before) and not (after and set(after) <= set(before))
 
 
+def lifted_exclusions(before: Grant, after: Grant) -> list[str]:
+    return sorted(set(before.excluded_tags) - set(after.excluded_tags))
+
+
+def only_takes_away(before: Grant, after: Grant) -> bool:
+    if before.revoked or after.revoked:
+        return not before.revoked
+    return any(wider_grant(after, before)) and not any(wider_grant(before, after))
+
+
 def wider_grant(before: Grant, after: Grant) -> Iterator[str]:
     if after.trust_level > before.trust_level:
         yield "a higher trust level"
@@ -29,8 +40,10 @@ def wider_grant(before: Grant, after: Grant) -> Iterator[str]:
         yield f"{after.access_level} access"
     if _allows_more(before.allowed_memory_types, after.allowed_memory_types):
         yield "more types"
-    if _allows_more(before.allowed_tags, after.allowed_tags) or set(before.excluded_tags) - set(after.excluded_tags):
+    if _allows_more(before.allowed_tags, after.allowed_tags):
         yield "more tags"
+    if lifted := lifted_exclusions(before, after):
+        yield f"what is tagged {quoted_list(lifted)} (no longer excluded)"
     if set(before.blocked_memory_ids) - set(after.blocked_memory_ids):
         yield "a block lifted"
     if before.expires_at and (not after.expires_at or parse_time(after.expires_at) > parse_time(before.expires_at)):

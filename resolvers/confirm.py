@@ -6,6 +6,7 @@ from ..model.base import Json
 from ..model.errors import Forbidden
 from ..stores import paths
 from ..stores.records import Record, RecordWrite, retrying
+from .access.waiting import request_entries
 from .admin import backends
 from .commit import approval_gate
 from .commit.confirmations import Outcome, is_open
@@ -42,6 +43,8 @@ async def confirm(ctx: RequestContext, token: str) -> Outcome:
         if not (record := await _open_request(ctx, token)):
             return UNKNOWN
         if record.data["needs_person"] and ctx.actor.is_agent:
+            entries = await request_entries(ctx.services, ctx.actor.user_id, record.data, "self_approval_refused")
+            await ctx.services.records.commit(entries)
             raise Forbidden(
                 "An agent cannot approve this. Ask the person to, in the console or with `remember approve`."
             )
@@ -55,7 +58,9 @@ async def deny(ctx: RequestContext, token: str) -> Outcome:
     async def attempt() -> Outcome:
         if not (record := await _open_request(ctx, token)):
             return UNKNOWN
-        await ctx.services.records.put(record.path, None, record.revision)
+        event = "withdrawn" if ctx.actor.is_agent else "denied"
+        entries = await request_entries(ctx.services, ctx.actor.user_id, record.data, event)
+        await ctx.services.records.commit([RecordWrite(record.path, None, record.revision), *entries])
         about = record.data["preview"].get("memory_id")
         return Outcome(success=True, message="Nothing was changed.", action=record.data["action"], memory_id=about)
 

@@ -55,6 +55,8 @@ class RecordWrite:
     path: Path
     data: Json | None
     expect: str | Expect = Expect.ANYTHING
+    is_urgent: bool = False
+    """Whether it takes access away, so that its commit must succeed even on a full disk."""
 
 
 def unchanged_since(record: Record | None) -> str | Expect:

@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
-from ...model.base import Line, Unit, UserId
-from ...model.grant import Grant, GrantInput
+from ...model.base import Count, Line, Unit, UserId
+from ...model.grant import Grant, GrantInput, GrantPatch
 from ...resolvers.access.views import granted_view
 from ...resolvers.commit import trust_notes as notes
 from ...resolvers.commit.confirmations import Outcome
@@ -14,6 +14,7 @@ from ..arguments import Accessor, Reason
 from ..declare import field_of, mutation, query
 
 AdminOf = Annotated[UserId | None, "The owner, when you act as an admin of their memories."]
+VersionRead = Annotated[Count | None, "The grant's `version` as you read it, or 0 for none. Any other is a CONFLICT."]
 
 
 @query()
@@ -36,12 +37,33 @@ async def can_access(ctx: RequestContext, parent: Grant) -> bool:
     return await granted_view(ctx, parent.owner_user_id, parent.accessor_user_id) is not None
 
 
+@field_of(Grant)
+async def warnings(ctx: RequestContext, parent: Grant) -> list[str]:
+    """Which tags are not excluded although they are spelt almost as an excluded one is."""
+    return await use_cases.warnings_on(ctx, parent)
+
+
 @mutation()
 async def grant_access(
-    ctx: RequestContext, input: Annotated[GrantInput, "The terms."], tenant: AdminOf = None
+    ctx: RequestContext,
+    input: Annotated[GrantInput, "The terms."],
+    tenant: AdminOf = None,
+    expected_version: VersionRead = None,
 ) -> Grant:
     """Lets another user read your memories, once `privacy.allow_cross_user_access` is on."""
-    return await use_cases.grant_access(ctx, input, tenant)
+    return await use_cases.grant_access(ctx, input, tenant, expected_version)
+
+
+@mutation()
+async def update_grant(
+    ctx: RequestContext,
+    accessor_user_id: Accessor,
+    input: Annotated[GrantPatch, "The terms to change."],
+    expected_version: VersionRead = None,
+    tenant: AdminOf = None,
+) -> Grant:
+    """Changes some terms of a grant that is in force. It never brings back one that has ended."""
+    return await use_cases.update_grant(ctx, accessor_user_id, input, expected_version, tenant)
 
 
 @mutation()

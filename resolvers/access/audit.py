@@ -18,6 +18,7 @@ from ..core.context import RequestContext
 from ..core.log_pagination import newest
 from ..core.services import Services
 from .attribution import Attribution, attribution
+from .changes import Change
 from .records import parse_preferences
 
 RETENTION = timedelta(days=365)
@@ -30,7 +31,14 @@ class AuditEntry(Attribution):
     id: str
     """Its place in the trail. Pass it as `before` for the next page."""
     event: str
-    """read, hinted, refused, blocked, request_access, or the name of a change such as grant_access."""
+    """read, hinted, refused, blocked, no_access, request_access, or the name of a change such as grant_access.
+
+    For an agent's change that needs the person: held, denied, withdrawn, cancelled or self_approval_refused.
+    """
+    action: str | None = None
+    """For such a change, its name."""
+    changes: list[Change] = Field(default_factory=list)
+    """The terms of a grant and the preferences that changed, or that would have."""
     accessor_user_id: UserId | None = None
     """Whose access it was about, if not the actor's."""
     row_ids: list[Id] = Field(default_factory=list)
@@ -62,14 +70,35 @@ def _entry(tenant: str, at: str, **fields: Any) -> RecordWrite:
     return RecordWrite(paths.AUDIT(tenant, id), data)
 
 
+async def audit_entries(
+    services: Services, tenant: str, event: str, by: Attribution, at: str, always: bool = False, **fields: Any
+) -> list[RecordWrite]:
+    """The entry to store along with an event, unless the owner has switched the trail off."""
+    preferences = await services.records.get(paths.PREFERENCES(tenant))
+    if not always and not parse_preferences(tenant, preferences and preferences.data).privacy.audit_logging:
+        return []
+    return [_entry(tenant, at, event=event, **by.to_json(), **fields)]
+
+
 async def audited(
     ctx: RequestContext, tenant: str, event: str, always: bool = False, by: Attribution | None = None, **fields: Any
 ) -> list[RecordWrite]:
-    """The entry to store along with an event, unless the owner has switched the trail off."""
-    preferences = await ctx.services.records.get(paths.PREFERENCES(tenant))
-    if not always and not parse_preferences(tenant, preferences and preferences.data).privacy.audit_logging:
-        return []
-    return [_entry(tenant, ctx.timestamp, event=event, **(by or attribution(ctx.actor, tenant)).to_json(), **fields)]
+    """`audit_entries`, for what a request does."""
+    by = by or attribution(ctx.actor, tenant)
+    return await audit_entries(ctx.services, tenant, event, by, ctx.timestamp, always, **fields)
+
+
+def audit_no_access(ctx: RequestContext, tenant: str) -> None:
+    """For someone whose grant has ended. Strangers leave no entry, or anyone could fill the trail."""
+    is_first = tenant not in ctx.tenants_read
+    ctx.tenants_read.add(tenant)
+    ctx.services.defer(_store_refusals, tenant, ReadEvent(ctx.actor, ctx.timestamp, [], is_first))
+
+
+async def _store_refusals(services: Services, tenant: str, attempts: list[ReadEvent]) -> None:
+    preferences = await services.records.get(paths.PREFERENCES(tenant))
+    if preferences and parse_preferences(tenant, preferences.data).privacy.audit_logging:
+        await services.records.commit(list(_entries_of(tenant, attempts, "no_access")))
 
 
 def audit_read(ctx: RequestContext, view: View, ids: list[str]) -> None:
@@ -116,14 +145,14 @@ def _counted(path: Path, uses: Record | None, readings: list[ReadEvent]) -> Reco
     return RecordWrite(path, data, unchanged_since(uses))
 
 
-def _entries_of(tenant: str, readings: list[ReadEvent]) -> Iterator[RecordWrite]:
-    """For one accessor: an entry for each credential that they read with."""
+def _entries_of(tenant: str, readings: list[ReadEvent], event: str = "read") -> Iterator[RecordWrite]:
+    """An entry for each credential."""
     for actor in dict.fromkeys(each.actor for each in readings):
         group = [each for each in readings if each.actor == actor]
         ids = list(dict.fromkeys(id for each in group for id in each.ids))
         who = attribution(actor, tenant).to_json() | {"requests": sum(each.is_first for each in group)}
         for start in range(0, len(ids) or 1, IDS_AN_ENTRY):
-            yield _entry(tenant, group[-1].at, event="read", row_ids=ids[start : start + IDS_AN_ENTRY], **who)
+            yield _entry(tenant, group[-1].at, event=event, row_ids=ids[start : start + IDS_AN_ENTRY], **who)
 
 
 async def audit_trail(
@@ -137,4 +166,4 @@ async def audit_trail(
 
     await ctx.services.flush(ctx.tenant)
     found = await newest(ctx, paths.AUDIT(ctx.tenant), limit, before, wanted)
-    return [AuditEntry.model_construct(**data) for data in found]
+    return [AuditEntry.model_validate(data) for data in found]

@@ -10,6 +10,7 @@ from ...model.times import format_time, parse_time
 from ...stores import paths
 from ...stores.records import Record, RecordWrite
 from ..core.services import Services
+from .waiting import cancel_requests_of
 
 KEY_PREFIX = "rem_"
 ID_LENGTH = 12
@@ -80,12 +81,20 @@ async def list_keys(services: Services, user_id: str | None = None) -> list[ApiK
     return sorted(keys, key=lambda key: (key.user_id, parse_time(key.created_at)))
 
 
+def _with_descendants(key: Record, keys: list[Record]) -> set[str]:
+    """The ids of the keys that end with it."""
+    children = (each for each in keys if each.data.get("parent") == key.id)
+    return {key.data["id"]}.union(*(_with_descendants(each, keys) for each in children))
+
+
 async def revoke_key(services: Services, id_or_secret: str, user_id: str | None = None, service: bool = True) -> ApiKey:
     """With `user_id`, only a key of that user is found. Without `service`, a service key is not."""
     id = digest_of(id_or_secret)[:ID_LENGTH] if id_or_secret.startswith(KEY_PREFIX) else id_or_secret
     for record in await key_records(services, user_id):
         if record.data["id"] == id and (service or not record.data.get("service")):
-            await services.records.commit([RecordWrite(record.path, None)])
+            await services.records.commit([RecordWrite(record.path, None, is_urgent=True)])
+            user = None if record.data.get("service") else record.data["user_id"]
+            await cancel_requests_of(services, _with_descendants(record, await key_records(services, user)), user)
             return key_of(record)
     raise NotFound(f"There is no key {quoted(id)}. `remember key list` shows the ids.")
 

@@ -14,7 +14,7 @@ from ...policy.view import MAX_CHAIN_LENGTH, Role, View, grantee_view, no_access
 from ...stores import paths
 from ...stores.hits import Hit
 from ..core.context import RequestContext
-from .audit import audit_read
+from .audit import audit_no_access, audit_read
 from .records import parse_preferences
 
 
@@ -73,8 +73,11 @@ async def view_of(ctx: RequestContext, tenant: str) -> View | None:
 async def open_view(ctx: RequestContext, tenant: str | None = None) -> View:
     """The caller's view of a tenant, which is their own by default."""
     default = ctx.impersonated_view.tenant if ctx.impersonated_view else ctx.tenant
-    view = await view_of(ctx, default if tenant is None else parse_user_id(tenant))
+    tenant = default if tenant is None else parse_user_id(tenant)
+    view = await view_of(ctx, tenant)
     if view is None:
+        if await stored_grant(ctx, tenant, ctx.actor.user_id):
+            audit_no_access(ctx, tenant)
         raise no_access()
     if not view.is_owner and not ctx.impersonated_view:
         ctx.views_used.setdefault(view.tenant, view)

@@ -8,10 +8,12 @@ from ...model.collection import Collection
 from ...model.filters import Filter, Not, any_value
 from ...model.grant import Grant
 from ...model.preferences import PrivacyPreferences
+from ...model.query import Sort
 from ...model.rows import Row, make_row, own_fields
 from ...policy.granting import AUTO_APPROVED_LEVEL
 from ...policy.hints import Disclosure
 from ...policy.rewrite import everything_of, scope_of
+from ...policy.scope import Scope
 from ...policy.view import View, grantee_view
 from ...policy.widening import memory_gain, sees_relationship, wider_grant, wider_privacy, wider_terms
 from ...stores import paths
@@ -19,9 +21,11 @@ from ..access.records import all_grants, changes_access, parse_preferences, writ
 from ..access.views import chain_of, preferences_of
 from ..core.context import RequestContext
 from .change_set import ChangeSet, RowChange
-from .confirmations import Widening
+from .confirmations import MEMORIES_SHOWN, Widening
 
 ANYONE = None
+# A memory that is opened up while an approval waits then comes first, where `shows_no_more` finds it.
+LATEST_FIRST = [Sort("updated_at", descending=True), Sort("id")]
 
 
 @dataclass(frozen=True)
@@ -90,11 +94,9 @@ async def _edits(ctx: RequestContext, change: ChangeSet) -> Edits:
     return Edits(list(memories.values()), list(relationships.values()), (before, after))
 
 
-async def _newly_visible(
-    ctx: RequestContext, before: View | None, after: View, collection: Collection, uncounted: Filter | None
-) -> int:
+def _newly_visible(before: View | None, after: View, collection: Collection, uncounted: Filter | None) -> Scope:
     scope = scope_of(after, collection).narrowed(before and Not(scope_of(before, collection).visible))
-    return await ctx.services.index.count(scope.narrowed(uncounted and Not(uncounted)))
+    return scope.narrowed(uncounted and Not(uncounted))
 
 
 def _wider_while_ended(before: Sharing, after: Sharing, in_force: Container[str | None]) -> list[Widening]:
@@ -121,22 +123,25 @@ async def widenings(
     for accessor, view in views.items():
         earlier = await before.view(ctx, accessor)
         gains = [memory_gain(view, after.privacy.enforcement_mode, *pair) for pair in edits.memories]
-        memories = gains.count(Disclosure.WHOLE)
+        ids = [new["id"] for (_, new), gain in zip(edits.memories, gains, strict=True) if gain is Disclosure.WHOLE]
+        memories = len(ids)
         relationships = sum(
             sees_relationship(view, new, edits.members[1]) and not sees_relationship(view, old, edits.members[0])
             for old, new in edits.relationships
         )
         if terms := wider_terms(earlier, view):
-            memories += await _newly_visible(ctx, earlier, view, MEMORY, uncounted.get(MEMORY))
-            relationships += await _newly_visible(ctx, earlier, view, RELATIONSHIP, uncounted.get(RELATIONSHIP))
+            index, shown = ctx.services.index, _newly_visible(earlier, view, MEMORY, uncounted.get(MEMORY))
+            memories += await index.count(shown)
+            ids += [hit.id for hit in await index.select(shown, limit=MEMORIES_SHOWN, sort=LATEST_FIRST)]
+            relationships += await index.count(_newly_visible(earlier, view, RELATIONSHIP, uncounted.get(RELATIONSHIP)))
         if ctx.owns(change.tenant):  # An admin is not told of the owner's preferences.
             terms += wider_privacy(before.privacy, after.privacy, had_view=earlier is not None)
         if any(Disclosure.NOTHING < gain < Disclosure.WHOLE for gain in gains):
             terms.append("a fuller hint")
         if memories or relationships or terms:
-            found.append(
-                Widening(accessor_user_id=accessor, memories=memories, relationships=relationships, terms=terms)
-            )
+            named = list(dict.fromkeys(ids))[:MEMORIES_SHOWN] if ctx.owns(change.tenant) else []
+            counts = {"memories": memories, "relationships": relationships}
+            found.append(Widening(accessor_user_id=accessor, memory_ids=named, terms=terms, **counts))
     return found
 
 
@@ -146,6 +151,7 @@ def shows_no_more(now: list[Widening], then: list[Widening]) -> bool:
     return all(
         (said := previewed.get(each.accessor_user_id))
         and each.memories <= said.memories
+        and (not said.memory_ids or set(each.memory_ids) <= set(said.memory_ids))
         and each.relationships <= said.relationships
         and set(each.terms) <= set(said.terms)
         for each in now

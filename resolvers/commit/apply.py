@@ -3,19 +3,19 @@
 from dataclasses import replace
 
 from ...model.errors import LimitExceeded
-from ...stores import paths
 from ...stores.index import RowWrite
 from ...stores.records import Expect, RecordWrite
 from ..access.attribution import Attribution, attribution
 from ..access.audit import audited
 from ..access.reauthorize import recheck_if_slow
-from ..access.records import parse_preferences, written_grants
-from ..access.views import preferences_of, stored_grant
+from ..access.records import written_grants
+from ..access.views import stored_grant
 from ..core.context import RequestContext
 from .approval_gate import agent_write_guard, hold_if_wider, hold_raise, lower_to_default, require_as_previewed
 from .change_set import ChangeSet, RowChange
 from .confirmations import author_of
 from .history import entries_for
+from .previews import grant_changes, preference_changes
 from .reminders import reminder_writes
 from .task_schedules import reschedule_for_timezone
 from .trust_notes import trust_change
@@ -38,18 +38,20 @@ def require_batch_fits(ctx: RequestContext, count: int) -> None:
 async def _sharing_entries(ctx: RequestContext, change: ChangeSet, by: Attribution) -> list[RecordWrite]:
     """The trust notes and the audit entries that a change calls for."""
     tenant, entries = change.tenant, []
+    terms = await grant_changes(ctx, change)
     for accessor, grant in written_grants(tenant, change.records).items():
         before = await stored_grant(ctx, tenant, accessor)
         entries.append(trust_change(ctx, tenant, accessor, before, grant, change.reason, ctx.actor.user_id))
-        entries += await audited(ctx, tenant, change.action, by=by, accessor_user_id=accessor, reason=change.reason)
+        changes = [each.to_json() for each in terms if accessor in each.ids]
+        about = {"accessor_user_id": accessor, "changes": changes, "reason": change.reason}
+        entries += await audited(ctx, tenant, change.action, by=by, **about)
     if change.rows and not ctx.owns(tenant):
         entries += await audited(ctx, tenant, change.action, by=by, row_ids=[each.after["id"] for each in change.rows])
-    for write in change.records:
-        if write.path == paths.PREFERENCES(tenant):
-            privacy = parse_preferences(tenant, write.data).privacy
-            if privacy != (await preferences_of(ctx, tenant)).privacy:
-                # To switch the trail off is its last entry, and to switch it on is its first.
-                entries += await audited(ctx, tenant, change.action, privacy.audit_logging, by, reason=change.reason)
+    if privacy := [each for each in await preference_changes(ctx, change) if each.field.startswith("privacy.")]:
+        # To switch the trail off is its last entry, and to switch it on is its first.
+        always = any(each.field == "privacy.audit_logging" for each in privacy)
+        changes = [each.to_json() for each in privacy]
+        entries += await audited(ctx, tenant, change.action, always, by, changes=changes, reason=change.reason)
     return entries
 
 

@@ -16,7 +16,6 @@ from ..core.locks import semaphore_for, version_guard
 from .access_diff import new_above_default, shown_above_default, shows_no_more, widenings
 from .change_set import ChangeSet, change_to_json
 from .confirmations import (
-    PREVIEW_CHARACTERS,
     Confirmation,
     NeedsApproval,
     Preview,
@@ -25,24 +24,12 @@ from .confirmations import (
     confirmation_in,
     spent_tokens,
 )
+from .previews import details, effects, preference_changes, preview_of
 
 HELD_ACTION = "widen_access"
 WAIT = timedelta(days=7)
-NAMED = 5
 STORED_AT_DEFAULT = "Stored at the default trust. The higher trust waits for the person to approve it."
 """The warning that goes with `ctx.pending_approvals`. It no longer holds once the person has answered."""
-
-
-def _in_words(widening: Widening) -> str:
-    who = "anyone who asks" if widening.accessor_user_id is None else quoted(widening.accessor_user_id)
-    counts = ((widening.memories, "memory", "memories"), (widening.relationships, "relationship", "relationships"))
-    gains = [f"{count:,} more {one if count == 1 else many}" for count, one, many in counts if count]
-    return f"{who} would get {', '.join([*gains, *widening.terms])}"
-
-
-def effects(widens: list[Widening]) -> str:
-    others = [f"and so would {len(widens) - NAMED} more users"] if len(widens) > NAMED else []
-    return "; ".join([*map(_in_words, widens[:NAMED]), *others])
 
 
 async def with_its_effects(
@@ -53,15 +40,20 @@ async def with_its_effects(
     return f"{question} Then {effects(widens)}." if widens else question, preview.model_copy(update={"widens": widens})
 
 
+async def _ends_audit_trail(ctx: RequestContext, change: ChangeSet) -> bool:
+    changes = await preference_changes(ctx, change)
+    return any(each.field == "privacy.audit_logging" and not each.new_value for each in changes)
+
+
 async def hold(
     ctx: RequestContext, change: ChangeSet, widens: list[Widening], asker: Actor | None = None
 ) -> Confirmation:
-    message = f"An agent's {change.action} would widen access: {effects(widens)}."
-    preview = Preview(widens=widens)
-    if len(change.rows) == 1 and "content" in (row := change.rows[0].after):
-        preview = Preview(
-            widens=widens, memory_id=row["id"], content=row["content"][:PREVIEW_CHARACTERS], content_type=row["type"]
-        )
+    preview = await preview_of(ctx, change, widens)
+    dangers = [f"widen access: {effects(widens)}"] * bool(widens)
+    dangers += ["switch the audit trail off"] * await _ends_audit_trail(ctx, change)
+    label = (asker or ctx.actor).key_label
+    asked_with = f" It was asked for with the key {quoted(label)}." if label else ""
+    message = f"An agent's {change.action} would {', and '.join(dangers)}. {details(preview)}{asked_with}"
     default = (await preferences_of(ctx, change.tenant)).privacy.default_trust_level
     shown = {"widens": [each.to_json() for each in widens], "at": ctx.timestamp, "default_trust": default}
     payload = change_to_json(change) | {"shown": shown, "model": ctx.services.embedder.name}
@@ -107,8 +99,8 @@ async def require_as_previewed(ctx: RequestContext, change: ChangeSet) -> None:
 
 
 async def hold_if_wider(ctx: RequestContext, change: ChangeSet) -> None:
-    """Raises `NeedsApproval` in place of a change that would show anyone more."""
-    if widens := await widenings(ctx, change):
+    """Raises `NeedsApproval` in place of a change that would show anyone more, or stop the record of who sees what."""
+    if (widens := await widenings(ctx, change)) or await _ends_audit_trail(ctx, change):
         # A token that the agent answered is spent now, and the person gets a new one.
         if spent := spent_tokens(ctx, change.records):
             await ctx.services.records.commit(spent)

@@ -8,14 +8,18 @@ from pydantic import Field
 
 from ...model.actor import Actor, Channel
 from ...model.base import Id, Json, Model, Time, UserId
-from ...model.errors import Forbidden
+from ...model.errors import Forbidden, Unauthenticated
 from ...model.times import format_time, parse_time
 from ...stores import paths
 from ...stores.records import Expect, Record, RecordWrite
+from ..access.changes import Change
+from ..access.keys import require_key_still_works
+from ..access.waiting import request_entries
 from ..core.context import RequestContext
 
 TOKEN_LIFE = timedelta(minutes=5)
 PREVIEW_CHARACTERS = 200
+MEMORIES_SHOWN = 50
 
 
 class Widening(Model):
@@ -25,10 +29,23 @@ class Widening(Model):
     """Who, or null for anyone who asks."""
     memories: int
     """How many memories they would see that they do not now."""
+    memory_ids: list[Id] = Field(default_factory=list)
+    """Which: up to 50, the most recently changed first. Only their owner is told."""
     relationships: int
     """How many relationships."""
     terms: list[str]
     """How their access would be wider in other ways, such as for memories that are yet to be made."""
+
+
+class MemoryExcerpt(Model):
+    """Enough of a memory to know it by."""
+
+    id: Id
+    """Its id."""
+    title: str | None = None
+    """Its title."""
+    content: str
+    """The start of its text."""
 
 
 class Preview(Model):
@@ -46,6 +63,14 @@ class Preview(Model):
     """The relationships that would lose a member."""
     widens: list[Widening] = Field(default_factory=list)
     """Who would see more."""
+    changes: list[Change] = Field(default_factory=list)
+    """For an agent's change that is held: every value that would change, old and new."""
+    memories: list[MemoryExcerpt] = Field(default_factory=list)
+    """Up to 50 of the memories that it would show to someone, or change."""
+    reason: str | None = None
+    """Why, in the agent's own words."""
+    warnings: list[str] = Field(default_factory=list)
+    """What the agent was warned of, such as an excluded tag that is on no memory."""
 
 
 class Confirmation(Model):
@@ -121,8 +146,14 @@ async def ask(
         preview=preview,
     )
     path = paths.CONFIRMATIONS(ctx.actor.user_id, confirmation.token)
-    private = {"payload": payload, "channel": asker.channel, "is_service": asker.is_service}
-    await ctx.services.records.put(path, confirmation.to_json() | private, Expect.ABSENT)
+    data = confirmation.to_json() | {"payload": payload, "channel": asker.channel, "is_service": asker.is_service}
+    entries = await request_entries(ctx.services, ctx.actor.user_id, data, "held")
+    await ctx.services.records.commit([RecordWrite(path, data, Expect.ABSENT), *entries])
+    try:
+        await require_key_still_works(ctx.services, ctx.actor)
+    except Unauthenticated:
+        await ctx.services.records.put(path, None)  # The revocation came too early to find it.
+        raise
     return confirmation
 
 

@@ -2,10 +2,9 @@
 
 from collections.abc import AsyncIterator, Iterator
 
-import orjson
 from pydantic import Field
 
-from ...model.base import Count, Id, Json, JsonValue, Model, Time
+from ...model.base import Count, Id, Json, Time
 from ...model.built_in import BUILT_IN
 from ...model.collection import Collection
 from ...model.precision import precision_of, with_precision
@@ -15,6 +14,7 @@ from ...model.times import ordered_id
 from ...stores import paths
 from ...stores.records import Expect, RecordWrite
 from ..access.attribution import Attribution
+from ..access.changes import FieldChange, differences
 from ..access.views import preferences_of
 from ..core.context import RequestContext
 from ..core.log_pagination import newest, newest_first
@@ -37,17 +37,6 @@ class _AuditFields(Attribution):
     """When."""
 
 
-class FieldChange(Model):
-    """One field, before and after a change."""
-
-    field: str
-    """Its name."""
-    old_value: JsonValue = None
-    """What it was."""
-    new_value: JsonValue = None
-    """What it became."""
-
-
 class HistoryEntry(_AuditFields):
     """One change to a memory or a relationship."""
 
@@ -68,18 +57,13 @@ class Action(_AuditFields):
     """The relationships that it made or changed."""
 
 
-def _as_json(value: object) -> bytes:
-    """To Python, true equals 1."""
-    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
-
-
-def _differences(collection: Collection, before: Row, after: Row, precision: Precision) -> list[Json]:
-    names = sorted((own_fields(collection, before).keys() | own_fields(collection, after).keys()) - UNRECORDED)
+def row_differences(collection: Collection, before: Row, after: Row, precision: Precision) -> list[Json]:
     old, new = with_precision(before, precision), with_precision(after, precision)
+    names = (each["field"] for each in differences(own_fields(collection, before), own_fields(collection, after)))
     return [
         {"field": name, "old_value": old.get(name), "new_value": new.get(name)}
         for name in names
-        if _as_json(before.get(name)) != _as_json(after.get(name))
+        if name not in UNRECORDED
     ]
 
 
@@ -107,7 +91,10 @@ async def entries_for(ctx: RequestContext, change: ChangeSet, by: Attribution, c
         parent, version = paths.history_kind(each.collection)(change.tenant, each.after["id"]), each.after["version"]
         if each.before and (parent, version) not in brought:
             precision = precision_of((await preferences_of(ctx, change.tenant)).location)
-            entry = {"version": version, "changes": _differences(each.collection, each.before, each.after, precision)}
+            entry = {
+                "version": version,
+                "changes": row_differences(each.collection, each.before, each.after, precision),
+            }
             entries.append((parent, audit_fields | entry | {"previous_version": each.before["version"]}))
     return [RecordWrite((*parent, ordered_id()), data, Expect.ABSENT) for parent, data in entries]
 

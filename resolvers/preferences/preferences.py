@@ -106,7 +106,9 @@ async def _set(
         stored = record.data if record else {"user_id": user_id, "created_at": ctx.timestamp}
         changed = _with(stored, values) | {"updated_at": ctx.timestamp}
         before, after = parse_preferences(user_id, stored), parse_preferences(user_id, changed)
-        writes, changes = [RecordWrite(paths.PREFERENCES(user_id), changed, unchanged_since(record))], []
+        ends_sharing = before.privacy.allow_cross_user_access and not after.privacy.allow_cross_user_access
+        writes = [RecordWrite(paths.PREFERENCES(user_id), changed, unchanged_since(record), is_urgent=ends_sharing)]
+        changes = []
         for path in values:
             id, old, new = ordered_id(), _value_at(before, path), _value_at(after, path)
             entry = about | {"path": path, "old_value": old, "new_value": new, "message": _sentence(path, old, new)}

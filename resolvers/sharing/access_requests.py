@@ -87,4 +87,5 @@ async def deny_access_request(ctx: RequestContext, accessor: str) -> Outcome:
     path = paths.ACCESS_REQUESTS(ctx.tenant, accessor)
     if not await ctx.services.records.update(path, lambda request: request and request | {"denied": True}):
         raise NotFound("That user has not asked for access.")
+    await ctx.services.records.commit(await audited(ctx, ctx.tenant, "deny_access_request", accessor_user_id=accessor))
     return Outcome(success=True, message="The request is dropped. They are not told.")

@@ -10,11 +10,13 @@ from ...model.times import parse_time
 from ...policy.granting import require_in_charge
 from ...stores.records import RecordWrite, WriteConflict
 from ..access.views import open_view
+from ..access.waiting import request_entries
 from ..commit.access_diff import shows_no_more, widenings
 from ..commit.apply import apply
-from ..commit.approval_gate import effects, hold, sharing_guard
+from ..commit.approval_gate import hold, sharing_guard
 from ..commit.change_set import ChangeSet, change_from_json
 from ..commit.confirmations import Outcome, Widening, author_of
+from ..commit.previews import effects
 from ..core.context import RequestContext
 from ..core.embedding import stored_dimensions
 
@@ -39,6 +41,12 @@ async def _has_grown(ctx: RequestContext, change: ChangeSet, shown: Json) -> boo
     return not shows_no_more(widens, previewed)
 
 
+async def _cancel(ctx: RequestContext, consume: RecordWrite) -> None:
+    record = await ctx.services.records.get(consume.path)
+    entries = await request_entries(ctx.services, ctx.actor.user_id, record.data, "cancelled") if record else []
+    await ctx.services.records.commit([consume, *entries])
+
+
 async def approve(ctx: RequestContext, payload: Json, consume: RecordWrite) -> Outcome:
     change, records = change_from_json(ctx.services.catalog, payload), ctx.services.records
     guard = await sharing_guard(ctx, change.tenant)
@@ -48,7 +56,7 @@ async def approve(ctx: RequestContext, payload: Json, consume: RecordWrite) -> O
     if change.rows:
         await stored_dimensions(ctx.services)  # Refuses a process whose model is no longer the store's.
         if payload["model"] != ctx.services.embedder.name:
-            await records.commit([consume])  # It holds vectors, and those of two models must never mix.
+            await _cancel(ctx, consume)  # It holds vectors, and those of two models must never mix.
             return Outcome(success=False, message=STALE, **about)
     if await _has_grown(ctx, change, payload["shown"]):
         asker, _ = await author_of(ctx, [consume])
@@ -62,6 +70,6 @@ async def approve(ctx: RequestContext, payload: Json, consume: RecordWrite) -> O
     except WriteConflict:
         if (await sharing_guard(ctx, change.tenant)).expect != guard.expect:
             raise
-        await records.commit([consume])
+        await _cancel(ctx, consume)
         return Outcome(success=False, message=STALE, **about)
     return Outcome(success=True, message="Approved and done.", **about)

@@ -17,11 +17,10 @@ from ...stores import paths
 from ...stores.records import RecordWrite, WriteConflict, retrying, unchanged_since
 from ..access.audit import audited
 from ..access.views import preferences_of, redact_and_audit, view_of
-from ..commit.apply import ChangeSet, apply
 from ..commit.trust_notes import trust_change
 from ..core.context import RequestContext
 from ..core.notifications import notification_write
-from .grants import grant_write, no_such_grant, read_grant
+from .grants import grant_write, no_such_grant, read_grant, save_grant
 
 
 class AccessGranted(Model):
@@ -162,11 +161,10 @@ async def reset_block(ctx: RequestContext, accessor: UserId, memory_id: str, rea
             raise NotFound("That user is not blocked from that memory. Their grant lists `blocked_memory_ids`.")
         still_blocked = [id for id in existing.blocked_memory_ids if id != memory_id]
         grant = existing.model_copy(update={"blocked_memory_ids": still_blocked})
-        writes = [grant_write(grant, grant_record)]
+        writes = []
         if record := await ctx.services.records.get(paths.REFUSALS(ctx.tenant, accessor)):
             others = {id: refusal for id, refusal in record.data.items() if id != memory_id}
             writes.append(RecordWrite(record.path, others, record.revision))
-        await apply(ctx, ChangeSet(ctx.tenant, "reset_block", [], writes, reason))
-        return grant
+        return await save_grant(ctx, "reset_block", grant, grant_record, reason, *writes)
 
     return await retrying(attempt)

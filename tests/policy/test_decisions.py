@@ -17,7 +17,7 @@ THROUGH_A_GRANT = names("""
     Get Aggregate memory relationship memories relationships searchMemories findSimilar searchRelationships
     queryMemories explain updateMemory grantAccess revokeAccess remember_search_memory remember_find_similar
     remember_search_relationship remember_query_memory remember_update_memory remember_grant_access
-    remember_revoke_access memoryChanged
+    remember_revoke_access memoryChanged updateGrant remember_update_grant
 """)
 # It touches the caller's own data alone, whatever its arguments.
 OWN_DATA = names("""

@@ -81,7 +81,7 @@ def test_a_hint_has_only_what_its_tier_allows(trust, more, guidance):
         ({"allowed_memory_types": []}, "more types"),
         ({"allowed_memory_types": ["note", "todo"]}, "more types"),
         ({"allowed_tags": ["health"]}, "more tags"),
-        ({"excluded_tags": ["other"]}, "more tags"),
+        ({"excluded_tags": ["other"]}, "what is tagged 'private' (no longer excluded)"),
         ({"blocked_memory_ids": [OTHER_ID]}, "a block lifted"),
         ({"expires_at": day(3)}, "a later expiry"),
         ({"expires_at": None}, "a later expiry"),

@@ -98,10 +98,10 @@ async def plant(world, ann, make):
     return {"id": "Plant", "content": {"species": "Fern"}, "version": version}
 
 
-@before("grant_access", "revoke_access", "note_trust")
+@before("grant_access", "update_grant", "revoke_access", "note_trust")
 async def grantee(world, ann, make):
     await ann.share(name := make.new_id(), 0.25)
-    return {"accessor_user_id": name}
+    return {"accessor_user_id": name, "expected_version": 1}
 
 
 @before("reset_block")

@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from ....model.base import Id, Json, Line, Model, Time, Unit, UserId
+from ....model.base import Count, Id, Json, Line, Model, Time, Unit, UserId
 from ....model.built_in import MEMORY
-from ....model.grant import Grant, GrantInput
+from ....model.errors import quoted
+from ....model.grant import Grant, GrantInput, GrantPatch
 from ....model.rows import own_fields
 from ....resolvers.commit import trust_notes
 from ....resolvers.commit.confirmations import Outcome
@@ -21,18 +22,42 @@ class Accessor(Model):
     """The other user."""
 
 
-class GrantArguments(GrantInput):
+class _Whose(Model):
+    expected_version: Count | None = None
+    """The grant's version as it was read. If it has changed since, nothing is saved."""
     owner: UserId | None = None
     """The owner of the memories, only when passing on admin access that they gave."""
 
 
+class GrantArguments(_Whose, GrantInput):
+    pass
+
+
 @tool(idempotent=True)
 async def grant_access(ctx: RequestContext, args: GrantArguments) -> Grant:
-    """Lets another user read the person's memories, or changes their terms. It also answers their request for access.
+    """Lets another user read the person's memories, in place of any terms they had. It also answers their request.
 
-    Wider access waits for the person's approval. It works only while privacy.allow_cross_user_access is on.
+    To change some terms and keep the rest, use remember_update_grant. Wider access waits for the person's approval.
+    It works only while privacy.allow_cross_user_access is on.
     """
-    return await grants.grant_access(ctx, GrantInput(**args.model_dump(exclude={"owner"})), args.owner)
+    terms = GrantInput(**args.model_dump(include=set(GrantInput.model_fields)))
+    return await grants.grant_access(ctx, terms, args.owner, args.expected_version)
+
+
+class UpdateGrantArguments(_Whose, GrantPatch, Accessor):
+    clear: list[Literal["expires_at", "trust_summary", "trust_reason"]] | None = None
+    """The terms to empty."""
+
+
+@tool(idempotent=True)
+async def update_grant(ctx: RequestContext, args: UpdateGrantArguments) -> Grant:
+    """Changes some terms of a grant that is in force, and keeps the rest. A list replaces the one before.
+
+    Wider access waits for the person's approval.
+    """
+    values = dict.fromkeys(args.clear or ()) | args.model_dump(include=set(GrantPatch.model_fields), exclude_none=True)
+    patch = GrantPatch.parse(values)
+    return await grants.update_grant(ctx, args.accessor_user_id, patch, args.expected_version, args.owner)
 
 
 class RevokeArguments(Accessor):
@@ -64,8 +89,12 @@ class Sharing(Model):
 @tool(read_only=True)
 async def list_access(ctx: RequestContext, args: ListArguments) -> Sharing:
     """Says who can see the person's memories, whose they can see, and who has asked for access."""
+    given = await grants.grants_given(ctx, args.include_ended)
+    for grant in given:
+        for warning in await grants.warnings_on(ctx, grant):
+            ctx.warn(f"For {quoted(grant.accessor_user_id)}: {warning}")
     return Sharing(
-        grants=await grants.grants_given(ctx, args.include_ended),
+        grants=given,
         shared_with_me=await grants.shared_with_me(ctx),
         access_requests=await access_requests.access_requests(ctx),
     )

@@ -1,0 +1,51 @@
+"""What becomes of a request that waits for the person: its entries in the audit trail, and its end with its key."""
+
+from ...model.base import Json
+from ...model.times import format_time
+from ...stores import paths
+from ...stores.records import Record, RecordWrite
+from ..core.services import Services
+from .attribution import Attribution
+from .audit import IDS_AN_ENTRY, audit_entries
+
+END_OF_TIME = "9999"
+
+
+def _subject(request: Json) -> Json:
+    """The trail is kept for a year, so it names rows and never quotes them."""
+    preview = request["preview"]
+    changes = preview.get("changes", [])
+    of_access = [each for each in changes if each["subject"] in ("grant", "preferences")]
+    ids = [id for each in changes if each not in of_access for id in each["ids"]]
+    users = {each.get("accessor_user_id") for each in preview["widens"]}
+    return {
+        "action": request["payload"].get("action", request["action"]),
+        "accessor_user_id": users.pop() if len(users) == 1 else None,
+        "row_ids": list(dict.fromkeys(filter(None, [preview.get("memory_id"), *ids])))[:IDS_AN_ENTRY],
+        "changes": of_access,
+        "reason": preview.get("reason"),
+    }
+
+
+async def request_entries(services: Services, user_id: str, request: Json, event: str) -> list[RecordWrite]:
+    """The audit entry for what happened to an agent's stored confirmation. It names the key that asked."""
+    if not (request["needs_person"] and request.get("by_agent", True)):
+        return []
+    tenant = request["payload"].get("owner", user_id)
+    is_named = tenant == user_id or request.get("is_service")
+    key = {name: request.get(name) for name in ("key_id", "key_label") if is_named}
+    by = Attribution(actor_id=user_id, by_agent=True, **key)
+    return await audit_entries(services, tenant, event, by, format_time(services.clock()), **_subject(request))
+
+
+async def cancel_requests_of(services: Services, key_ids: set[str], user_id: str | None) -> None:
+    """For keys that were just revoked. Without `user_id` they are a backend's, which may have asked for any user."""
+    found: list[Record] = await (
+        services.records.children(paths.CONFIRMATIONS(user_id))
+        if user_id
+        else services.records.find(paths.CONFIRMATIONS.name, "expires_at", "<=", END_OF_TIME)
+    )
+    for record in found:
+        if record.data.get("key_id") in key_ids:
+            entries = await request_entries(services, record.path[1], record.data, "cancelled")
+            await services.records.commit([RecordWrite(record.path, None, is_urgent=True), *entries])
