@@ -2,7 +2,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...model.built_in import MEMORY, RELATIONSHIP
 from . import with_services
 
 if TYPE_CHECKING:
@@ -18,6 +17,7 @@ def command(to: str, replace: bool) -> None:
 
     Stop the servers first. The source keeps its data. If the copy is cut short, run it again to continue.
     """
+    from ...model.built_in import MEMORY, RELATIONSHIP
     from ...resolvers.transfer.migration import RECORD, Stores, migrate
     from ..config import load_settings
     from ..progress import progress_bar

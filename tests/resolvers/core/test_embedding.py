@@ -10,6 +10,7 @@ import pytest
 
 from remember.model.errors import Conflict
 from remember.resolvers.admin import reindex as reindexing
+from remember.resolvers.core.instances import Instances
 from remember.resolvers.transfer import exporting
 from remember.stores.embedders import open_embedder
 from support.toy_model import ToyModel
@@ -101,7 +102,7 @@ async def test_a_row_that_changes_during_every_embedding_does_not_hold_up_a_rein
 
 
 async def reindex_elsewhere(world):
-    await reindexing.reindex(replace(world.services, embedder=OtherModel(), shared={}), lambda _: None)
+    await reindexing.reindex(replace(world.services, embedder=OtherModel(), state=Instances()), lambda _: None)
 
 
 async def test_of_two_reindexes_the_later_one_stays(world, ann):

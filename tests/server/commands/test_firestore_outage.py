@@ -8,6 +8,7 @@ import pytest
 from remember.model.errors import Unavailable
 from remember.resolvers.access.keys import revoke_key
 from remember.server.wiring import open_services
+from remember.stores import paths
 from support.firestore import new_project
 from support.world import World, settings_for
 
@@ -62,10 +63,10 @@ async def test_access_is_refused_when_only_the_grant_cannot_be_read(servers, mon
     world = servers[0]
     get_many = world.services.records.get_many
 
-    async def all_but_grants(paths):
-        if paths.GRANTS("ann", "bob") in paths:
+    async def all_but_grants(wanted):
+        if paths.GRANTS("ann", "bob") in wanted:
             raise Unavailable("No answer.")
-        return await get_many(paths)
+        return await get_many(wanted)
 
     assert await world.user("bob").ask(SHARED) == SEEN
     monkeypatch.setattr(world.services.records, "get_many", all_but_grants)
