@@ -71,7 +71,7 @@ class Members:
 class PolicyProperties:
     """Which properties the policy reads. A grantee sees a row by its `trust`, or if they see all of its `members`.
 
-    With neither, the rows are the owner's alone.
+    With neither, the rows are the owner's alone. So is a row that lists the `sources` that it was derived from.
     """
 
     trust: str | None = None
@@ -79,6 +79,7 @@ class PolicyProperties:
     type: str | None = None
     tags: str | None = None
     expiry: str | None = None
+    sources: str | None = None
 
 
 def required_trust(trust: float) -> float:

@@ -1,5 +1,6 @@
 """A memory: what a caller may give, what they may change, and what is stored."""
 
+from enum import StrEnum
 from typing import Annotated
 
 from pydantic import Field
@@ -11,6 +12,13 @@ from .location import Location
 
 TRUST_SCALE = "How freely it may be told: 1 to anyone with a grant, 0 to nobody. Lower is more private."
 Trust = Annotated[Unit, Field(description=TRUST_SCALE)]
+
+
+class OnDuplicate(StrEnum):
+    """Whether a memory that repeats a current one is stored all the same."""
+
+    keep = "keep"
+    skip = "skip"
 
 
 class _Optional(Model):
@@ -36,6 +44,14 @@ class _Optional(Model):
     """What may be said of it to someone who is not trusted enough to read it."""
     supersedes: Annotated[Id | None, DataType.KEYWORD] = None
     """An older memory that this one replaces, and which then ranks below it."""
+    topic: Annotated[Label | None, DataType.KEYWORD, Audience.GRANTEE] = None
+    """What it gives the value of, such as home city. A later memory on the same topic replaces it."""
+    pinned: Annotated[bool | None, Audience.GRANTEE] = None
+    """Whether it is in every `prompt`, whatever was searched for."""
+    role: Annotated[Label | None, DataType.KEYWORD, Audience.GRANTEE] = None
+    """For a message, its speaker's part, such as user or assistant."""
+    speaker: Annotated[Label | None, DataType.KEYWORD, Audience.GRANTEE] = None
+    """For a message, its speaker's name."""
     parent_id: Label | None = None
     """The memory that this one answers."""
     thread_root_id: Label | None = None
@@ -67,6 +83,8 @@ class MemoryInput(_Editable):
     """The text to remember."""
     idempotency_key: Label | None = None
     """Any text that names this create. For seven days, a retry with the same key gives the first memory back."""
+    on_duplicate: OnDuplicate | None = None
+    """With skip, you get back a current memory that has the same topic, trust, tags and text, if there is one."""
     skip_template_suggestion: bool | None = None
     """Whether to leave out template suggestions."""
 
@@ -102,6 +120,8 @@ class Memory(_Optional):
     """The version of the template that it was checked against."""
     document_id: Annotated[Id | None, DataType.KEYWORD] = None
     """The document that it is a passage of."""
+    source_ids: Annotated[list[Id] | None, DataType.KEYWORD_LIST] = None
+    """The ids of `derived_from`."""
     page: Count | None = None
     """The page of that document."""
     version: Annotated[Count, DataType.INT, Audience.GRANTEE] = 1

@@ -66,6 +66,12 @@ def shareable_type(path: str | None) -> Clause:
     return Clause("type", "Memories of these types are never shared.", Not(_having(path, NEVER_SHARED_TYPES)))
 
 
+@cache
+def underived(path: str) -> Clause:
+    # Whatever becomes of its sources later, a derived row can then never tell more than they do.
+    return Clause("derived", "Facts that a model drew from other memories are never shared.", is_null(path))
+
+
 def _without_excluded_tags(grant: Grant, policy: PolicyProperties) -> list[Filter]:
     return [Not(_having(policy.tags, grant.excluded_tags))] if grant.excluded_tags else []
 
@@ -101,6 +107,7 @@ def _granted(view: View, policy: PolicyProperties) -> list[Clause]:
     clauses = _by_members(view, policy, policy.members) if policy.members else []
     if policy.trust:
         clauses += [trusted(view, policy.trust), shareable_type(policy.type), in_scope(view, policy), unblocked(view)]
+        clauses += [underived(policy.sources)] if policy.sources else []
     return clauses or [Clause("private", "Only the owner sees the rows of this class.", Or(()))]
 
 

@@ -94,6 +94,7 @@ TEMPLATES = RecordKind("users/{tenant}/templates/{id}", exported_as="template")
 TEMPLATE_VERSIONS = RecordKind(
     "users/{tenant}/templates/{id}/versions/{template_version}", exported_as="template_version"
 )
+CONVERSATIONS = RecordKind("users/{tenant}/conversations/{digest}")  # The number of each one's last turn.
 VOLATILE = RecordKind("users/{tenant}/volatile/{id}", found_by=EXPIRING)
 VOLATILE_LEDGER = RecordKind("users/{tenant}/guards/volatile")
 USER_SETTINGS = RecordKind("users/{tenant}/settings/{key}")

@@ -17,6 +17,12 @@ async def near_duplicates(ctx: RequestContext, parent: Row) -> list[Similar] | N
 
 
 @field_of(Memory, returns=list[SimilarMemory] | None)
+async def may_replace(ctx: RequestContext, parent: Row) -> list[Similar] | None:
+    """Up to three older memories on its subject that nothing replaces yet. Only the owner is told."""
+    return await batched(ctx, suggestions.may_replace, parent, parent)
+
+
+@field_of(Memory, returns=list[SimilarMemory] | None)
 async def relationship_suggestions(ctx: RequestContext, parent: Row) -> list[Similar] | None:
     """Up to three of your memories that may be worth relating to it, unless you prefer none. Only the owner is told."""
     return await batched(ctx, suggestions.relationship_suggestions, parent, parent)

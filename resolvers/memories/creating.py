@@ -1,13 +1,14 @@
 """Creating memories."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from itertools import compress
 
 import orjson
 
 from ...model.base import Json
 from ...model.built_in import MEMORY
 from ...model.errors import BadInput, quoted
-from ...model.memory import MemoryInput
+from ...model.memory import MemoryInput, OnDuplicate
 from ...model.rows import Row, embedded_text, make_row, to_vector
 from ...model.times import parse_time
 from ...stores.records import RecordWrite, retrying
@@ -17,12 +18,17 @@ from ..commit.apply import ChangeSet, RowChange, apply, require_batch_fits, requ
 from ..commit.revisions import new_row_fields
 from ..core.context import RequestContext
 from ..core.embedding import row_vectors
+from ..core.locks import version_guard
 from ..query.lookup import not_found, own_memories
 from ..templates.suggesting import SKIP
 from ..templates.validation import template_values
+from .duplicates import originals_of
 from .idempotency import read_keys
 
-NOT_STORED = {"vector", "idempotency_key", "skip_template_suggestion"}
+NOT_STORED = {"vector", "idempotency_key", "skip_template_suggestion", "on_duplicate"}
+
+Completion = Callable[[ChangeSet], Awaitable[ChangeSet]]
+"""Has the last word on a create's change, just before each attempt to store it."""
 
 
 def require_texts_fit(ctx: RequestContext, fields: Json) -> None:
@@ -60,25 +66,37 @@ async def _new_rows(ctx: RequestContext, inputs: Sequence[MemoryInput]) -> list[
     return rows
 
 
-async def create_memories(ctx: RequestContext, inputs: Sequence[MemoryInput]) -> list[Row]:
-    """A row for each input, in order. An input whose key has been used gets the memory that was made then."""
+async def create_memories(
+    ctx: RequestContext, inputs: Sequence[MemoryInput], complete: Completion | None = None
+) -> list[Row]:
+    """A row for each input, in order. One whose key has been used, or that is skipped, gets the earlier memory."""
     ctx.require_writable()
     require_batch_fits(ctx, len(inputs))
     given_keys = list({each.idempotency_key for each in inputs if each.idempotency_key})
+    skips = [each.on_duplicate is OnDuplicate.skip for each in inputs]
 
     async def attempt() -> list[Row]:
         keys = await read_keys(ctx, given_keys)
-        by_key = dict(keys.made)
-        answer, new, claims = [], [], []
-        for each, row in zip(inputs, await _new_rows(ctx, inputs), strict=True):
+        by_key, rows = dict(keys.made), await _new_rows(ctx, inputs)
+        records = [await version_guard(ctx.services.records, ctx.tenant, "duplicates")] if any(skips) else []
+        originals = await originals_of(ctx, list(compress(rows, skips)))
+        answer, new = [], []
+        for each, row, skip in zip(inputs, rows, skips, strict=True):
             key = each.idempotency_key
-            answer.append(by_key.setdefault(key, row) if key else row)
-            if answer[-1] is row:
+            if key and key in by_key:
+                answer.append(by_key[key])
+                if by_key[key]["content"] != row["content"]:
+                    ctx.warn(f"The key {quoted(key)} has made a memory with other text, so this text was not stored.")
+            elif skip and (original := originals.repeated_by(row)):
+                answer.append(original)
+            else:
+                answer.append(row)
                 new.append((each, row))
-                claims += [keys.claim(ctx, key, row["id"])] if key else []
-            elif answer[-1]["content"] != row["content"]:
-                ctx.warn(f"The key {quoted(key)} has made a memory with other text, so this text was not stored.")
-        stored: dict[str, Row] = await _store(ctx, new, claims) if new else {}
+                originals.add(row)
+                if key:
+                    by_key[key] = row
+                    records.append(keys.claim(ctx, key, row["id"]))
+        stored: dict[str, Row] = await _store(ctx, new, records, complete) if new else {}
         answer = [stored.get(row["id"]) or row for row in answer]
         return [
             row | {SKIP: True} if each.skip_template_suggestion else row
@@ -88,10 +106,13 @@ async def create_memories(ctx: RequestContext, inputs: Sequence[MemoryInput]) ->
     return await retrying(attempt)
 
 
-async def _store(ctx: RequestContext, new: list[tuple[MemoryInput, Row]], claims: list[RecordWrite]) -> dict[str, Row]:
+async def _store(
+    ctx: RequestContext, new: list[tuple[MemoryInput, Row]], records: list[RecordWrite], complete: Completion | None
+) -> dict[str, Row]:
     await require_undeleted(ctx, [each.supersedes for each, _ in new if each.supersedes], "supersede")
     brought = [None if each.vector is None else to_vector(each.vector) for each, _ in new]
     vectors = await row_vectors(ctx.services, [embedded_text(MEMORY, row) for _, row in new], brought)
     rows = [RowChange(MEMORY, None, row, vector) for (_, row), vector in zip(new, vectors, strict=True)]
-    stored = await apply(ctx, ChangeSet(ctx.tenant, "create_memory", rows, claims))
+    change = ChangeSet(ctx.tenant, "create_memory", rows, records)
+    stored = await apply(ctx, await complete(change) if complete else change)
     return {each.after["id"]: each.after for each in stored.rows}

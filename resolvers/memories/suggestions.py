@@ -1,14 +1,16 @@
-"""The memories that one of the caller's own repeats, and those that it may be worth relating to."""
+"""What one of the caller's own memories repeats, may replace, or may be worth relating to."""
 
 from collections.abc import Sequence
 
 from ...model.built_in import MEMORY
 from ...model.filters import Not, all_of, any_value
 from ...model.rows import Row
+from ...model.times import parse_time
 from ...policy.rewrite import scope_by_id, scope_of
 from ..access.views import open_view, preferences_of, redact_and_audit
 from ..core.context import RequestContext
 from ..query.lookup import relationships_of
+from ..query.succession import current_of
 from ..search.filters import at_least
 from ..search.search import min_trust_of
 from ..search.similar import Similar, similar_hits
@@ -62,3 +64,19 @@ async def relationship_suggestions(ctx: RequestContext, tenant: str, rows: Seque
         ]
         suggestions.append(unlinked[:MAX_SUGGESTIONS])
     return suggestions
+
+
+async def may_replace(ctx: RequestContext, tenant: str, rows: Sequence[Row]) -> list[list[Similar] | None]:
+    """For each memory, older ones on its subject that are still current. Only the owner is told."""
+    if not ctx.owns(tenant):
+        return [None for _ in rows]
+    neighbours = await _neighbours(ctx, rows, RELATED_SIMILARITY)
+    found = [each.memory for near in neighbours for each in near]
+    replaced = await current_of(ctx, await open_view(ctx), found, ctx.now)
+
+    def is_open_to(row: Row, other: Row) -> bool:
+        is_older = parse_time(other["valid_from"]) <= parse_time(row["valid_from"])
+        return is_older and other["id"] not in replaced and "document_id" not in other
+
+    pairs = zip(rows, neighbours, strict=True)
+    return [[each for each in near if is_open_to(row, each.memory)][:MAX_SUGGESTIONS] for row, near in pairs]

@@ -18,10 +18,10 @@ from ..commit.history import steps_back
 from ..commit.revisions import DELETION_FIELDS, patched, require_patch, require_updatable, revision
 from ..core.context import RequestContext
 from ..query.lookup import own_memories, stored_hit
+from ..query.succession import MAX_SUCCESSION_LENGTH
 from ..templates.validation import template_values
 from .creating import require_texts_fit, require_undeleted
 
-MAX_SUCCESSION_LENGTH = 100
 # An imported history may name any field, and another id or owner would put this row in the place of another.
 NEVER_REVERTED = ("id", "user_id", *DELETION_FIELDS)
 

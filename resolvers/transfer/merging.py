@@ -20,12 +20,12 @@ from .record_lines import IncomingRecord, Kept, Run
 from .row_lines import Incoming
 
 ACTION = "import"
-NOT_COMPARED = frozenset({"position", "required_trust", "version", "updated_at", *ACCESS_KEYS})
+NOT_COMPARED = frozenset({"version", "updated_at", *ACCESS_KEYS})
 VECTOR_TOLERANCE = 1e-3  # One model's vectors differ a little between machines.
 
 
 def says_the_same(line: Incoming, row: Row, vector: Vector | None) -> bool:
-    names = (line.row.keys() | row.keys()) - NOT_COMPARED - set(line.absent)
+    names = (line.row.keys() | row.keys()) - NOT_COMPARED - line.collection.derived_names - set(line.absent)
     if any(line.row.get(name) != row.get(name) for name in names):
         return False
     if line.vector is None or vector is None:

@@ -15,7 +15,7 @@ from ..core.context import RequestContext
 
 ROW_COLLECTIONS = {collection.noun: collection for collection in BUILT_IN}
 # Fields of the schema that are worked out when a row is read, and so may stand in a saved answer.
-READ_ONLY = ("relationships", "memories", "orphaned", "computed_weight", "__typename")
+READ_ONLY = ("relationships", "memories", "orphaned", "computed_weight", "superseded_by", "valid_to", "__typename")
 NUMBERS = ("trust", "weight", "confidence", "strength", "version", "access_count")
 # A line may leave these out. What is filled in for them says nothing of the file, so it is never compared.
 FILLED_IN = ("created_at", "updated_at", "version", "trust")
@@ -45,6 +45,8 @@ def _without_derived(line: Json) -> Json:
     for name in fields.keys() & MEMORY.flat_views.keys():
         value = fields.pop(name)
         fields = _nested(fields, MEMORY.flat_views[name], value)
+    if (begins := fields.pop("valid_from", None)) not in (None, fields.get("created_at")):
+        fields = _nested(fields, ("context", "timestamp"), begins)
     if isinstance(fields.get("required_trust"), int | float):
         fields.setdefault("trust", required_trust(fields.pop("required_trust")))
     return fields

@@ -67,6 +67,11 @@ class MemoryResult(Model):
     expires_at: str | None = None
     version: int
     supersedes: str | None = None
+    topic: str | None = None
+    pinned: bool | None = None
+    valid_from: str
+    role: str | None = None
+    speaker: str | None = None
     template_id: str | None = None
     parent_id: str | None = None
     thread_root_id: str | None = None

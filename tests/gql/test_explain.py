@@ -41,7 +41,7 @@ async def test_a_grantee_is_shown_their_level_and_none_of_the_owners_terms(ann, 
     assert not re.search("affair|recipe|gossips", json.dumps(answer))
     memories, relationships = map(clauses, answer["fields"])
     assert [memories, relationships] == [clauses(field) for field in unscoped["fields"]]
-    assert list(memories) == ["owner", "trust", "type", "scope", "blocks", "deleted", "expiry"]
+    assert list(memories) == ["owner", "trust", "type", "scope", "blocks", "derived", "deleted", "expiry"]
     assert '{path: ["required_trust"], operator: LessThanEqual, valueNumber: 0.5}' in memories["trust"]
     assert relationships == {"owner": OWNER, "members": None, "scope": None, "deleted": ALIVE}
 

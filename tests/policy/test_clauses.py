@@ -97,7 +97,7 @@ def test_each_clause_has_a_name_and_a_reason_and_the_owners_terms_are_secret():
         assert all(each.reason.endswith(".") for each in clauses)
         return " ".join(each.name + "?" * each.secret + "!" * each.timed for each in clauses)
 
-    assert described(MEMORY) == "owner trust type scope? blocks? deleted expiry!"
+    assert described(MEMORY) == "owner trust type scope? blocks? derived deleted expiry!"
     assert described(RELATIONSHIP) == "owner members? scope? deleted"
     assert scope_of(OWNER, MEMORY, deleted=DeletedFilter.only).clauses[1].name == "deleted"
 

@@ -39,7 +39,7 @@ OWN_DATA = names("""
     remember_add_document remember_list_documents remember_delete_document remember_restore_document remember_recall
     remember_store_volatile remember_get_volatile remember_fetch_volatile remember_delete_volatile
     remember_schedule_task remember_list_tasks remember_remove_task remember_learn_from_search remember_get_settings
-    remember_update_setting notificationAdded
+    remember_update_setting notificationAdded addMessages remember_add_messages
 """)
 # It names another user and reads none of their rows, or it is an exception that docs/trust.md declares.
 ON_ITS_OWN_TERMS = names("""
@@ -52,7 +52,8 @@ FOR_ANY_GRANTEE = {
     MEMORY: names("""
         id user_id content title summary type category template_id conversation_id tags references weight trust
         confidence version turn_number created_at updated_at deleted_at expires_at structured_content required_trust
-        relationships _additional created_at_display
+        relationships _additional created_at_display topic pinned role speaker valid_from valid_to superseded_by
+        derived_from
     """),
     RELATIONSHIP: names("""
         id user_id observation type conversation_id tags memory_ids strength confidence version created_at updated_at
@@ -67,7 +68,7 @@ FOR_THE_OWNER = {
     MEMORY: names("""
         remind_at hint supersedes parent_id thread_root_id moderation_flags template_version document_id page
         access_count last_accessed_at access_history access_frequency deleted_by deletion_reason history
-        computed_weight base_weight near_duplicates relationship_suggestions template_suggestions
+        computed_weight base_weight near_duplicates relationship_suggestions template_suggestions may_replace source_ids
     """),
     RELATIONSHIP: names("deleted_by deletion_reason orphaned history"),
 }

@@ -41,6 +41,7 @@ def is_visible(row, terms):
         and row.get("expires_at", "9") > NOW
         and row["type"] not in ("action", "audit", "history", "system", "ghost")
         and row["id"] not in terms["blocked"]
+        and "source_ids" not in row
     )
 
 
@@ -49,31 +50,41 @@ def is_visible_relationship(row, terms, visible_ids):
     return set(row["memory_ids"]) <= visible_ids and not excluded and "deleted_at" not in row
 
 
+def memory(make, **fixed):
+    often = make.optional(0.4, topic=make.choice(["home", "Job"])) | make.optional(0.1, pinned=True, speaker="Ann")
+    return make.memory(**often | fixed)
+
+
 def with_other_hidden_fields(make, row, terms):
     """The same row, to a grantee."""
     other = make.memory()
     changed = row | {"access_count": other["access_count"], "last_accessed_at": NOW, "hint": make.text()}
-    changed |= {"supersedes": make.known_id(), "remind_at": make.time(), "parent_id": make.text()}
+    changed |= {"remind_at": make.time(), "parent_id": make.text()}
     if terms["trust_level"] < 1:
         changed.pop("location", None)
-        changed |= {"context": row.get("context", {}) | {"notes": make.text(), "timestamp": make.time()}}
+        changed |= {"context": row.get("context", {}) | {"notes": make.text()}}
         changed |= {"location": other["location"]} if "location" in other else {}
     return changed
 
 
 def two_stores(make, terms):
     """Two lists of rows that a grantee on those terms must not be able to tell apart."""
-    memories = [make.memory(**make.optional(0.5, trust=1, type="note")) for _ in range(90)]
+    memories = [
+        memory(make, **make.optional(0.5, trust=1, type="note"), **make.optional(0.05, source_ids=[make.new_id()]))
+        for _ in range(90)
+    ]
     terms["blocked"] = [make.choice([row["id"] for row in memories if row["trust"] == 1 and row["type"] == "note"])]
     visible = {row["id"] for row in memories if is_visible(row, terms)}
     ids = [row["id"] for row in memories]
+    memories = [row | make.optional(0.2, supersedes=make.choice(ids)) for row in memories]
     relationships = [
         make.relationship(make.choice([ids, sorted(visible) if len(visible) > 2 else ids])) for _ in range(30)
     ]
     make.ids = ids + [row["id"] for row in relationships[:15]]
 
     def hidden_memory(**fixed):
-        return next(row for _ in count() if not is_visible(row := make.memory(**fixed), terms))
+        links = make.optional(0.3, supersedes=make.choice(ids))
+        return next(row for _ in count() if not is_visible(row := memory(make, **links | fixed), terms))
 
     others = []
     for row in memories:

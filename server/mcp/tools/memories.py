@@ -1,15 +1,15 @@
 """Creating and changing memories, and their history."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, create_model
 
-from ....model.base import Count, Id, JsonObject, Label, Labels, Line, Model, Text, Time, Unit, UserId
+from ....model.base import Count, Label, MadeModel, Model, Text, UserId
 from ....model.built_in import MEMORY
 from ....model.context import MemoryContext
 from ....model.errors import BadInput, RememberError
 from ....model.location import Location
-from ....model.memory import MemoryInput, MemoryPatch
+from ....model.memory import MemoryInput, MemoryPatch, OnDuplicate
 from ....model.query import DeletedFilter
 from ....model.rows import Row
 from ....resolvers.commit import history
@@ -25,42 +25,13 @@ from ..models import MAX_CONTENT_LENGTH, ExpectedVersion, MemoryId, Reason, Trus
 RESULT_NAMES = {"type": "content_type", "trust": "trust_score"}
 
 
-class _Fields(Model):
-    title: Line | None = None
-    """A short title."""
-    summary: Line | None = None
-    """A brief summary."""
-    type: Label | None = None
-    """What it is: note (the default), event, person, recipe, todo, idea, or any other word."""
-    weight: Unit | None = None
-    """How much it matters. The default is 0.5."""
-    trust: Trust = None
-    confidence: Unit | None = None
-    """How sure it is to be true. The default is 1."""
-    tags: Labels | None = None
-    """Labels to find it by."""
-    references: Labels | None = None
-    """Addresses or citations of its sources."""
-    category: Label | None = None
-    """One label that files it."""
-    template_id: Label | None = None
-    """The template that `structured_content` follows."""
-    structured_content: JsonObject | None = None
-    """Values for the template's fields, or any JSON object."""
-    supersedes: Id | None = None
-    """The id of an older memory that this one replaces, and which then ranks below it."""
-    expires_at: Time | None = None
-    """When it leaves every search, in ISO 8601."""
-    remind_at: Time | None = None
-    """When to remind the user of it, in ISO 8601."""
-    hint: Line | None = None
-    """What may be said of it to someone who is not trusted enough to read it."""
-    parent_id: Label | None = None
-    """The memory that this one answers."""
-    thread_root_id: Label | None = None
-    """The first memory of its thread."""
-    moderation_flags: Labels | None = None
-    """Labels that a moderating application keeps."""
+# The tools take a memory's fields as the model declares them, less the nested ones that have arguments of their own.
+_DECLARED: dict[str, Any] = {
+    name: (field.annotation, field)
+    for name, field in MemoryPatch.model_fields.items()
+    if name not in ("content", "location", "context", "vector")
+}
+_Fields: Any = create_model("_Fields", __base__=MadeModel, **_DECLARED | {"trust": (Trust, None)})
 
 
 class _Content(Model):
@@ -69,6 +40,8 @@ class _Content(Model):
 
 
 class CreateArguments(_Fields, _Content):
+    model_config = Model.model_config
+
     location: Location | None = None
     """Where it was made. Leave it out to use the position that the client sends."""
     conversation_id: Label | None = None
@@ -79,6 +52,8 @@ class CreateArguments(_Fields, _Content):
     """More about that conversation. The user's searches also find the words of its `summary`."""
     idempotency_key: Label | None = None
     """Any text that names this create, so that a retry stores nothing twice."""
+    on_duplicate: OnDuplicate = OnDuplicate.keep
+    """With skip, the same text is not stored twice."""
     skip_template_suggestion: bool = False
     """Leave out template suggestions."""
 
@@ -97,6 +72,8 @@ class Created(Model):
     message: str
     near_duplicates: list[Neighbour] | None = None
     """Memories that say much the same."""
+    may_replace: list[Neighbour] | None = None
+    """Older memories on its subject. If it makes one untrue, give that id to remember_update_memory as `supersedes`."""
     relationship_suggestions: list[Neighbour] | None = None
     """Memories that may be worth linking to it with remember_create_relationship."""
     template_suggestions: list[TemplateSuggestion] | None = None
@@ -119,6 +96,8 @@ async def _add_suggestions(ctx: RequestContext, row: Row, created: Created) -> N
     [duplicates] = await suggestions.near_duplicates(ctx, ctx.tenant, [row])
     [related] = await suggestions.relationship_suggestions(ctx, ctx.tenant, [row])
     created.near_duplicates, created.relationship_suggestions = _neighbours(duplicates), _neighbours(related)
+    [older] = await suggestions.may_replace(ctx, ctx.tenant, [row])
+    created.may_replace = _neighbours(older)
     [created.template_suggestions] = await suggestions_for(ctx, ctx.tenant, [row])
 
 
@@ -126,8 +105,9 @@ async def _add_suggestions(ctx: RequestContext, row: Row, created: Created) -> N
 async def create_memory(ctx: RequestContext, args: CreateArguments) -> Created:
     """Stores something worth remembering: a fact, an event, a preference, a note.
 
-    The result lists near-duplicates (update or supersede those rather than repeat them), memories worth relating, and
-    templates that fit. Beware: a LOWER `trust` is MORE private, the reverse of remember-mcp 3.x.
+    Give a fact that can change a `topic`, such as home city. The result lists near-duplicates, older memories that this
+    one may replace, memories worth relating, and templates that fit.
+    Beware: a LOWER `trust` is MORE private, the reverse of remember-mcp 3.x.
     """
     fields = args.model_dump(exclude_none=True)
     context = fields.get("context", {})
@@ -136,7 +116,8 @@ async def create_memory(ctx: RequestContext, args: CreateArguments) -> Created:
         raise BadInput(f"`{twice[0]}` and `context.{twice[0]}` differ. Give one of them.")
     input = MemoryInput.parse(fields | {"context": context | beside or None})
     [row] = await creating.create_memories(ctx, [input])
-    created = Created(memory_id=row["id"], created_at=row["created_at"], message="The memory is stored.")
+    message = "The memory is stored." if row["created_at"] == ctx.timestamp else "The memory was stored already."
+    created = Created(memory_id=row["id"], created_at=row["created_at"], message=message)
     try:
         await _add_suggestions(ctx, row, created)
     except RememberError as error:  # An error now would make the model store it twice.
@@ -151,6 +132,8 @@ class _Target(Model):
 
 
 class UpdateArguments(_Fields, _Target):
+    model_config = Model.model_config
+
     clear: Annotated[list[Label], Field(max_length=50)] | None = None
     """The names of fields to empty, such as title, expires_at or location."""
     expected_version: ExpectedVersion = None

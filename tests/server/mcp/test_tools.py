@@ -6,6 +6,7 @@ from support.mcp import connect
 
 MEMORY_KEYS = {"id", "user_id", "doc_type", "content", "content_type", "weight", "base_weight", "trust_score"}
 MEMORY_KEYS |= {"confidence", "relationship_ids", "created_at", "updated_at", "version", "tags", "references"}
+MEMORY_KEYS |= {"valid_from"}
 PARIS = {"gps": {"latitude": 48.857, "longitude": 2.352}, "address": {"city": "Paris"}}
 
 
