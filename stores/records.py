@@ -56,7 +56,7 @@ class RecordWrite:
     data: Json | None
     expect: str | Expect = Expect.ANYTHING
     is_urgent: bool = False
-    """Whether it takes access away, so that its commit must succeed even on a full disk."""
+    """Whether it takes access away, or signs in someone who may need to. Its commit succeeds on a full disk too."""
 
 
 def unchanged_since(record: Record | None) -> str | Expect:

@@ -54,7 +54,8 @@ async def create_key(
     digest = digest_of(secret)
     fields = {"id": digest[:ID_LENGTH], "user_id": user_id, "created_at": format_time(services.clock())}
     key = ApiKey.parse(terms | fields)
-    await services.records.put(paths.API_KEYS(digest), key.to_json() | ({"parent": parent} if parent else {}))
+    data = key.to_json() | ({"parent": parent} if parent else {})
+    await services.records.commit([RecordWrite(paths.API_KEYS(digest), data, is_urgent=key.session)])
     return secret, key
 
 

@@ -25,7 +25,7 @@ async def sign_in_link(services: Services, user_id: str, page: str) -> str:
     """The token is in the fragment, which a browser sends to no server. It names its user, to be found by."""
     token = f"{secrets.token_hex(20)}.{parse_user_id(user_id).encode().hex()}"
     expires_at = format_time(services.clock() + timedelta(minutes=LINK_MINUTES))
-    await services.records.put(_link_path(user_id, token), {"expires_at": expires_at})
+    await services.records.commit([RecordWrite(_link_path(user_id, token), {"expires_at": expires_at}, is_urgent=True)])
     return f"{page}#sign-in={token}"
 
 
@@ -36,7 +36,7 @@ async def session_from_link(services: Services, token: str) -> tuple[str, ApiKey
         record = await services.records.get(_link_path(user_id, token))
         if not record or parse_time(record.data["expires_at"]) <= services.clock():
             raise spent
-        await services.records.commit([RecordWrite(record.path, None, record.revision)])
+        await services.records.commit([RecordWrite(record.path, None, record.revision, is_urgent=True)])
     except (ValueError, BadInput, WriteConflict):
         raise spent from None
     return await create_key(services, user_id, session=True, expires_at=format_time(services.clock() + SESSION_LIFE))
@@ -54,7 +54,7 @@ async def session_from_key(services: Services, secret: str) -> tuple[str, ApiKey
     others = [each for each in await key_records(services, key.user_id) if each.data.get("parent") == parent.id]
     others.sort(key=lambda each: parse_time(each.data["created_at"]), reverse=True)
     if oldest := others[SESSIONS_A_KEY - 1 :]:
-        await services.records.commit([RecordWrite(each.path, None) for each in oldest])
+        await services.records.commit([RecordWrite(each.path, None, is_urgent=True) for each in oldest])
     terms = {"read_only": key.read_only, "agent": key.agent, "label": key.label}
     expires_at = min(filter(None, [key.expires_at, format_time(services.clock() + SESSION_LIFE)]), key=parse_time)
     return await create_key(services, key.user_id, parent.id, session=True, expires_at=expires_at, **terms)

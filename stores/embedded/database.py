@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar, get_args
 
@@ -15,7 +16,8 @@ from filelock import FileLock
 
 from ...model.errors import Unavailable
 from ..records import Findable
-from .faults import DAMAGED, explained
+from .faults import DAMAGED, explained, may_be_full
+from .reserve import Reserve
 
 T = TypeVar("T")
 
@@ -25,6 +27,8 @@ PARTIAL = ".partial-"
 FORMAT_VERSION = 2  # A store stays in format 1, which release 0.1.0 reads, until `layouts.py` needs more.
 BUSY_SECONDS = 60
 QUIET_SECONDS = 2
+CHECKPOINT_PAGES = 1000  # SQLite's default.
+SCARCE_BYTES = 64 * 2**20
 EMPTY_THE_LOG = "PRAGMA wal_checkpoint(TRUNCATE)"
 
 # `change` counts an owner's writes, so a process catches up by reading the rows above the last count that it saw.
@@ -85,7 +89,10 @@ class Database:
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="remember-writer")
         self._settling: asyncio.TimerHandle | None = None
         self._is_compact = False
-        self._prepare()
+        self._reserve = Reserve(log)
+        self._with_reserve(self._prepare)  # Even to read, SQLite needs room for a side file.
+        with suppress(OSError), self._lock.acquire(timeout=0):
+            self._reserve.refill()
 
     def _connection(self) -> sqlite3.Connection:
         if not (connection := getattr(self._local, "connection", None)):
@@ -131,15 +138,45 @@ class Database:
             self._version()  # A newer Remember may have taken the store over since this one started.
             return work(connection)
 
-    async def write(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        """Runs one transaction, which is on disk when this returns."""
+    def _with_reserve(self, work: Callable[[], T]) -> T:
+        try:
+            return work()
+        except Unavailable as fault:
+            if not may_be_full(fault):
+                raise
+        with explained(), self._lock, self._reserve.released():
+            return work()
+
+    def _transact_and_refill(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        with explained(), self._lock:
+            result = self._transact(work)
+            self._reserve.refill()
+            return result
+
+    def _transact_sparingly(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        """A checkpoint that cannot finish would use up the reserve, and one that can gives space back for the next."""
+        self.query("PRAGMA wal_autocheckpoint = 0")
+        try:
+            result = self._transact(work)
+        finally:
+            self.query(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}")
+        [(size,)] = self.query("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+        if size - self.path.stat().st_size < shutil.disk_usage(self.path.parent).free < SCARCE_BYTES:
+            self._settle()
+        return result
+
+    async def write(self, work: Callable[[sqlite3.Connection], T], is_urgent: bool = False) -> T:
+        """Runs one transaction, which is on disk when this returns. An urgent one may use the reserve."""
         loop = asyncio.get_running_loop()
         self._is_compact = False
         if self._settling:
             self._settling.cancel()
         self._settling = loop.call_later(QUIET_SECONDS, self._writer.submit, self._settle)
         try:
-            return await loop.run_in_executor(self._writer, self._transact, work)
+            if is_urgent:
+                sparingly = partial(self._transact_sparingly, work)
+                return await loop.run_in_executor(self._writer, self._with_reserve, sparingly)
+            return await loop.run_in_executor(self._writer, self._transact_and_refill, work)
         except Unavailable as fault:
             structlog.get_logger().error("write failed", cause=fault.message)
             raise

@@ -33,6 +33,11 @@ def message_for(error: sqlite3.Error) -> str | None:
     return OF_SQLITE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
 
 
+def may_be_full(fault: Unavailable) -> bool:
+    """SQLite reports a quota, and no room for its side file, as faults of input and output."""
+    return fault.message in (FULL, FAILING)
+
+
 @contextmanager
 def explained() -> Iterator[None]:
     try:

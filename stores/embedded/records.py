@@ -63,7 +63,8 @@ class SqliteRecords(RecordStore):
         ]
 
     async def commit(self, writes: Sequence[RecordWrite]) -> None:
-        await self.database.write(lambda connection: apply_writes(connection, writes))
+        is_urgent = any(write.is_urgent for write in writes)
+        await self.database.write(lambda connection: apply_writes(connection, writes), is_urgent)
 
     async def _select(self, clauses: str, *parameters: object) -> list[Record]:
         sql = f"SELECT {COLUMNS} FROM records WHERE {clauses}"

@@ -75,10 +75,19 @@ async def test_a_backup_counts_no_part(store, tmp_path):
     assert back_up(tmp_path, tmp_path / "backup").rows == 1
 
 
-async def test_the_owner_goes_on_meanwhile_and_sees_no_part(store):
+async def test_the_owner_goes_on_meanwhile_and_sees_no_part(store, monkeypatch):
+    write, looked = store.database.write, asyncio.Event()
+
+    async def revealing_late(work):
+        if getattr(work, "__name__", "") == "reveal":
+            await looked.wait()
+        return await write(work)
+
+    monkeypatch.setattr(store.database, "write", revealing_late)
     writing = await under_way(store)
     await store.write("ann", [new(100, "small")])
     assert await seen(store) == ["small"]
+    looked.set()
     await writing
     assert await seen(store) == ["large"] * 7 + ["small"]
 
