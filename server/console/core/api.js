@@ -65,13 +65,15 @@ export function dataOf(answer) {
   return answer.data;
 }
 
+const announce = (detail) => events.dispatchEvent(new CustomEvent("warning", { detail }));
+
 /** The next screen waits for a mutation, so that it shows the result, unless that is `lengthy`. */
-export async function ask(query, variables = {}, { lengthy = false } = {}) {
+export async function ask(query, variables = {}, { lengthy = false, onWarning = announce } = {}) {
   const [sending, writes] = [request({ query, variables }), query.startsWith("mutation")];
   const answer = await (writes && !lengthy ? writing(sending) : sending);
   const { warnings = [], waiting = [] } = writes ? (answer.extensions ?? {}) : {};
   for (const detail of [...warnings, ...waiting.map(() => "Part of this waits for approval in the inbox.")]) {
-    events.dispatchEvent(new CustomEvent("warning", { detail }));
+    onWarning(detail);
   }
   return dataOf(answer);
 }

@@ -60,8 +60,10 @@ export const nameOf = (memory) => memory.title?.trim() || shorten(memory.content
 
 const CHANNELS = { ui: "in the console", api: "through the API", mcp_tool: "through MCP", cli: "on the command line" };
 
-export function actor({ actor_id, by_agent, channel }) {
+export function actor({ actor_id, by_agent, channel, key_label, approved_by }) {
   const own = actor_id === state.me.user_id;
   const who = by_agent ? (own ? "Your agent" : `${actor_id}’s agent`) : own ? "You" : actor_id;
-  return channel ? `${who}, ${CHANNELS[channel] ?? channel}` : who;
+  const named = key_label ? `${who} (key “${key_label}”)` : who;
+  const approver = approved_by === state.me.user_id ? "you" : approved_by;
+  return [named, CHANNELS[channel] ?? channel, approver && `approved by ${approver}`].filter(Boolean).join(", ");
 }

@@ -4,24 +4,21 @@ import { one } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { actor, label, moment } from "../core/format.js";
 import { mayWrite, refresh } from "../core/state.js";
+import { difference } from "./changes.js";
 import { button } from "./controls.js";
 import { dialog } from "./dialogs.js";
-import { dotted, none, row, rows, shown } from "./page.js";
+import { dotted, none, row, rows } from "./page.js";
 import { paged, toast } from "./states.js";
 
 const PAGE = 10;
 const BOOKKEEPING = ["deleted_at", "deleted_by", "deletion_reason"];
 const HISTORY = `query($id: ID!, $before: String) { memory(id: $id, deleted_filter: include) { history(limit: ${PAGE}, before: $before) {
-  id action actor_id by_agent channel reason at version previous_version changes { field old_value new_value } } } }`;
+  id action actor_id by_agent key_label approved_by channel reason at version previous_version
+  changes { field old_value new_value } } } }`;
 const REVERT = `mutation($id: ID!, $version: Int!, $current: Int) {
   revertMemory(id: $id, version: $version, expected_version: $current) { version } }`;
 
 const edits = (entry) => entry.changes.filter((change) => !BOOKKEEPING.includes(change.field));
-
-function difference({ field, old_value, new_value }) {
-  const side = (tag, value) => value != null && value.length !== 0 && h(tag, { dir: "auto" }, shown(value));
-  return h("div.change", h("span", label(field)), h("div", side("del", old_value), side("ins", new_value)));
-}
 
 async function revert(memory, version) {
   const text = "Every change since then is undone, trust and tags included. The present version stays in the history.";

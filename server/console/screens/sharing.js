@@ -4,14 +4,14 @@ import { count, moment } from "../core/format.js";
 import { mayWrite, refresh } from "../core/state.js";
 import { area, button, field, text } from "../parts/controls.js";
 import { confirmation, dialog } from "../parts/dialogs.js";
-import { ACCESS, TERMS, editGrant } from "../parts/granting.js";
+import { ACCESS, TERMS, cautions, changeGrant, giveGrant, hasEnded, isPassedOn } from "../parts/granting.js";
 import { dotted, heading, none, row, rows, section, tabs } from "../parts/page.js";
 import { toast } from "../parts/states.js";
 import { whatTheySee } from "../parts/trust.js";
 import { setPreference } from "./settings.js";
 
 const SHARING = `{ preferences { privacy { allow_cross_user_access } }
-  grants(include_ended: true) { ${TERMS} revoked revoked_at access_count last_accessed blocked_memory_ids }
+  grants(include_ended: true) { ${TERMS} warnings revoked_at access_count last_accessed blocked_memory_ids }
   sharedWithMe { owner_user_id trust_level access_level expires_at } }`;
 const TABS = [
   ["#/sharing", "People"],
@@ -24,7 +24,6 @@ export const sharingHeading = (tab) => [
   tabs(tab, TABS),
 ];
 
-const hasEnded = (grant) => grant.revoked || (grant.expires_at && new Date(grant.expires_at) <= new Date());
 const termsLine = (grant) =>
   dotted(
     `Level ${grant.trust_level}`,
@@ -61,10 +60,11 @@ function grantRow(grant) {
   const use = grant.last_accessed
     ? `${count(grant.access_count, "read")}, the last on ${moment(grant.last_accessed)}`
     : "Nothing read yet";
-  return row(
+  const item = row(
     user,
     [
       termsLine(grant),
+      isPassedOn(grant) && `Passed on by ${grant.granted_by}, whose limits also apply, and ends with their access`,
       whatTheySee(grant.trust_level),
       scope,
       grant.trust_summary,
@@ -72,17 +72,15 @@ function grantRow(grant) {
       ...grant.blocked_memory_ids.map((id) => blockLine(user, id)),
     ],
     h("a.button", { href: `#/sharing/view-as/${encodeURIComponent(user)}` }, "View as"),
-    mayWrite() && [button("Change", () => editGrant(grant)), button("Revoke", () => revoke(user), "danger")],
+    mayWrite() && [button("Change", () => changeGrant(grant)), button("Revoke", () => revoke(user), "danger")],
   );
+  item.firstChild.append(h("div.stack", cautions(grant.warnings)));
+  return item;
 }
 
 function endedRow(grant) {
   const ending = grant.revoked ? `Revoked ${moment(grant.revoked_at)}` : `Expired ${moment(grant.expires_at)}`;
-  return row(
-    grant.accessor_user_id,
-    [ending],
-    mayWrite() && button("Grant again", () => editGrant({ ...grant, expires_at: null })),
-  );
+  return row(grant.accessor_user_id, [ending], mayWrite() && button("Grant again", () => giveGrant(grant)));
 }
 
 const sharedRow = (access) =>
@@ -113,13 +111,12 @@ export function sharingIsOff() {
 export async function sharingScreen() {
   const { preferences, grants, sharedWithMe } = await ask(SHARING);
   const [current, ended] = [grants.filter((grant) => !hasEnded(grant)), grants.filter(hasEnded)];
-  const taken = current.map((grant) => grant.accessor_user_id);
   return [
     sharingHeading("People"),
     !preferences.privacy.allow_cross_user_access && sharingIsOff(),
     section(
       "You share with",
-      mayWrite() && button("Share with someone", () => editGrant({}, taken), "primary"),
+      mayWrite() && button("Share with someone", () => giveGrant({}, grants), "primary"),
       current.length ? rows(current.map(grantRow)) : none("Nobody. Only you and your own agents see your memories."),
     ),
     section(

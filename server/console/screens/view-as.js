@@ -5,7 +5,7 @@ import { count } from "../core/format.js";
 import { go, mayWrite } from "../core/state.js";
 import { cards } from "../parts/cards.js";
 import { button, field, select } from "../parts/controls.js";
-import { TERMS, editGrant } from "../parts/granting.js";
+import { TERMS, changeGrant } from "../parts/granting.js";
 import { empty, paged, region } from "../parts/states.js";
 import { LEVEL_HELP, levelSlider } from "../parts/trust.js";
 import { sharingHeading, sharingIsOff } from "./sharing.js";
@@ -50,7 +50,7 @@ export async function viewAsScreen(name) {
   const apply = h("div.actions");
   level.addEventListener("input", () => {
     const offer = grant && mayWrite() && level.changed();
-    fill(apply, offer && button("Give them this level", () => editGrant({ ...grant, trust_level: level.read() })));
+    fill(apply, offer && button("Give them this level", () => changeGrant(grant, { trust_level: level.read() })));
     seen.reload();
   });
   return [

@@ -97,3 +97,66 @@ async def test_approvals_requests_and_what_others_share(ui, world, me, ann, bob)
     await ui.sees("1 best match")
     await expect(ui.main.locator(".card > p")).to_have_text(["The gate code is on the fridge"])
     await ui.look("shared-with-me")
+
+
+async def test_saving_a_grant_shares_no_more_than_was_meant(ui, world, me, bob):
+    await me.remember("I am ill", trust=1, tags=["illness"])
+    await me.share("bob", 1, access_level="admin")
+    await bob.data(
+        'mutation { grantAccess(tenant: "me", input: {accessor_user_id: "cy", trust_level: 1}) { version } }'
+    )
+    await ui.sign_in(at="sharing")
+    bobs = ui.main.locator(".rows > li", has_text="pass on")
+    await ui.press("Change", bobs)
+    await ui.field("Never these tags").fill("#Illness")
+    await ui.press("Grant access", ui.dialog)
+    await ui.sees("so 'illness' is excluded too", ui.dialog)
+    await ui.look("grant-warning")
+    await ui.agree("Close")
+
+    await ui.press("Change", ui.row("Passed on by bob"))
+    await ui.field("Note to yourself").fill("Bob's friend")
+    await ui.agree("Grant access")
+    await ui.sees("Bob's friend", ui.row("Passed on by bob"))
+    assert "I am ill" not in await world.user("cy").contents("me")
+
+    await ui.press("Change", bobs)
+    await me.data('mutation { revokeAccess(accessor_user_id: "bob") { revoked } }')
+    await ui.field("Note to yourself").fill("Kind")
+    await ui.press("Grant access", ui.dialog)
+    await ui.sees("Nothing was saved", ui.dialog)
+    await ui.agree("Cancel")
+    await ui.sees("Revoked")
+    assert await bob.one("{ sharedWithMe { trust_level } }") == []
+
+    await bob.data('mutation { requestAccess(owner_user_id: "me") { success } }')
+    await ui.go("inbox")
+    await ui.press("Choose a level")
+    await expect(ui.field("Never these tags")).to_have_value("#Illness, illness")
+    await ui.press("Grant access", ui.dialog)
+    await ui.sees("Saved, but check this", ui.dialog)
+    await ui.agree("Close")
+    assert "I am ill" not in await bob.contents("me")
+
+
+async def test_an_approval_shows_values_memories_and_the_key(ui, world, me):
+    id = await me.remember("I am ill", title="Diagnosis", trust=1, tags=["illness"])
+    await me.share("bob", 0.5, excluded_tags=["illness"])
+    agent = await world.user_with_key("me", agent=True, label="Notes bot")
+    await agent.ask('mutation { updateGrant(accessor_user_id: "bob", input: {excluded_tags: []}) { version } }')
+    await agent.ask(f'mutation {{ updateMemory(id: "{id}", input: {{tags: [], title: "<b>Lunch"}}) {{ id }} }}')
+    await agent.ask('mutation { updatePreference(path: "privacy.audit_logging", value: false) { path } }')
+
+    await ui.sign_in(at="inbox")
+    grant, edit = ui.row("'illness' (no longer excluded)").first, ui.row("Open the memory").first
+    await ui.sees("with the key “Notes bot”", grant)
+    await expect(grant.get_by_role("link")).to_have_text(["Diagnosis"])
+    await expect(edit.locator("del, ins")).to_have_text(["illness", "Diagnosis", "<b>Lunch"])
+    await ui.look("approvals")
+    await ui.press("Deny", ui.row("switch the audit trail off"))
+    await ui.press("Approve", edit)
+    await ui.go("sharing/audit")
+    await ui.sees("Audit logging", ui.row("Your agent (key “Notes bot”) was denied approval"))
+    await ui.look("audit-requests")
+    await ui.go(f"memories/{id}")
+    await ui.sees("Your agent (key “Notes bot”), through the API, approved by you")
