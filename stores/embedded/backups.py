@@ -1,12 +1,14 @@
 """A backup is one SQLite file with one moment of the whole store. Both ways work while others read and write."""
 
 import os
+import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from ...model.built_in import BUILT_IN
 from ...model.errors import BadInput, NotFound, Unavailable
@@ -30,7 +32,7 @@ def back_up(folder: Path, backup: Path) -> Contents:
     if backup.exists():
         raise BadInput(f"{backup} exists already. Give the backup a new name.")
     with _faults_of(f"{backup} could not be made"), _scratch(backup.parent) as copy:
-        with closing(_open(store)) as source:
+        with _readable(store, backup.parent) as file, closing(_open(file)) as source:
             contents = _checked_copy(source, copy, store)
         copy.rename(backup)
     return contents
@@ -56,10 +58,35 @@ def restore(folder: Path, backup: Path) -> tuple[Contents, Path | None]:
     return contents, damaged
 
 
+def sqlite_uri(file: PurePath) -> str:
+    """`as_uri` puts a network share's server in the place of the host, and SQLite refuses that."""
+    path = file.as_posix()
+    return "file://" + quote(os.fsencode(path if path.startswith("/") else f"/{path}"), safe="/:")
+
+
 def _open(file: Path, mode: str = "rw") -> sqlite3.Connection:
-    return sqlite3.connect(
-        f"{file.resolve().as_uri()}?mode={mode}", timeout=BUSY_SECONDS, isolation_level=None, uri=True
-    )
+    uri = f"{sqlite_uri(file.resolve())}?mode={mode}"
+    return sqlite3.connect(uri, timeout=BUSY_SECONDS, isolation_level=None, uri=True)
+
+
+def _stamps(store: Path) -> dict[Path, tuple[int, int]]:
+    files = [each for each in (store, store.with_name(f"{store.name}-wal")) if each.exists()]
+    return {each: (each.stat().st_size, each.stat().st_mtime_ns) for each in files}
+
+
+@contextmanager
+def _readable(store: Path, writable: Path) -> Iterator[Path]:
+    """Even to read, SQLite needs a side file, which only a running server has. A read-only folder is copied first."""
+    if os.access(store.parent, os.W_OK) or store.with_name(f"{store.name}-shm").exists():
+        yield store
+        return
+    with _scratch(writable) as copy:
+        before = _stamps(store)
+        for file in before:
+            shutil.copyfile(file, copy.with_name(file.name))
+        if _stamps(store) != before:
+            raise Unavailable("The store was changed while it was being copied. Run `remember backup` again.")
+        yield copy
 
 
 def _checked_copy(source: sqlite3.Connection, copy: Path, origin: Path) -> Contents:

@@ -1,18 +1,21 @@
 """`remember backup` and `remember restore`."""
 
 import asyncio
+import os
+import shutil
 import sqlite3
 import stat
 from contextlib import asynccontextmanager, closing
+from pathlib import PureWindowsPath
 
 import httpx
 import pytest
 
 from remember.model.errors import BadInput, NotFound, Unavailable
 from remember.server.wiring import open_services
-from remember.stores.embedded.backups import back_up, restore
+from remember.stores.embedded.backups import back_up, restore, sqlite_uri
 from remember.stores.embedded.database import FILE_NAME, PARTIAL
-from support.processes import Server
+from support.processes import Command, Server
 from support.stored import everything
 from support.toy_model import ToyModel
 from support.world import World, settings_for
@@ -143,3 +146,31 @@ def test_the_commands_work_beside_a_server(cli):
         cli.run("restore", "monday", input="y\n")
         assert ask("{ Get { Memory { content } } }")["Get"]["Memory"] == [{"content": "kept"}]
     assert "embedded store" in cli.attempt("backup", "half", REMEMBER_FIRESTORE_PROJECT="any").stderr
+
+
+@pytest.mark.parametrize("side_files", [(), ("-wal",), ("-wal", "-shm")])
+async def test_a_read_only_folder_is_backed_up_with_what_its_log_holds(cli, tmp_path, side_files):
+    if (is_root := os.geteuid() == 0) and not shutil.which("setpriv"):
+        pytest.skip("without setpriv, no folder is read-only for root")
+    cli.data_dir.mkdir()
+    async with ann_in(tmp_path / "live") as ann:
+        await ann.remember("kept")
+        for suffix in side_files and ("", *side_files):
+            shutil.copy(tmp_path / f"live/{FILE_NAME}{suffix}", cli.data_dir)
+    if not side_files:
+        shutil.copy(tmp_path / "live" / FILE_NAME, cli.data_dir)
+    for path in (*cli.data_dir.iterdir(), cli.data_dir):
+        path.chmod(0o500)
+    prefix = ("setpriv", "--bounding-set=-dac_override") if is_root else ()
+    with Command(cli, "backup", tmp_path / "backup", prefix=prefix) as command:
+        assert command.wait() == 0, command.output()
+    restore(tmp_path / "new", tmp_path / "backup")
+    async with ann_in(tmp_path / "new") as ann:
+        assert await ann.contents() == ["kept"]
+
+
+def test_a_file_on_a_network_share_has_an_address_that_sqlite_takes(tmp_path):
+    assert sqlite_uri(PureWindowsPath(r"\\nas\copies\a #1.db")) == "file:////nas/copies/a%20%231.db"
+    assert sqlite_uri(PureWindowsPath(r"C:\copies\a.db")) == "file:///C:/copies/a.db"
+    sqlite3.connect(sqlite_uri(PureWindowsPath(f"/{tmp_path}/a #1.db")), uri=True).close()
+    assert (tmp_path / "a #1.db").exists()
