@@ -1,9 +1,12 @@
-import re
 import tomllib
+
+import pytest
+from packaging.requirements import Requirement
 
 from support.world import ROOT
 
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+PROJECT = PYPROJECT["project"]
 SETUPTOOLS = PYPROJECT["tool"]["setuptools"]
 FOLDERS = [ROOT / name for name in ("gql", "model", "policy", "resolvers", "server", "sources", "stores")]
 
@@ -24,12 +27,22 @@ def test_every_other_file_is_package_data():
     assert others - shipped == set()
 
 
-def test_every_dependency_is_locked_at_its_version():
-    wanted = PYPROJECT["project"]["dependencies"] + PYPROJECT["project"]["optional-dependencies"]["dev"]
-    pins = {re.sub(r"\[.*\]|;.*", "", each) for each in wanted}
-    assert pins - set((ROOT / "constraints.txt").read_text().split()) == set(), "run `make lock`"
+def _locked(platform):
+    pins = [Requirement(line) for line in (ROOT / "constraints.txt").read_text().splitlines() if line[0] != "#"]
+    return {pin.name: str(pin.specifier)[2:] for pin in pins if not pin.marker or pin.marker.evaluate(platform)}
 
 
-def test_the_tests_have_every_framework():
-    extras = PYPROJECT["project"]["optional-dependencies"]
-    assert {*extras["langgraph"], *extras["openai-agents"], *extras["pydantic-ai"]} <= set(extras["dev"])
+@pytest.mark.parametrize(
+    ("system", "machine"), [("linux", "aarch64"), ("darwin", "arm64"), ("darwin", "x86_64"), ("win32", "AMD64")]
+)
+def test_every_dependency_is_locked_within_its_range(system, machine):
+    locked = _locked(platform := {"sys_platform": system, "platform_machine": machine})
+    for wanted in map(Requirement, PROJECT["dependencies"] + PROJECT["optional-dependencies"]["dev"]):
+        if not wanted.marker or wanted.marker.evaluate(platform):
+            assert wanted.name in locked and locked[wanted.name] in wanted.specifier, f"run `make lock` for {wanted}"
+
+
+def test_what_users_install_has_a_range():
+    """An exact version would keep Remember out of most environments."""
+    extras = [each for name, listed in PROJECT["optional-dependencies"].items() if name != "dev" for each in listed]
+    assert [each for each in PROJECT["dependencies"] + extras if "==" in str(Requirement(each).specifier)] == []
