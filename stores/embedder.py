@@ -2,12 +2,30 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
+from ..model.errors import Unavailable
 from ..model.rows import Vector
 from .calibration import Calibration, calibrate, measure_relevance
 from .probes import SEARCHES, STATEMENTS
 
 Progress = Callable[[int], object]
+
+
+class WrongModel(Unavailable):
+    """The model's vectors cannot be compared with the store's."""
+
+
+def changed_length() -> WrongModel:
+    return WrongModel("The length of the embedding model's vectors has just changed. Try again.")
+
+
+@dataclass(frozen=True, slots=True)
+class StoredVectors:
+    """What a store records of its vectors. Without a revision, they are by the model's files as they were found."""
+
+    dimensions: int
+    revision: str | None = None
 
 
 class Embedder(ABC):
@@ -22,7 +40,35 @@ class Embedder(ABC):
     reads_text: bool = True
     """False for the model `none`, with which callers bring vectors and the embedding methods raise `BadInput`."""
 
+    pinned_revision: str | None = None
+    """The version of the model's files that a new store gets."""
+
+    _stored: StoredVectors | None = None
     _calibration: Calibration | None = None
+    _calibrated_length = 0
+
+    @property
+    def revision(self) -> str | None:
+        return self._stored.revision if self._stored else self.pinned_revision
+
+    def match(self, stored: StoredVectors | None) -> None:
+        """From now on it gives vectors that compare with these, or raises `WrongModel`. None is for a new store."""
+        revision, self._stored = self.revision, stored
+        if revision != self.revision or (stored and stored.dimensions != self._calibrated_length):
+            self._calibration = None
+
+    def _checked(self, vectors: Vector) -> Vector:
+        """An endpoint may begin to serve another model under the same name, and may be put right again."""
+        count, length = vectors.shape
+        if count and self._stored and length != self._stored.dimensions:
+            raise WrongModel(
+                f"The embedding model {self.name} gives vectors of {length} numbers, and this store's have "
+                f"{self._stored.dimensions}. The operator should bring back the model that made them, "
+                "or run `remember reindex` to embed everything again."
+            )
+        if count and length != self._calibrated_length:
+            self._calibration = None
+        return vectors
 
     @abstractmethod
     async def load(self) -> None:
@@ -30,7 +76,7 @@ class Embedder(ABC):
 
     @abstractmethod
     async def embed_documents(self, texts: Sequence[str], progress: Progress | None = None) -> Vector:
-        """`progress` is told how many more texts are done."""
+        """`progress` is told how many more texts are done. It marks a long job, which sits out a brief outage."""
 
     @abstractmethod
     async def embed_queries(self, texts: Sequence[str]) -> Vector: ...
@@ -46,6 +92,9 @@ class Embedder(ABC):
             statements, rewordings, questions = zip(*STATEMENTS, strict=True)
             searches, passages = zip(*SEARCHES, strict=True)
             answers = await self.embed_documents([*statements, *passages])
-            relevance = measure_relevance(await self.embed_queries([*questions, *searches]), answers)
-            self._calibration = calibrate(answers[: len(statements)], await self.embed_documents(rewordings), relevance)
+            asked, reworded = await self.embed_queries([*questions, *searches]), await self.embed_documents(rewordings)
+            if not answers.shape[1] == asked.shape[1] == reworded.shape[1]:
+                raise changed_length()
+            self._calibration = calibrate(answers[: len(statements)], reworded, measure_relevance(asked, answers))
+            self._calibrated_length = answers.shape[1]
         return self._calibration

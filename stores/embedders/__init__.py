@@ -5,6 +5,7 @@ from .local import LocalEmbedder
 from .none import NoEmbedder
 
 DEFAULT_MODEL = "intfloat/e5-small-v2"
+PINNED_REVISIONS = {DEFAULT_MODEL: "ffb93f3bd4047442299a41ebb6fa998a38507c52"}
 
 
 def open_embedder(model: str, url: str | None = None, api_key: str | None = None) -> Embedder:
@@ -13,7 +14,7 @@ def open_embedder(model: str, url: str | None = None, api_key: str | None = None
     if model.lower() == NoEmbedder.name:
         return NoEmbedder()
     if not url:
-        return LocalEmbedder(model)
+        return LocalEmbedder(model, PINNED_REVISIONS.get(model))
     from .endpoint import EndpointEmbedder
 
     return EndpointEmbedder(model, url, api_key)

@@ -1,8 +1,11 @@
 """A loaded model, which turns one text into one vector."""
 
 import hashlib
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -37,16 +40,28 @@ def _converted(weights: Path, afresh: bool) -> Path | bytes:
         return graph
 
 
+def open_tokenizer(file: Path) -> Callable[..., Any]:
+    """Gives its `encode`, which neither pads nor cuts, and reads "[SEP]" in a text as text."""
+    tokenizer: Any = Tokenizer.from_file(str(file))
+    if hasattr(tokenizer, "compile"):
+        return partial(tokenizer.compile().encode, encode_special_tokens=True, padding=None, truncation=None)
+    # Before version 1, which transformers does not take.
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.encode_special_tokens = True
+    return tokenizer.encode
+
+
 class Encoder:
     """Each window is run alone and on one thread: no padding, and nothing beside it that could change its vector."""
 
-    def __init__(self, model: str, afresh: bool = False) -> None:
-        folder = model_folder(model)
-        weights = weights_file(folder)
+    def __init__(self, model: str, revision: str | None = None, afresh: bool = False) -> None:
+        folder = model_folder(model, revision)
+        weights = weights_file(folder, revision)
         if weights is None or not (folder / "tokenizer.json").is_file():
             raise FileNotFoundError(f"it needs tokenizer.json, and model.onnx or {SAFETENSORS}")
         self.recipe = read_recipe(model, folder)
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+        self._tokenize = open_tokenizer(folder / "tokenizer.json")
         self._opening, self._closing = self._special_tokens()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
@@ -65,9 +80,7 @@ class Encoder:
         return average([self._run(opening + tokens[window] + self._closing) for window in windows(len(tokens), room)])
 
     def _tokens(self, text: str, marked: bool = False) -> list[int]:
-        return self._tokenizer.encode(
-            text, add_special_tokens=marked, encode_special_tokens=True, padding=None, truncation=None
-        ).ids
+        return self._tokenize(text, add_special_tokens=marked).ids
 
     def _special_tokens(self) -> tuple[list[int], list[int]]:
         bare, marked = self._tokens("a"), self._tokens("a", marked=True)

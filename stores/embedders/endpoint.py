@@ -1,29 +1,30 @@
 """A model behind an OpenAI-compatible `/embeddings` endpoint."""
 
+import asyncio
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
 import httpx
 import orjson
+import structlog
 import tenacity
 
 from ...model.errors import BadInput, Unavailable, quoted
 from ...model.rows import Vector, to_vector
-from ..embedder import Embedder, Progress
+from ..embedder import Embedder, Progress, changed_length
+from ..proxies import transport_for
 from .model_config import family_recipe
+from .parts import parts_of
 from .vectors import average, matrix, windows
 
 BATCH = 32  # Text Embeddings Inference takes no more, and OpenAI's 300,000 tokens a request are then out of reach.
-BYTES_A_TOKEN = 3  # Few texts have less. Ollama cuts a text off at the model's window, and does not say so.
 TIMEOUT_SECONDS = 60
-MAX_ATTEMPTS = 4
-FIRST_PAUSE_SECONDS = 0.25
-# How long to go on trying. A search has someone waiting, and an import would lose all its work to a minute's quota.
-QUERY_PATIENCE, DOCUMENT_PATIENCE = 5, 90
+FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.25, 5
 PASSING_FAULTS = frozenset({408, 429, 500, 502, 503, 504})
-# httpx would send these to the environment's proxy too, and every memory's text with them.
-NO_PROXY: dict[str, None] = dict.fromkeys(("all://localhost", "all://127.0.0.1", "all://[::1]"))
+# A server may close an idle connection just as it is used.
+DROPPED = (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError)
 ADVICE = {
     401: "Check REMEMBER_EMBEDDING_API_KEY.",
     403: "Check REMEMBER_EMBEDDING_API_KEY.",
@@ -32,10 +33,38 @@ ADVICE = {
 }
 
 
-def _pause(state: tenacity.RetryCallState) -> float:
+def _asked_pause(state: tenacity.RetryCallState) -> float | None:
     answer = state.outcome.result() if state.outcome and not state.outcome.failed else None
     asked = answer.headers.get("retry-after", "") if answer else ""
-    return float(asked) if asked.isdecimal() else tenacity.wait_exponential(FIRST_PAUSE_SECONDS)(state)
+    return float(asked) if asked.isdecimal() and int(asked) else None
+
+
+def _pause(state: tenacity.RetryCallState) -> float:
+    return _asked_pause(state) or tenacity.wait_exponential(FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS)(state)
+
+
+def _log_long_pause(state: tenacity.RetryCallState) -> None:
+    if state.upcoming_sleep >= 2:
+        structlog.get_logger().warning("waiting for the embedding endpoint", seconds=state.upcoming_sleep)
+
+
+@dataclass(frozen=True, slots=True)
+class Patience:
+    """For how many seconds to try again: unasked, and when the endpoint names the time. And after which errors."""
+
+    unasked: float
+    asked: float
+    errors: tuple[type[Exception], ...] = DROPPED
+
+    def has_run_out(self, state: tenacity.RetryCallState) -> bool:
+        spent = max(state.idle_for, state.seconds_since_start or 0) + state.upcoming_sleep
+        return spent > (self.asked if _asked_pause(state) else self.unasked)
+
+
+# A search has someone waiting, and an import would lose all its work to a restart or to a minute's quota.
+QUERY = Patience(2, 2)
+WRITE = Patience(4, 90)
+LONG_JOB = Patience(90, 90, (*DROPPED, httpx.NetworkError, httpx.TimeoutException))
 
 
 class EndpointEmbedder(Embedder):
@@ -50,40 +79,40 @@ class EndpointEmbedder(Embedder):
 
     @cached_property
     def _client(self) -> httpx.AsyncClient:
-        return httpx.AsyncClient(headers=self._headers, timeout=TIMEOUT_SECONDS, mounts=NO_PROXY)
+        return httpx.AsyncClient(headers=self._headers, timeout=TIMEOUT_SECONDS, transport=transport_for(self._url))
 
     async def load(self) -> None:
         """The endpoint may start after this server does, so it is first asked when there is a text."""
 
     async def embed_documents(self, texts: Sequence[str], progress: Progress | None = None) -> Vector:
-        return await self._embed(texts, self._recipe.document_prefix, DOCUMENT_PATIENCE, progress)
+        return await self._embed(texts, self._recipe.document_prefix, LONG_JOB if progress else WRITE, progress)
 
     async def embed_queries(self, texts: Sequence[str]) -> Vector:
-        return await self._embed(texts, self._recipe.query_prefix, QUERY_PATIENCE, None)
+        return await self._embed(texts, self._recipe.query_prefix, QUERY, None)
 
     async def close(self) -> None:
         if client := vars(self).pop("_client", None):
             await client.aclose()
 
-    def _parts(self, text: str, prefix: str) -> list[str]:
-        """OpenAI refuses an empty text."""
-        data, room = text.encode(errors="replace") or b" ", self._recipe.window * BYTES_A_TOKEN - len(prefix)
-        return [prefix + data[window].decode(errors="ignore") for window in windows(len(data), room)]
+    def _split(self, texts: Sequence[str], prefix: str) -> list[list[str]]:
+        return [parts_of(text, prefix, self._recipe.window) for text in texts]
 
-    async def _embed(self, texts: Sequence[str], prefix: str, patience: float, progress: Progress | None) -> Vector:
+    async def _embed(self, texts: Sequence[str], prefix: str, patience: Patience, progress: Progress | None) -> Vector:
         vectors: list[Vector] = []
         for start in range(0, len(texts), BATCH):
-            split = [self._parts(text, prefix) for text in texts[start : start + BATCH]]
+            split = await asyncio.to_thread(self._split, texts[start : start + BATCH], prefix)
             parts, answers = [part for each in split for part in each], []
             for batch in windows(len(parts), BATCH):
-                answers += await self._ask(parts[batch], patience)
+                answers += list(self._checked(matrix(await self._ask(parts[batch], patience))))
+            if len({len(each) for each in (*vectors[:1], *answers)}) > 1:
+                raise changed_length()
             remaining = iter(answers)
             vectors += [average(list(islice(remaining, len(each)))) for each in split]
             if progress:
                 progress(len(split))
         return matrix(vectors)
 
-    async def _ask(self, texts: list[str], patience: float) -> list[Vector]:
+    async def _ask(self, texts: list[str], patience: Patience) -> list[Vector]:
         response = await self._post(texts, patience)
         if not response.is_success:
             advice = ADVICE.get(response.status_code, "Its own log should say why.")
@@ -102,13 +131,13 @@ class EndpointEmbedder(Embedder):
             )
         return vectors
 
-    async def _post(self, texts: list[str], patience: float) -> httpx.Response:
-        """A dropped connection is tried again too: a server may close an idle one just as it is used."""
+    async def _post(self, texts: list[str], patience: Patience) -> httpx.Response:
         retrying = tenacity.AsyncRetrying(
-            retry=tenacity.retry_if_exception_type((httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError))
+            retry=tenacity.retry_if_exception_type(patience.errors)
             | tenacity.retry_if_result(lambda response: response.status_code in PASSING_FAULTS),
             wait=_pause,
-            stop=tenacity.stop_after_attempt(MAX_ATTEMPTS) | tenacity.stop_before_delay(patience),
+            stop=patience.has_run_out,
+            before_sleep=_log_long_pause,
             retry_error_callback=lambda state: state.outcome and state.outcome.result(),
         )
         try:

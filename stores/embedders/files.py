@@ -14,15 +14,20 @@ SETTINGS_FILES = (
 )
 
 
-def weights_file(folder: Path) -> Path | None:
-    return next((folder / name for name in WEIGHTS if (folder / name).is_file()), None)
+def _wanted(revision: str | None) -> tuple[str, ...]:
+    """A model is pinned to the file that was measured, though the hub may have others beside it."""
+    return (SAFETENSORS,) if revision else WEIGHTS
 
 
-def cached_folder(model: str, wanted: tuple[str, ...] = WEIGHTS) -> Path | None:
+def weights_file(folder: Path, revision: str | None = None) -> Path | None:
+    return next((folder / name for name in _wanted(revision) if (folder / name).is_file()), None)
+
+
+def cached_folder(model: str, revision: str | None = None) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
-    for name in wanted:
-        if isinstance(cached := try_to_load_from_cache(model, name), str):
+    for name in _wanted(revision):
+        if isinstance(cached := try_to_load_from_cache(model, name, revision=revision), str):
             folder = Path(cached).parents[name.count("/")]
             if (folder / "tokenizer.json").is_file():
                 return folder
@@ -37,20 +42,20 @@ def fetch_again(model: str, folder: Path) -> None:
         hf_hub_download(model, file.relative_to(folder).as_posix(), revision=folder.name, force_download=True)
 
 
-def model_folder(model: str, wanted: tuple[str, ...] = WEIGHTS) -> Path:
+def model_folder(model: str, revision: str | None = None) -> Path:
     """Once a model is cached, the hub is not asked again: that works offline, and keeps the vectors the same."""
     if (folder := Path(model).expanduser()).is_dir():
         return folder
-    if cached := cached_folder(model, wanted):
+    if cached := cached_folder(model, revision):
         return cached
     from huggingface_hub import hf_hub_download, list_repo_files
 
-    offered = set(list_repo_files(model))
-    weights = next((name for name in wanted if name in offered), None)
+    offered = set(list_repo_files(model, revision=revision))
+    weights = next((name for name in _wanted(revision) if name in offered), None)
     if weights is None:
-        raise FileNotFoundError(f"it has none of {', '.join(wanted)}")
+        raise FileNotFoundError(f"it has none of {', '.join(_wanted(revision))}")
     # The weights come last, so that having them means having everything.
     for name in (*SETTINGS_FILES, f"{weights}_data"):
         if name in offered:
-            hf_hub_download(model, name)
-    return Path(hf_hub_download(model, weights)).parents[weights.count("/")]
+            hf_hub_download(model, name, revision=revision)
+    return Path(hf_hub_download(model, weights, revision=revision)).parents[weights.count("/")]

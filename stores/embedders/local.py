@@ -21,19 +21,19 @@ THREADS = min(os.cpu_count() or 1, 8)
 BATCH = 8 * THREADS
 
 
-def _tried(model: str, afresh: bool) -> "Encoder":
+def _tried(model: str, revision: str | None, afresh: bool) -> "Encoder":
     from .encoder import Encoder
 
-    encoder = Encoder(model, afresh)
+    encoder = Encoder(model, revision, afresh)
     encoder.encode("", "")
     return encoder
 
 
-def _tried_or_repaired(model: str, folder: Path) -> "Encoder":
+def _tried_or_repaired(model: str, revision: str | None, folder: Path) -> "Encoder":
     """The converted graph may be damaged, and so may a file that was fetched."""
     for afresh in (False, True):
         with suppress(Exception):
-            return _tried(model, afresh)
+            return _tried(model, revision, afresh)
     try:
         fetch_again(model, folder)
     except Exception as error:
@@ -41,16 +41,16 @@ def _tried_or_repaired(model: str, folder: Path) -> "Encoder":
             f"The cached embedding model {model!r} is damaged, and could not be fetched again. "
             f"Let this machine reach Hugging Face, or replace {folder.parents[1]} with a good copy."
         ) from error
-    return _tried(model, afresh=True)
+    return _tried(model, revision, afresh=True)
 
 
-def _start(model: str) -> "Encoder":
+def _start(model: str, revision: str | None) -> "Encoder":
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     try:
-        if Path(model).expanduser().is_dir() or not (cached := cached_folder(model)):
-            return _tried(model, afresh=False)
-        return _tried_or_repaired(model, cached)
+        if Path(model).expanduser().is_dir() or not (cached := cached_folder(model, revision)):
+            return _tried(model, revision, afresh=False)
+        return _tried_or_repaired(model, revision, cached)
     except Unavailable:
         raise
     except Exception as error:  # The hub, the tokenizer and the runtime share no narrower class.
@@ -65,9 +65,10 @@ def _start(model: str) -> "Encoder":
 class LocalEmbedder(Embedder):
     """Queries have threads of their own, and a long list of documents goes in batches, so an import holds nobody up."""
 
-    def __init__(self, model: str) -> None:
+    def __init__(self, model: str, pinned_revision: str | None = None) -> None:
         self.name = model
-        self._encoder: Encoder | None = None
+        self.pinned_revision = pinned_revision
+        self._encoders: dict[str | None, Encoder] = {}  # At most one, under its revision.
         self._loading = asyncio.Lock()
         self._for_queries = ThreadPoolExecutor(THREADS, "embed-query")
         self._for_documents = ThreadPoolExecutor(THREADS, "embed-document")
@@ -84,13 +85,14 @@ class LocalEmbedder(Embedder):
         return await self._embed(texts, prefix, self._for_queries, None)
 
     async def close(self) -> None:
-        self._encoder = None
+        self._encoders = {}
 
     async def _loaded(self) -> "Encoder":
-        if self._encoder is None:
+        if (revision := self.revision) not in self._encoders:
             async with self._loading:
-                self._encoder = self._encoder or await asyncio.to_thread(_start, self.name)
-        return self._encoder
+                if revision not in self._encoders:
+                    self._encoders = {revision: await asyncio.to_thread(_start, self.name, revision)}
+        return self._encoders[revision]
 
     async def _embed(
         self, texts: Sequence[str], prefix: str, threads: ThreadPoolExecutor, progress: Progress | None
@@ -102,4 +104,4 @@ class LocalEmbedder(Embedder):
             vectors += await asyncio.gather(*(loop.run_in_executor(threads, encode, text, prefix) for text in batch))
             if progress:
                 progress(len(batch))
-        return matrix(vectors)
+        return self._checked(matrix(vectors))

@@ -1,6 +1,8 @@
 import asyncio
 import csv
 import json
+import shutil
+from pathlib import Path
 
 import httpx
 import numpy as np
@@ -8,9 +10,12 @@ import pytest
 
 from remember.model.errors import Unavailable
 from remember.stores.calibration import RELEVANT
-from remember.stores.embedders import DEFAULT_MODEL, open_embedder
-from remember.stores.embedders import endpoint as endpoint_module
+from remember.stores.embedder import StoredVectors
+from remember.stores.embedders import DEFAULT_MODEL, PINNED_REVISIONS, open_embedder
+from remember.stores.embedders.encoder import open_tokenizer
+from remember.stores.embedders.files import model_folder, weights_file
 from remember.stores.embedders.model_config import read_recipe
+from remember.stores.embedders.parts import parts_of
 from support.world import ROOT
 
 
@@ -74,18 +79,70 @@ async def test_an_endpoint_gets_every_word_in_parts_that_its_model_can_hold():
     assert model.asked[-1] == ["search_query: tea", "search_query:  "]
 
 
-async def test_an_endpoint_is_asked_again_when_it_says(monkeypatch):
-    async def sleep(seconds):
-        pauses.append(seconds)
+@pytest.mark.parametrize(
+    "sample",
+    [
+        "De gemeenteraad heeft gisteravond besloten de kinderopvangtoeslag te verhogen. ",
+        "Вчера мы долго обсуждали, куда поехать летом. ",
+        "2026-03-04,4417.25,EUR,A-17,true\n",
+        "어제 친구와 함께 맛있는 저녁을 먹었습니다. ",
+        "我们明天早上八点在车站见面。",
+        "9f86d081884c7d659a2feaa0c55ad015 aGVsbG8gd29ybGQgZnJvbSBMaXNib24= ",
+    ],
+)
+def test_no_part_for_an_endpoint_is_longer_than_the_window(sample):
+    tokenize = open_tokenizer(model_folder(DEFAULT_MODEL, PINNED_REVISIONS[DEFAULT_MODEL]) / "tokenizer.json")
+    parts = parts_of(sample * 200, "passage: ", 512)
+    assert "".join(part.removeprefix("passage: ") for part in parts) == sample * 200
+    assert 200 < max(len(tokenize(part).ids) for part in parts) <= 512
 
-    pauses, limited = [], httpx.Response(429, headers={"retry-after": "20"})
+
+@pytest.fixture
+def pauses(monkeypatch):
+    async def sleep(seconds):
+        taken.append(seconds)
+
+    taken = []
     monkeypatch.setattr(asyncio, "sleep", sleep)
-    await endpoint(httpx.RemoteProtocolError("closed"), limited, httpx.Response(503)).embed_documents(["a"])
-    assert pauses == [0.25, 20, 1]
+    return taken
+
+
+async def test_an_endpoint_is_asked_again_when_it_says(pauses):
+    limited = httpx.Response(429, headers={"retry-after": "20"})
+    await endpoint(httpx.RemoteProtocolError("closed"), httpx.Response(503), limited).embed_documents(["a"])
+    assert pauses == [0.25, 0.5, 20]
     with pytest.raises(Unavailable, match="429"):
         await endpoint(limited).embed_queries(["a search does not wait that long"])
-    with pytest.raises(Unavailable, match="did not answer"):
-        await endpoint(*[httpx.ReadError("closed")] * endpoint_module.MAX_ATTEMPTS).embed_documents(["a"])
+
+
+@pytest.mark.parametrize("fault", [httpx.Response(503), httpx.ReadError("closed"), httpx.ConnectError("refused")])
+async def test_only_a_long_job_sits_out_a_minute_without_the_endpoint(pauses, fault):
+    await endpoint(*[fault] * 16).embed_documents(["a"], progress=lambda done: None)
+    assert sum(pauses) > 60
+    for progress, longest in ((lambda done: None, 90), (None, 5)):
+        pauses.clear()
+        with pytest.raises(Unavailable):
+            await endpoint(*[fault] * 99).embed_documents(["a"], progress)
+        assert sum(pauses) <= longest
+
+
+async def test_a_new_store_gets_the_measured_weights_and_an_earlier_one_keeps_its_own(tmp_path, monkeypatch):
+    revision, cache = PINNED_REVISIONS[DEFAULT_MODEL], tmp_path / "models--intfloat--e5-small-v2"
+    folder = shutil.copytree(model_folder(DEFAULT_MODEL, revision), cache / "snapshots" / revision, copy_function=link)
+    other = model_folder("Xenova/all-MiniLM-L6-v2")  # It stands in for the graph that the hub has beside the weights.
+    link(weights_file(other), folder / "model.onnx")
+    (cache / "refs").mkdir()
+    (cache / "refs/main").write_text(revision)
+    [measured] = await open_embedder(DEFAULT_MODEL).embed_queries(["tea"])
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    model = open_embedder(DEFAULT_MODEL)
+    for stored, same in ((None, True), (StoredVectors(384), False), (StoredVectors(384, revision), True)):
+        model.match(stored)
+        assert np.array_equal((await model.embed_queries(["tea"]))[0], measured) == same
+
+
+def link(source, target):
+    Path(target).symlink_to(Path(source).resolve())
 
 
 async def test_an_endpoint_on_this_machine_is_not_reached_through_a_proxy(monkeypatch):
