@@ -17,6 +17,7 @@ from .. import __version__
 from ..gql.schema import schema_for
 from ..model.built_in import BUILT_IN
 from ..model.errors import RememberError
+from ..resolvers.core.embedding import load_model
 from ..resolvers.core.services import Services
 from . import routes
 from .auth import Authenticator
@@ -53,7 +54,7 @@ def create_app(settings: Settings, services: Services | None = None) -> FastAPI:
                 services or await stack.enter_async_context(open_services(settings)), settings
             )
             # So that no first request waits for the model or the schema.
-            await app.state.authenticator.services.embedder.load()
+            await load_model(app.state.authenticator.services)
             schema_for(app.state.authenticator.services.catalog)
             for module in modules:
                 if hasattr(module, "lifespan"):

@@ -9,10 +9,11 @@ from typing import NamedTuple
 import httpx
 
 from ..model.errors import RememberError, Unavailable
-from ..resolvers.core.embedding import expected_dimensions, require_length
+from ..resolvers.core.embedding import stored_dimensions
 from ..resolvers.core.services import Services
 from ..stores import paths
 from ..stores.embedded import Database
+from ..stores.embedder import WrongModel
 from .config import Settings, misspelt_settings
 from .wiring import open_services
 
@@ -114,15 +115,18 @@ async def _weaviate(services: Services, settings: Settings, url: str) -> Verdict
 
 async def _model(services: Services) -> Verdict:
     embedder = services.embedder
-    vector = (await embedder.embed_queries(["check"]))[0] if embedder.reads_text else None
+    compared = True
     try:
-        await services.records.check()
+        await stored_dimensions(services)
+    except WrongModel:
+        raise
     except Unavailable:
-        return WARNING, f"{embedder.name} works, but could not be compared with the model that the store records."
-    dimensions = await expected_dimensions(services)
-    if vector is None:
+        compared = False
+    if not embedder.reads_text:
         return OK, "None is set, so callers bring their own vectors."
-    require_length(vector, dimensions)
+    [vector] = await embedder.embed_queries(["check"])
+    if not compared:
+        return WARNING, f"{embedder.name} works, but could not be compared with the model that the store records."
     return OK, f"{embedder.name} gives vectors of {len(vector)} numbers."
 
 

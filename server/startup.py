@@ -18,14 +18,15 @@ async def check_and_welcome(services: Services, url: str) -> str:
     for words in misspelt_settings():
         structlog.get_logger().warning(words)
     Authenticator(services, load_settings())  # It checks the settings of Firebase.
-    await services.embedder.load()
     lines = [f"Remember is starting at {url}", f"  GraphQL   {url}/graphql", f"  MCP       {url}/mcp"]
     try:
         has_keys = await services.records.children(paths.API_KEYS(), limit=1)
     except Unavailable:
         structlog.get_logger().warning("the record store is not answering; the server will be ready once it does")
+        await services.embedder.load()
         return "\n".join(lines)
     await stored_dimensions(services)
+    await services.embedder.load()
     if not has_keys:
         secret, _ = await create_key(services, DEFAULT_USER, label="first key")
         lines += [f"  Key       {secret}", f"            for user {DEFAULT_USER}; it is not shown again"]

@@ -7,7 +7,7 @@ from ...stores import paths
 from ...stores.calibration import RELEVANT
 from ...stores.records import RecordWrite, retrying, unchanged_since
 from ..core.context import RequestContext
-from ..core.embedding import query_vectors
+from ..core.query_meaning import query_meaning
 from .audit import audited
 from .views import preferences_of
 
@@ -16,10 +16,9 @@ async def hints_for(ctx: RequestContext, view: View, query: str) -> list[Hint]:
     """Matched by meaning alone. Keywords, filters, scores or an order would each let a caller probe the hidden text."""
     services = ctx.services
     scope = hintable(view, (await preferences_of(ctx, view.tenant)).privacy.enforcement_mode)
-    if scope is None or not services.embedder.reads_text:
+    if scope is None or not (meaning := await query_meaning(ctx, query)):
         return []
-    [vector] = await query_vectors(services, [query])
-    relevance = (await services.embedder.calibration()).relevance
+    vector, relevance = meaning.vector, meaning.relevance
     path = paths.HINTED(view.tenant, view.actor_id)
 
     async def attempt() -> list[Hint]:

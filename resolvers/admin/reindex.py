@@ -10,10 +10,11 @@ from ...model.rows import Vector, embedded_text
 from ...policy.rewrite import everything_of
 from ...policy.scope import Scope
 from ...stores import paths
-from ...stores.embedder import Progress
+from ...stores.embedder import Progress, StoredVectors
 from ...stores.hits import Hit
 from ...stores.index import RowWrite
 from ...stores.records import WriteConflict, retrying
+from ..core.embedding import model_record
 from ..core.services import Services
 
 BATCH = 256
@@ -36,7 +37,9 @@ async def reindex(services: Services, progress: Progress) -> None:
     embedder = services.embedder
     if not embedder.reads_text:
         raise BadInput("The model `none` cannot embed. Set REMEMBER_EMBEDDING_MODEL to the model that you want.")
-    recorded = {"model": embedder.name, "dimensions": len((await embedder.embed_documents(["length"]))[0])}
+    embedder.match(None)
+    recorded = model_record(embedder, len((await embedder.embed_documents(["length"]))[0]))
+    embedder.match(StoredVectors(recorded["dimensions"], embedder.revision))
     run = _Run(services)
     await services.records.put(paths.EMBEDDING_MODEL(), recorded | {"reindexing": run.id})
     await run.embed_the_rest(progress)
@@ -75,21 +78,20 @@ class _Run:
             hits = self._services.index.scan(scope, vectors=True)
             ids = [hit.id async for hit in hits if _fingerprint(_text(scope, hit), hit.vector) not in self._made]
             for start in range(0, len(ids), BATCH):
-                await self._embed(scope, ids[start : start + BATCH])
-                progress(len(ids[start : start + BATCH]))
+                await self._embed(scope, ids[start : start + BATCH], progress)
                 found_any = True
         return found_any
 
-    async def _embed(self, scope: Scope, ids: list[str]) -> None:
+    async def _embed(self, scope: Scope, ids: list[str], progress: Progress) -> None:
         texts = {id: _text(scope, hit) for id, hit in (await self._services.index.fetch(scope, ids)).items()}
-        vectors = dict(zip(texts, await self._services.embedder.embed_documents([*texts.values()]), strict=True))
+        made = await self._services.embedder.embed_documents([*texts.values()], progress)
+        vectors = dict(zip(texts, made, strict=True))
         self._made |= {_fingerprint(text, vectors[id]) for id, text in texts.items()}
         await self.still_in_charge()
         try:
             await self._store(scope, vectors)
-        except (
-            WriteConflict
-        ):  # A row that keeps changing must not hold up the others, and the next pass tries it again.
+        except WriteConflict:
+            # A row that keeps changing must not hold up the others, and the next pass tries it again.
             for id, vector in vectors.items():
                 with suppress(WriteConflict):
                     await retrying(partial(self._store, scope, {id: vector}))

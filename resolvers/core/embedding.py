@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from ...model.base import Json
 from ...model.errors import BadInput, Unavailable
 from ...model.rows import Vector
 from ...stores import paths
-from ...stores.embedder import Progress
+from ...stores.embedder import Embedder, Progress, StoredVectors, WrongModel
 from .services import Services
 
 RECHECK_SECONDS = 5
@@ -22,13 +23,21 @@ class _Dimensions:
 
 def _require_same_model(services: Services, recorded: Json) -> None:
     name = services.embedder.name
+    if recorded.get("reindexing"):  # The vectors are of two models, so going back to the earlier one would not help.
+        raise WrongModel(
+            f"Embedding the store again, with the model {recorded['model']}, has not finished. If it is still running, "
+            "wait. If it was stopped, run `remember reindex` again, with the model that the server is to use."
+        )
     if recorded["model"] != name:
-        raise Unavailable(
+        raise WrongModel(
             f"This store's vectors were made by the model {recorded['model']}, and the model now set is {name}. "
             "Set REMEMBER_EMBEDDING_MODEL back, or run `remember reindex` to embed everything again."
         )
-    if recorded.get("reindexing"):
-        raise Unavailable("The store is being embedded again. Wait for `remember reindex`, or run it again to finish.")
+
+
+def model_record(embedder: Embedder, dimensions: int) -> Json:
+    revision = {"revision": embedder.revision} if embedder.revision else {}
+    return {"model": embedder.name, "dimensions": dimensions} | revision
 
 
 async def stored_dimensions(services: Services, fresh: bool = True) -> int | None:
@@ -37,10 +46,19 @@ async def stored_dimensions(services: Services, fresh: bool = True) -> int | Non
     if fresh or known.value is None or time.monotonic() - known.read_at > RECHECK_SECONDS:
         known.value = None
         if not (record := await services.records.get(paths.EMBEDDING_MODEL())):
+            services.embedder.match(None)
             return None
         _require_same_model(services, record.data)
+        services.embedder.match(StoredVectors(record.data["dimensions"], record.data.get("revision")))
         known.value, known.read_at = record.data["dimensions"], time.monotonic()
     return known.value
+
+
+async def load_model(services: Services) -> None:
+    """Loads the files that the store's vectors were made by. A store that cannot say so yet is asked again later."""
+    with suppress(Unavailable):
+        await stored_dimensions(services)
+    await services.embedder.load()
 
 
 def require_length(vector: Vector, dimensions: int | None) -> None:
@@ -80,6 +98,6 @@ async def row_vectors(
 
 
 async def _record_model(services: Services, dimensions: int) -> int | None:
-    ours = {"model": services.embedder.name, "dimensions": dimensions}
+    ours = model_record(services.embedder, dimensions)
     await services.records.update(paths.EMBEDDING_MODEL(), lambda recorded: recorded or ours)
     return await stored_dimensions(services)

@@ -9,7 +9,7 @@ from ...model.rows import Vector
 from ...model.terms import query_terms, row_terms
 from ...model.times import parse_time
 from ..core.context import RequestContext
-from ..core.embedding import query_vectors
+from ..core.query_meaning import query_meaning
 from ..volatile.volatile import live_records, read_out, vector_of
 from .search import SearchHit, search_memories
 
@@ -34,13 +34,12 @@ def _row_hit(ctx: RequestContext, asked: set[str], found: SearchHit, source: str
 
 async def _volatile_hits(ctx: RequestContext, query: str, asked: set[str], limit: int) -> list[RecallHit]:
     live = await live_records(ctx)
-    vector = (await query_vectors(ctx.services, [query]))[0] if live and ctx.services.embedder.reads_text else None
-    calibration = None if vector is None else await ctx.services.embedder.calibration()
+    meaning = await query_meaning(ctx, query) if live else None
 
     def relevance(own: Vector | None) -> float:
-        if calibration is None or vector is None or own is None or len(own) != len(vector):
+        if meaning is None or own is None or len(own) != len(meaning.vector):
             return 0.0
-        return calibration.relevance.between(vector, own)
+        return meaning.relevance.between(meaning.vector, own)
 
     scored = []
     for data in live:

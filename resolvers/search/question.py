@@ -12,7 +12,7 @@ from ...stores.calibration import Relevance
 from ..access.locale import display_of
 from ..access.views import preferences_of
 from ..core.context import RequestContext
-from ..core.embedding import query_vectors
+from ..core.query_meaning import query_meaning
 from .dates import DateRange, days_named
 
 MAX_QUERY_LENGTH = 16_384
@@ -24,7 +24,7 @@ _ASKS_WHEN = re.compile(r"\s*(when|how long|(in |on )?(what|which) (day|date|mon
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """`vector` is the direction to search in. It is absent at alpha 0, and with the model `none`."""
+    """`vector` is the direction to search in. It is absent at alpha 0, and when no model answers."""
 
     keyword: Keyword
     vector: Vector | None
@@ -52,16 +52,15 @@ def require_page(ctx: RequestContext, offset: int, limit: int) -> None:
 
 async def read_question(ctx: RequestContext, text: str, alpha: float | None) -> Question:
     require_text("query", text)
-    preferences, embedder = await preferences_of(ctx, ctx.actor.user_id), ctx.services.embedder
+    preferences = await preferences_of(ctx, ctx.actor.user_id)
     alpha = preferences.search.default_alpha if alpha is None else alpha
-    by_meaning = alpha > 0 and embedder.reads_text
+    meaning = await query_meaning(ctx, text) if alpha > 0 else None
     zone = ZoneInfo((await display_of(ctx)).timezone)
-    relevance = (await embedder.calibration()).relevance if by_meaning else Relevance()
     return Question(
         keyword=Keyword(dict.fromkeys(query_terms(text)[:MAX_TERMS], 1.0), {"terms": 1.0}),
-        vector=relevance.direction((await query_vectors(ctx.services, [text]))[0]) if by_meaning else None,
-        alpha=alpha if by_meaning else 0.0,
-        relevance=relevance,
+        vector=meaning.relevance.direction(meaning.vector) if meaning else None,
+        alpha=alpha if meaning else 0.0,
+        relevance=meaning.relevance if meaning else Relevance(),
         days=days_named(text, ctx.now.astimezone(zone).date())[:MAX_DATES],
         asks_when=bool(_ASKS_WHEN.match(text)),
         zone=zone,

@@ -62,12 +62,12 @@ async def find_similar(
     limit = (await preferences_of(ctx, ctx.actor.user_id)).search.default_limit if limit is None else limit
     require_page(ctx, 0, limit)
     scope = scope_of(view, MEMORY, filter_tree(ctx, filters), deleted)
+    await stored_dimensions(ctx.services, fresh=False)
     if memory_id is not None and text is None:
         vector = await _vector_of(ctx, view, memory_id, deleted)
         scope = scope.narrowed(Not(any_value("id", [memory_id])))
     elif text is not None and memory_id is None:
         require_text("text", text)
-        await stored_dimensions(ctx.services, fresh=False)
         vector = (await ctx.services.embedder.embed_documents([text]))[0]
     else:
         raise BadInput("Give exactly one of `memory_id` and `text`.")

@@ -8,6 +8,7 @@ from ... import __version__
 from ...model.base import Json
 from ...model.collection import Audience, Collection, DataType, Property
 from ...model.errors import NotFound, quoted
+from ...resolvers.core.embedding import stored_dimensions
 from ..auth import authenticator_of
 from ..bodies import json_response
 
@@ -53,6 +54,7 @@ async def ready(request: Request) -> Response:
     services = authenticator_of(request).services
     await services.records.check()
     await services.index.check()
+    await stored_dimensions(services)  # It refuses a store of another model, or one that a reindex has not finished.
     return Response()
 
 

@@ -86,7 +86,7 @@ async def test_a_row_that_changes_during_every_embedding_does_not_hold_up_a_rein
             patch.setattr(world.services.index, "write", write)
             await ann.data(UPDATE, id=busy, input={"weight": next(writes) % 2 / 2})
 
-    async def slow_embedding(texts):
+    async def slow_embedding(texts, progress=None):
         await change()
         return await embed(texts)
 
@@ -110,7 +110,7 @@ async def test_of_two_reindexes_the_later_one_stays(world, ann):
     later = iter([lambda: asyncio.sleep(0), lambda: reindex_elsewhere(world)])
     embed = world.services.embedder.embed_documents
 
-    async def overtaken(texts):
+    async def overtaken(texts, progress=None):
         await next(later)()
         return await embed(texts)
 
@@ -152,3 +152,19 @@ async def test_with_no_model_the_first_vector_sets_the_length(world, ann):
     found = await ann.one("{ Get { Memory(nearVector: {vector: [2, 4, 6]}) { _additional { vector } } } }")
     assert found == {"Memory": [{"_additional": {"vector": [1, 2, 3]}}]}
     assert (await ann.error(NEAR))["code"] == "BAD_USER_INPUT"
+
+
+@pytest.mark.parametrize("served", [ToyModel, OtherModel])
+async def test_a_reindex_that_was_killed_shows_in_ready_until_it_is_run_again(world, ann, served):
+    def killed(done):
+        raise SystemError
+
+    await ann.remember("tea")
+    with pytest.raises(SystemError):
+        await reindexing.reindex(replace(world.services, embedder=OtherModel(), state=Instances()), killed)
+    world.services.embedder = served()
+    async with world.http() as client:
+        answer = await client.get("/v1/.well-known/ready")
+        assert (answer.status_code, "run `remember reindex` again" in answer.text) == (503, True)
+        await reindexing.reindex(world.services, lambda _: None)
+        assert (await client.get("/v1/.well-known/ready")).status_code == 200

@@ -1,0 +1,70 @@
+"""An embedding endpoint that gives vectors of another length, or none, and is then mended."""
+
+import json
+
+import httpx
+import pytest
+
+from remember.stores.embedders import open_embedder
+from support.toy_model import toy_vector
+
+SEARCH = '{ searchMemories(query: "green tea") { hits { memory { content } relevance } } }'
+BY_MEANING = [
+    SEARCH,
+    '{ Get { Memory(nearText: {concepts: "green tea"}) { content } } }',
+    '{ Get { Memory(hybrid: {query: "green tea"}) { content } } }',
+    '{ findSimilar(text: "I like green tea") { similarity } }',
+    '{ checkDisclosure(accessor: "bob", draft: "I like green tea") { safe } }',
+    '{ recall(query: "green tea") { content } }',
+    'mutation { createMemory(input: {content: "rain"}) { content } }',
+]
+
+
+class Endpoint:
+    length, is_up, calls = 64, True, 0
+
+    def answer(self, request):
+        self.calls += 1
+        if not self.is_up:
+            raise httpx.ConnectError("refused")
+        vectors = [toy_vector(text)[: self.length].tolist() for text in json.loads(request.content)["input"]]
+        return httpx.Response(200, json={"data": [{"embedding": each} for each in vectors]})
+
+
+@pytest.fixture
+def endpoint(world):
+    served = Endpoint()
+    world.services.embedder = open_embedder("any", "http://127.0.0.1/v1")
+    world.services.embedder._client = httpx.AsyncClient(transport=httpx.MockTransport(served.answer))
+    return served
+
+
+@pytest.mark.parametrize("query", BY_MEANING)
+async def test_vectors_of_another_length_are_refused_until_the_endpoint_is_mended(endpoint, ann, query):
+    await ann.load({"content": "I like green tea"})
+    for _ in range(2):  # Before anything about the model is known, and after.
+        endpoint.length = 48
+        error = await ann.error(query)
+        assert (error["code"], "48 numbers" in error["message"]) == ("UNAVAILABLE", True)
+        endpoint.length = 64
+        assert await ann.one(query) not in ([], {"Memory": []}, {"hits": []}, {"safe": True})
+
+
+async def test_an_empty_store_forgets_what_it_measured_of_the_wrong_model(endpoint, ann):
+    endpoint.length = 48
+    await ann.one(SEARCH)
+    endpoint.length = 64
+    await ann.load({"content": "I like green tea"})
+    assert (await ann.one(SEARCH))["hits"][0]["relevance"] > 0.5
+
+
+@pytest.mark.parametrize("query", [SEARCH, '{ recall(query: "green tea") { content } }'])
+async def test_a_search_goes_by_keywords_while_the_model_is_away(endpoint, ann, query):
+    await ann.load({"content": "I like green tea"}, {"content": "rain"})
+    endpoint.is_up, endpoint.calls = False, 0
+    answer = await ann.ask(query)
+    assert "I like green tea" in str(answer["data"]) and "rain" not in str(answer["data"])
+    [warning] = answer["extensions"]["warnings"]
+    assert "keywords alone" in warning and "REMEMBER_EMBEDDING_URL" in warning and endpoint.calls == 1
+    endpoint.is_up = True
+    assert "extensions" not in await ann.ask(query)
