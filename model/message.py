@@ -25,5 +25,7 @@ class MessageOptions(Model):
     trust: Trust | None = None
     tags: Labels | None = None
     """Labels for each of the messages."""
+    extract_facts: bool = True
+    """Whether the server's language model, if it has one, draws facts from them in the background."""
     idempotency_key: Label | None = None
     """Any text that names this call. For seven days, a retry with the same key stores nothing twice."""

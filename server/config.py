@@ -74,6 +74,9 @@ class Settings(BaseSettings, Limits):  # pyright: ignore[reportIncompatibleVaria
     embedding_model: str = DEFAULT_MODEL
     embedding_url: WebAddress | None = None
     embedding_api_key: SecretStr | None = None
+    llm_url: WebAddress | None = None
+    llm_model: str | None = None
+    llm_api_key: SecretStr | None = None
     weaviate_url: WebAddress | None = None
     weaviate_grpc_url: GrpcAddress | None = None
     weaviate_api_key: SecretStr | None = None

@@ -6,7 +6,9 @@ from functools import cache
 
 from pydantic import SecretStr
 
+from ..model.errors import BadInput
 from ..resolvers.core.services import Services
+from ..stores.chat_model import ChatModel
 from ..stores.embedded import Database, EmbeddedIndex, SqliteRecords
 from ..stores.embedders import open_embedder
 from ..stores.index import MemoryIndex
@@ -58,5 +60,10 @@ async def open_services(settings: Settings) -> AsyncIterator[Services]:
         )
         stack.push_async_callback(embedder.close)
         services = Services(index, records, embedder, limits=settings)
+        if settings.llm_url:
+            if not settings.llm_model:
+                raise BadInput("REMEMBER_LLM_URL is set, so name the model to ask for in REMEMBER_LLM_MODEL.")
+            services.chat_model = ChatModel(settings.llm_model, settings.llm_url, _revealed(settings.llm_api_key))
+            stack.push_async_callback(services.chat_model.close)
         stack.push_async_callback(services.flush)
         yield services

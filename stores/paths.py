@@ -86,6 +86,7 @@ CONFIRMATIONS = RecordKind("users/{tenant}/requests/{token}", holds_row_text=Tru
 MCP_QUESTIONS = RecordKind("users/{tenant}/mcp_questions/{id}", holds_row_text=True, found_by=EXPIRING)
 IDEMPOTENCY_KEYS = RecordKind("users/{tenant}/idempotency_keys/{digest}", found_by=EXPIRING)
 REMINDERS = RecordKind("users/{tenant}/reminders/{row_id}", found_by=("due_at",))
+EXTRACTIONS = RecordKind("users/{tenant}/extractions/{id}", found_by=("due_at", "expires_at"))
 TASKS = RecordKind("users/{tenant}/tasks/{id}", found_by=("next_run_at",))
 
 # Content beside the rows

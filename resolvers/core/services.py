@@ -9,6 +9,7 @@ from ...model.collection import Catalog
 from ...model.limits import Limits
 from ...model.times import utc_now
 from ...sources.web import Web
+from ...stores.chat_model import ChatModel
 from ...stores.embedder import Embedder
 from ...stores.index import MemoryIndex
 from ...stores.records import RecordStore
@@ -26,6 +27,7 @@ class Services:
     limits: Limits = field(default_factory=Limits)
     clock: Callable[[], datetime] = utc_now
     web: Web = field(default_factory=Web)
+    chat_model: ChatModel | None = None
     state: Instances = field(default_factory=Instances)
     """What modules keep for the life of the process, such as caches."""
 

@@ -20,6 +20,7 @@ from ..commit.apply import ChangeSet
 from ..core.context import RequestContext
 from ..core.locks import semaphore_for
 from ..memories.creating import create_memories
+from .extraction import extraction_jobs
 
 
 def _digest(text: str) -> str:
@@ -47,14 +48,15 @@ def _as_turn(row: Row, number: int) -> Row:
     return make_row(MEMORY, own_fields(MEMORY, row) | {"context": context}, row["position"])
 
 
-async def _numbered(ctx: RequestContext, conversation_id: str, change: ChangeSet) -> ChangeSet:
+async def _numbered(ctx: RequestContext, conversation_id: str, extract: bool, change: ChangeSet) -> ChangeSet:
     """The count is stored with the turns, so of two writers who read the same one, the second starts again."""
     path = paths.CONVERSATIONS(ctx.tenant, _digest(conversation_id))
     count = await ctx.services.records.get(path)
     last = max(count.data["last_turn"] if count else 0, await _last_stored_turn(ctx, conversation_id))
     rows = [replace(each, after=_as_turn(each.after, number)) for number, each in enumerate(change.rows, last + 1)]
     counted = RecordWrite(path, {"last_turn": last + len(rows)}, unchanged_since(count))
-    return replace(change, action="add_messages", rows=rows, records=[*change.records, counted])
+    jobs = extraction_jobs(ctx, [each.after for each in rows]) if extract else []
+    return replace(change, action="add_messages", rows=rows, records=[*change.records, counted, *jobs])
 
 
 async def add_messages(
@@ -65,4 +67,4 @@ async def add_messages(
         raise BadInput("`messages` is empty. Give at least one.")
     inputs = [_memory_input(conversation_id, number, each, options) for number, each in enumerate(messages)]
     async with semaphore_for(ctx, "conversation", ctx.tenant, conversation_id):  # It saves the retries.
-        return await create_memories(ctx, inputs, partial(_numbered, ctx, conversation_id))
+        return await create_memories(ctx, inputs, partial(_numbered, ctx, conversation_id, options.extract_facts))

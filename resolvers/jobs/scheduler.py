@@ -21,6 +21,7 @@ from ..commit.task_schedules import replanned
 from ..core.context import RequestContext
 from ..core.notifications import notification_write
 from ..core.services import Services
+from ..ingest.extraction import run_extraction
 from ..volatile.refreshing import keep_reading, read_source
 from ..volatile.volatile import note_failure
 from .sweeping import sweep, through_second_of
@@ -121,6 +122,15 @@ async def send_reminders(services: Services) -> None:
     )
 
 
+async def extract_facts(services: Services) -> None:
+    await _work_off(
+        services,
+        lambda now: services.records.find(paths.EXTRACTIONS.name, "due_at", "<=", now, PAGE),
+        "due_at",
+        run_extraction,
+    )
+
+
 async def _repeat(services: Services, job: Callable[[Services], Awaitable[None]], seconds: float) -> None:
     while True:
         await asyncio.sleep(seconds * random.uniform(0.5, 1))  # Processes that started together drift apart.
@@ -132,7 +142,8 @@ async def _repeat(services: Services, job: Callable[[Services], Awaitable[None]]
 
 @asynccontextmanager
 async def running_scheduler(services: Services) -> AsyncIterator[None]:
-    jobs = (run_tasks, TICK_SECONDS), (send_reminders, TICK_SECONDS), (sweep, SWEEP_SECONDS)
+    jobs = [(run_tasks, TICK_SECONDS), (send_reminders, TICK_SECONDS), (sweep, SWEEP_SECONDS)]
+    jobs += [(extract_facts, TICK_SECONDS)] if services.chat_model else []
     loops = [asyncio.create_task(_repeat(services, *job)) for job in jobs]
     try:
         yield
