@@ -1,6 +1,6 @@
 """A message of a conversation, which is stored as a memory."""
 
-from .base import Label, Labels, Line, Model, Text, Time
+from .base import JsonObject, Label, Labels, Line, Model, Text, Time
 from .memory import Trust
 
 MESSAGE_TYPE = "conversation"
@@ -17,6 +17,8 @@ class MessageInput(Model):
     """The speaker's name."""
     at: Time | None = None
     """When it was said, in ISO 8601. The default is now."""
+    structured_content: JsonObject | None = None
+    """Any JSON object of your own, which a filter can reach into."""
 
 
 class MessageOptions(Model):

@@ -32,7 +32,8 @@ def _memory_input(conversation_id: str, number: int, message: MessageInput, opti
     context = {"conversation_id": conversation_id, "conversation_title": options.conversation_title}
     said = {"content": message.content, "role": message.role, "speaker": message.name, "type": MESSAGE_TYPE}
     filed = {"trust": options.trust, "tags": options.tags, "idempotency_key": key, "skip_template_suggestion": True}
-    return MemoryInput.parse(said | filed | {"context": context | {"timestamp": message.at}})
+    about = {"context": context | {"timestamp": message.at}, "structured_content": message.structured_content}
+    return MemoryInput.parse(said | filed | about)
 
 
 async def _last_stored_turn(ctx: RequestContext, conversation_id: str) -> int:
