@@ -21,6 +21,8 @@ class PlainAnswer(Model):
     """Best first if the question has a topic, and otherwise newest first or as it asks."""
     count: int | None
     """How many memories match in all. Null when they were ranked by a topic, since that has no cut-off."""
+    note: str | None
+    """Says so if the question, or a phrase that looks like a filter, was only ranked by. Null otherwise."""
     withheld_low_trust: int
     """How many of your own most private memories were left out of `memories`."""
     hints: list[Hint]

@@ -1,6 +1,7 @@
 """Answers a plain question with the product's own queries, so it passes the same policy as any other."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 
 from ....model.built_in import MEMORY
 from ....model.filters import And, Filter, all_of
@@ -50,6 +51,7 @@ class Answer:
     """How many match in all. A ranking has no such number."""
     withheld_low_trust: int = 0
     hints: list[Hint] = field(default_factory=list)
+    note: str | None = None
 
 
 def _joined(*filters: Filter | None) -> Filter | None:
@@ -118,7 +120,7 @@ async def query_memories(
     where = _joined(*reading.filters, filter_tree(ctx, filters))
     ranking = Ranking(reading.topic, where, limit, min_relevance or None, tenant, deleted)
     if reading.topic and not (reading.counts or reading.order):
-        return await _ranked(ctx, ranking)
+        return replace(await _ranked(ctx, ranking), note=reading.note)
     answer = await _listed(ctx, reading, ranking)
     # "My latest note about cars" should still find the one that says "Volvo".
     return await _ranked(ctx, ranking) if reading.topic and not (reading.counts or answer.count) else answer
@@ -126,4 +128,4 @@ async def query_memories(
 
 def _reach(is_owner: bool, text: str, deleted: DeletedFilter) -> DeletedFilter:
     """The rows whose types, tags and places the question may name."""
-    return DeletedFilter.include if is_owner and "deleted" in text.lower() else deleted
+    return DeletedFilter.include if is_owner and re.search("(?i)deleted|trashed", text) else deleted

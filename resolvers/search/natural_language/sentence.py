@@ -1,41 +1,40 @@
-"""A question from which phrases are taken as they are understood. What is left at the end is its topic."""
+"""A question, read from left to right. A phrase is taken whole or not at all."""
 
 import re
 
-from ....model.terms import FUNCTION_WORDS
-from ....model.tokens import words
-
-TAKEN = "\x00"
 QUOTED = "\x01"
 _QUOTATION = re.compile(r"\"[^\"]+\"|“[^”]+”|(?<!\w)'[^']+'(?!\w)")
-_GLUE = FUNCTION_WORDS | {"please", "ever", "far", "total", "regarding", "s"}
-_GLUE |= {verb + ending for verb in ("mention", "contain") for ending in ("", "s", "ing")}
+WORD = rf"{QUOTED}+|[^\W_](?:[\w:/+.'-]*[\w+])?"
+
+
+class NotUnderstood(Exception):
+    """The question asks for stored things in a way that the rules cannot be sure of."""
 
 
 class Sentence:
-    """`open` is what patterns see: as long as `text`, in lower case, with quotations and taken phrases masked."""
+    """Patterns see it in lower case and with its quotations masked. To give a phrase back, reset `position`."""
 
     def __init__(self, text: str) -> None:
-        self.text = " ".join(text.replace(TAKEN, " ").replace(QUOTED, " ").split())
-        lowered = "".join(each.lower()[0] for each in self.text).replace("’", "'")
-        self.open = _QUOTATION.sub(lambda match: QUOTED * len(match[0]), lowered)
+        self.text = " ".join(text.replace(QUOTED, " ").replace("’", "'").split()).rstrip(" ?!.")
+        lowered = "".join(each.lower()[0] for each in self.text)
+        self._masked = _QUOTATION.sub(lambda match: QUOTED * len(match[0]), lowered)
+        self.position = 0
 
-    def take(self, start: int, end: int) -> None:
-        self.open = self.open[:start] + TAKEN * (end - start) + self.open[end:]
+    def sees(self, pattern: str, *, in_compound: bool = False) -> re.Match[str] | None:
+        """The pattern, if it comes next and ends where a word does, or `in_compound` before a hyphen or an 's."""
+        edge = r"(?!\w)" if in_compound else r"(?![\w'-])"
+        return re.compile(rf" ?(?P<phrase>{pattern})(?:(?<!\w)|{edge})").match(self._masked, self.position)
 
-    def take_match(self, pattern: str, start: int = 0) -> re.Match[str] | None:
-        """Takes the pattern if it is what comes next from `start` on."""
-        if match := re.compile(rf"[\s,{TAKEN}]*(?:{pattern})(?![\w'-])").match(self.open, start):
-            self.take(*match.span())
+    def take(self, pattern: str, *, in_compound: bool = False) -> re.Match[str] | None:
+        if match := self.sees(pattern, in_compound=in_compound):
+            self.position = match.end()
         return match
 
-    def follows(self, pattern: str, position: int) -> re.Match[str] | None:
-        """Whether the words that end just before a position fit the pattern."""
-        return re.search(rf"\b(?:{pattern}) $", self.open[:position])
+    def as_typed(self, match: re.Match[str]) -> str:
+        """A phrase in its own case, and without its quotation marks."""
+        text = self.text[match.start("phrase") : match.end()]
+        return (text[1:-1].strip() or text) if match["phrase"].startswith(QUOTED) else text
 
     @property
-    def topic(self) -> str:
-        """What has not been taken, less the small words at its ends."""
-        left = "".join(" " if mark == TAKEN else each for each, mark in zip(self.text, self.open, strict=True)).split()
-        meant = [place for place, each in enumerate(left) if not _GLUE.issuperset(words(each))]
-        return " ".join(left[meant[0] : meant[-1] + 1]).strip(",.?!") if meant else ""
+    def rest(self) -> str:
+        return self.text[self.position :].strip()

@@ -6,8 +6,10 @@ from ....model.tokens import STOPWORDS, words
 from ....policy.fields import may_read
 from ....policy.scope import Scope
 from ....stores.index import MemoryIndex
+from .sentence import WORD, Sentence
 
 MAX_VALUES = 5000
+MAX_NAME_LENGTH = 4
 IRREGULAR = {"people": "person", "persons": "person"}
 
 
@@ -44,13 +46,20 @@ class Vocabulary:
         forms = [key, *singulars(key), f"{key}s"] if inflect else [key]
         return [value for form in dict.fromkeys(forms) for value in known.get(form, ())]
 
-    async def place(self, name: str) -> Filter | None:
-        found = {path: await self.spellings(path, name, inflect=False) for path in ("city", "country")}
-        return any_of([any_value(path, values) for path, values in found.items() if values])
+    async def named(self, sentence: Sentence, *paths: str) -> Filter | None:
+        """Takes the longest name that comes next and that a memory has in one of those properties."""
+        start, inflect = sentence.position, "city" not in paths and "country" not in paths
+        for more in reversed(range(MAX_NAME_LENGTH)):
+            if name := sentence.take(rf"(?:{WORD})(?:\.? (?:{WORD})){{{more}}}"):
+                found = {path: await self.spellings(path, sentence.as_typed(name), inflect) for path in paths}
+                if filters := [any_value(path, values) for path, values in found.items() if values]:
+                    return any_of(filters)
+                sentence.position = start
+        return None
 
 
-def any_of(filters: list[Filter]) -> Filter | None:
-    return None if not filters else filters[0] if len(filters) == 1 else Or(tuple(filters))
+def any_of(filters: list[Filter]) -> Filter:
+    return filters[0] if len(filters) == 1 else Or(tuple(filters))
 
 
 def mentioning(topic: str) -> list[Filter]:

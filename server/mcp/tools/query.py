@@ -85,7 +85,8 @@ def _line(number: int, each: MemoryResult) -> str:
 def _summary(answer: Answer) -> str:
     shown = len(answer.memories)
     if answer.count is None:
-        return f"The best {shown}, best first." if shown else "No memory matches."
+        best = f"The best {shown}, best first." if shown else "No memory matches."
+        return f"{best} {answer.note}" if answer.note else best
     matching = "1 memory matches" if answer.count == 1 else f"{answer.count:,} memories match"
     return f"{matching}; {shown} returned." if shown < answer.count else f"{matching}."
 

@@ -5,11 +5,13 @@ from datetime import UTC, datetime
 
 import pytest
 
+from support.mcp import connect
+
 pytestmark = pytest.mark.usefixtures("steady_ranks")
 
 ASK = """query($query: String!, $tenant: String, $limit: Int, $filters: SearchFilters) {
   queryMemories(query: $query, tenant: $tenant, limit: $limit, filters: $filters) {
-    graphql count withheld_low_trust memories { id title }
+    graphql note count withheld_low_trust memories { id title }
   }
 }"""
 AMSTERDAM = {"address": {"city": "Amsterdam", "country": "Netherlands"}, "gps": {"latitude": 52.37, "longitude": 4.9}}
@@ -80,7 +82,35 @@ LISTS = {
     "events in sao paulo": "samba",
     "recipes in Lisbon or Haarlem": "stew cod",
     "recipes not in Amsterdam": "stew cod",
-    "recipes I saved in Oslo": "",
+    "recipes that aren't from Lisbon": "stew soup pasta",
+    "recipes from neither Lisbon nor Haarlem": "soup pasta",
+    "recipes from the Netherlands but not Haarlem": "soup pasta",
+    "recipes in Amsterdam, Netherlands": "soup pasta",
+    "memories from June 9-12": "taxes noor",
+    "memories from 9 to 12 June 2026": "taxes noor",
+    "memories from November 2025 to March": "cod soup",
+    "memories from June 9th or 16th": "rent noor",
+    "memories from March and May 2025": "tarts pasta",
+    "memories from June 12-20": "shed rent taxes",
+    "memories from the day before yesterday": "",
+    "what have I saved since Friday": "shed rent taxes",
+    "what did I save this morning": "shed",
+    "recipes older than a year": "pasta",
+    "recipes no older than 3 months": "stew",
+    "recipes from Q1": "cod soup",
+    "recipes from this year except March": "stew",
+    "recipes from 31/3/2026 onwards": "stew",
+    "memories tagged food but not travel": "soup pasta",
+    "memories with no tags": "shed stew",
+    "food stuff, no recipes": "tarts",
+    "recipes tagged food, minus the travel ones": "soup pasta",
+    "non-travel recipes": "stew soup pasta",
+    "everything except recipes and notes": "shed taxes noor samba",
+    "everything from 2025 except recipes from Lisbon": "tarts pasta",
+    "recipes without eggs or lemons": "stew",
+    "notes tagged work or from Lisbon": "rent tarts",
+    "top 2 most recent notes": "rent tarts",
+    "notes, oldest first": "tarts rent",
     "recipes within 25 km of here": "stew soup pasta",
     "recipes nearby": "soup pasta",
     "notes tagged travel": "tarts",
@@ -132,6 +162,34 @@ UNSTRUCTURED = [
     'tier1-test AND "x',
     '"recipes from March"',
     "家賃",
+    "May",
+    "no smoking",
+    "recipes far from Lisbon",
+    "What did we eat in Lisbon?",
+    "tarts that are not #food",
+]
+# Each begins as a request, and has a part that would turn a filter into a wrong one.
+UNCLEAR = [
+    "recipes from Lisbon or Oslo",
+    "recipes not from Oslo",
+    "notes tagged Monday",
+    "recipes from Lisbon and notes from Haarlem",
+    "recipes not from Lisbon in 2026",
+    "notes not tagged food and travel",
+    "notes from the last week of March",
+    "notes from March to the wedding",
+    "notes from 2 days before yesterday",
+    "notes from 2025 except March",
+    "notes from yesterday at 3pm",
+    "notes from February 30",
+    "notes about anything but work",
+    "notes about rent or from Lisbon",
+    "notes without a location",
+    "todos that were work last week",
+    "events in April",
+    "people from Lisbon",
+    "first aid notes",
+    "how many long notes",
 ]
 
 
@@ -144,11 +202,13 @@ async def test_counts(ann):
 
 
 async def test_any_other_question_is_exactly_a_ranked_search(ann):
-    for query in UNSTRUCTURED:
+    for query in UNSTRUCTURED + UNCLEAR:
         search = "query($query: String!) { searchMemories(query: $query, limit: 5) { hits { memory { title } } } }"
         expected = " ".join(hit["memory"]["title"] for hit in (await ann.one(search, query=query))["hits"])
         answer = await ask(ann, query)
         assert (query, answer["titles"], "where" in answer["graphql"]) == (query, expected, False)
+        assert "ranked as a whole" in answer["note"]
+        assert (query, "not understood" in answer["note"]) == (query, query in UNCLEAR or "What events" in query)
 
 
 async def test_a_topic_is_ranked_within_the_filters(ann):
@@ -163,13 +223,20 @@ async def test_a_date_in_the_topic_hides_nothing(ann):
         assert 'created_at"' not in (await ask(ann, query))["graphql"]
 
 
-async def test_a_place_in_a_question_leaves_out_only_what_is_from_elsewhere(ann):
-    titles = (await ask(ann, "What did we eat in Lisbon?", limit=10))["titles"].split()
-    assert set(titles) == {"tarts", "cod", "noor", "taxes", "rent"}
+async def test_the_answer_says_what_only_ranks(world, ann):
+    assert (await ask(ann, "recipes from Lisbon"))["note"] is None
+    assert "in Oslo" in (await ask(ann, "recipes I saved in Oslo"))["note"]
+    assert "or Oslo" in (await ann.ask(ASK, query="recipes from Lisbon or Oslo"))["extensions"]["warnings"][0]
+    async with connect(world, ann) as agent:
+        assert "ranked as a whole" in (await agent.use("query_memory", query="salt cod"))["context_summary"]
+
+
+async def test_any_question_may_name_a_tag_as_one(ann):
+    assert (await ask(ann, "#work when is the rent due?"))["titles"].split()[0] == "rent"
+    assert set((await ask(ann, "salt tagged travel"))["titles"].split()) <= {"cod", "tarts", "samba"}
 
 
 async def test_dates_follow_the_users_format_and_zone(ann):
-    assert "MM/DD/YYYY" in (await ann.error(ASK, query="memories from 31/3/2026"))["message"]
     await ann.prefer("display.date_format", "DD.MM.YYYY")
     assert (await ask(ann, "memories from 3.4.2026"))["titles"] == "samba"
     await ann.prefer("display.timezone", "UTC")
@@ -208,13 +275,22 @@ async def test_a_hidden_memory_changes_no_reading(ann, bob):
 
 
 async def test_any_text_stays_text(ann):
-    pieces = [*" ".join([*LISTS, *COUNTS]).split(), '"', "\\", '") { id } }', "'", "#", "\x00", "İ", "😀", "*", "\n"]
+    pieces = [
+        *" ".join([*LISTS, *COUNTS, *UNCLEAR]).split(),
+        '"',
+        "\\",
+        '") { id } }',
+        "'",
+        "#",
+        "\x00",
+        "İ",
+        "😀",
+        "*",
+        "\n",
+    ]
     pieces += ["tagged", '" "', "99/99/99", "0001-01-01", "9999-12-31", "999 years", "the", "within 0 m"]
     chance = random.Random(1)
     for _ in range(150):
         query = " ".join([chance.choice(["notes", "how many memories", "x"]), *chance.choices(pieces, k=5)])
-        answer = await ann.ask(ASK, query=query)
-        if "errors" in answer:
-            assert "names no days" in answer["errors"][0]["message"], query
-        else:
-            await ask(ann, query)
+        answer = await ask(ann, query)
+        assert "ranked as a whole" not in (answer["note"] or "") or "where:" not in answer["graphql"], query
