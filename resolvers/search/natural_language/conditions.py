@@ -28,7 +28,7 @@ Read = Callable[[], Awaitable[Filter | None]]
 def is_complete(sentence: Sentence) -> bool:
     """Whether the phrase that was just taken ends here, as "Lisbon" does not in "from Lisbon airport"."""
     word = sentence.sees(WORD)
-    return is_keyword(word["phrase"]) if word else not sentence.sees("[-–—/'&]")
+    return is_keyword(word["phrase"]) if word else not sentence.sees("[-–—/']")
 
 
 async def whole(sentence: Sentence, read: Read) -> Filter | None:
@@ -67,6 +67,8 @@ class Conditions:
 
     async def _state(self) -> Filter | None:
         self._sentence.take("the")
+        if self._sentence.take("untagged(?: ones)?"):
+            return is_null("tags")
         found = await self._known_tag()
         self._sentence.take("ones")
         return found

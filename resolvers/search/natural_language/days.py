@@ -97,7 +97,8 @@ def _relative(sentence: Sentence, today: datetime) -> Span | None:
         return _whole("weekend", today, today.weekday() < 5)
     if step := take(rf"(?P<step>last|(?:the )?previous|(?:earlier )?this|the current|the) (?P<unit>{_CALENDAR_UNIT})"):
         return _whole(step["unit"], today, step["step"].endswith(("last", "previous")))
-    if ago := take(rf"(?P<count>{COUNT}) (?P<unit>day|week|month|year)s? (?:ago|back)"):
+    # "A few days ago" is no one day.
+    if ago := take(rf"(?!(?:a )?(?:few|couple))(?P<count>{COUNT}) (?P<unit>day|week|month|year)s? (?:ago|back)"):
         return _whole(ago["unit"], today, count_of(ago["count"]))
     if step := take(rf"(?P<step>last|this past|this) (?P<name>{WEEKDAY}|{MONTH})"):
         month, is_this = NAMES.month(step["name"]), step["step"] == "this"

@@ -107,6 +107,8 @@ class Calendar:
         elif not (period := self._single(sentence)):
             return None
         [span] = period.spans
+        if how["since"] and period.named == NamedDays(weekday=self._today.weekday()):  # "Since Monday", on a Monday.
+            span = Span(span.start - UNITS["week"], span.end - UNITS["week"])
         at = span.start if (edge["start"] if edge else how["since"] or how["before"]) else span.end
         return _reaching(period, **{"end" if how["until"] or how["before"] else "start": at})
 

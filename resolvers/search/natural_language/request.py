@@ -19,7 +19,8 @@ PERSON_TYPES = frozenset({"person", "contact"})
 
 _BEING = "are|is|were|was|that's"
 _FILLER = (
-    r"(?:do|did) (?:i|we) (?:still )?have|(?:are|were|is) there|have i got|i(?: have|'ve)(?: got| had)|i have|that|which|i've|i|we"
+    r"(?:do|did) (?:i|we) (?:still )?have|(?:are|were|is) there|have i got|(?:did|have) i(?= not| never)"
+    r"|i(?: have|'ve)(?: got| had)|i have|that|which|i've|i|we"
     r"|(?:(?:have|has|had) )?been|have(?= no| never| neither| not)|(?:do|does|did)(?= not)|still|also|ever|yet"
     r"|so far|in total|altogether|please|(?:the )?ones|those|them|all|any(?:thing)?(?! tag)"
 )

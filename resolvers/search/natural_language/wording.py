@@ -20,7 +20,10 @@ I_SAVED = rf"(?:(?:did|have|had) (?:i|we)|(?:i|we)(?:'ve| have| had)?)(?: ever| 
 
 NOT = r"not|never|neither|(?:are|is|was|were|do|did|does|have|has)n'?t"
 WITHOUT = "without|(?:with|containing|using) (?:neither|no)|no|lacking|missing"
-EXCEPT = "except(?: for)?|excluding|not (?:counting|including)|other than|apart from|aside from|besides|outside(?: of)?|minus"
+EXCEPT = (
+    "except(?: for)?|excluding|not (?:counting|including)|other than|apart from|aside from|besides|outside(?: of)?"
+    "|minus"
+)
 ABOUT = r"about|regarding|concerning|(?:related|relating) to|mention(?:s|ing)?"
 WITH = r"with|contain(?:s|ing)?|includ(?:es?|ing)|us(?:es?|ing)|have|has|having"
 TAGGED = "tagged|label+ed"

@@ -94,6 +94,7 @@ LISTS = {
     "memories from June 12-20": "shed rent taxes",
     "memories from the day before yesterday": "",
     "what have I saved since Friday": "shed rent taxes",
+    "notes and todos since Wednesday": "rent taxes",
     "what did I save this morning": "shed",
     "recipes older than a year": "pasta",
     "recipes no older than 3 months": "stew",
@@ -144,6 +145,7 @@ COUNTS = {
     "number of recipes about lemons": 2,
     "how many memories mention Noor?": 2,
     "how many notes about 家賃": 1,
+    "how many recipes are untagged": 1,
     "how many events from last year": 0,
 }
 UNSTRUCTURED = [
@@ -182,6 +184,7 @@ UNCLEAR = [
     "notes from 2025 except March",
     "notes from yesterday at 3pm",
     "notes from February 30",
+    "notes from a few days ago",
     "notes about anything but work",
     "notes about rent or from Lisbon",
     "notes without a location",
