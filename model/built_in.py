@@ -28,7 +28,7 @@ def _text_digest(row: Json) -> str:
 
 MEMORY = Collection(
     "Memory",
-    version=4,
+    version=5,
     model=Memory,
     embedded=("title", "content"),
     policy=PolicyProperties(trust="trust", type="type", tags="tags", expiry="expires_at", sources="source_ids"),
@@ -51,7 +51,7 @@ MEMORY = Collection(
 
 RELATIONSHIP = Collection(
     "Relationship",
-    version=2,
+    version=3,
     model=Relationship,
     embedded=("observation",),
     policy=PolicyProperties(members=Members("memory_ids", MEMORY), tags="tags"),

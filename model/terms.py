@@ -1,4 +1,9 @@
-"""The tokens of ranked search."""
+"""The tokens of ranked search.
+
+Every word has its English stem. In a text of another language it has that language's too, such as `de:haus`. In a text
+that gives no sign of its language it has each stem that it may have, such as `?:katz`, and only a question that is
+known not to be English asks for those: or else "car" would find "skin care".
+"""
 
 import re
 import unicodedata
@@ -6,6 +11,16 @@ from itertools import pairwise
 
 from Stemmer import Stemmer
 
+from .languages import (
+    ENGLISH,
+    FUNCTION_WORDS,
+    LATIN_LANGUAGES,
+    RUSSIAN,
+    function_words,
+    languages_for,
+    latin_languages,
+    stem,
+)
 from .rows import Row
 
 STEMS_KEPT = 2**16
@@ -21,6 +36,7 @@ _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u0652]")
 _MANY_MARKS = re.compile(r"(?:[^\w\s\x00-\x7f]|[\uff9e\uff9f]){30}")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _ASCII_GAPS = str.maketrans({code: code if chr(code).isalnum() else " " for code in range(128)})
+_WORD = re.compile(r"[^\W_]+")
 _CLITICS = re.compile(r"['’](?<=\w.)(?:s|t|m|d|re|ve|ll)\b")
 
 # The commonest English forms that a stemmer cannot reach, less those that are also other words.
@@ -35,14 +51,6 @@ _FORMS = """
     wore:wear wrote:write written:write
     """
 _IRREGULAR: dict[str, str] = dict(re.findall(r"(\w+):(\w+)", _FORMS))
-FUNCTION_WORDS = frozenset(
-    """
-    a about after all also am an and any are as at be been before being both but by can could did do does doing
-    during for from had has have having he her hers him his how i if in into is it its kind many me might much my of
-    on or our she should so some than that the their them then there these they this those to type us was we were
-    what when where which while who whom whose why will with would you your
-    """.split()  # noqa: SIM905
-)
 
 
 def folded(text: str) -> str:
@@ -58,12 +66,12 @@ class _Stems(dict[str, str]):
 
     def __missing__(self, word: str) -> str:
         # A stemmer may not be shared between threads.
-        stem = Stemmer("english", 0).stemWord(_IRREGULAR.get(word, word))
+        found = Stemmer("english", 0).stemWord(_IRREGULAR.get(word, word))
         if len(self) >= STEMS_KEPT:
             self.clear()
         if len(word) <= MAX_KEPT_LENGTH:
-            self[word] = stem
-        return stem
+            self[word] = found
+        return found
 
 
 _stems = _Stems()
@@ -83,9 +91,50 @@ def text_terms(text: str, without: frozenset[str] = frozenset()) -> list[str]:
     return terms
 
 
+def written_words(text: str) -> list[str]:
+    """In lower case, and with their accents, which a stemmer needs."""
+    if text.isascii():
+        return text.lower().translate(_ASCII_GAPS).split()
+    return _WORD.findall(unicodedata.normalize("NFC", _MANY_MARKS.sub(r"\g<0> ", text)).lower())
+
+
+def _stems_in(word: str, languages: tuple[str, ...]) -> dict[str, str]:
+    return {each: folded(stem(word, each)) for each in languages_for(word, languages)}
+
+
+def _other_terms(word: str, languages: tuple[str, ...]) -> list[str]:
+    if languages or not word.isascii():
+        return [f"{language}:{each}" for language, each in _stems_in(word, languages).items()]
+    return [f"?:{each}" for each in sorted(set(_stems_in(word, LATIN_LANGUAGES).values()) - {_stems[word]})]
+
+
+def stored_terms(text: str) -> list[str]:
+    words = written_words(text)
+    languages = latin_languages(words)
+    if languages == (ENGLISH,) and text.isascii():
+        return text_terms(text)
+    return text_terms(text) + [term for word in filter(str.isalpha, words) for term in _other_terms(word, languages)]
+
+
+def query_words(text: str, language: str = ENGLISH) -> dict[str, frozenset[str]]:
+    """The words that say what a question is about, or all if it has only function words. `language` is the asker's.
+
+    Each is given by its English stem, with all the terms that count as having it.
+    """
+    words = written_words(text)
+    languages = latin_languages(words, language)
+    common = function_words(RUSSIAN).union(*map(function_words, languages) if languages else [FUNCTION_WORDS])
+    ignored = frozenset(map(folded, common.intersection(words)))
+    forms = {term: {term} for term in text_terms(text, ignored) or text_terms(text)}
+    for word in dict.fromkeys(words):
+        if terms := forms.get(_stems[folded(word)]):
+            for name, each in _stems_in(word, languages or LATIN_LANGUAGES).items():
+                terms.update([f"{name}:{each}", f"?:{each}", each] if name in languages else [f"{name}:{each}"])
+    return {word: frozenset(terms) for word, terms in forms.items()}
+
+
 def query_terms(text: str) -> list[str]:
-    """The terms that say what a question is about, or all of them if it has only function words."""
-    return list(dict.fromkeys(text_terms(text, FUNCTION_WORDS) or text_terms(text)))
+    return list(query_words(text))
 
 
 def _text_in(value: object) -> str:
@@ -98,12 +147,12 @@ def _text_in(value: object) -> str:
 
 def row_terms(row: Row) -> list[str]:
     """Made only from fields that every grantee may read."""
-    return text_terms(_text_in([row[name] for name in _SEARCHED if name in row]))
+    return stored_terms(_text_in([row[name] for name in _SEARCHED if name in row]))
 
 
 def context_terms(row: Row) -> list[str]:
     """Those of the context's summary. They are kept apart, since only the owner may search by them."""
-    return text_terms(row.get("context", {}).get("summary", ""))
+    return stored_terms(row.get("context", {}).get("summary", ""))
 
 
 TERMS_OF = {"terms": row_terms, "context_terms": context_terms}

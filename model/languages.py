@@ -1,0 +1,81 @@
+"""Which language a text is in, going by its function words, and the stems of each language."""
+
+import re
+from collections import Counter
+from functools import cache, lru_cache
+
+from Stemmer import Stemmer
+from stop_words import get_stop_words
+
+ENGLISH, RUSSIAN = "en", "ru"
+LATIN_LANGUAGES = ("de", "es", "fr", "pt")  # Stored terms depend on these: a change needs new collection versions.
+MAX_WORD_LENGTH = 32
+MAX_FUNCTION_WORD_LENGTH = 6  # The longer words of the library's lists often say what a question is about.
+
+CYRILLIC = re.compile("[\u0400-\u04ff]")
+_LATIN_WORD = re.compile("[a-z\u00df-\u024f]+")
+_ACCENTED = re.compile("[\u00df-\u00f6\u00f8-\u024f]")
+
+FUNCTION_WORDS = frozenset(
+    """
+    a about after all also am an and any are as at be been before being both but by can could did do does doing
+    during for from had has have having he her hers him his how i if in into is it its kind many me might much my of
+    on or our she should so some than that the their them then there these they this those to type us was we were
+    what when where which while who whom whose why will with would you your
+    """.split()  # noqa: SIM905
+)
+# Function words of the other languages that English notes have too, and which are therefore no sign of a language.
+_ALSO_ENGLISH = frozenset(
+    """
+    ai al ali allen amp anders anterior aura bin ca car cara chose circa com comment dan den dice die dies dire ella
+    encore era eras eu ex fin font force gran hat hay ie ma man mayor mia mine no nun par parole pendant per plus point
+    pour pro sans sea sean seas sin sob solo son soy sub tan tempo ton total usa van versus via vs war
+    """.split()  # noqa: SIM905
+)
+
+
+@cache
+def function_words(language: str) -> frozenset[str]:
+    if language == ENGLISH:
+        return FUNCTION_WORDS
+    return frozenset(word for word in get_stop_words(language) if len(word) <= MAX_FUNCTION_WORD_LENGTH)
+
+
+@cache
+def _signs() -> dict[str, list[str]]:
+    """The languages that each function word speaks for."""
+    signs = {word: [ENGLISH] for word in FUNCTION_WORDS}
+    for language in LATIN_LANGUAGES:
+        for word in function_words(language) - _ALSO_ENGLISH:
+            if len(word) > 1 or word in signs or not word.isascii():  # Not the "s" of "Ann's".
+                signs.setdefault(word, []).append(language)
+    return signs
+
+
+def latin_languages(words: list[str], usual: str = ENGLISH) -> tuple[str, ...]:
+    """The languages that the words in Latin letters may be in. Where they give no sign, `usual` decides, or nothing."""
+    signs = _signs()
+    votes = Counter(language for word in signs.keys() & words for language in signs[word])
+    most = max(votes.values(), default=0)
+    leading = tuple(each for each in (ENGLISH, *LATIN_LANGUAGES) if votes[each] == most)
+    if usual in leading and usual != ENGLISH:
+        return (usual,)
+    if _ACCENTED.search("".join(words)):
+        return tuple(each for each in leading if each != ENGLISH) or leading
+    if not most:
+        return ()
+    return (ENGLISH,) if ENGLISH in leading else leading
+
+
+def languages_for(word: str, latin: tuple[str, ...]) -> tuple[str, ...]:
+    """The languages besides English in which to stem a word. Its letters decide between Russian and `latin`."""
+    if len(word) > MAX_WORD_LENGTH:
+        return ()
+    if CYRILLIC.match(word):
+        return (RUSSIAN,)
+    return latin if _LATIN_WORD.fullmatch(word) and ENGLISH not in latin else ()
+
+
+@lru_cache(maxsize=2**16)
+def stem(word: str, language: str) -> str:
+    return Stemmer(language, 0).stemWord(word)  # A stemmer may not be shared between threads.
