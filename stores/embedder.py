@@ -1,13 +1,15 @@
 """The contract for the models that turn text into vectors."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..model.errors import Unavailable
 from ..model.rows import Vector
+from .axes import Axes, Axis
 from .calibration import Calibration, calibrate, measure_relevance
-from .probes import SEARCHES, STATEMENTS
+from .probes import CHANGES, SEARCHES, SMALL_TALK, STATEMENTS
+from .scripts import LATIN, main_script, sample_names, understands
 
 Progress = Callable[[int], object]
 
@@ -28,6 +30,13 @@ class StoredVectors:
     revision: str | None = None
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class QuestionVectors:
+    whole: Vector
+    words: Mapping[str, Vector]
+    """What each word means in this question, on the scale of `whole`. It is empty where a model does not show that."""
+
+
 class Embedder(ABC):
     """Vectors come as a matrix with one unit-length row for each text. Faults raise `Unavailable`.
 
@@ -46,6 +55,8 @@ class Embedder(ABC):
     _stored: StoredVectors | None = None
     _calibration: Calibration | None = None
     _calibrated_length = 0
+    _axes: Axes | None = None
+    _scripts_read: Mapping[str, bool] = {}
 
     @property
     def revision(self) -> str | None:
@@ -84,6 +95,31 @@ class Embedder(ABC):
     @abstractmethod
     async def close(self) -> None: ...
 
+    async def embed_question(self, text: str) -> QuestionVectors:
+        return QuestionVectors((await self.embed_queries([text]))[0], {})
+
+    async def can_read(self, text: str) -> bool:
+        """Whether the text's vector says anything. Those that callers bring are taken on trust."""
+        if not self.reads_text or (script := main_script(text)) == LATIN:
+            return True
+        calibration = await self.calibration()
+        if script not in self._scripts_read:
+            names = sample_names(script)
+            vectors = await self.embed_documents([*names, *sample_names(LATIN)])
+            is_read = bool(names) and understands(vectors[: len(names)], vectors[len(names) :], calibration)
+            self._scripts_read = {**self._scripts_read, script: is_read}
+        return self._scripts_read[script]
+
+    async def axes(self) -> Axes:
+        await self.calibration()
+        if self._axes is None:
+            changes, remarks = zip(*CHANGES, strict=True)
+            vectors = await self.embed_documents([*changes, *remarks, *SMALL_TALK])
+            statements, small_talk = vectors[: -len(SMALL_TALK)], vectors[-len(SMALL_TALK) :]
+            change = Axis.between(statements[len(changes) :], statements[: len(changes)])
+            self._axes = Axes(change, Axis.between(small_talk, statements))
+        return self._axes
+
     async def calibration(self) -> Calibration:
         """Turns this model's cosines into the similarity and the relevance that every threshold is stated in."""
         if not self.reads_text:
@@ -96,5 +132,5 @@ class Embedder(ABC):
             if not answers.shape[1] == asked.shape[1] == reworded.shape[1]:
                 raise changed_length()
             self._calibration = calibrate(answers[: len(statements)], reworded, measure_relevance(asked, answers))
-            self._calibrated_length = answers.shape[1]
+            self._calibrated_length, self._axes, self._scripts_read = answers.shape[1], None, {}
         return self._calibration

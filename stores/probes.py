@@ -49,3 +49,42 @@ SEARCHES = (
         "noon. Gaps with sliding bearings take up the movement, which would otherwise crack the piers.",
     ),
 )
+
+# A statement that something has changed, and one on the same subject in which nothing has.
+CHANGES = (
+    ("I no longer sing in the quartet, I have joined a trio instead.", "I sang with the quartet on Sunday."),
+    ("The shop's opening time has changed to nine.", "The shop was busy this morning."),
+    ("We got rid of the hens and keep ducks now.", "We fed the hens and cleaned the coop."),
+    ("My desk has moved to the corner.", "I tidied my desk today."),
+    ("I switched from the Times to the Herald.", "I read a good article in the Times."),
+    ("The fee went up to twelve dollars.", "I paid the fee at the counter."),
+    ("Bruno left, and Ines is our new coach.", "Our coach brought oranges to the match."),
+    ("I stopped collecting stamps and started on coins.", "I showed my stamps to a visitor."),
+    ("I sold the dinghy and replaced it with a kayak.", "I took the boat out for an hour."),
+    ("I am not a waiter any more; I became a chef.", "I served forty tables last night."),
+    ("From now on we meet in the main hall.", "We had a long meeting in the annex."),
+    ("I used to write with a pencil, but these days I use ink.", "I like to write with a pencil."),
+    ("The concert was postponed until May.", "The concert should be fun."),
+    ("They reduced my hours to twenty.", "My hours are on the rota."),
+    ("I quit the committee.", "I emailed the committee."),
+    ("We settled in Tartu after leaving Riga.", "We visited Tartu for two days."),
+    ("Gave up sugar a month ago.", "Need to buy some sugar."),
+    ("The club was renamed and is called Harbour now.", "The club is by the harbour."),
+    ("Cancelled the lease and signed with another firm.", "Found the lease in a drawer."),
+    ("Since the merger, Olga runs the depot.", "Olga had a cake at the depot."),
+)
+
+SMALL_TALK = (
+    "Hey, how are you doing?",
+    "Okay, thank you!",
+    "Wow, that sounds great!",
+    "See you later, take care.",
+    "Haha yes, I agree.",
+    "Sure, no problem.",
+    "What about you?",
+    "Good evening, nice to hear from you.",
+    "I see, that makes sense.",
+    "You're welcome. Is there something else I can do?",
+    "Understood, I'll remember it.",
+    "cool",
+)

@@ -1,5 +1,7 @@
 """What a ranked search compares by meaning. While the model is away it has nothing, and goes by keywords."""
 
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ...model.errors import Unavailable
@@ -7,13 +9,16 @@ from ...model.rows import Vector
 from ...stores.calibration import Relevance
 from ...stores.embedder import WrongModel
 from .context import RequestContext
-from .embedding import query_vectors, stored_dimensions
+from .embedding import stored_dimensions
+
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class QueryMeaning:
     vector: Vector
     relevance: Relevance
+    words: Mapping[str, Vector]
 
 
 @dataclass
@@ -23,18 +28,35 @@ class _Outage:
     noticed: bool = False
 
 
+@contextmanager
+def model_may_be_away(ctx: RequestContext) -> Iterator[None]:
+    """Turns an outage of the model into a warning."""
+    try:
+        yield
+    except WrongModel:
+        raise
+    except Unavailable as fault:
+        ctx.cache.of(_Outage).noticed = True
+        ctx.warn(f"This search went by keywords alone, so it may miss matches by meaning. {fault.message}")
+
+
+def warn_unreadable(ctx: RequestContext) -> None:
+    ctx.warn(
+        f"The embedding model {ctx.services.embedder.name} cannot read this text's script, so only its words were "
+        "compared. To compare by meaning, the operator can set REMEMBER_EMBEDDING_MODEL to a multilingual model, "
+        f"such as {MULTILINGUAL_MODEL}, and run `remember reindex`."
+    )
+
+
 async def query_meaning(ctx: RequestContext, text: str) -> QueryMeaning | None:
-    """None with the model `none`, and with a warning while the model does not answer."""
+    """None with the model `none`, and with a warning if the model does not answer or cannot read the text."""
     services, outage = ctx.services, ctx.cache.of(_Outage)
     if not services.embedder.reads_text or outage.noticed:
         return None
     await stored_dimensions(services, fresh=False)  # A fault of the record store is not the model's.
-    try:
-        [vector] = await query_vectors(services, [text])
-        return QueryMeaning(vector, (await services.embedder.calibration()).relevance)
-    except WrongModel:
-        raise
-    except Unavailable as fault:
-        outage.noticed = True
-        ctx.warn(f"This search went by keywords alone, so it may miss matches by meaning. {fault.message}")
-        return None
+    with model_may_be_away(ctx):
+        if await services.embedder.can_read(text):
+            vectors = await services.embedder.embed_question(text)
+            return QueryMeaning(vectors.whole, (await services.embedder.calibration()).relevance, vectors.words)
+        warn_unreadable(ctx)
+    return None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...model.built_in import MEMORY
 from ...model.filters import Not, all_of, any_value
-from ...model.rows import Row
+from ...model.rows import Row, embedded_text
 from ...model.times import parse_time
 from ...policy.rewrite import scope_by_id, scope_of
 from ..access.views import open_view, preferences_of, redact_and_audit
@@ -35,7 +35,7 @@ async def _neighbours(ctx: RequestContext, rows: Sequence[Row], minimum: float) 
         found = []
         if (hit := stored.get(row["id"])) and hit.vector is not None:
             scope = scope_of(view, MEMORY, all_of(shareable, Not(any_value("id", [hit.id]))))
-            found = await similar_hits(ctx, scope, hit.vector, CANDIDATES, minimum)
+            found = await similar_hits(ctx, scope, embedded_text(MEMORY, row), hit.vector, CANDIDATES, minimum)
         memories = redact_and_audit(ctx, view, MEMORY, [each for each, _ in found])
         neighbours.append([Similar(memory, alike) for memory, (_, alike) in zip(memories, found, strict=True)])
     return neighbours

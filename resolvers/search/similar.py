@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from ...model.built_in import MEMORY
+from ...model.built_in import MEMORY, bare
 from ...model.errors import BadInput
 from ...model.filters import Not, any_value
 from ...model.query import DeletedFilter
-from ...model.rows import Row, Vector
+from ...model.rows import Row, Vector, embedded_text
 from ...policy.rewrite import scope_by_id, scope_of
 from ...policy.scope import Scope
 from ...policy.view import View
@@ -14,6 +14,7 @@ from ...stores.hits import Hit
 from ..access.views import open_view, preferences_of, redact_and_audit
 from ..core.context import RequestContext
 from ..core.embedding import stored_dimensions
+from ..core.query_meaning import warn_unreadable
 from ..query.lookup import not_found
 from .filters import SearchFilters, filter_tree
 from .question import require_page, require_text
@@ -29,22 +30,32 @@ class Similar:
 
 
 async def similar_hits(
-    ctx: RequestContext, scope: Scope, vector: Vector, limit: int, minimum: float
+    ctx: RequestContext, scope: Scope, text: str, vector: Vector, limit: int, minimum: float
 ) -> list[tuple[Hit, float]]:
-    """The nearest rows to a document's vector, each with its calibrated similarity. They are not yet redacted."""
-    calibration = await ctx.services.embedder.calibration()
-    hits = await ctx.services.index.nearest(scope, vector, limit=limit)
-    return [(hit, alike) for hit in hits if (alike := calibration.similarity(1 - (hit.distance or 0.0))) >= minimum]
+    """The nearest rows to a text and its vector, each with its calibrated similarity. They are not yet redacted.
+
+    A text that the model cannot read is like no other, unless that is the same text.
+    """
+    embedder = ctx.services.embedder
+    calibration, is_read = await embedder.calibration(), await embedder.can_read(text)
+    if not is_read:
+        warn_unreadable(ctx)
+    found = []
+    for hit in await ctx.services.index.nearest(scope, vector, limit=limit):
+        alike, other = calibration.similarity(1 - (hit.distance or 0.0)), embedded_text(MEMORY, hit.row())
+        if alike >= minimum and (bare(other) == bare(text) or (is_read and await embedder.can_read(other))):
+            found.append((hit, alike))
+    return found
 
 
-async def _vector_of(ctx: RequestContext, view: View, id: str, deleted: DeletedFilter) -> Vector:
+async def _text_and_vector(ctx: RequestContext, view: View, id: str, deleted: DeletedFilter) -> tuple[str, Vector]:
     reach = DeletedFilter.exclude if deleted is DeletedFilter.exclude else DeletedFilter.include
     hit = (await ctx.services.index.fetch(scope_by_id(view, MEMORY, reach), [id], vectors=True)).get(id)
     if hit is None:
         raise not_found(MEMORY, id)
     if hit.vector is None:
         raise BadInput(f"The memory {id} has no vector to compare with. Give it one, or search by keyword.")
-    return hit.vector
+    return embedded_text(MEMORY, hit.row()), hit.vector
 
 
 async def find_similar(
@@ -64,14 +75,14 @@ async def find_similar(
     scope = scope_of(view, MEMORY, filter_tree(ctx, filters), deleted)
     await stored_dimensions(ctx.services, fresh=False)
     if memory_id is not None and text is None:
-        vector = await _vector_of(ctx, view, memory_id, deleted)
+        text, vector = await _text_and_vector(ctx, view, memory_id, deleted)
         scope = scope.narrowed(Not(any_value("id", [memory_id])))
     elif text is not None and memory_id is None:
         require_text("text", text)
         vector = (await ctx.services.embedder.embed_documents([text]))[0]
     else:
         raise BadInput("Give exactly one of `memory_id` and `text`.")
-    found = await similar_hits(ctx, scope, vector, limit, min_similarity)
+    found = await similar_hits(ctx, scope, text, vector, limit, min_similarity)
     rows = redact_and_audit(ctx, view, MEMORY, [hit for hit, _ in found])
     record_access(ctx, view, rows)
     return [Similar(row, similarity) for row, (_, similarity) in zip(rows, found, strict=True)]

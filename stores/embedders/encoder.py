@@ -1,8 +1,10 @@
 """A loaded model, which turns one text into one vector."""
 
 import hashlib
+import re
 from collections.abc import Callable
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,6 +15,7 @@ from platformdirs import user_cache_path
 from tokenizers import Tokenizer
 
 from ...model.rows import Vector
+from ..embedder import QuestionVectors
 from .files import SAFETENSORS, model_folder, weights_file
 from .model_config import read_recipe
 from .vectors import average, windows
@@ -79,6 +82,21 @@ class Encoder:
         room = self.recipe.window - len(opening) - len(self._closing)
         return average([self._run(opening + tokens[window] + self._closing) for window in windows(len(tokens), room)])
 
+    def encode_question(self, text: str) -> QuestionVectors:
+        """A word's vector is the mean state of its tokens, which compares with a text's only under mean pooling."""
+        opening, tokens = self._opening + self._tokens(self.recipe.query_prefix), self._tokens(text)
+        if len(opening + tokens + self._closing) > self.recipe.window:
+            return QuestionVectors(self.encode(text, self.recipe.query_prefix), {})
+        states = self._states(opening + tokens + self._closing)
+        whole, pieces = self._pooled(states), re.findall(r"\s*\S+", text.rstrip())
+        starts = list(accumulate((len(self._tokens(piece)) for piece in pieces), initial=len(opening)))
+        words = {}
+        if states.ndim == 2 and self.recipe.pooled_token is None and starts[-1] == len(opening + tokens):
+            for piece, start in zip(pieces, starts, strict=False):
+                if count := len(self._tokens(piece.rstrip("?!.,;:"))):
+                    words[piece.strip()] = states[start : start + count].mean(axis=0) / np.linalg.norm(whole)
+        return QuestionVectors(average([whole]), words)
+
     def _tokens(self, text: str, marked: bool = False) -> list[int]:
         return self._tokenize(text, add_special_tokens=marked).ids
 
@@ -88,10 +106,15 @@ class Encoder:
         return marked[:start], marked[start + len(bare) :]
 
     def _run(self, tokens: list[int]) -> Vector:
+        return self._pooled(self._states(tokens))
+
+    def _states(self, tokens: list[int]) -> Vector:
         ids = np.array([tokens], np.int64)
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         outputs = self._session.run([self._output], {name: known[name] for name in self._inputs})
-        states = np.asarray(outputs[0], np.float32)[0]
+        return np.asarray(outputs[0], np.float32)[0]
+
+    def _pooled(self, states: Vector) -> Vector:
         if states.ndim == 1:
             return states
         return states.mean(axis=0) if self.recipe.pooled_token is None else states[self.recipe.pooled_token]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from ...model.errors import Unavailable
 from ...model.rows import Vector
-from ..embedder import Embedder, Progress
+from ..embedder import Embedder, Progress, QuestionVectors
 from .files import cached_folder, fetch_again
 from .vectors import matrix
 
@@ -83,6 +83,12 @@ class LocalEmbedder(Embedder):
     async def embed_queries(self, texts: Sequence[str]) -> Vector:
         prefix = (await self._loaded()).recipe.query_prefix
         return await self._embed(texts, prefix, self._for_queries, None)
+
+    async def embed_question(self, text: str) -> QuestionVectors:
+        encode = (await self._loaded()).encode_question
+        vectors = await asyncio.get_running_loop().run_in_executor(self._for_queries, encode, text)
+        self._checked(matrix([vectors.whole]))
+        return vectors
 
     async def close(self) -> None:
         self._encoders = {}
