@@ -1,4 +1,4 @@
-"""What notes and documents both need of Markdown: its front matter, its headings, and its text outside code.
+"""What notes and documents both need of Markdown: its front matter and its headings.
 
 A full parser would build an object for every line, which for a hostile file of 16 MiB takes gigabytes.
 """
@@ -52,29 +52,39 @@ class _Unsuitable(ValueError):
     pass
 
 
-def front_matter(text: str) -> tuple[Json, int]:
-    """Its values, and where the body starts. A text may also begin with a rule, which is no front matter."""
+class NotYaml(ValueError):
+    pass
+
+
+def front_matter_block(text: str) -> tuple[str, int]:
+    """What stands between its two lines of dashes, and where the body starts."""
     if not (opening := _OPENING.match(text)):
-        return {}, 0
+        return "", 0
     if not (closing := _CLOSING.search(text, opening.end(), opening.end() + MAX_FRONT_MATTER_LENGTH)):
         if _A_KEY.match(text, opening.end()):
             raise ValueError(
                 f"its front matter has no closing line of --- within {MAX_FRONT_MATTER_LENGTH:,} characters"
             )
-        return {}, 0
-    block = text[opening.end() : closing.start()]
+        return "", 0
+    return text[opening.end() : closing.start()], closing.end()
+
+
+def yaml_values(block: str) -> Any:
     try:
-        values = yaml.load(block, _TextLoader) if block.strip() else {}
+        return yaml.load(block, _TextLoader) if block.strip() else {}
     except _Unsuitable:
         raise
-    except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:  # The last two are for "\UFFFFFFFF".
-        mark = getattr(error, "problem_mark", None)
-        at = f" at line {mark.line + len(opening[0].splitlines()) + 1}" if mark else ""
-        raise ValueError(f"its front matter is not YAML{at}. Put quotes around a value that has a : or a {{") from None
-    return (values, closing.end()) if isinstance(values, dict) else ({}, 0)
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError):  # The last two are for "\UFFFFFFFF".
+        raise NotYaml("its front matter is not YAML") from None
 
 
-def outside_fences(text: str, start: int = 0) -> Iterator[tuple[int, int]]:
+def front_matter(text: str) -> tuple[Json, int]:
+    """Its values, and where the body starts. A text may also begin with a rule, which is no front matter."""
+    block, end = front_matter_block(text)
+    return (values, end) if isinstance(values := yaml_values(block), dict) else ({}, 0)
+
+
+def _outside_fences(text: str, start: int = 0) -> Iterator[tuple[int, int]]:
     """Where each stretch between blocks of code starts and ends."""
     opened = None
     for fence in _FENCE.finditer(text, start):
@@ -88,7 +98,7 @@ def outside_fences(text: str, start: int = 0) -> Iterator[tuple[int, int]]:
 
 
 def headings(text: str, start: int = 0) -> Iterator[Heading]:
-    for stretch in outside_fences(text, start):
+    for stretch in _outside_fences(text, start):
         for match in _HEADING.finditer(text, *stretch):
             words = match["underlined"] or re.sub(r"\s#+\s*$", "", match["words"][:2000])
             yield Heading(*match.span(), len(match["hashes"] or "#"), words.strip())

@@ -1,10 +1,12 @@
 """Import and export."""
 
+from base64 import b64decode
 from typing import Annotated
 
 from pydantic import Field
 
-from ...model.base import Label
+from ...model.base import Label, Unit
+from ...model.errors import BadInput
 from ...resolvers.core.context import RequestContext
 from ...resolvers.transfer import exporting, importing
 from ...resolvers.transfer.exporting import ExportPage
@@ -14,13 +16,26 @@ from ...sources.imports.entry import ReadOptions
 from ..declare import mutation, query
 
 
+def _bytes_of(text: str | None, base64: str | None) -> bytes:
+    if (text is None) == (base64 is None):
+        raise BadInput("Give exactly one of `text` and `base64`.")
+    try:
+        if text is not None:
+            return text.encode(errors="surrogatepass")
+        return b64decode("".join((base64 or "").split()), validate=True)
+    except ValueError:
+        raise BadInput("`base64` is not Base64. Give the file's bytes in it, or its text in `text`.") from None
+
+
 @mutation()
 async def import_memories(
     ctx: RequestContext,
-    text: Annotated[str, "All the text of one file."],
+    text: Annotated[str | None, "All the text of one file. Give this or `base64`."] = None,
+    base64: Annotated[str | None, "The bytes of one file, such as a zip of notes, in Base64."] = None,
     file_name: Annotated[Label | None, "Its name, which helps to tell the format, and titles a Markdown note."] = None,
     format: Annotated[
-        Format | None, "jsonl, mem0, mcp-memory, chatgpt, markdown, csv or remember-mcp. By default the text tells."
+        Format | None,
+        "jsonl, mem0, openmemory, mcp-memory, chatgpt, claude, markdown, csv or remember-mcp. By default it is found.",
     ] = None,
     dry_run: Annotated[bool, "Whether to report what would happen, bad lines included, and store nothing."] = False,
     skip_bad: Annotated[bool, "Whether to store the good lines although some are bad."] = False,
@@ -34,11 +49,14 @@ async def import_memories(
         TrustScale | None, "How trust runs in a dump of remember-mcp: lower-is-private, higher-is-private or levels."
     ] = None,
     content_column: Annotated[Label | None, "The CSV column that has the text."] = None,
+    date_column: Annotated[Label | None, "The CSV column that has the date."] = None,
+    trust: Annotated[Unit | None, "The trust of new memories that give none, from 0 to 1."] = None,
 ) -> ImportReport:
     """Brings a file into your own memories. A bad line stops it before anything is stored. An agent cannot import."""
-    reading = ReadOptions(format, None, date_order, timezone, trust_scale, content_column)
-    options = ImportOptions(dry_run, skip_bad, with_grants, overwrite)
-    return await importing.import_text(ctx, text, file_name or "", reading, options)
+    encoding = None if text is None else "utf-8"
+    reading = ReadOptions(format, encoding, date_order, timezone, trust_scale, content_column, date_column)
+    options = ImportOptions(dry_run, skip_bad, with_grants, overwrite, trust)
+    return await importing.import_upload(ctx, _bytes_of(text, base64), file_name or "", reading, options)
 
 
 @query()

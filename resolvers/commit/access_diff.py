@@ -66,6 +66,13 @@ async def _before_and_after(ctx: RequestContext, change: ChangeSet) -> tuple[Sha
     )
 
 
+async def views_after(ctx: RequestContext, change: ChangeSet) -> tuple[dict[str | None, View], bool]:
+    """Each grantee's view after a change while sharing is on, and whether it would be on."""
+    _, after = await _before_and_after(ctx, change)
+    views = {user: view for user in [*after.grants, ANYONE] if (view := await after.view(ctx, user))}
+    return views, after.privacy.allow_cross_user_access
+
+
 @dataclass(frozen=True)
 class Edits:
     """The changed memories, and every relationship that they touch, each before and after."""

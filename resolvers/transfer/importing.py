@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import io
+import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -11,7 +12,7 @@ from ...model.base import Json
 from ...model.errors import Forbidden, LimitExceeded
 from ...model.memory import Memory
 from ...model.rows import embedded_text
-from ...sources.imports.entry import Entry, Item, ReadOptions
+from ...sources.imports.entry import Entry, Item, ReadOptions, Remark
 from ...stores.embedder import Progress
 from ...stores.records import RecordWrite, retrying
 from ..access.views import preferences_of
@@ -19,6 +20,7 @@ from ..commit.apply import ChangeSet, RowChange, apply
 from ..core.context import RequestContext
 from ..core.embedding import row_vectors
 from .merging import ACTION, plan_records, row_changes
+from .preview import with_preview
 from .record_lines import Run
 from .report import ImportOptions, ImportReport
 from .staging import Staging
@@ -33,12 +35,14 @@ def _unwatched(name: str, total: int | None) -> Progress:
     return lambda done: None
 
 
-async def _staged(ctx: RequestContext, items: Iterable[Item], with_grants: bool, progress: Progress) -> Staging:
+async def _staged(ctx: RequestContext, items: Iterable[Item], options: ImportOptions, progress: Progress) -> Staging:
     default = (await preferences_of(ctx, ctx.tenant)).privacy.default_trust_level
-    staging = Staging(ctx, min(default, Memory.model_fields["trust"].default), with_grants)
+    trust = min(default, Memory.model_fields["trust"].default) if options.trust is None else options.trust
+    staging = Staging(ctx, trust, options.with_grants)
     remaining = iter(items)
     while taken := await asyncio.to_thread(staging.take, islice(remaining, LINES_A_STEP)):
         progress(taken)
+    await staging.find_stored_ids()
     await staging.check_vectors()
     await staging.check_references()
     return staging
@@ -69,9 +73,9 @@ async def import_items(
     ctx.require_writable()
     if ctx.actor.is_agent:
         raise Forbidden("An import can replace memories and widen access, so it needs a key that is not an agent's.")
-    staging = await _staged(ctx, items, options.with_grants, stage("Reading", None))
+    staging = await _staged(ctx, items, options, stage("Reading", None))
     if staging.tally.bad and not (options.skip_bad or options.dry_run):
-        raise staging.tally.refusal()
+        raise staging.tally.refusal(good=sum(map(len, staging.rows.values())) + len(staging.records))
 
     async def attempt() -> ImportReport:
         run = Run(options, copy.deepcopy(staging.tally))
@@ -81,31 +85,38 @@ async def import_items(
             async for change in row_changes(ctx, collection, list(lines.values()), run)
         ]
         await plan_records(ctx, staging.records, run)
-        if (rows or run.writes) and not options.dry_run:
+        if options.dry_run:
+            change = ChangeSet(ctx.tenant, ACTION, rows, list(run.writes.values()))
+            return await with_preview(ctx, run.tally.report(dry_run=True), change)
+        if rows or run.writes:
             rows = await _embedded(ctx, rows, stage) if rows else []
             await _store(ctx, rows, list(run.writes.values()), stage("Storing", len(rows) + len(run.writes)))
-        return run.tally.report(options.dry_run)
+        return run.tally.report(dry_run=False)
 
     return await retrying(attempt)
 
 
-def _counted(ctx: RequestContext, items: Iterable[Item]) -> Iterator[Item]:
+def _limited(ctx: RequestContext, items: Iterable[Item]) -> Iterator[Item]:
+    limits, advice = ctx.services.limits, "Split the file, or use `remember import`."
+    deadline = time.monotonic() + limits.max_document_seconds
     for item in items:
-        ctx.rows_read += 1
-        if ctx.rows_read > (maximum := ctx.services.limits.max_rows):
-            message = f"A request may import {maximum:,} lines. Split the file, or use `remember import`."
-            raise LimitExceeded(message, limit="max_rows")
+        ctx.rows_read += not isinstance(item, Remark)
+        if ctx.rows_read > limits.max_rows:
+            raise LimitExceeded(f"A request may import {limits.max_rows:,} lines. {advice}", limit="max_rows")
+        if time.monotonic() > deadline:
+            message = f"The file took over {limits.max_document_seconds} seconds to read. {advice}"
+            raise LimitExceeded(message, limit="max_document_seconds")
         yield item
 
 
-async def import_text(
-    ctx: RequestContext, text: str, name: str, reading: ReadOptions, options: ImportOptions
+async def import_upload(
+    ctx: RequestContext, data: bytes, name: str, reading: ReadOptions, options: ImportOptions
 ) -> ImportReport:
-    """A file that came in a request, and so is held to a request's limits."""
-    from ...sources.imports.reading import read_text
+    """A file that came in a request, and so is held to a request's limits, however it is packed."""
+    from ...sources.imports.reading import read_file
 
-    file = io.BytesIO(text.encode(errors="surrogatepass"))
-    return await import_items(ctx, _counted(ctx, read_text(file, name, replace(reading, encoding="utf-8"))), options)
+    limited = replace(reading, max_unpacked_bytes=ctx.services.limits.max_body_bytes)
+    return await import_items(ctx, _limited(ctx, read_file(io.BytesIO(data), name, limited)), options)
 
 
 async def import_rows(ctx: RequestContext, lines: Iterable[Json]) -> ImportReport:

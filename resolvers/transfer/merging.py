@@ -7,6 +7,7 @@ from datetime import datetime
 import numpy as np
 
 from ...model.base import GRAPHQL_INT_MAX
+from ...model.built_in import MEMORY
 from ...model.collection import Collection
 from ...model.rows import ACCESS_KEYS, Row, Vector, embedded_text, make_row, own_fields
 from ...model.times import parse_time
@@ -45,6 +46,17 @@ async def _is_as_imported(ctx: RequestContext, collection: Collection, stored: R
     return any(each.data["action"] == ACTION and each.data["at"] == stored["updated_at"] for each in last)
 
 
+def _only_tells_more(line: Incoming, stored: Row) -> bool:
+    """Whether it gives the time of a row that has never changed, and that was dated by its import or its file."""
+    is_untouched = stored["version"] == 1 and stored["updated_at"] == stored["created_at"]
+    # A note's time may have been among its other properties.
+    may_differ = NOT_COMPARED | {"created_at", "trust", "tags", *(["structured_content"] if line.known_ids else [])}
+    has_the_rest = all(
+        line.row.get(name) == stored[name] for name in own_fields(line.collection, stored).keys() - may_differ
+    )
+    return is_untouched and has_the_rest and "trust" in line.absent and set(stored["tags"]) <= set(line.row["tags"])
+
+
 async def reason_to_keep(ctx: RequestContext, line: Incoming, stored: Row) -> str | None:
     """A line wins only if nothing suggests that the stored row has changed since the line was written."""
     has_time, has_version = "updated_at" not in line.absent, "version" not in line.absent
@@ -52,7 +64,9 @@ async def reason_to_keep(ctx: RequestContext, line: Incoming, stored: Row) -> st
     if "deleted_at" in stored and "deleted_at" not in line.row:
         was_restored = is_later and line.row["version"] > stored["version"]
         return None if was_restored else f"was deleted at {stored['deleted_at']}"
-    if not has_version and (is_later or (not has_time and await _is_as_imported(ctx, line.collection, stored))):
+    if not has_version and (is_later or _only_tells_more(line, stored)):
+        return None
+    if not has_version and not has_time and await _is_as_imported(ctx, line.collection, stored):
         return None
     # Without a time, the line can only tell that the stored row was changed at all.
     is_earlier = (
@@ -85,7 +99,10 @@ async def row_changes(
         page = lines[start : start + PAGE]
         hits = await index.fetch(scope, (line.row["id"] for line in page), vectors=True) if has_rows else {}
         for line in page:
-            if not (hit := hits.get(line.row["id"])):
+            hit = hits.get(line.row["id"])
+            if hit and run.options.trust is not None and "trust" in line.absent and collection is MEMORY:
+                tally.note("--trust is for new memories. Those that are stored already keep their trust.")
+            if not hit:
                 tally.count(name, "added")
                 yield RowChange(collection, None, line.row, line.vector)
             elif says_the_same(line, stored := hit.row(), hit.vector):

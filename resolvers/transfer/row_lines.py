@@ -1,5 +1,6 @@
 """From a memory's or a relationship's line to a valid row."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import orjson
@@ -29,6 +30,8 @@ class Incoming:
     vector: Vector | None
     absent: tuple[str, ...]
     """Those of `FILLED_IN` that the line left out."""
+    known_ids: Sequence[str] = ()
+    """Those under which an earlier import may have stored it."""
 
 
 def _nested(fields: Json, path: tuple[str, ...], value: object) -> Json:

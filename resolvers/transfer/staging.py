@@ -1,10 +1,7 @@
 """Checks a whole file before any of it is stored."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterable
-
-import orjson
 
 from ...model.base import Json
 from ...model.built_in import BUILT_IN, MEMORY, RELATIONSHIP
@@ -12,15 +9,17 @@ from ...model.collection import Collection
 from ...model.errors import BadInput, LimitExceeded, quoted
 from ...model.rows import Vector, to_vector
 from ...policy.rewrite import everything_of
-from ...sources.imports.entry import Entry, Fault, Item, stable_id
+from ...sources.imports.entry import Entry, Fault, Item
 from ...stores.records import Path
 from ..core.context import RequestContext
 from ..core.embedding import expected_dimensions, require_length
 from . import FORMAT_VERSION
+from .dividing import divided
 from .line_kinds import LINE_KINDS, History
 from .merging import says_the_same
 from .record_lines import IncomingRecord, LineKind
 from .report import Tally
+from .row_ids import RowIds, renamed, stored_ids
 from .row_lines import ROW_COLLECTIONS, Incoming, incoming
 
 NOWHERE = "is neither stored nor on a good line of the file"
@@ -45,7 +44,7 @@ class Staging:
         self.records: dict[Path, IncomingRecord] = {}
         self._trust = trust
         self._with_grants = with_grants
-        self._repeats: Counter[str] = Counter()
+        self._ids = RowIds()
 
     def take(self, items: Iterable[Item]) -> int:
         """Does no I/O on the stores, so it can run in a thread. Gives the number of items."""
@@ -55,13 +54,16 @@ class Staging:
             if isinstance(item, Entry):
                 _require_known_version(item)
                 try:
-                    self._add(item)
+                    for part in (parts := divided(item, self.ctx.services.limits.max_content_bytes)):
+                        self._add(part)
+                    if len(parts) > 1:
+                        self.tally.note("Texts that are too long for one memory are stored in parts", item.place)
                 except (BadInput, LimitExceeded) as error:
                     self.tally.fault(item.place, error.message)
             elif isinstance(item, Fault):
                 self.tally.fault(item.place, item.message)
             else:
-                self.tally.note(item.message)
+                self.tally.note(item.message, item.subject)
         return taken
 
     def _add(self, entry: Entry) -> None:
@@ -88,13 +90,16 @@ class Staging:
         if not is_same:
             raise BadInput(f"has the same id as {first_place}, and differs from it")
         self.tally.count(kind, "unchanged")
+        self.tally.note("Lines that repeat an earlier one, id and all, are stored once.")
 
     def _add_row(self, entry: Entry, collection: Collection, fields: Json) -> None:
         fields.pop("user_id", None)
         vector = self._vector(fields)
+        ids = self._ids.of(entry.known_by or (() if "id" in fields else (fields,)), vector)
         if "id" not in fields:
-            fields["id"] = self._id_from(fields, vector)
+            fields["id"] = ids[0]
         line = incoming(self.ctx, entry, collection, fields, vector, self._trust)
+        line.known_ids = ids if entry.known_by else ()
         first = self.rows[collection].setdefault(line.row["id"], line)
         if first is not line:
             self._count_repeat(collection.noun, first.place, says_the_same(line, first.row, first.vector))
@@ -112,15 +117,13 @@ class Staging:
             self.tally.note(f"{origin}: they are kept, so bring only vectors of that model from now on.")
         return to_vector(values)
 
-    def _id_from(self, fields: Json, vector: Vector | None) -> str:
-        """A line that is repeated is a row each time, as people do say the same thing twice."""
-        try:
-            digest = hashlib.sha256(orjson.dumps(fields, option=orjson.OPT_SORT_KEYS))
-        except TypeError as error:
-            raise BadInput(f"cannot be stored: {error}") from None
-        digest.update(b"" if vector is None else vector.astype("<f4").tobytes())
-        self._repeats[key := digest.hexdigest()] += 1
-        return stable_id("line", key, str(self._repeats[key]))
+    async def find_stored_ids(self) -> None:
+        """A line takes the id under which an earlier import stored its row."""
+        ids: dict[str, str] = {}
+        for collection, lines in self.rows.items():
+            ids |= await stored_ids(self.ctx, collection, lines)
+        if ids:
+            self.rows = {collection: renamed(lines, ids) for collection, lines in self.rows.items()}
 
     def _reject(self, line: Incoming, message: str) -> None:
         del self.rows[line.collection][line.row["id"]]

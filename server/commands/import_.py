@@ -12,6 +12,26 @@ if TYPE_CHECKING:
     from ...resolvers.transfer.report import ImportReport
     from ...sources.imports.entry import Item, ReadOptions
 
+PREVIEW_LENGTH = 200
+
+
+def _print_preview(report: "ImportReport") -> None:
+    if not report.preview:
+        return
+    click.echo("\nThe first memories, as they would be stored:")
+    for each in report.preview:
+        facts = [each.created_at, each.type, f"trust {each.trust:g}", *(["deleted"] if each.deleted_at else [])]
+        facts += [f"tags {', '.join(each.tags)}"] if each.tags else []
+        text = " ".join(f"{each.title}: {each.content}".split() if each.title else each.content.split())
+        click.echo(inert(f"- {text[:PREVIEW_LENGTH]}{'…' * (len(text) > PREVIEW_LENGTH)}"))
+        click.echo(inert(f"  {'; '.join(facts)}"))
+    click.echo()
+    total = sum(each.added + each.updated for each in report.counts if each.kind == "memory")
+    for each in report.audience:
+        click.echo(inert(f"{each.accessor_user_id or 'Anyone who asks'} would see {each.memories:,} of {total:,}."))
+    if not report.audience:
+        click.echo("You have no grantees, so only you would see them.")
+
 
 def _print(report: "ImportReport") -> None:
     for word, remarks in (("Bad", report.problems), ("Kept", report.conflicts)):
@@ -28,6 +48,7 @@ def _print(report: "ImportReport") -> None:
     elif not report.counts:
         click.echo("The file has nothing to import.")
     if report.dry_run:
+        _print_preview(report)
         click.echo("This was a dry run: nothing was stored.")
 
 
@@ -67,22 +88,35 @@ def _items(path: Path, options: "ReadOptions") -> Iterator[Iterator["Item"]]:
     "--trust-scale", type=click.Choice(get_args(TrustScale)), help="How trust runs in a dump of remember-mcp."
 )
 @click.option("--content-column", help="The CSV column that has the text.")
+@click.option("--date-column", help="The CSV column that has the date.")
+@click.option("--trust", type=float, help="The trust of new memories that give none, from 0 (told to nobody) to 1.")
 def command(
-    file: Path, user: str, dry_run: bool, skip_bad: bool, with_grants: bool, overwrite: bool, **reading: Any
+    file: Path,
+    user: str,
+    dry_run: bool,
+    skip_bad: bool,
+    with_grants: bool,
+    overwrite: bool,
+    trust: float | None,
+    **reading: Any,
 ) -> None:
-    """Bring in memories from FILE: a file, a folder, or - for standard input.
+    """Bring in memories from FILE: a file, a folder, a zip, or - for standard input.
 
-    It reads Remember's own JSON Lines, exports of mem0 and ChatGPT, the MCP memory server's file, Markdown notes, CSV,
-    and dumps of remember-mcp. A bad line stops it before anything is stored, and a second run changes nothing.
+    It reads Remember's own JSON Lines, exports of ChatGPT, Claude, mem0 and OpenMemory, the MCP memory server's file,
+    notes from Obsidian, Logseq, Dendron and Notion, CSV, and dumps of remember-mcp.
+
+    A bad line stops it before anything is stored, and a second run changes nothing.
     """
     from ...resolvers.transfer.importing import import_items
-    from ...resolvers.transfer.report import ImportOptions
+    from ...resolvers.transfer.report import ImportOptions, advice_on
     from ...sources.imports.entry import ReadOptions
     from ..progress import stages
 
-    options = ImportOptions(dry_run, skip_bad, with_grants, overwrite)
+    options = ImportOptions(dry_run, skip_bad, with_grants, overwrite, trust)
     with _items(file, ReadOptions(**reading)) as items, stages() as stage:
         report = as_user(user, lambda call: import_items(call, items, options, stage))
     _print(report)
     if report.bad and not skip_bad:
-        raise click.ClickException("An import would stop at what is bad. Correct the file, or add --skip-bad.")
+        good = sum(sum(each.model_dump(exclude={"kind"}).values()) for each in report.counts)
+        advice = advice_on(report.problems, report.bad, good)
+        raise click.ClickException(f"An import would stop at what is bad. {advice}")

@@ -9,11 +9,17 @@ from pydantic import Field
 from .entry import Entry, Item, ReadOptions, Remark, stable_id
 from .objects import Foreign, converted
 from .text import parse_json
+from .turns import ATTACHMENTS, NO_MESSAGES, UNSPOKEN, Talk
 from .typed import epoch_time
 
 SPOKEN = ("text", "multimodal_text", "code")
 # An answer has marks in private-use characters, which the app draws as a name, a link, a citation or a widget.
 MARK = re.compile("\ue200([^\ue200\ue201]*)\ue201|[\ue203\ue204\ue206]")
+# Older answers cite in brackets that Chinese and Japanese also use for words, so only these forms are taken.
+CITATION = re.compile(
+    r"(?:\u200b|&#8203;)?(?:`{0,2}【oaicite:\d+】`{0,2}|【\d+(?::\d+)?†[^【】\n]{0,300}】"
+    r"|:contentReference\[oaicite:\d+\]\{index=\d+\})(?:\u200b|&#8203;)?"
+)
 ENTITY_NAME = re.compile(r'\["[^"]*", ?("(?:[^"\\]|\\.)*")')
 
 
@@ -31,6 +37,7 @@ class Message(Foreign):
     author: Author
     content: Content
     create_time: float | None = None
+    update_time: float | None = None
     recipient: str | None = None
     weight: float | None = None
     metadata: dict[str, Any] | None = None
@@ -46,6 +53,7 @@ class Conversation(Foreign):
     conversation_id: str | None = None
     title: str | None = None
     create_time: float | None = None
+    update_time: float | None = None
     current_node: str | None = None
     mapping: dict[str, Node] = Field(default_factory=dict)
 
@@ -104,29 +112,25 @@ def _turns(entry: Entry) -> Iterator[Item]:
     if not talk.mapping and not talk_id:
         raise ValueError("is not a conversation: it has neither a `mapping` nor an `id`")
     if not (branch := _branch(talk)):
-        yield Remark("Conversations that have no messages are left out.")
+        yield NO_MESSAGES
     if len(branch) < sum(bool(node.message) for node in talk.mapping.values()):
         yield Remark("Messages that were replaced by an edit or a retry are left out.")
+    turns = Talk("chatgpt", entry.place, talk_id, talk.title)
     for id, message in branch:
         if not _is_shown(message):
-            yield Remark("Hidden messages, reasoning, and the calls and answers of tools are left out.")
+            yield UNSPOKEN
             continue
-        text, has_more = _text_of(message)
+        role, (text, has_more) = message.author.role, _text_of(message)
         if has_more:
-            yield Remark("Pictures, sound and attached files are left out.")
-        if not text:
-            continue
-        seconds, turn = message.create_time or seconds, turn + 1
-        context = {
-            "conversation_id": talk_id,
-            "conversation_title": talk.title,
-            "turn_number": turn,
-            "participants": [{"role": message.author.role}],
-            "source": {"type": "import", "client": "chatgpt"},
-        }
-        line = {"id": stable_id("chatgpt", talk_id or text, id), "content": text, "type": "conversation"}
-        when = {"created_at": epoch_time(seconds) if seconds else None}
-        yield Entry(f"{entry.place}, turn {turn}", line | when | {"context": context})
+            yield ATTACHMENTS
+        if role == "assistant" and CITATION.search(text):
+            yield Remark("Citation marks are left out.")
+        if words := (CITATION.sub("", text).strip() if role == "assistant" else text):
+            seconds, turn = message.create_time or seconds or message.update_time or talk.update_time, turn + 1
+            if not seconds:
+                yield Remark("Messages that have no time are dated today.")
+            time = epoch_time(seconds) if seconds else None
+            yield turns.turn(stable_id("chatgpt", talk_id or text, id), turn, role, words, time)
 
 
 def read_chatgpt(objects: Iterable[Item], options: ReadOptions) -> Iterator[Item]:

@@ -10,7 +10,7 @@ from pydantic.alias_generators import to_camel
 from ...model.base import UUID, Text
 from .entry import Entry, Item, ReadOptions, Remark, stable_id
 from .objects import Foreign, converted
-from .typed import typed_time
+from .typed import optional_time, typed_time
 
 DEFAULT_PAGE = 20
 # What the JavaScript client calls them.
@@ -23,8 +23,8 @@ class Mem0Memory(Foreign):
     memory: str
     metadata: dict[str, Any] | None = None
     categories: list[str] | None = None
-    created_at: str | None = None
-    updated_at: str | None = None
+    created_at: str | float | None = None
+    updated_at: str | float | None = None
     expiration_date: str | None = None
     run_id: str | None = None
     actor_id: str | None = None
@@ -37,6 +37,10 @@ class Mem0Relation(Foreign):
     source: Text
     relationship: Text
     target: Text = Field(validation_alias=AliasChoices("target", "destination"))
+
+
+def mem0_id(given: str | None) -> str | None:
+    return (given if UUID.fullmatch(given.lower()) else stable_id("mem0", given)) if given else None
 
 
 def _relation(entry: Entry) -> Iterator[Item]:
@@ -66,13 +70,13 @@ def read_mem0(objects: Iterable[Item], options: ReadOptions) -> Iterator[Item]:
         speaker = [{"user_id": given.actor_id, "role": given.role}] if given.actor_id or given.role else None
         context = {"conversation_id": given.run_id or None, "participants": speaker}
         line = {
-            "id": given.id and (given.id if UUID.fullmatch(given.id.lower()) else stable_id("mem0", given.id)),
+            "id": mem0_id(given.id),
             "content": given.memory,
             "tags": given.categories,
             "structured_content": ({"mem0": others} if others else {}) | (given.metadata or {}) or None,
             "context": context | SOURCE,
-            "created_at": typed_time(given.created_at, options) if given.created_at else None,
-            "updated_at": typed_time(given.updated_at, options) if given.updated_at else None,
+            "created_at": optional_time(given.created_at, options),
+            "updated_at": optional_time(given.updated_at, options),
             "expires_at": _expiry(given.expiration_date, options) if given.expiration_date else None,
         }
         yield Entry(entry.place, line)

@@ -12,7 +12,9 @@ from ...model.errors import BadInput, quoted
 from .entry import Entry, Fault, Item, ReadOptions, Remark
 from .text import lines_of, parse_json
 
-LISTS = ("results", "objects", "memories", "relationships", "entities", "relations", "conversations")
+LISTS = ("results", "objects", "memories", "relationships", "entities", "relations", "conversations", "items")
+# A line has these, and so does a backup whose lists refer to each other.
+NOT_IN_WRAPPERS = {"content", "observation", "export_meta", "memory_categories", "chat_messages"}
 LINES_TO_JUDGE_BY = 20
 # JavaScript writes half an emoji where it has cut a text short. The first two choices step over what only looks so.
 HALF_A_CHARACTER = re.compile(r"(\\\\|\\u[dD][89abAB]..\\u[dD][c-fC-F]..)|\\u[dD][89a-fA-F]..")
@@ -27,7 +29,8 @@ def _entry(place: str, value: object) -> Entry | Fault:
 
 
 def _is_wrapper(value: dict[str, Any]) -> bool:
-    return not value.keys() & {"content", "observation"} and any(isinstance(value.get(key), list) for key in LISTS)
+    has_lists = any(isinstance(value.get(key), list) for key in LISTS) or isinstance(value.get("entities"), dict)
+    return has_lists and not value.keys() & NOT_IN_WRAPPERS
 
 
 def _objects_in(place: str, value: object) -> Iterator[Item]:
@@ -35,6 +38,9 @@ def _objects_in(place: str, value: object) -> Iterator[Item]:
         for key, inner in value.items():
             if key in LISTS and isinstance(inner, list):
                 yield from (_entry(f"{place}, {key} {number}", each) for number, each in enumerate(inner, 1))
+            elif key == "entities" and isinstance(inner, dict):  # Some forks of the MCP server keep them by name.
+                for name, each in inner.items():
+                    yield _entry(f"{place}, {quoted(name)}", {"name": name} | each if isinstance(each, dict) else each)
             elif inner and isinstance(inner, list | dict):
                 yield Remark(f"The file's {quoted(key)} are left out.")
             elif inner and key == "next":
@@ -51,13 +57,26 @@ def has_an_object_a_line(head: Iterable[str]) -> bool:
     return lines[0].lstrip()[0] + lines[0][-1] == "{}" or any(line[0] + line[-1] == "{}" for line in lines)
 
 
+def _values_on(line: str) -> list[Any]:
+    """The MCP server ends its file without a line break, so joining two leaves two objects on a line."""
+    try:
+        return [parse_json(line)] if line else []
+    except ValueError as error:
+        try:
+            first, _, rest = line.partition('}{"')
+            return [parse_json(first + "}"), parse_json('{"' + rest)]
+        except ValueError:
+            raise error from None
+
+
 def json_objects(file: IO[bytes], options: ReadOptions) -> Iterator[Item]:
     lines = lines_of(file, options)
     head = list(islice(lines, LINES_TO_JUDGE_BY))
     if has_an_object_a_line(head):
         for number, line in enumerate(chain(head, lines), 1):
             try:
-                yield from _objects_in(f"line {number}", parse_json(line.strip())) if line.strip() else ()
+                for each in _values_on(line.strip()):
+                    yield from _objects_in(f"line {number}", each)
             except ValueError as error:
                 yield Fault(f"line {number}", str(error))
         return

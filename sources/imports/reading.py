@@ -1,123 +1,96 @@
-"""Tells a file's format from what is in it, and hands it to that format's reader."""
+"""Hands a file, a folder or an archive to the reader of its format."""
 
-import lzma
+import io
 import re
-import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from itertools import chain, islice
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO
 
-from ...model.errors import BadInput
-from .. import markdown
-from ..folders import visible_files
+from ...model.errors import BadInput, quoted
+from .bundles import GZIP, ZIP, Bundle, Member, Unpacker, folder_bundle, left_out
 from .chatgpt import read_chatgpt
-from .choices import Format
-from .entry import Entry, Item, ReadOptions, Remark
+from .choices import WHAT_IS_READ, Format
+from .claude import read_claude
+from .entry import Item, ReadOptions, within
+from .formats import json_format, require_no_other_archive, text_format
 from .knowledge_graph import read_knowledge_graph
 from .mem0 import read_mem0
-from .notes import is_note, read_note, read_notes
-from .objects import LINES_TO_JUDGE_BY, has_an_object_a_line, json_objects
-from .predecessor import MARKS, read_predecessor
-from .table import find_header, read_table
+from .notes.note import read_note
+from .notes.vault import is_note, read_vault
+from .objects import LINES_TO_JUDGE_BY, json_objects
+from .openmemory import read_openmemory
+from .predecessor import read_predecessor
+from .table import read_table
 from .text import lines_of
 
 JSON_READERS: dict[Format, Callable[[Iterable[Item], ReadOptions], Iterable[Item]]] = {
     "jsonl": lambda objects, options: objects,
     "mem0": read_mem0,
+    "openmemory": read_openmemory,
     "mcp-memory": read_knowledge_graph,
     "chatgpt": read_chatgpt,
+    "claude": read_claude,
     "remember-mcp": read_predecessor,
 }
-MARKS_OF: dict[Format, set[str]] = {
-    "jsonl": {"format_version", "kind"},
-    "chatgpt": {"mapping"},
-    "mcp-memory": {"entityType", "relationType"},
-    "mem0": {"memory", "relationship"},
-    "remember-mcp": MARKS,
-}
 CONVERSATIONS = re.compile(r"(.*/)?conversations(-\d+)?\.json")
+EXPORTED = re.compile(rf"{CONVERSATIONS.pattern}|(.*/)?(memories|projects)(-\d+)?(/[^/]+)?\.json")
+DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
 
 
-def _format_of(objects: list[Item]) -> Format:
-    """That of most of them, so that one bad line does not decide it."""
-    names = [each.fields.keys() for each in objects if isinstance(each, Entry)]
-    votes = [next((format for format, marks in MARKS_OF.items() if marks & each), None) for each in names]
-    votes += ["jsonl" for vote, each in zip(votes, names, strict=True) if vote is None and "content" in each]
-    return max(MARKS_OF, key=votes.count)
+def _read_text(file: IO[bytes], name: str, options: ReadOptions) -> Iterator[Item]:
+    format = options.format or text_format(file, name, options)
+    if format == "markdown" or (format == "mem0" and is_note(name)):
+        yield from read_note("".join(lines_of(file, options)), PurePosixPath(name).name, options)
+    elif format == "csv":
+        yield from read_table(file, options)
+    else:
+        objects = json_objects(file, options)
+        head = list(islice(objects, LINES_TO_JUDGE_BY))
+        format = format or json_format(head, "chatgpt" if CONVERSATIONS.fullmatch(name) else None)
+        yield from JSON_READERS[format](chain(head, objects), options)
 
 
-def _read_json(file: IO[bytes], options: ReadOptions) -> Iterator[Item]:
-    objects = json_objects(file, options)
-    head = list(islice(objects, LINES_TO_JUDGE_BY))
-    yield from JSON_READERS[options.format or _format_of(head)](chain(head, objects), options)
+def _data_files(bundle: Bundle, options: ReadOptions) -> list[Member]:
+    """The files of another tool's export, or the only file that can be read. None if these are notes."""
+    exported = [each for each in bundle.members if EXPORTED.fullmatch(each.name)]
+    if options.format in (None, "markdown") and any(is_note(each.name) for each in bundle.members):
+        # A conversation may have notes attached.
+        has_talks = any("/" not in each.name and CONVERSATIONS.fullmatch(each.name) for each in exported)
+        return exported if has_talks and not options.format else []
+    if exported:
+        return exported
+    require_no_other_archive([each.name for each in bundle.members])
+    if len(found := [each for each in bundle.members if each.name.lower().endswith(DATA_SUFFIXES)]) == 1:
+        return found
+    if found:
+        raise BadInput(f"There are {len(found):,} files, such as {quoted(found[0].name)}. Import one at a time.")
+    raise BadInput(f"There are no notes or exports in it. {WHAT_IS_READ}")
 
 
-def _text_format(file: IO[bytes], name: str, options: ReadOptions) -> Format | None:
-    """None stands for any of the JSON formats."""
-    suffix = Path(name).suffix.lower()
-    head = list(islice(lines_of(file, options), LINES_TO_JUDGE_BY))
-    start = "".join(line[:100] for line in head).lstrip()
-    if suffix in markdown.SUFFIXES or start.startswith("---"):
-        return "markdown"
-    if re.match(r"\{|\[\s*[{\]]", start) or has_an_object_a_line(head):
-        return None
-    if suffix in (".csv", ".tsv") or options.content_column or find_header(file, options):
-        return "csv"
-    if suffix in (".json", ".jsonl", ".ndjson"):
-        return None
-    if start.startswith("# "):
-        return "markdown"
-    raise BadInput("The file is not JSON, Markdown, or CSV with a `content` column. If it is, name it with --format.")
-
-
-def _within(name: str, items: Iterable[Item]) -> Iterator[Item]:
-    try:
-        for item in items:
-            yield item if isinstance(item, Remark) else replace(item, place=f"{name}, {item.place}")
-    except BadInput as error:
-        raise BadInput(f"{name}: {error.message}") from None
-
-
-def read_text(file: IO[bytes], name: str, options: ReadOptions) -> Iterator[Item]:
-    """One file of text, which must be seekable. It opens no other."""
-    match options.format or _text_format(file, name, options):
-        case "markdown":
-            yield from read_note(file, Path(name).name, options)
-        case "csv":
-            yield from read_table(file, options)
-        case _:
-            yield from _read_json(file, options)
-
-
-def _read_archive(file: IO[bytes], options: ReadOptions) -> Iterator[Item]:
-    try:
-        with zipfile.ZipFile(file) as archive:
-            if not (names := sorted(filter(CONVERSATIONS.fullmatch, archive.namelist()))):
-                raise BadInput("The archive has no conversations.json of ChatGPT's. Unpack it, and import what it has.")
-            for name in names:
-                with archive.open(name) as member:
-                    yield from _within(name, _read_json(member, replace(options, format="chatgpt")))
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError):
-        raise BadInput("The archive is damaged, or has a password. Download it again, or unpack it.") from None
+def _read_bundle(bundle: Bundle, options: ReadOptions) -> Iterator[Item]:
+    if not (files := _data_files(bundle, options)):
+        yield from read_vault(bundle, options)
+        return
+    yield from left_out(bundle, {each.name for each in files})
+    for each in files:
+        try:
+            file = io.BytesIO(each.read())
+        except OSError as error:
+            raise BadInput(f"{each.name} cannot be read: {error.strerror}.") from None
+        yield from within(each.name, _read_text(file, each.name, options))
 
 
 def read_file(file: IO[bytes], name: str, options: ReadOptions) -> Iterator[Item]:
+    """The file must be seekable. No other is opened."""
     file.seek(0)
-    return _read_archive(file, options) if file.read(4) == b"PK\x03\x04" else read_text(file, name, options)
+    if (start := file.read(4)) in ZIP:
+        yield from _read_bundle(Unpacker(file, options).unzip(file, name), options)
+    elif start.startswith(GZIP):
+        yield from _read_text(io.BytesIO(Unpacker(file, options).gunzip(file)), name.removesuffix(".gz"), options)
+    else:
+        yield from _read_text(file, name, options)
 
 
 def read_folder(folder: Path, options: ReadOptions) -> Iterator[Item]:
-    """An unpacked export of ChatGPT's, or else Markdown notes."""
-    files = visible_files(folder)
-    talks = [path for path in files if path.parent == folder and CONVERSATIONS.fullmatch(path.name)]
-    if talks and options.format in (None, "chatgpt"):
-        for path in talks:
-            with path.open("rb") as file:
-                yield from _within(path.name, _read_json(file, replace(options, format="chatgpt")))
-    elif options.format in (None, "markdown") and any(map(is_note, files)):
-        yield from read_notes(folder, files, options)
-    else:
-        raise BadInput("A folder must hold Markdown notes or ChatGPT's conversations.json. Name one file instead.")
+    yield from _read_bundle(folder_bundle(folder), options)

@@ -1,19 +1,19 @@
 """CSV: a header, and then a memory a row."""
 
 import csv
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import IO
 
 from ...model.errors import BadInput, quoted
-from .entry import Entry, Fault, Item, ReadOptions, Remark
+from .columns import Columns
+from .entry import Fault, Item, ReadOptions, Remark
 from .text import NOT_TEXT, is_text, lines_of
-from .typed import field_names, plain_name, typed_fields
+from .typed import plain_name
 
 DELIMITERS = ",;\t|"
-CONTENT_COLUMNS = ("content", "text", "memory", "body", "note", "notes")
+CONTENT_COLUMNS = ("content", "text", "memory", "body", "note", "notes", "highlight")
 LINES_ABOVE_HEADER = 20
 
 csv.field_size_limit(2**30)  # The content limit is checked later, and names the line.
@@ -41,18 +41,6 @@ def find_header(file: IO[bytes], options: ReadOptions) -> Header | None:
     return next((each for each in found if sum(map(bool, each.names)) > 1), found[0] if found else None)
 
 
-def _columns(header: Header) -> tuple[list[str], list[str | None]]:
-    names = [name or f"column {number}" for number, name in enumerate(header.names, 1)]
-    try:
-        if not is_text("".join(names)):
-            raise ValueError(NOT_TEXT)
-        if twice := [name for name, count in Counter(names).items() if count > 1]:
-            raise ValueError(f"has {quoted(twice[0])} twice. Remove or rename one")
-        return names, field_names(["content" if at == header.content else name for at, name in enumerate(names)])
-    except ValueError as error:
-        raise BadInput(f"line {header.line}: {error}. Nothing was stored.") from None
-
-
 def _rows(file: IO[bytes], options: ReadOptions, header: Header) -> Iterator[tuple[str, list[str]]]:
     lines = islice(lines_of(file, options), header.line, None)
     reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True)
@@ -70,15 +58,21 @@ def _rows(file: IO[bytes], options: ReadOptions, header: Header) -> Iterator[tup
 
 def read_table(file: IO[bytes], options: ReadOptions) -> Iterator[Item]:
     if not (header := find_header(file, options)):
-        wanted = quoted(options.content_column or "content")
-        raise BadInput(
-            f"The file has no column named {wanted}. Add a header, or name the column with --content-column."
+        wanted, first = (
+            quoted(options.content_column or "content"),
+            next(filter(str.strip, lines_of(file, options)), ""),
         )
-    names, fields = _columns(header)
+        raise BadInput(
+            f"The file has no column named {wanted}: it starts with {quoted(first.strip(), 200)}. "
+            "Add a header, or name the column with --content-column."
+        )
+    try:
+        columns = Columns(header.names, header.content, options)
+    except ValueError as error:
+        raise BadInput(f"line {header.line}: {error}. Nothing was stored.") from None
     if header.line > 1:
         yield Remark(f"The header is on line {header.line}, and what stands above it is left out.")
-    if others := [quoted(name) for name, field in zip(header.names, fields, strict=True) if name and not field]:
-        yield Remark(f"These columns are kept in `structured_content`: {', '.join(others)}.")
+    yield from columns.remarks()
     named = max(number for number, name in enumerate(header.names, 1) if name)
     for place, cells in _rows(file, options, header):
         if not any(cells) or cells == header.names:
@@ -86,9 +80,9 @@ def read_table(file: IO[bytes], options: ReadOptions) -> Iterator[Item]:
         try:
             if not is_text("".join(cells)):
                 raise ValueError(NOT_TEXT)
-            if any(cells[len(names) :]) or len(cells) < named:
+            if any(cells[len(header.names) :]) or len(cells) < named:
                 advice = f"Put quotes around text that has a {header.delimiter!r} or a line break"
-                raise ValueError(f"has {len(cells)} cells, and the header has {len(names)}. {advice}")
-            yield Entry(place, typed_fields(names, fields, cells, options))
+                raise ValueError(f"has {len(cells)} cells, and the header has {len(header.names)}. {advice}")
+            yield from columns.read(place, cells)
         except ValueError as error:
             yield Fault(place, str(error))

@@ -21,6 +21,7 @@ SHARES = {"weight", "trust", "confidence"}
 COUNTS = {"turn_number", "access_count"}
 LISTS = {"tags", "references"}
 FIELDS = TEXTS | TIMES | SHARES | COUNTS | LISTS
+# Rows without an id are known by what these give, so a name that is added must go in OTHER_NAMES.
 SYNONYMS = {
     "created": "created_at",
     "date": "created_at",
@@ -29,16 +30,33 @@ SYNONYMS = {
     "expires": "expires_at",
     "tag": "tags",
 }
+CREATED = ("full_date", "created_time", "created_date", "created_on", "date_created", "creation_date", "date_added")
+CREATED += ("highlighted_at", "timestamp", "datetime")
+UPDATED = ("last_edited_time", "last_edited", "last_modified", "last_updated", "date_modified", "date_updated")
+UPDATED += ("modification_date", "modified_at", "lastmod", "last_write")
+OTHER_NAMES: dict[str, str] = dict.fromkeys(CREATED, "created_at") | dict.fromkeys(UPDATED, "updated_at")
 
 MAX_TIME_LENGTH = 100
 ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d([.,]\d+)?)?(Z|[+-]\d\d(:?\d\d)?)?)?|\d{8}(T\d{6}Z?)?")
+# Seconds or milliseconds from 2001 to 2033. No date in plain digits is that long and starts with a 1.
+EPOCH = re.compile(r"1\d{9}(\d{3})?(\.\d+)?", re.ASCII)
 # A date that reads the same against both of these has its own year, month and day.
 PROBES = (datetime(2000, 1, 1), datetime(2004, 3, 3))
+
+
+class AmbiguousDate(ValueError):
+    pass
 
 
 def plain_name(name: str) -> str:
     """`Created At`, `created-at` and `createdAt` are all `created_at`."""
     return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def usual_name(name: str) -> str:
+    """The field's own name for any that it goes by."""
+    plain = plain_name(name)
+    return SYNONYMS.get(plain) or OTHER_NAMES.get(plain) or plain
 
 
 def field_names(names: list[str]) -> list[str | None]:
@@ -66,6 +84,8 @@ def _zone(name: str | None, offset: int | None) -> tzinfo | None:
 def _readings(text: str, options: ReadOptions) -> set[datetime]:
     if len(text) > MAX_TIME_LENGTH:
         return set()
+    if EPOCH.fullmatch(text):
+        return {datetime.fromisoformat(epoch_time(float(text)))}
     if ISO.fullmatch(text.upper()):
         return {datetime.fromisoformat(text.upper())}
     if text.isdigit() or not re.search(r"(?<![\d+])\d{4}(?!\d)", re.sub(r"(?<=:\d\d)\s*-\d{4}", "", text)):
@@ -85,15 +105,24 @@ def typed_time(text: str, options: ReadOptions) -> str:
     except (ValueError, ArithmeticError):
         times = []
     if len(times) > 1:
-        raise ValueError(f"{quoted(text)} may have the day or the month first. Say which with --date-order dmy or mdy")
+        advice = "Say which with --date-order dmy or mdy"
+        raise AmbiguousDate(f"{quoted(text)} may have the day or the month first. {advice}")
     if not times:
         raise ValueError(f"{quoted(text)} is not a whole date. Write it like 2025-03-01 or 2025-03-01T10:00:00+01:00")
     return times[0]
 
 
+def optional_time(value: object, options: ReadOptions) -> str | None:
+    """A time in JSON, which is text or a number."""
+    if not value:
+        return None
+    return typed_time(str(value), options)
+
+
 def epoch_time(seconds: float) -> str:
+    """A number too large for seconds is of milliseconds."""
     try:
-        return format_time(datetime.fromtimestamp(seconds, UTC))
+        return format_time(datetime.fromtimestamp(seconds / 1000 if seconds > 1e12 else seconds, UTC))
     except (ValueError, OverflowError, OSError):
         raise ValueError(f"{seconds} is not a time in seconds since 1970") from None
 

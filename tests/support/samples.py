@@ -15,8 +15,23 @@ _OLD |= {"tags": ["x"], "weight": 0.5, "location_gps_lat": 1.5, "location_gps_ln
 _LINK = {"doc_type": "relationship", "related_memory_ids": [A, B], "relationship_type": "near", "observation": "o"}
 _MARKED = 'At \ue200entity\ue202["place","Wien"]\ue201 \ue200url\ue202here\ue202https://a.example\ue201'
 _TALK = {"id": "talk", "title": "Trains", "create_time": 1700000000.5, "current_node": "b"}
+_BLOCKS = [{"type": "thinking", "thinking": "Hm"}, {"type": "text", "text": "Hide glue."}]
+_SAID = [
+    {"uuid": "a", "sender": "human", "text": "Which glue?", "created_at": TIME, "files": [{"file_name": "a.png"}]},
+    {"uuid": "b", "sender": "assistant", "text": "Hm Hide glue.", "content": _BLOCKS},
+]
+_STATES = [
+    {"id": state, "content": "Tea", "state": state, "created_at": TIME, "app_id": "a", "category_ids": ["c"]}
+    for state in ("active", "paused", "deleted")
+]
 
 OBJECTS = {
+    "claude": [
+        {"uuid": "talk", "name": "Chairs", "chat_messages": _SAID},
+        {"uuid": "p", "name": "Shop", "prompt_template": "Be brief", "docs": [{"uuid": "d", "content": "Oak, 1920"}]},
+        {"conversations_memory": "Mends chairs", "project_memories": {}},
+    ],
+    "openmemory": [{"categories": [{"id": "c", "name": "food"}], "memories": _STATES, "export_meta": {"version": "1"}}],
     "mem0": [
         {"id": "m", "memory": "Tea", "metadata": {"k": 1}, "categories": ["food"], "created_at": TIME},
         {"memory": "Bread", "runId": "r", "role": "user", "expirationDate": "2030-01-01"},

@@ -1,15 +1,24 @@
 """Import and export through the API."""
 
+import io
+import zipfile
+
 import orjson
+
+from remember.resolvers.transfer.importing import import_items
+from remember.resolvers.transfer.report import ImportOptions
+from remember.sources.imports.entry import ReadOptions
+from remember.sources.imports.reading import read_file, read_folder
 
 EXPORT = """query($limit: Int, $after: String, $vectors: Boolean) {
   exportMemories(limit: $limit, after: $after, vectors: $vectors) { text next } }"""
-IMPORT = """mutation($text: String!, $file_name: String, $format: String, $dry_run: Boolean, $skip_bad: Boolean,
-  $with_grants: Boolean, $overwrite: Boolean, $date_order: String, $timezone: String, $trust_scale: String,
-  $content_column: String) {
-  importMemories(text: $text, file_name: $file_name, format: $format, dry_run: $dry_run, skip_bad: $skip_bad,
-    with_grants: $with_grants, overwrite: $overwrite, date_order: $date_order, timezone: $timezone,
-    trust_scale: $trust_scale, content_column: $content_column) {
+IMPORT = """mutation($text: String, $base64: String, $file_name: String, $format: String, $dry_run: Boolean,
+  $skip_bad: Boolean, $with_grants: Boolean, $overwrite: Boolean, $date_order: String, $timezone: String,
+  $trust_scale: String, $content_column: String, $date_column: String, $trust: Float) {
+  importMemories(text: $text, base64: $base64, file_name: $file_name, format: $format, dry_run: $dry_run,
+    skip_bad: $skip_bad, with_grants: $with_grants, overwrite: $overwrite, date_order: $date_order, timezone: $timezone,
+    trust_scale: $trust_scale, content_column: $content_column, date_column: $date_column, trust: $trust) {
+    preview { title content tags trust created_at } audience { accessor_user_id memories }
     bad notes problems { place message } conflicts { place message }
     counts { kind added updated unchanged kept left_out } } }"""
 
@@ -33,6 +42,40 @@ async def imported(user, text, **options):
 async def exported(user, **options):
     page = await user.one(EXPORT, **options)
     return page["text"] + (await exported(user, **options | {"after": page["next"]}) if page["next"] else "")
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", method) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return packed.getvalue()
+
+
+def folder_of(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text.encode())
+    return folder
+
+
+async def report_of(user, data, name="", **options):
+    """Imports a file's bytes or a folder, as the command does."""
+    reading = ReadOptions(**options)
+    items = read_file(io.BytesIO(data), name, reading) if isinstance(data, bytes) else read_folder(data, reading)
+    return await import_items(user.context(), items, ImportOptions())
+
+
+async def rows_and_notes(user, data, name="", **options):
+    """The rows that a file gives and what its report says, once a second import has been seen to change nothing."""
+    for expected in ("added", "unchanged"):
+        report = await report_of(user, data, name, **options)
+        found = {fate for each in report.counts for fate in each.model_dump(exclude_defaults=True)}
+        assert found == {"kind", expected}
+    return lines_of(await exported(user, vectors=False)), " ".join(report.notes)
+
+
+async def brought(user, data, name="", **options):
+    return (await rows_and_notes(user, data, name, **options))[0]
 
 
 async def with_everything(world, user):

@@ -13,7 +13,7 @@ from remember.resolvers.transfer.report import ImportOptions
 from remember.sources.imports.entry import Entry, Fault, ReadOptions
 from remember.sources.imports.reading import read_file, read_folder
 from remember.sources.imports.typed import typed_time
-from support.transfer import IMPORT, exported, imported, jsonl, lines_of
+from support.transfer import IMPORT, brought, imported, jsonl
 
 
 def node(parent, role, *parts, **more):
@@ -43,16 +43,6 @@ GRAPH = jsonl(
     {"type": "relation", "from": "Ada", "to": "Nobody", "relationType": "knows"},
 ).rstrip()
 TABLE = 'Text,Tags,Trust,Date,Mood\n"Café, then\nhome","a, b",0.25,2024-02-01,calm\n'
-
-
-async def brought(user, data, name="", **options):
-    """The rows that a file gives, once a second import has been seen to change nothing."""
-    for fates in ({"added"}, {"unchanged"}):
-        reading = ReadOptions(**options)
-        items = read_file(io.BytesIO(data), name, reading) if isinstance(data, bytes) else read_folder(data, reading)
-        report = await import_items(user.context(), items, ImportOptions())
-        assert {fate for each in report.counts for fate in each.model_dump(exclude_defaults=True)} == {"kind", *fates}
-    return lines_of(await exported(user, vectors=False))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -184,8 +174,12 @@ def test_no_reader_takes_quadratic_time(tmp_path):
         (json.dumps({"memory": "a", "A" * size: 1}), Entry),
     ]:
         assert isinstance([*read_file(io.BytesIO(text.encode()), "", ReadOptions())][-1], kind)
-    (tmp_path / "a.md").write_text("[[" + "a" * size)
-    assert len([*read_folder(tmp_path, ReadOptions())]) == 1
+    for number, run in enumerate(["a", " ", "notion.so/", "{{a"]):
+        text = run * (size // len(run))
+        (tmp_path / f"{number} {'0' * 32}.md").write_text(
+            f"---\nalias: {{{{a}}}}\n---\ntags:: a{text[:9999]}\n[[{text}"
+        )
+    assert sum(isinstance(each, Entry) for each in read_folder(tmp_path, ReadOptions())) == 4
 
 
 async def test_addresses_are_told_apart_from_a_citation(ann):
