@@ -16,8 +16,9 @@ from filelock import FileLock
 
 from ...model.errors import Unavailable
 from ..records import Findable
-from .faults import DAMAGED, explained, may_be_full
+from .faults import DAMAGED, STILL_READ, explained, may_be_full
 from .reserve import Reserve
+from .scrubbing import can_scrub, scrub
 
 T = TypeVar("T")
 
@@ -88,7 +89,7 @@ class Database:
         self._connections: list[sqlite3.Connection] = []
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="remember-writer")
         self._settling: asyncio.TimerHandle | None = None
-        self._is_compact = False
+        self._writes, self._writes_at_compaction = 0, None
         self._reserve = Reserve(log)
         self._with_reserve(self._prepare)  # Even to read, SQLite needs room for a side file.
         with suppress(OSError), self._lock.acquire(timeout=0):
@@ -168,7 +169,6 @@ class Database:
     async def write(self, work: Callable[[sqlite3.Connection], T], is_urgent: bool = False) -> T:
         """Runs one transaction, which is on disk when this returns. An urgent one may use the reserve."""
         loop = asyncio.get_running_loop()
-        self._is_compact = False
         if self._settling:
             self._settling.cancel()
         self._settling = loop.call_later(QUIET_SECONDS, self._writer.submit, self._settle)
@@ -180,6 +180,8 @@ class Database:
         except Unavailable as fault:
             structlog.get_logger().error("write failed", cause=fault.message)
             raise
+        finally:
+            self._writes += 1
 
     def _settle(self) -> None:
         """Moves the log into the store, so that the loss of a side file after a crash costs nothing."""
@@ -195,21 +197,24 @@ class Database:
         with explained(), self._lock:
             return self.query(sql)
 
-    async def scrub(self) -> None:
-        """Empties the log, which still holds the text of what was erased."""
+    async def empty_log(self) -> None:
+        """It still holds the text of what was erased."""
         await asyncio.get_running_loop().run_in_executor(self._writer, self._alone, EMPTY_THE_LOG)
 
     async def compact(self) -> None:
-        """Rewrites the file. `secure_delete` is not enough: SQLite leaves copies when it moves rows between pages."""
-        if self._is_compact:  # The rows and the records both ask, and may share this file.
+        """`secure_delete` is not enough: SQLite leaves copies when it moves rows between pages."""
+        if (writes := self._writes) == self._writes_at_compaction:  # The rows and the records may share this file.
             return
         loop = asyncio.get_running_loop()
         await loop.run_in_executor(self._writer, remove_partial_copies, self.path.parent)
-        await loop.run_in_executor(self._writer, self._alone, "VACUUM")
-        [(busy, _, _)] = await loop.run_in_executor(self._writer, self._alone, EMPTY_THE_LOG)
-        if busy:
-            raise Unavailable("Another process is still reading the old data, so it is still in the files. Try again.")
-        self._is_compact = True
+        if can_scrub(*self.query("SELECT * FROM pragma_auto_vacuum, pragma_page_count")[0]):
+            with explained():
+                await asyncio.to_thread(scrub, self.path, write_lock(self.path.parent), BUSY_SECONDS)
+        else:
+            await loop.run_in_executor(self._writer, self._alone, "VACUUM")
+            if (await loop.run_in_executor(self._writer, self._alone, EMPTY_THE_LOG))[0][0]:
+                raise Unavailable(STILL_READ)
+        self._writes_at_compaction = writes
 
     def close(self) -> None:
         if self._settling:

@@ -9,6 +9,7 @@ from ...model.errors import Unavailable
 
 DAMAGED = "The store is damaged. Bring back a backup with `remember restore`."
 BUSY = "Another process has been writing to the store for too long. Try again."
+STILL_READ = "Another process is still reading the old data, so it is still in the files. Try again."
 FULL = "The disk that holds the data folder is full. Free some space and try again."
 READ_ONLY = "The store is read-only. Make the data folder and its files writable, and start again."
 FAILING = "The data folder could not be read or written. Check its disk for space and faults."

@@ -117,7 +117,7 @@ class SqliteRecords(RecordStore):
         await self.database.write(
             lambda connection: connection.execute(f"DELETE FROM records WHERE {tree}", parameters)
         )
-        await self.database.scrub()
+        await self.database.empty_log()
 
     async def compact(self) -> None:
         await self.database.compact()

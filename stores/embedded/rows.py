@@ -47,7 +47,7 @@ async def erase_rows(database: Database, tenant: str) -> None:
         connection.execute("DELETE FROM owners WHERE owner = ?", (tenant,))
 
     await database.write(transaction)
-    await database.scrub()
+    await database.empty_log()
 
 
 def stored_rows(

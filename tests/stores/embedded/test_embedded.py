@@ -174,6 +174,7 @@ async def test_every_write_and_checkpoint_holds_the_lock_that_keeps_them_apart(o
     await database.write(lambda connection: connection.set_trace_callback(note_lock))
     await index.write("ann", [note("ann", "tea")])
     await index.erase("ann")
+    monkeypatch.setattr(database_module, "can_scrub", lambda *_: False)
     await database.compact()
     assert locked == {"COMMIT": {True}, "PRAGMA wal_checkpoint(TRUNCATE)": {True}, "VACUUM": {True}}
 
