@@ -91,6 +91,8 @@ class PrivacyPreferences(Model):
     """Keep a trail of who read and changed what."""
     enforcement_mode: EnforcementMode = "query"
     """What a grantee learns of a memory above their level: query, nothing; prompt, a hint; hybrid, none at trust 0."""
+    purge_trash_after_days: Annotated[int, Field(ge=0, le=36_500, strict=True)] = 0
+    """Purge a memory for good this many days after it was deleted. With 0 the trash is never purged."""
 
 
 class NotificationPreferences(Model):

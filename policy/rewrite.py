@@ -30,11 +30,14 @@ def rewrite(view: View, query: Query) -> Scope:
     return scope
 
 
-def scope_by_id(view: View, collection: Collection, deleted: DeletedFilter = DeletedFilter.exclude) -> Scope:
+def scope_by_id(
+    view: View, collection: Collection, deleted: DeletedFilter = DeletedFilter.exclude, where: Filter | None = None
+) -> Scope:
     """The rows that may be fetched by id, which for the owner include the expired."""
     if view.is_owner:
-        return sealed(view, collection, [owned(view), *deletion(deleted)])
-    return scope_of(view, collection, deleted=deleted)
+        require_readable(view, collection, (condition.path for condition in conditions(where)))
+        return sealed(view, collection, [owned(view), *deletion(deleted)], where)
+    return scope_of(view, collection, where, deleted)
 
 
 def everything_of(tenant: str, collection: Collection, now: datetime) -> Scope:

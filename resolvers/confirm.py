@@ -12,7 +12,7 @@ from .commit import approval_gate
 from .commit.confirmations import Outcome, is_open
 from .core.context import RequestContext
 from .ingest import library as documents
-from .memories import deletion
+from .memories import bulk, deletion, purging
 from .sharing import approvals
 from .templates import deleting
 
@@ -22,6 +22,9 @@ Action = Callable[[RequestContext, Json, RecordWrite], Awaitable[Outcome]]
 ACTIONS: dict[str, Action] = {
     "delete_memory": deletion.confirm_deletion,
     "restore_memory": deletion.confirm_restoration,
+    bulk.DELETE: bulk.confirm_move,
+    bulk.RESTORE: bulk.confirm_move,
+    purging.PURGE: purging.confirm_purge,
     documents.DELETE: documents.confirm_document_change,
     documents.RESTORE: documents.confirm_document_change,
     deleting.ACTION: deleting.confirm_template_deletion,

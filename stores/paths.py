@@ -19,7 +19,9 @@ ACCESSOR = "{accessor_user_id}"
 class RecordKind:
     template: str
     holds_row_text: bool = False
-    """Whether it can quote a row, so that removing the row's text for good must reach it."""
+    """Whether it can quote a row, so that removing the row's text for good must reach it.
+
+    A purge removes such a record if it has the id of a purged row."""
     exported_as: str | None = None
     """The `kind` of its lines in an export."""
     found_by: tuple[Findable, ...] = ()
@@ -87,6 +89,8 @@ MCP_QUESTIONS = RecordKind("users/{tenant}/mcp_questions/{id}", holds_row_text=T
 IDEMPOTENCY_KEYS = RecordKind("users/{tenant}/idempotency_keys/{digest}", found_by=EXPIRING)
 REMINDERS = RecordKind("users/{tenant}/reminders/{row_id}", found_by=("due_at",))
 EXTRACTIONS = RecordKind("users/{tenant}/extractions/{id}", found_by=("due_at", "expires_at"))
+PURGES = RecordKind("users/{tenant}/purges/{id}", found_by=("due_at",))
+TRASH_TIMER = RecordKind("users/{tenant}/trash_timers/next", found_by=("due_at",))
 TASKS = RecordKind("users/{tenant}/tasks/{id}", found_by=("next_run_at",))
 
 # Content beside the rows

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ...model.errors import LimitExceeded
-from ...stores.index import RowWrite
+from ...model.errors import Forbidden, LimitExceeded
+from ...stores.index import RowRemoval, RowWrite, Write
 from ...stores.records import Expect, RecordWrite
 from ..access.attribution import Attribution, attribution
 from ..access.audit import audited
@@ -18,6 +18,7 @@ from .history import entries_for
 from .previews import grant_changes, preference_changes
 from .reminders import reminder_writes
 from .task_schedules import reschedule_for_timezone
+from .trash_timer import trash_timer_writes
 from .trust_notes import trust_change
 
 __all__ = ["ChangeSet", "RowChange", "apply", "require_batch_fits", "require_text_fits"]
@@ -61,10 +62,12 @@ async def _store(ctx: RequestContext, change: ChangeSet) -> None:
     records = [*change.records, *await _sharing_entries(ctx, change, by)]
     records += await entries_for(ctx, change, by, author.channel)
     records += [*reminder_writes(ctx, change), *await reschedule_for_timezone(ctx, change)]
-    writes = [
+    records += await trash_timer_writes(ctx, change)
+    writes: list[Write] = [
         RowWrite(each.collection, each.after, each.vector, each.before["version"] if each.before else Expect.ABSENT)
         for each in change.rows
     ]
+    writes += [RowRemoval(each.collection, each.row["id"], each.row["version"]) for each in change.purged]
     await (ctx.services.index.write(change.tenant, writes, records) if writes else ctx.services.records.commit(records))
 
 
@@ -75,6 +78,8 @@ async def apply(ctx: RequestContext, change: ChangeSet) -> ChangeSet:
     at the default trust, and `ctx.pending_approvals` gets the request to raise it.
     """
     ctx.require_writable()
+    if change.purged and ctx.actor.is_agent:
+        raise Forbidden("Only a person may remove anything for good.")
     await recheck_if_slow(ctx)
     ctx.cache.clear()
     try:

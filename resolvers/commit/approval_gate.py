@@ -25,6 +25,7 @@ from .confirmations import (
     spent_tokens,
 )
 from .previews import details, effects, preference_changes, preview_of
+from .trash_timer import purges_sooner
 
 HELD_ACTION = "widen_access"
 WAIT = timedelta(days=7)
@@ -40,9 +41,12 @@ async def with_its_effects(
     return f"{question} Then {effects(widens)}." if widens else question, preview.model_copy(update={"widens": widens})
 
 
-async def _ends_audit_trail(ctx: RequestContext, change: ChangeSet) -> bool:
+async def _other_dangers(ctx: RequestContext, change: ChangeSet) -> list[str]:
+    """What a change would do that shows nobody more, and is for the person to decide all the same."""
     changes = await preference_changes(ctx, change)
-    return any(each.field == "privacy.audit_logging" and not each.new_value for each in changes)
+    ends_trail = any(each.field == "privacy.audit_logging" and not each.new_value for each in changes)
+    dangers = ["switch the audit trail off"] * ends_trail
+    return dangers + ["have deleted memories purged for good"] * await purges_sooner(ctx, change)
 
 
 async def hold(
@@ -50,7 +54,7 @@ async def hold(
 ) -> Confirmation:
     preview = await preview_of(ctx, change, widens)
     dangers = [f"widen access: {effects(widens)}"] * bool(widens)
-    dangers += ["switch the audit trail off"] * await _ends_audit_trail(ctx, change)
+    dangers += await _other_dangers(ctx, change)
     label = (asker or ctx.actor).key_label
     asked_with = f" It was asked for with the key {quoted(label)}." if label else ""
     message = f"An agent's {change.action} would {', and '.join(dangers)}. {details(preview)}{asked_with}"
@@ -99,8 +103,8 @@ async def require_as_previewed(ctx: RequestContext, change: ChangeSet) -> None:
 
 
 async def hold_if_wider(ctx: RequestContext, change: ChangeSet) -> None:
-    """Raises `NeedsApproval` in place of a change that would show anyone more, or stop the record of who sees what."""
-    if (widens := await widenings(ctx, change)) or await _ends_audit_trail(ctx, change):
+    """Raises `NeedsApproval` in place of a change that would show anyone more, or has one of the other dangers."""
+    if (widens := await widenings(ctx, change)) or await _other_dangers(ctx, change):
         # A token that the agent answered is spent now, and the person gets a new one.
         if spent := spent_tokens(ctx, change.records):
             await ctx.services.records.commit(spent)

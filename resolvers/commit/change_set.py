@@ -19,6 +19,14 @@ class RowChange:
 
 
 @dataclass(frozen=True, slots=True)
+class PurgedRow:
+    """A row that goes for good, as it was read."""
+
+    collection: Collection
+    row: Row
+
+
+@dataclass(frozen=True, slots=True)
 class ChangeSet:
     """`action` names the use case, such as update_memory. The rows and records are stored together or not at all."""
 
@@ -27,6 +35,8 @@ class ChangeSet:
     rows: list[RowChange] = field(default_factory=list)
     records: list[RecordWrite] = field(default_factory=list)
     reason: str | None = None
+    purged: list[PurgedRow] = field(default_factory=list)
+    """Store such a change by `memories/purge_steps.py`, which clears the copies of their text. It is never held."""
 
 
 def change_to_json(change: ChangeSet) -> Json:

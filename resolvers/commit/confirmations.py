@@ -51,8 +51,10 @@ class MemoryExcerpt(Model):
 class Preview(Model):
     """What a confirmation would do."""
 
+    count: int | None = None
+    """How many memories would be deleted, restored or purged."""
     memory_id: Id | None = None
-    """The memory that would be deleted or restored."""
+    """The memory that would be, if it is only one."""
     content: str | None = None
     """The start of its text."""
     content_type: str | None = None
@@ -83,7 +85,7 @@ class Confirmation(Model):
     message: str
     """The question for the person."""
     needs_person: bool = False
-    """Whether an agent's `confirm` is refused, because the action would widen someone's access."""
+    """Whether an agent's `confirm` is refused, because the action would widen access or cannot be undone."""
     by_agent: bool = False
     """Whether an agent asked for it."""
     key_id: str | None = None

@@ -18,7 +18,7 @@ from ..access.changes import FieldChange, differences
 from ..access.views import preferences_of
 from ..core.context import RequestContext
 from ..core.log_pagination import newest, newest_first
-from .change_set import ChangeSet, RowChange
+from .change_set import ChangeSet
 
 UNRECORDED = frozenset({"version", "updated_at", *ACCESS_KEYS})
 IDS_AN_ACTION = 1000
@@ -67,13 +67,12 @@ def row_differences(collection: Collection, before: Row, after: Row, precision: 
     ]
 
 
-def _id_lists(rows: list[RowChange]) -> Iterator[Json]:
+def _id_lists(change: ChangeSet) -> Iterator[Json]:
+    rows = [(each.collection, each.after["id"]) for each in change.rows]
+    rows += [(each.collection, each.row["id"]) for each in change.purged]
     for start in range(0, len(rows) or 1, IDS_AN_ACTION):
         part = rows[start : start + IDS_AN_ACTION]
-        yield {
-            f"{collection.noun}_ids": [each.after["id"] for each in part if each.collection is collection]
-            for collection in BUILT_IN
-        }
+        yield {f"{collection.noun}_ids": [id for each, id in part if each is collection] for collection in BUILT_IN}
 
 
 async def entries_for(ctx: RequestContext, change: ChangeSet, by: Attribution, channel: str) -> list[RecordWrite]:
@@ -84,7 +83,7 @@ async def entries_for(ctx: RequestContext, change: ChangeSet, by: Attribution, c
         "reason": change.reason,
         "at": ctx.timestamp,
     }
-    entries = [(paths.ACTIONS(change.tenant), audit_fields | ids) for ids in _id_lists(change.rows)]
+    entries = [(paths.ACTIONS(change.tenant), audit_fields | ids) for ids in _id_lists(change)]
     # An import may bring the entry for a version along with it.
     brought = {(write.path[:-1], write.data.get("version")) for write in change.records if write.data}
     for each in change.rows:

@@ -22,6 +22,8 @@ from ..core.context import RequestContext
 from ..core.notifications import notification_write
 from ..core.services import Services
 from ..ingest.extraction import run_extraction
+from ..memories.purge_steps import finish_purges
+from ..memories.purge_trash import purge_old_trash
 from ..volatile.refreshing import keep_reading, read_source
 from ..volatile.volatile import note_failure
 from .sweeping import sweep, through_second_of
@@ -131,6 +133,22 @@ async def extract_facts(services: Services) -> None:
     )
 
 
+async def purge(services: Services) -> None:
+    """Finishes the purges that were cut short, and starts those of the trash."""
+    await _work_off(
+        services,
+        lambda now: services.records.find(paths.PURGES.name, "due_at", "<=", now, PAGE),
+        "due_at",
+        lambda ctx, _: finish_purges(services, ctx.tenant),
+    )
+    await _work_off(
+        services,
+        lambda now: services.records.find(paths.TRASH_TIMER.name, "due_at", "<=", now, PAGE),
+        "due_at",
+        purge_old_trash,
+    )
+
+
 async def _repeat(services: Services, job: Callable[[Services], Awaitable[None]], seconds: float) -> None:
     while True:
         await asyncio.sleep(seconds * random.uniform(0.5, 1))  # Processes that started together drift apart.
@@ -142,7 +160,7 @@ async def _repeat(services: Services, job: Callable[[Services], Awaitable[None]]
 
 @asynccontextmanager
 async def running_scheduler(services: Services) -> AsyncIterator[None]:
-    jobs = [(run_tasks, TICK_SECONDS), (send_reminders, TICK_SECONDS), (sweep, SWEEP_SECONDS)]
+    jobs = [(run_tasks, TICK_SECONDS), (send_reminders, TICK_SECONDS), (purge, TICK_SECONDS), (sweep, SWEEP_SECONDS)]
     jobs += [(extract_facts, TICK_SECONDS)] if services.chat_model else []
     loops = [asyncio.create_task(_repeat(services, *job)) for job in jobs]
     try:

@@ -1,38 +1,25 @@
 """Deleting and restoring. Nothing is removed: a deleted row is marked, and left out of every search and list."""
 
 from ...model.base import Json
-from ...model.built_in import MEMORY, RELATIONSHIP
+from ...model.built_in import MEMORY
 from ...model.collection import Collection
-from ...model.filters import any_value
 from ...model.rows import Row
-from ...policy.rewrite import scope_of
 from ...stores.hits import Hit
 from ...stores.records import RecordWrite
 from ..access.views import open_view
 from ..commit.apply import ChangeSet, apply
 from ..commit.approval_gate import with_its_effects
-from ..commit.confirmations import PREVIEW_CHARACTERS, Confirmation, Outcome, Preview, ask
+from ..commit.confirmations import Confirmation, Outcome, ask
 from ..commit.revisions import deletion_of, restoration_of
 from ..core.context import RequestContext
 from ..query.lookup import stored_hit
+from .choosing import orphans_in_words, preview_of_memories
 
 NAME_CHARACTERS = 60
 
 
 async def own_hit(ctx: RequestContext, collection: Collection, id: str) -> Hit:
     return await stored_hit(ctx, await open_view(ctx), collection, id)
-
-
-async def _preview(ctx: RequestContext, row: Row, orphans: bool) -> Preview:
-    scope = scope_of(await open_view(ctx), RELATIONSHIP, any_value("memory_ids", [row["id"]]))
-    related = [hit.id async for hit in ctx.services.index.scan(scope)]
-    return Preview(
-        memory_id=row["id"],
-        content=row["content"][:PREVIEW_CHARACTERS],
-        content_type=row["type"],
-        relationships_count=len(related),
-        will_orphan=related if orphans else [],
-    )
 
 
 def _name(row: Row) -> str:
@@ -43,17 +30,16 @@ def _name(row: Row) -> str:
 async def delete_memory(ctx: RequestContext, id: str, reason: str | None = None) -> Confirmation:
     """Only asks. `confirm` deletes."""
     row = deletion_of(ctx, MEMORY, await own_hit(ctx, MEMORY, id), reason).after
-    preview = await _preview(ctx, row, orphans=True)
-    count = preview.relationships_count
-    impact = f" {count} relationship{'s' * (count > 1)} would lose a member." if count else ""
-    question = f"Delete the memory {_name(row)}?{impact} It can be restored."
+    preview = await preview_of_memories(ctx, [row], orphans=True)
+    question = f"Delete the memory {_name(row)}?{orphans_in_words(preview)} It can be restored."
     return await ask(ctx, "delete_memory", {"memory_id": id, "reason": reason}, question, preview)
 
 
 async def restore_memory(ctx: RequestContext, id: str) -> Confirmation:
     """Only asks. `confirm` restores."""
     restored = restoration_of(ctx, MEMORY, await own_hit(ctx, MEMORY, id))
-    change, preview = ChangeSet(ctx.tenant, "restore_memory", [restored]), await _preview(ctx, restored.after, False)
+    change = ChangeSet(ctx.tenant, "restore_memory", [restored])
+    preview = await preview_of_memories(ctx, [restored.after], orphans=False)
     question, preview = await with_its_effects(ctx, change, f"Restore the memory {_name(restored.after)}?", preview)
     return await ask(ctx, "restore_memory", {"memory_id": id}, question, preview)
 

@@ -25,6 +25,7 @@ from ...policy.rewrite import everything_of
 from ...stores import paths
 from ...stores.index import PAGE
 from ..core.context import RequestContext
+from ..memories.purge_steps import finish_purges
 from . import FORMAT_VERSION
 from .line_kinds import LINE_KINDS
 from .record_lines import LineKind
@@ -109,6 +110,7 @@ async def export_lines(
     """The caller's own rows, deleted and expired ones too, in the order of insertion, and then their records."""
     if ctx.impersonated_view:
         raise Forbidden("An export is for the owner alone, so it cannot be tried as someone else.")
+    await finish_purges(ctx.services, ctx.tenant)  # One that was killed may have left history behind.
     last = {after.kind: after} if after else {}
     # A row that is made meanwhile may be named by a later line, so a whole export looks for such rows at its end.
     for kind in KINDS[KINDS.index(after.kind) :] if after else (*KINDS, *reversed(ROW_COLLECTIONS)):

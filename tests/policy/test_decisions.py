@@ -39,7 +39,8 @@ OWN_DATA = names("""
     remember_add_document remember_list_documents remember_delete_document remember_restore_document remember_recall
     remember_store_volatile remember_get_volatile remember_fetch_volatile remember_delete_volatile
     remember_schedule_task remember_list_tasks remember_remove_task remember_learn_from_search remember_get_settings
-    remember_update_setting notificationAdded addMessages remember_add_messages extractions
+    remember_update_setting notificationAdded
+    updateMemories deleteMemories restoreMemories purgeMemories addMessages remember_add_messages extractions
 """)
 # It names another user and reads none of their rows, or it is an exception that docs/trust.md declares.
 ON_ITS_OWN_TERMS = names("""

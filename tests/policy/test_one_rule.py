@@ -2,7 +2,8 @@
 
 One script of requests runs twice. The second time, the hidden rows are changed, removed or joined by new ones, and so
 is every hidden field of the visible rows. What is hidden is decided here, from the rules as the docs give them, and not
-by the policy. Every other caller is a service key that acts for the grantee.
+by the policy. The owner then also updates, deletes, restores and purges hidden memories, many at once.
+Every other caller is a service key that acts for the grantee.
 REMEMBER_TEST_QUERIES sets how many requests are made in all.
 """
 
@@ -18,6 +19,7 @@ import pytest
 
 from remember.stores import paths
 from support.anything import Caller
+from support.life import CONFIRM
 from support.mcp import all_tools, connect
 from support.schema import GRAPHQL_SCHEMA
 
@@ -119,7 +121,21 @@ def script_of(make, first):
     return script + [(name, make.tool_arguments(tool.input_schema, tool=name)) for name, tool in chosen]
 
 
-async def answers_on(world, rows, terms, script, monkeypatch, through_a_backend):
+async def change_hidden_memories(ann, make, hidden):
+    """Many at once. Each stays hidden or goes, and a relationship that loses such a member must stay hidden."""
+
+    async def confirmed(field, ids):
+        token = (await ann.one(f"mutation($ids: [ID!]) {{ {field}(ids: $ids) {{ token }} }}", ids=ids))["token"]
+        assert (await ann.one(CONFIRM, token=token))["success"]
+
+    ids = make.some([row["id"] for row in hidden if "deleted_at" not in row], 8, 12)
+    assert await ann.one('mutation($ids: [ID!]) { updateMemories(ids: $ids, trust: 0, add_tags: ["new"]) }', ids=ids)
+    await confirmed("deleteMemories", ids)
+    await confirmed("restoreMemories", ids[:4])
+    await confirmed("purgeMemories", make.some([row["id"] for row in hidden], 15, 20))
+
+
+async def answers_on(world, rows, terms, script, monkeypatch, through_a_backend, hidden=()):
     services, ann, bob = world.services, world.user("ann"), world.user("bob")
     for user in ("ann", "bob", "cy"):
         await services.index.erase(user)
@@ -136,6 +152,8 @@ async def answers_on(world, rows, terms, script, monkeypatch, through_a_backend)
     path = ("user_permissions", "ann", "allowed_accessors", "bob")
     await services.records.update(path, lambda grant: grant | {"blocked_memory_ids": terms["blocked"]})
 
+    if hidden:
+        await change_hidden_memories(ann, Caller(len(hidden)), hidden)
     if through_a_backend:
         monkeypatch.setattr(secrets, "token_urlsafe", lambda size: "the same key both times")
         bob = await world.backend("bob")
@@ -173,7 +191,8 @@ async def test_hidden_rows_change_no_answer(world, seed):
     with pytest.MonkeyPatch.context() as patch:
         listed, answers = await answers_on(world, rows, terms, script, patch, through_a_backend=seed % 2)
         assert listed == visible
-        _, other_answers = await answers_on(world, others, terms, script, patch, through_a_backend=seed % 2)
+        hidden = [row for row in others if "content" in row and row["id"] not in visible]
+        _, other_answers = await answers_on(world, others, terms, script, patch, seed % 2, hidden)
     for step, answer, other in zip(script, answers, other_answers, strict=True):
         assert b'"INTERNAL"' not in answer, step
         assert orjson.loads(answer) == orjson.loads(other), step

@@ -45,6 +45,16 @@ async def deleted_memory(world, ann, make):
     return {"id": id}
 
 
+@before("update_memories", "delete_memories", "purge_memories")
+async def several_memories(world, ann, make):
+    return {"ids": [await ann.remember("Tea")], "remove_tags": ["coffee"]}
+
+
+@before("restore_memories")
+async def several_deleted_memories(world, ann, make):
+    return {"ids": [(await deleted_memory(world, ann, make))["id"]]}
+
+
 @before("confirm", "deny")
 async def token(world, ann, make):
     return {"token": (await ann.one(life.DELETE, id=await ann.remember("Tea")))["token"]}

@@ -13,9 +13,9 @@ from ....model.memory import MemoryInput, MemoryPatch, OnDuplicate
 from ....model.query import DeletedFilter
 from ....model.rows import Row
 from ....resolvers.commit import history
+from ....resolvers.commit.confirmations import PREVIEW_CHARACTERS
 from ....resolvers.core.context import RequestContext
 from ....resolvers.memories import creating, suggestions, updating
-from ....resolvers.memories.deletion import PREVIEW_CHARACTERS
 from ....resolvers.query.lookup import not_found, row_by_id
 from ....resolvers.search.similar import Similar
 from ....resolvers.templates.suggesting import TemplateSuggestion, suggestions_for

@@ -37,6 +37,7 @@ DEFAULTS = {
         "auto_approve_requests": False,
         "audit_logging": True,
         "enforcement_mode": "query",
+        "purge_trash_after_days": 0,
     },
     "notifications": {
         "trust_violations": True,
