@@ -15,7 +15,7 @@ from ...model.errors import RateLimited, RememberError, Unavailable
 from ...model.times import format_time, parse_time
 from ...model.volatile import FetchInput
 from ...stores import paths
-from ...stores.records import Record, RecordWrite, WriteConflict
+from ...stores.records import Findable, Record, RecordWrite, WriteConflict
 from ..commit.reminders import send_reminder
 from ..commit.task_schedules import replanned
 from ..core.context import RequestContext
@@ -73,11 +73,12 @@ async def _run_task(ctx: RequestContext, task: Record) -> None:
 
 async def _work_off(
     services: Services,
-    find: Callable[[str], Awaitable[list[Record]]],
-    field: str,
+    kind: paths.RecordKind,
+    field: Findable,
     work: Callable[[RequestContext, Record], Awaitable[None]],
 ) -> None:
     """One user's items go one at a time, and a fault in one item does not hold up another."""
+    assert field in kind.found_by, "Firestore would lack the index"
     slots = asyncio.Semaphore(USERS_AT_ONCE)
 
     async def for_user(user_id: str, items: list[Record]) -> int:
@@ -96,7 +97,7 @@ async def _work_off(
 
     while True:
         now, due = services.clock(), defaultdict[str, list[Record]](list)
-        found = await find(through_second_of(now))
+        found = await services.records.find(kind.name, field, "<=", through_second_of(now), PAGE)
         for record in found:
             if parse_time(record.data[field]) <= now:
                 due[record.path[1]].append(record)
@@ -107,46 +108,21 @@ async def _work_off(
 
 async def run_tasks(services: Services) -> None:
     """Runs that were missed while no server was up are made good with a single one."""
-    await _work_off(
-        services,
-        lambda now: services.records.find(paths.TASKS.name, "next_run_at", "<=", now, PAGE),
-        "next_run_at",
-        _run_task,
-    )
+    await _work_off(services, paths.TASKS, "next_run_at", _run_task)
 
 
 async def send_reminders(services: Services) -> None:
-    await _work_off(
-        services,
-        lambda now: services.records.find(paths.REMINDERS.name, "due_at", "<=", now, PAGE),
-        "due_at",
-        send_reminder,
-    )
+    await _work_off(services, paths.REMINDERS, "due_at", send_reminder)
 
 
 async def extract_facts(services: Services) -> None:
-    await _work_off(
-        services,
-        lambda now: services.records.find(paths.EXTRACTIONS.name, "due_at", "<=", now, PAGE),
-        "due_at",
-        run_extraction,
-    )
+    await _work_off(services, paths.EXTRACTIONS, "due_at", run_extraction)
 
 
 async def purge(services: Services) -> None:
     """Finishes the purges that were cut short, and starts those of the trash."""
-    await _work_off(
-        services,
-        lambda now: services.records.find(paths.PURGES.name, "due_at", "<=", now, PAGE),
-        "due_at",
-        lambda ctx, _: finish_purges(services, ctx.tenant),
-    )
-    await _work_off(
-        services,
-        lambda now: services.records.find(paths.TRASH_TIMER.name, "due_at", "<=", now, PAGE),
-        "due_at",
-        purge_old_trash,
-    )
+    await _work_off(services, paths.PURGES, "due_at", lambda ctx, _: finish_purges(services, ctx.tenant))
+    await _work_off(services, paths.TRASH_TIMER, "due_at", purge_old_trash)
 
 
 async def _repeat(services: Services, job: Callable[[Services], Awaitable[None]], seconds: float) -> None:

@@ -22,6 +22,7 @@ from remember.resolvers.memories.creating import create_memories
 from remember.resolvers.subscriptions import memories as memory_watch
 from remember.resolvers.subscriptions.memories import MemoryWatch
 from remember.server.routes import graphql_socket
+from support.life import CONFIRM
 from support.processes import Server
 
 CHANGES = """subscription($tenant: String, $where: GetObjectsMemoryWhereInpObj) {
@@ -129,6 +130,19 @@ async def test_a_filter_tells_of_what_enters_and_leaves_it(world, ann):
         await ann.data(UPDATE, id=id, input={"content": "Plain tea"})
         milk = await ann.remember("Milk")
         assert await client.change() == ("created", milk, "Milk")
+
+
+async def test_a_filter_on_a_key_tells_of_changes_to_many_and_of_a_purge(world, ann):
+    where = {"path": ["structured_content", "project"], "operator": "Equal", "valueText": "trip"}
+    async with connected(world, ann) as client:
+        await client.follow(CHANGES, where=where)
+        ids = [await ann.remember(name, structured_content={"project": name}) for name in ("work", "trip")]
+        assert await client.change() == ("created", ids[1], "trip")
+        await ann.data("mutation($ids: [ID!]) { updateMemories(ids: $ids, trust: 0) }", ids=ids)
+        assert await client.change() == ("updated", ids[1], "trip")
+        asked = await ann.one("mutation($ids: [ID!]) { purgeMemories(ids: $ids) { token } }", ids=ids)
+        await ann.data(CONFIRM, **asked)
+        assert await client.change() == ("deleted", ids[1], None)
 
 
 async def test_a_grantee_hears_nothing_of_hidden_rows_nor_why_one_went(world, ann, bob):
