@@ -64,7 +64,8 @@ async def reason_to_keep(ctx: RequestContext, line: Incoming, stored: Row) -> st
     if "deleted_at" in stored and "deleted_at" not in line.row:
         was_restored = is_later and line.row["version"] > stored["version"]
         return None if was_restored else f"was deleted at {stored['deleted_at']}"
-    if not has_version and (is_later or _only_tells_more(line, stored)):
+    is_as_recent = has_time and _last_change(line.row) >= _last_change(stored)
+    if not has_version and (is_as_recent or _only_tells_more(line, stored)):
         return None
     if not has_version and not has_time and await _is_as_imported(ctx, line.collection, stored):
         return None

@@ -9,7 +9,7 @@ from pydantic import Field
 from .entry import Entry, Item, ReadOptions, Remark, stable_id
 from .objects import Foreign, converted
 from .text import parse_json
-from .turns import ATTACHMENTS, NO_MESSAGES, UNSPOKEN, Talk
+from .turns import ATTACHMENTS, NO_MESSAGES, NO_TEXT, UNSPOKEN, Talk
 from .typed import epoch_time
 
 SPOKEN = ("text", "multimodal_text", "code")
@@ -131,6 +131,8 @@ def _turns(entry: Entry) -> Iterator[Item]:
                 yield Remark("Messages that have no time are dated today.")
             time = epoch_time(seconds) if seconds else None
             yield turns.turn(stable_id("chatgpt", talk_id or text, id), turn, role, words, time)
+        else:
+            yield NO_TEXT
 
 
 def read_chatgpt(objects: Iterable[Item], options: ReadOptions) -> Iterator[Item]:

@@ -8,14 +8,14 @@ from pydantic import Field
 from ...model.base import Json
 from .entry import Entry, Item, ReadOptions, Remark, stable_id
 from .objects import Foreign, converted
-from .turns import ATTACHMENTS, NO_MESSAGES, UNSPOKEN, Talk
+from .turns import ATTACHMENTS, NO_MESSAGES, NO_TEXT, UNSPOKEN, Talk
 
-SPOKEN = ("text", "voice_note")
 SOURCE = {"source": {"type": "import", "client": "claude"}}
 
 
 class Block(Foreign):
-    type: str = "text"
+    """Reasoning, and a tool's call or answer, keep their words in other fields."""
+
     text: str | None = None
 
 
@@ -65,12 +65,12 @@ class Memories(Foreign):
 
 
 def _is_plain(message: Message) -> bool:
-    return all(block.type in SPOKEN for block in message.content or [])
+    return all(block.text is not None for block in message.content or [])
 
 
 def _text_of(message: Message) -> str:
     """`text` also has the reasoning, and a notice for each call of a tool, so the blocks come first."""
-    spoken = [(block.text or "").strip() for block in message.content or [] if block.type in SPOKEN]
+    spoken = [(block.text or "").strip() for block in message.content or []]
     return "\n\n".join(filter(None, spoken)) or ((message.text or "").strip() if _is_plain(message) else "")
 
 
@@ -88,7 +88,9 @@ def _turns(entry: Entry) -> Iterator[Item]:
             yield UNSPOKEN
         if message.attachments or message.files:
             yield ATTACHMENTS
-        if text := _text_of(message):
+        if not (text := _text_of(message)):
+            yield NO_TEXT
+        else:
             time, turn = message.created_at or time, turn + 1
             role = "assistant" if message.sender == "assistant" else "user"
             yield talk.turn(stable_id("claude", given.uuid, message.uuid or str(number)), turn, role, text, time)

@@ -90,10 +90,14 @@ def text_format(file: IO[bytes], name: str, options: ReadOptions) -> Format | No
         return "markdown"
     if re.match(r"\{|\[\s*[{\]]", start) or has_an_object_a_line(head):
         return None
+    if start.startswith("```"):
+        raise BadInput("The file starts with ```, as a block of code in a chat does. Remove that line and the last.")
+    if suffix == ".json" and start.startswith(("//", "/*")):
+        raise BadInput("The file starts with a comment, which JSON does not allow. Remove it.")
     if suffix in (".csv", ".tsv") or options.content_column or find_header(file, options):
         return "csv"
     if suffix in (".json", ".jsonl", ".ndjson"):
         return None
     if start.startswith("# "):
         return "markdown"
-    raise not_read("not JSON, Markdown, or CSV with a `content` column. For plain text, add --format markdown.")
+    raise not_read("not JSON, Markdown, or CSV with a `content` column. --format markdown stores it as one note.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from .entry import Entry, Remark
 
 NO_MESSAGES = Remark("Conversations that have no messages are left out.")
+NO_TEXT = Remark("Messages that have no text are left out.")
 UNSPOKEN = Remark("Hidden messages, reasoning, and the calls and answers of tools are left out.")
 ATTACHMENTS = Remark("Pictures, sound and attached files are left out.")
 

@@ -35,7 +35,8 @@ def texts_in(value: object) -> Iterator[str]:
 
 
 def distinct_tags(tags: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(unicodedata.normalize("NFC", tag[:2049]) for tag in tags))
+    """To spell accents one way takes quadratic time, so what is too long for a tag anyway is left as it is."""
+    return list(dict.fromkeys(unicodedata.normalize("NFC", tag) if len(tag) <= 2048 else tag for tag in tags))
 
 
 def _typed(field: str, value: Any, options: ReadOptions) -> Any:
@@ -67,7 +68,7 @@ def note_fields(
                 line["id"] = value.lower()
                 continue
             if field == "tags":
-                line["tags"] = distinct_tags([*line.get("tags", []), *_typed(field, value, options)])
+                line.setdefault("tags", []).extend(_typed(field, value, options))
                 continue
             if field == "trust" and field in line:
                 raise ValueError("stands twice. Remove one")

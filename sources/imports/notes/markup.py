@@ -61,15 +61,12 @@ def _wiki_link(state: StateInline, silent: bool) -> bool:
     return match is not None and _emit(state, silent, "wiki_link", match[1], match.end())
 
 
-def _parser(*disabled: str) -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"maxNesting": 60}).disable(["emphasis", "entity", *disabled])
-    parser.inline.ruler.before("link", "hashtag", _hashtag)
-    parser.inline.ruler.before("link", "wiki_link", _wiki_link)
-    return parser
-
-
-# `_tokens` parses the inside of a block only if it may hold something. In an outline, indented text is no code.
-PROSE, OUTLINE = _parser("inline"), _parser("inline", "code")
+# In an outline, indented text is no code.
+PROSE, OUTLINE = (MarkdownIt("commonmark", {"maxNesting": 60}).disable(["inline", *off]) for off in ([], ["code"]))
+# For the inside of the blocks that may hold something. Each level of nesting multiplies the time that `[[[[` takes.
+INLINE = MarkdownIt("commonmark", {"maxNesting": 6}).disable(["emphasis", "entity"])
+INLINE.inline.ruler.before("link", "hashtag", _hashtag)
+INLINE.inline.ruler.before("link", "wiki_link", _wiki_link)
 
 
 def _tokens(text: str, parser: MarkdownIt) -> Iterator[tuple[Token, bool]]:
@@ -80,7 +77,7 @@ def _tokens(text: str, parser: MarkdownIt) -> Iterator[tuple[Token, bool]]:
         if is_text and ("#" in block.content or "[" in block.content):
             # People put a rule right under their line of tags, and do not mean a heading by it.
             depth = int(before.type == "heading_open" and before.markup != "-")
-            for token in parser.inline.parse(block.content, parser, references, []):
+            for token in INLINE.inline.parse(block.content, INLINE, references, []):
                 html = token.type == "html_inline" and HTML_WITHOUT_TAGS.match(token.content)
                 depth = max(depth + ((-1 if html[1] else 1) if html else token.nesting), 0)
                 yield token, depth > 0

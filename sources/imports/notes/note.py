@@ -77,6 +77,8 @@ def parse_note(text: str, name: str, options: ReadOptions, app: App | None = Non
     fields, more = _dated(fields, name, options)
     if not matter.is_yaml:
         more.append(Remark("Front matter that is not YAML is read as plain text", place))
+    if not body:
+        more.append(Remark("Notes that have no text get their title as text."))
     if len(body) > MAX_PARSED:
         more.append(Remark(f"Tags and links are read from the first {MAX_PARSED:,} characters only", place))
     markup = markup_of(body[start:], is_outline)
@@ -88,7 +90,7 @@ def parse_note(text: str, name: str, options: ReadOptions, app: App | None = Non
     aliases = [each for key, value in properties if plain_name(key) in ("alias", "aliases") for each in texts_in(value)]
     links = [*WIKI_LINK.findall(text[: matter.end] + body[:start]), *markup.wiki_links]
     if page_id:
-        aliases, links = [*aliases, page_id], [*links, *map("".join, NOTION_LINK.findall(body))]
+        aliases, links = [*aliases, page_id], [*links, *map("".join, NOTION_LINK.findall(body, 0, MAX_PARSED))]
     if in_logseq:
         aliases, links = [*aliases, *BLOCK_ID.findall(body)], [*links, *BLOCK_LINK.findall(body)]
     return Note(fields, remarks + more, {key for key, _ in properties}, aliases, links, markup.paths)

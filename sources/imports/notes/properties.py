@@ -11,8 +11,9 @@ from ...markdown import NotYaml, front_matter, front_matter_block, yaml_values
 from ..typed import plain_name
 from .fields import Property, field_of
 
+MAX_PROPERTIES = 200
 KEY = re.compile(r"^(\w[\w .-]{0,200}):(?!//)", re.MULTILINE)
-TRUST = re.compile(r"^\W*trust\W*:", re.MULTILINE | re.IGNORECASE)
+TRUST = re.compile(r"^[^\w\n]*+trust[^\w\n:]*+:", re.MULTILINE | re.IGNORECASE)
 # To YAML, `tags: #a #b` is a key and a comment.
 HASHED_TAGS = re.compile(r"^tags?:(.*(?:\n[ \t]*- .*)*)", re.MULTILINE | re.IGNORECASE)
 PAGE_PROPERTY = re.compile(r"(?:([\w.-]{1,200}):: ?|#\+(\w{1,200}): )(.*)")
@@ -29,7 +30,10 @@ class FrontMatter:
 
 def _value(key: str, text: str) -> Any:
     with suppress(ValueError):
-        if isinstance(values := yaml_values(f"key: {text}".expandtabs(2)), dict) and len(values) == 1:
+        if (
+            isinstance(values := yaml_values(f"key: {text}".replace("\xa0", " ").expandtabs(2)), dict)
+            and len(values) == 1
+        ):
             return values["key"]
     if TRUST.search(text):
         raise ValueError(f"its front matter is not YAML, and has `trust` inside `{key}`. Start the line with `trust:`")
@@ -57,6 +61,8 @@ def _first_block(text: str, is_strict: bool) -> FrontMatter:
         if is_strict and not isinstance(error, NotYaml):
             raise
         return _key_by_key(text)
+    if not end and KEY.match(front_matter_block(text)[0]):  # To YAML, `trust:0` is one word.
+        return _key_by_key(text)
     return FrontMatter(list(values.items()), end)
 
 
@@ -75,8 +81,10 @@ def read_front_matter(text: str, is_strict: bool = False) -> FrontMatter:
 def page_properties(body: str) -> tuple[list[Property], int]:
     """Those that Logseq puts at the top of a page, and where they end."""
     properties, end = [], 0
-    while match := PAGE_PROPERTY.match(body, end):
+    while len(properties) < MAX_PROPERTIES and (match := PAGE_PROPERTY.match(body, end)):
         key, value = match[1] or match[2].lower(), match[3].strip()
+        if key in ("type", "category"):
+            value = re.sub(r"^\[\[([^\[\]]+)\]\]$", r"\1", value)
         is_a_list = plain_name(key) in ("tags", "alias")
         properties.append((key, re.findall(r"\[\[[^\[\]]+\]\]|[^\s,#][^,#\[]*", value) if is_a_list else value))
         end = match.end() + 1
@@ -85,7 +93,7 @@ def page_properties(body: str) -> tuple[list[Property], int]:
 
 def notion_properties(body: str) -> Iterator[Property]:
     """A row of a database has them under its title. They look like any other text, so they stay in it too."""
-    lines = body.split("\n", 200)[2:200] if body.startswith("# ") else []
+    lines = body.split("\n", MAX_PROPERTIES)[2:MAX_PROPERTIES] if body.startswith("# ") else []
     for match in filter(None, map(NOTION_PROPERTY.fullmatch, takewhile(str.strip, lines))):
         if (field := field_of(match[1])) in NOTION_FIELDS:
             start = re.sub(r"[@()]", "", match[2].partition("→")[0])  # As in `@May 1, 2024 9:00 (GMT+2) → 10:00`.

@@ -84,9 +84,10 @@ async def test_an_edit_yields_only_to_a_newer_line(ann, stamp, wins):
     assert lines_of(await exported(ann))[0]["trust"] == 0.1
 
 
-async def test_a_file_may_be_edited_again_and_again(ann):
+@pytest.mark.parametrize("stamp", [{}, {"updated_at": "2024-01-01"}])
+async def test_a_file_may_be_edited_again_and_again(ann, stamp):
     for content in ("one", "two", "three"):
-        await imported(ann, jsonl(GOOD | {"content": content}))
+        await imported(ann, jsonl(GOOD | stamp | {"content": content}))
         assert await ann.contents() == [content]
 
 

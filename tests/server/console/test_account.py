@@ -4,6 +4,7 @@ from playwright.async_api import expect
 
 from remember.resolvers.access.keys import actor_of_key, list_keys
 from support.browser import SIZES
+from support.transfer import zipped
 
 
 async def test_signing_in_and_out(ui, world, me):
@@ -139,6 +140,8 @@ async def test_export_and_import(ui, world, me, ann, tmp_path):
 
     await check("notes.csv", "content\ncafé\n".encode("cp1252"))
     await ui.sees("notes.csv is not UTF-8")
+    await check("notes.zip", zipped({"Ferns.md": "Water them weekly #plants"}))
+    await ui.sees("Water them weekly")
     await check("export.jsonl", b"\xef\xbb\xbf" + exported + b'{"content": 5}\n')
     await ui.sees("1 line cannot be read")
     await ui.look("transfer")

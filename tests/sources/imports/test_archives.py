@@ -65,6 +65,7 @@ async def test_the_command_refuses_an_archive_that_grows_out_of_all_proportion(a
         (zipped({f"Home {'a' * 32}.html": ""}), "Markdown & CSV"),
         (zipped({"a.csv": "", "b.csv": ""}), "one at a time"),
         (zipped({"a.png": ""}), "Remember reads"),
+        (b'```json\n[\n{\n"text": "a"\n}\n]\n```', "starts with ```"),
         (b"%PDF-1.7\n\xff", "remember document add"),
         (b'<?xml version="1.0"?>\n<en-export>', "Evernote"),
         (b'[{"textContent": "a", "isPinned": true}]', "'textContent', 'isPinned'"),

@@ -59,6 +59,8 @@ def test_the_day_in_a_name(name, day):
         ("tags: #a #b", {"tags": ["a", "b"]}),
         ("tags:\n  - #a\n  - [[B c]]\n  -", {"tags": ["B c", "a"]}),
         ("tags: [[A]] - [[B c]] #d", {"tags": ["A", "B c", "d"]}),
+        ("trust:\xa00.1", {"trust": 0.1}),
+        ("trust:0", {"trust": 0}),
         ("created: 1700000000000", {"created_at": "2023-11-14T22:13:20Z"}),
         ("date created: Monday, May 1st 2023, 9:05:00 pm", {"created_at": "2023-05-01T21:05:00Z"}),
         ('date: "[[2023-05-01]]"', {"created_at": "2023-05-01T00:00:00Z"}),
@@ -110,7 +112,9 @@ async def test_logseq(ann, tmp_path):
     files = {
         "journals/2022_03_04.md": f"## Noon\n\t- [[boat/hull]] #[[dry dock]] (({UUID}))\n#+BEGIN_SRC\n#no\n#+END_SRC",
         "logseq/bak/pages/Paint.md": "- An older one",
-        "pages/Boat___Hull.md": "tags:: [[wood, oak]], #repair\nalias:: Keel\n\n- Since [[Mar 4th, 2022]]",
+        "pages/Boat___Hull.md": (
+            "tags:: [[wood, oak]], #repair\nalias:: Keel\ntype:: [[Part]]\n\n- Since [[Mar 4th, 2022]]"
+        ),
         "pages/Paint.org": "#+TITLE: Boat paint\n\n* For the [[keel]]",
         "pages/Which tar%3F.md": f"- Pine\n  id:: {UUID}",
     }
@@ -122,6 +126,7 @@ async def test_logseq(ann, tmp_path):
         ("Which tar?", []),
     ]
     assert (rows[0]["created_at"], rows[1]["content"]) == ("2022-03-04T00:00:00Z", "- Since [[Mar 4th, 2022]]")
+    assert rows[1]["type"] == "Part"
     assert links_in(rows) == [
         "2022-03-04 links to Boat/Hull",
         "2022-03-04 links to Which tar?",
