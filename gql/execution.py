@@ -9,9 +9,9 @@ from graphql import OperationType
 from ..model.base import Json
 from ..model.errors import Forbidden, RememberError
 from ..resolvers.access.reauthorize import recheck_if_slow
+from ..resolvers.access.slots import request_slot
 from ..resolvers.core.context import RequestContext
 from .chunking import IS_LARGE
-from .concurrency import request_slot
 from .errors import InvalidQuery, error_json
 from .limits_extension import PARSED, count_answer, notes_of
 from .parsing import CACHED_CHARACTERS, MAX_LENGTH_ON_LOOP, ParsedQuery, Request, parse_query, prepare

@@ -7,6 +7,7 @@ from contextlib import suppress
 from graphql import GraphQLError, OperationDefinitionNode, OperationType
 from graphql.execution import get_argument_values, get_variable_values
 
+from ..fairness.in_flight import start_next_answer
 from ..model.base import Json
 from ..model.errors import BadInput, LimitExceeded
 from ..resolvers.core.context import RequestContext
@@ -59,6 +60,8 @@ async def answers(
                 ctx = await admitted_again()
                 if (event := await watch.event(ctx, id)) is not None:
                     yield await execute(ctx, parsed, request, event)
+                start_next_answer()
                 await asyncio.sleep(0)
+            start_next_answer()
             with suppress(TimeoutError):
                 await asyncio.wait_for(stop.wait(), POLL_SECONDS)

@@ -1,6 +1,6 @@
 """How much one request may ask for. Each is a setting: `max_depth` is `REMEMBER_MAX_DEPTH`."""
 
-from pydantic import BaseModel, PositiveInt
+from pydantic import BaseModel, PositiveFloat, PositiveInt
 
 
 class Limits(BaseModel):
@@ -17,6 +17,11 @@ class Limits(BaseModel):
     max_content_bytes: PositiveInt = 256 * 2**10
     max_batch: PositiveInt = 1_000
     max_running: PositiveInt = 8
+    max_open_requests: PositiveInt = 500
+    max_user_bytes: PositiveInt = 256 * 2**20
+    max_process_bytes: PositiveInt = 384 * 2**20
+    max_cpu_seconds: PositiveFloat = 20
+    max_query_embedding_seconds: PositiveFloat = 4
     max_operations: PositiveInt = 100
     max_subscriptions: PositiveInt = 32
     max_passages: PositiveInt = 5_000

@@ -1,6 +1,5 @@
 """The HTTP application. Every module of `routes/` adds its `router`, and its `lifespan` if it has one."""
 
-import asyncio
 import gc
 import importlib
 import pkgutil
@@ -14,6 +13,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from .. import __version__
+from ..fairness.scheduling import fair_scheduling
 from ..gql.schema import schema_for
 from ..model.built_in import BUILT_IN
 from ..model.errors import RememberError
@@ -23,10 +23,10 @@ from . import routes
 from .auth import Authenticator
 from .bodies import error_response
 from .config import Settings, load_settings
+from .flow_control import FlowControlMiddleware
 from .logs import configure_logs
 from .origin import OriginMiddleware
 from .telemetry import TelemetryMiddleware
-from .threads import PerUserExecutor
 from .wiring import open_services
 
 
@@ -48,8 +48,8 @@ def create_app(settings: Settings, services: Services | None = None) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        asyncio.get_running_loop().set_default_executor(PerUserExecutor())
         async with _failure_logged(), AsyncExitStack() as stack:
+            stack.enter_context(fair_scheduling())
             app.state.authenticator = Authenticator(
                 services or await stack.enter_async_context(open_services(settings)), settings
             )
@@ -67,6 +67,7 @@ def create_app(settings: Settings, services: Services | None = None) -> FastAPI:
         app.router.routes.extend(module.router.routes)
 
     # The last that is added is the first to see a request.
+    app.add_middleware(FlowControlMiddleware)
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,

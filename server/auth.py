@@ -9,6 +9,8 @@ from urllib.parse import unquote
 from cachetools import LRUCache
 from starlette.requests import HTTPConnection, Request
 
+from ..fairness.in_flight import count_for
+from ..fairness.share import Shares
 from ..model.actor import Actor
 from ..model.errors import BadInput, RateLimited, Unauthenticated
 from ..resolvers.access.acting import acting_for
@@ -18,7 +20,6 @@ from ..resolvers.core.context import RequestContext
 from ..resolvers.core.services import Services
 from .bodies import read_body
 from .config import Settings
-from .threads import working_for
 
 FRESH = timedelta(milliseconds=100)
 BURST_SECONDS = 2
@@ -67,7 +68,7 @@ class Authenticator:
             actor = await actor_of_key(self.services, token)
         if credential.user is not None:
             actor = await acting_for(self.services, actor, credential.user)
-        working_for.set(actor.user_id)
+        await count_for(self.services.state.of(Shares), self.services.limits, actor)
         return actor
 
     def charge(self, actor: Actor, requests: int = 1) -> None:

@@ -49,6 +49,9 @@ class Embedder(ABC):
     reads_text: bool = True
     """False for the model `none`, with which callers bring vectors and the embedding methods raise `BadInput`."""
 
+    is_remote: bool = False
+    """Whether another server runs it, which may be slow or away."""
+
     pinned_revision: str | None = None
     """The version of the model's files that a new store gets."""
 

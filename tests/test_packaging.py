@@ -8,7 +8,9 @@ from support.world import ROOT
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 PROJECT = PYPROJECT["project"]
 SETUPTOOLS = PYPROJECT["tool"]["setuptools"]
-FOLDERS = [ROOT / name for name in ("client", "gql", "model", "policy", "resolvers", "server", "sources", "stores")]
+FOLDERS = [
+    ROOT / name for name in ("client", "fairness", "gql", "model", "policy", "resolvers", "server", "sources", "stores")
+]
 
 
 def test_every_package_is_listed():

@@ -11,6 +11,7 @@ from ...model.errors import Forbidden
 from ..core.context import RequestContext
 from ..core.services import Services
 from .erasures import require_not_erased
+from .slots import request_slot
 
 
 def _bound_to(actor: Actor, user_id: str) -> Actor:
@@ -39,7 +40,8 @@ async def as_owner_of(ctx: RequestContext, tenant: str) -> AsyncIterator[Request
     await require_not_erased(ctx.services, tenant, ctx.started_at)
     rows, size = part.rows_read, part.bytes_used
     try:
-        yield part
+        async with request_slot(part):
+            yield part
     finally:
         ctx.count_rows(part.rows_read - rows)
         ctx.count_bytes(part.bytes_used - size)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from ...fairness.in_flight import hold_answer
 from ...model.actor import Actor
 from ...model.base import Json
 from ...model.errors import Forbidden, LimitExceeded
@@ -73,6 +74,7 @@ class RequestContext:
                 f"A request may read and return {maximum:,} bytes. Ask for fewer rows or fields. A change stays made."
             )
             raise LimitExceeded(message, limit="max_answer_bytes")
+        hold_answer(self.bytes_used)
 
     def take_over_usage(self, other: "RequestContext") -> None:
         """The parts of one request share its limits."""

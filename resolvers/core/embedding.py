@@ -10,6 +10,7 @@ from ...model.errors import BadInput, Unavailable
 from ...model.rows import Vector
 from ...stores import paths
 from ...stores.embedder import Embedder, Progress, StoredVectors, WrongModel
+from .query_deadline import in_time
 from .services import Services
 
 RECHECK_SECONDS = 5
@@ -76,7 +77,7 @@ async def expected_dimensions(services: Services) -> int | None:
 
 async def query_vectors(services: Services, texts: Sequence[str]) -> Vector:
     await stored_dimensions(services, fresh=False)
-    return await services.embedder.embed_queries(texts)
+    return await in_time(services, services.embedder.embed_queries(texts))
 
 
 async def row_vectors(

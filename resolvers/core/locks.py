@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Hashable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from weakref import WeakValueDictionary
 
+from ...fairness.share import waiting_outside
 from ...model.errors import RememberError
 from ...stores import paths
 from ...stores.records import RecordStore, RecordWrite, unchanged_since
@@ -42,11 +43,12 @@ def semaphore_for(ctx: RequestContext, *subject: Hashable, size: int = 1) -> asy
 @asynccontextmanager
 async def reader_slot(ctx: RequestContext, files: str) -> AsyncIterator[None]:
     """Only a few files of one kind are read at once, and only one of them is this user's."""
-    async with (
-        semaphore_for(ctx, "reading", files, ctx.actor.user_id),
-        semaphore_for(ctx, "reading", files, size=MAX_READERS),
-    ):
-        yield
+    with waiting_outside():
+        async with (
+            semaphore_for(ctx, "reading", files, ctx.actor.user_id),
+            semaphore_for(ctx, "reading", files, size=MAX_READERS),
+        ):
+            yield
 
 
 @contextmanager

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from ...model.errors import Unavailable
 from ...model.rows import Vector
 from ...stores.calibration import Relevance
-from ...stores.embedder import WrongModel
+from ...stores.embedder import Embedder, WrongModel
 from .context import RequestContext
 from .embedding import stored_dimensions
+from .query_deadline import in_time
 
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -48,6 +49,11 @@ def warn_unreadable(ctx: RequestContext) -> None:
     )
 
 
+async def _meaning(embedder: Embedder, text: str) -> QueryMeaning:
+    vectors = await embedder.embed_question(text)
+    return QueryMeaning(vectors.whole, (await embedder.calibration()).relevance, vectors.words)
+
+
 async def query_meaning(ctx: RequestContext, text: str) -> QueryMeaning | None:
     """None with the model `none`, and with a warning if the model does not answer or cannot read the text."""
     services, outage = ctx.services, ctx.cache.of(_Outage)
@@ -56,7 +62,6 @@ async def query_meaning(ctx: RequestContext, text: str) -> QueryMeaning | None:
     await stored_dimensions(services, fresh=False)  # A fault of the record store is not the model's.
     with model_may_be_away(ctx):
         if await services.embedder.can_read(text):
-            vectors = await services.embedder.embed_question(text)
-            return QueryMeaning(vectors.whole, (await services.embedder.calibration()).relevance, vectors.words)
+            return await in_time(services, _meaning(services.embedder, text))
         warn_unreadable(ctx)
     return None

@@ -33,6 +33,8 @@ from .near import QueryVectorResolver
 
 Found = tuple[Row, Hit]
 
+BYTES_A_NUMBER = 10  # In an answer's JSON.
+
 
 @dataclass(frozen=True, slots=True)
 class FoundGroup:
@@ -76,6 +78,8 @@ async def get(ctx: RequestContext, query: GetQuery) -> list[Found]:
     """Each redacted row, with the hit that says how it ranked."""
     scope = await scoped(ctx, query)
     hits = await _page(ctx, scope, query) if query.offset + query.limit else []
+    if query.with_vectors:
+        ctx.count_bytes(BYTES_A_NUMBER * sum(len(hit.vector) for hit in hits if hit.vector is not None))
     return list(zip(redact_and_audit(ctx, scope.view, query.collection, hits), hits, strict=True))
 
 

@@ -14,6 +14,7 @@ from ...stores.hits import Hit
 from ..access.views import open_view, preferences_of, redact_and_audit
 from ..core.context import RequestContext
 from ..core.embedding import stored_dimensions
+from ..core.query_deadline import in_time
 from ..core.query_meaning import warn_unreadable
 from ..query.lookup import not_found
 from .filters import SearchFilters, filter_tree
@@ -79,7 +80,7 @@ async def find_similar(
         scope = scope.narrowed(Not(any_value("id", [memory_id])))
     elif text is not None and memory_id is None:
         require_text("text", text)
-        vector = (await ctx.services.embedder.embed_documents([text]))[0]
+        vector = (await in_time(ctx.services, ctx.services.embedder.embed_documents([text])))[0]
     else:
         raise BadInput("Give exactly one of `memory_id` and `text`.")
     found = await similar_hits(ctx, scope, text, vector, limit, min_similarity)

@@ -1,5 +1,6 @@
 """Downloads on a user's behalf, within what the operator allows."""
 
+from ...fairness.share import waiting_outside
 from ...model.base import Json
 from ...model.errors import Forbidden, RateLimited
 from ...sources.web import Download, successful
@@ -36,7 +37,7 @@ async def download(ctx: RequestContext, url: str, *, trusted: bool = False, max_
     allowed = await allowance(ctx)
     cap, seconds = int(allowed["sources.max_bytes"]), allowed["sources.timeout_seconds"]
     too_many = RateLimited(f"You have {MAX_AT_ONCE} downloads under way. Wait for one to end.", retry_after=1)
-    with concurrency_limit(ctx, MAX_AT_ONCE, "downloads", too_many):
+    with concurrency_limit(ctx, MAX_AT_ONCE, "downloads", too_many), waiting_outside():
         return await ctx.services.web.get(url, max_bytes=min(cap, max_bytes or cap), seconds=seconds, trusted=trusted)
 
 

@@ -37,6 +37,7 @@ def _run(host: str, port: int, workers: int) -> None:
     from uvicorn.supervisors import Multiprocess
 
     from ..config import load_settings
+    from ..http_protocol import PROTOCOLS
 
     config = Config(
         APPLICATION,
@@ -45,7 +46,7 @@ def _run(host: str, port: int, workers: int) -> None:
         port=port,
         workers=workers,
         ws_max_size=load_settings().max_body_bytes,
-        http="remember.server.http_protocol:BoundedHttp",
+        **PROTOCOLS,
         access_log=False,
         log_config=None,
         reset_contextvars=True,

@@ -25,6 +25,7 @@ import mcp_types
 from ...model.base import Json, Model
 from ...model.errors import BadInput, quoted
 from ...resolvers.access.reauthorize import recheck_if_slow
+from ...resolvers.access.slots import request_slot
 from ...resolvers.commit.confirmations import Confirmation
 from ...resolvers.core.context import RequestContext
 from . import tools
@@ -102,6 +103,10 @@ class Tool:
         return {field.alias or name for name, field in self.arguments.model_fields.items() if field.is_required()}
 
     async def run(self, ctx: RequestContext, given: Json) -> Model:
+        async with request_slot(ctx, is_urgent=lambda: self.name.startswith(f"{PREFIX}revoke_")):
+            return await self._run(ctx, given)
+
+    async def _run(self, ctx: RequestContext, given: Json) -> Model:
         if self.read_only:
             result = await self.function(ctx, self._checked(given))
             await recheck_if_slow(ctx)

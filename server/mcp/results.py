@@ -3,8 +3,12 @@
 import orjson
 from mcp_types import CallToolResult, TextContent
 
+from ...fairness.in_flight import hold_answer
+from ...gql.rules.max_answer_size import size_of
 from ...model.base import Json, Model
-from ...model.errors import RememberError
+from ...model.errors import LimitExceeded, RememberError
+
+MAX_RESULT_BYTES = 32 * 2**20  # The SDK copies a result several times, on the event loop.
 
 
 class Notes(Model):
@@ -42,6 +46,10 @@ def _text(value: Json) -> TextContent:
 
 
 def success(result: Json) -> CallToolResult:
+    if (size := size_of(result, MAX_RESULT_BYTES)) > MAX_RESULT_BYTES:
+        message = f"A tool's result may have {MAX_RESULT_BYTES:,} bytes. Ask for fewer rows or fields."
+        raise LimitExceeded(f"{message} A change stays made.", limit="max_answer_bytes")
+    hold_answer(2 * size)  # It goes as text and as structured content.
     return CallToolResult(content=[_text(result)], structured_content=result)
 
 

@@ -6,6 +6,7 @@ from starlette.responses import Response
 
 from ...model.document import DocumentOptions
 from ...model.errors import BadInput
+from ...resolvers.access.slots import request_slot
 from ...resolvers.ingest.adding import File, add_file
 from ..auth import authenticator_of
 from ..bodies import json_response
@@ -22,6 +23,7 @@ async def upload(request: Request) -> Response:
     if content_type.lower().startswith("multipart/"):
         raise BadInput("Send the file itself as the body, as curl's --data-binary @FILE does, and not a form.")
     options = DocumentOptions.parse({**request.query_params, "tags": request.query_params.getlist("tags") or None})
-    addition = await add_file(ctx, File(body, content_type), options)
+    async with request_slot(ctx):
+        addition = await add_file(ctx, File(body, content_type), options)
     answer = addition.model_dump() | {"warnings": ctx.warnings, "held": ctx.pending_approvals}
     return json_response(answer, 201 if addition.added else 200)

@@ -4,38 +4,28 @@ import asyncio
 from contextlib import aclosing, suppress
 from typing import Any
 
-import orjson
 import structlog
 from fastapi import APIRouter
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from ...fairness.in_flight import InFlight, in_flight
 from ...gql.errors import INTERNAL_MESSAGE, InvalidQuery, error_json
 from ...gql.parsing import Request
 from ...gql.requests import request_of
-from ...gql.rules.max_body_values import check_values
 from ...gql.subscriptions import answers
 from ...model.base import Json
 from ...model.errors import BadInput, Conflict, LimitExceeded, RateLimited, RememberError, Unauthenticated, Unavailable
 from ...resolvers.core.context import RequestContext
 from ..auth import USER_HEADER, Credential, authenticator_of, client_context_of, credential_of
-from ..bodies import parse_json
+from ..socket_messages import Closing, Messages
 from ..telemetry import observed_operation
 
 PROTOCOL = "graphql-transport-ws"
 INIT_SECONDS = 10
 RECHECK_SECONDS = 2
 MAX_ID_LENGTH = 200
-MAX_REASON_LENGTH = 123
 
 router = APIRouter()
-
-
-class Closing(Exception):
-    """Ends the connection, with one of the protocol's codes."""
-
-    def __init__(self, code: int, reason: str) -> None:
-        self.code = code
-        self.reason = reason.encode()[:MAX_REASON_LENGTH].decode(errors="ignore")
 
 
 def _credential_in(payload: Any, of_headers: Credential) -> Credential:
@@ -58,6 +48,8 @@ class Connection:
         self._socket = socket
         self._gate = authenticator_of(socket)
         self._credential: Credential | None = None
+        self._in_flight = in_flight.get() or InFlight()
+        self._messages = Messages(socket, self._in_flight, self._gate.services.limits)
         self._stops: dict[str, asyncio.Event] = {}
         self._running: set[asyncio.Task[None]] = set()
 
@@ -97,45 +89,26 @@ class Connection:
             elif asyncio.get_running_loop().time() >= deadline:
                 raise Closing(4408, "Connection initialisation timeout")
 
-    async def _receive(self) -> tuple[Json, int]:
-        frame = await self._socket.receive()
-        if frame["type"] == "websocket.disconnect":
-            raise WebSocketDisconnect
-        data = frame.get("bytes") or (frame.get("text") or "").encode()
-        if len(data) > (maximum := self._gate.services.limits.max_body_bytes):
-            raise Closing(1009, f"A message may have {maximum:,} bytes.")
-        try:
-            check_values(data, self._gate.services.limits)
-            message = parse_json(data, "A message")
-        except RememberError as error:
-            raise Closing(1009 if isinstance(error, LimitExceeded) else 4400, error.message) from None
-        if not isinstance(message, dict):
-            raise Closing(4400, "A message is a JSON object.")
-        return message, len(data)
-
-    async def _send(self, type: str, **fields: object) -> None:
-        text = orjson.dumps({"type": type, **fields}).decode()
-        with suppress(WebSocketDisconnect, RuntimeError):  # It has closed, and `hold` is stopping every operation.
-            await self._socket.send_text(text)
-
     async def _listen(self) -> None:
         while True:
-            message, size = await self._receive()
-            match message:
-                case {"type": "connection_init"}:
-                    await self._initialise(message.get("payload"))
-                case {"type": "subscribe", "id": str(id), "payload": dict(payload)} if len(id) <= MAX_ID_LENGTH:
-                    await self._start(id, payload, size)
-                case {"type": "complete", "id": str(id)}:
-                    if stop := self._stops.pop(id, None):
-                        stop.set()
-                case {"type": "ping"}:
-                    await self._send("pong")
-                case {"type": "pong"}:
-                    pass
-                case _:
-                    raise Closing(4400, f"That is not a message that a client of {PROTOCOL} sends.")
+            await self._handle(*await self._messages.receive())
             await asyncio.sleep(0)
+
+    async def _handle(self, message: Json, size: int) -> None:
+        match message:
+            case {"type": "connection_init"}:
+                await self._initialise(message.get("payload"))
+            case {"type": "subscribe", "id": str(id), "payload": dict(payload)} if len(id) <= MAX_ID_LENGTH:
+                await self._start(id, payload, size)
+            case {"type": "complete", "id": str(id)}:
+                if stop := self._stops.pop(id, None):
+                    stop.set()
+            case {"type": "ping"}:
+                await self._messages.send("pong")
+            case {"type": "pong"}:
+                pass
+            case _:
+                raise Closing(4400, f"That is not a message that a client of {PROTOCOL} sends.")
 
     async def _initialise(self, payload: Any) -> None:
         if self._credential:
@@ -148,7 +121,7 @@ class Connection:
         except RememberError as error:
             raise Closing(4403, error.message) from None
         self._credential = credential
-        await self._send("connection_ack")
+        await self._messages.send("connection_ack")
 
     async def _start(self, id: str, payload: Json, size: int) -> None:
         if not self._credential:
@@ -161,10 +134,11 @@ class Connection:
             if len(self._running) >= (maximum := ctx.services.limits.max_operations):
                 raise LimitExceeded(f"A connection may run {maximum:,} operations at once.", limit="max_operations")
             request = request_of(ctx, payload, size)
+            operation = self._in_flight.start_operation()
         except RememberError as error:
-            return await self._send("error", id=id, payload=[error_json(error)])
+            return await self._messages.send("error", id=id, payload=[error_json(error)])
         stop = self._stops[id] = asyncio.Event()
-        self._running.add(task := asyncio.create_task(self._operate(id, ctx, request, stop)))
+        self._running.add(task := asyncio.create_task(self._operate(id, ctx, request, stop, operation)))
         return task.add_done_callback(self._running.discard)
 
     async def _send_answers(
@@ -176,12 +150,14 @@ class Connection:
                 if "data" not in answer:
                     return answer["errors"]
                 if not stop.is_set():
-                    await self._send("next", id=id, payload=answer)
+                    await self._messages.send("next", id=id, payload=answer)
         return None
 
-    async def _operate(self, id: str, ctx: RequestContext, request: Request, stop: asyncio.Event) -> None:
+    async def _operate(
+        self, id: str, ctx: RequestContext, request: Request, stop: asyncio.Event, operation: InFlight
+    ) -> None:
         try:
-            with observed_operation(self._socket.scope):
+            with operation.current(), observed_operation(self._socket.scope):
                 errors = await self._send_answers(id, ctx, request, stop)
         except InvalidQuery as refusal:
             errors = refusal.errors
@@ -192,7 +168,8 @@ class Connection:
             errors = [error_json(RememberError(INTERNAL_MESSAGE))]
         if not stop.is_set():
             del self._stops[id]
-            await (self._send("error", id=id, payload=errors) if errors else self._send("complete", id=id))
+            send = self._messages.send
+            await (send("error", id=id, payload=errors) if errors else send("complete", id=id))
 
 
 async def graphql(socket: WebSocket) -> None:

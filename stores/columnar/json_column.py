@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import orjson
 
+from ...fairness.checkpoints import checkpoint
 from ...model.collection import Property
 from ...model.json_paths import TEXT, JsonPath, is_json_null, json_groups, json_sort_key, json_tokens, value_at
 from ...model.rows import Row
-from ..checkpoints import checkpoint
 from .columns import NULL_KEY, DictionaryColumn, Mask, Slots
 from .growable_array import GrowableArray
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from ...fairness.checkpoints import checkpoint
 from ...model.collection import TEXT_TYPES, DataType
 from ...model.filters import CONTAINS, RANGES, AllMembers, And, Condition, Filter, GeoRange, Not, Operator, Or
 from ...model.json_paths import JsonPath, json_token
 from ...model.times import to_micros
 from ...model.tokens import pattern_tokens, value_tokens
-from ..checkpoints import checkpoint
 from ..ranking.geometry import within
 from .columns import Mask, Scalars
 from .table import Table

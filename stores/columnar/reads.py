@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ...fairness.checkpoints import checkpoint
 from ...model.base import Json
 from ...model.collection import TEXT_TYPES, DataType
 from ...model.filters import And, Condition, Operator
@@ -12,7 +13,6 @@ from ...model.json_paths import JsonPath, PropertyPath
 from ...model.query import Keyword, Sort
 from ...model.rows import Vector
 from ...policy.scope import Scope
-from ..checkpoints import checkpoint
 from ..hits import Group, Hit
 from ..index import DISTANCE_SLACK
 from ..ranking.bm25 import Occurrences, bm25_scores

@@ -7,11 +7,11 @@ import numpy as np
 import orjson
 from cachetools import LRUCache
 
+from ...fairness.checkpoints import require_thread
 from ...model.collection import Collection, DataType
 from ...model.json_paths import MAX_JSON_PATHS, JsonPath
 from ...model.rows import ACCESS_KEYS, Row, Vector
 from ...model.times import parse_time, to_micros
-from ..checkpoints import require_thread
 from ..hits import Hit
 from .columns import DictionaryColumn, Mask, Scalars
 from .json_column import JsonColumn

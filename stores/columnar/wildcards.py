@@ -5,7 +5,7 @@ One regular expression would take the product of the two lengths, in a single ca
 
 import re
 
-from ..checkpoints import checkpoint
+from ...fairness.checkpoints import checkpoint
 
 WINDOW = 1024
 

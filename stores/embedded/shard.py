@@ -8,8 +8,8 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
+from ...fairness.checkpoints import NeedsThread, try_on_loop, within_deadline
 from ...model.collection import Catalog
-from ..checkpoints import NeedsThread, try_on_loop, within_deadline
 from ..columnar.table import CHUNK, Table
 from .database import Database
 
@@ -23,7 +23,7 @@ SIZES = """SELECT kind, count(*) FROM rows WHERE owner = ?1
 EMPTY_SHARD_BYTES = 32_768  # The objects around the data, once the usual columns exist.
 MAX_BYTES_ON_LOOP = 64 * 2**20  # Between two checkpoints lies at most one pass over the tables.
 HOLD_SECONDS = 0.02
-HOLD_SECONDS_ON_RESTART = 0.5  # So that a read of ordinary length ends although the rows keep changing.
+HOLD_SECONDS_ON_RESTART = 0.25  # So that a read of ordinary length ends although the rows keep changing.
 
 
 class _Outdated(Exception):

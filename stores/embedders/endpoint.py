@@ -11,6 +11,7 @@ import orjson
 import structlog
 import tenacity
 
+from ...fairness.share import outside_call
 from ...model.errors import BadInput, Unavailable, quoted
 from ...model.rows import Vector, to_vector
 from ..embedder import Embedder, Progress, changed_length
@@ -70,6 +71,8 @@ LONG_JOB = Patience(90, 90, (*DROPPED, httpx.NetworkError, httpx.TimeoutExceptio
 class EndpointEmbedder(Embedder):
     """Errors quote neither the address nor the answer: both can hold secrets."""
 
+    is_remote = True
+
     def __init__(self, model: str, url: str, api_key: str | None) -> None:
         self.name = model
         self._recipe = family_recipe(model)
@@ -113,7 +116,8 @@ class EndpointEmbedder(Embedder):
         return matrix(vectors)
 
     async def _ask(self, texts: list[str], patience: Patience) -> list[Vector]:
-        response = await self._post(texts, patience)
+        async with outside_call("embedding queries" if patience is QUERY else "embedding documents"):
+            response = await self._post(texts, patience)
         if not response.is_success:
             advice = ADVICE.get(response.status_code, "Its own log should say why.")
             raise Unavailable(

@@ -3,11 +3,11 @@
 import asyncio
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ...fairness.threads import PerUserExecutor
 from ...model.errors import Unavailable
 from ...model.rows import Vector
 from ..embedder import Embedder, Progress, QuestionVectors
@@ -63,15 +63,15 @@ def _start(model: str, revision: str | None) -> "Encoder":
 
 
 class LocalEmbedder(Embedder):
-    """Queries have threads of their own, and a long list of documents goes in batches, so an import holds nobody up."""
+    """Queries have threads of their own, and a user gets only half of either kind, so an import holds nobody up."""
 
     def __init__(self, model: str, pinned_revision: str | None = None) -> None:
         self.name = model
         self.pinned_revision = pinned_revision
         self._encoders: dict[str | None, Encoder] = {}  # At most one, under its revision.
         self._loading = asyncio.Lock()
-        self._for_queries = ThreadPoolExecutor(THREADS, "embed-query")
-        self._for_documents = ThreadPoolExecutor(THREADS, "embed-document")
+        self._for_queries = PerUserExecutor(2 * THREADS, THREADS)
+        self._for_documents = PerUserExecutor(2 * THREADS, THREADS)
 
     async def load(self) -> None:
         await self._loaded()
@@ -101,7 +101,7 @@ class LocalEmbedder(Embedder):
         return self._encoders[revision]
 
     async def _embed(
-        self, texts: Sequence[str], prefix: str, threads: ThreadPoolExecutor, progress: Progress | None
+        self, texts: Sequence[str], prefix: str, threads: PerUserExecutor, progress: Progress | None
     ) -> Vector:
         encode, loop = (await self._loaded()).encode, asyncio.get_running_loop()
         vectors: list[Vector] = []

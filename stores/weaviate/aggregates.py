@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 
+from ...fairness.checkpoints import within_deadline
 from ...model.collection import TEXT_TYPES, DataType
 from ...model.filters import Condition, Operator, Or, is_null
 from ...model.json_paths import JsonPath, PropertyPath, property_name
@@ -28,7 +29,9 @@ async def aggregate(
     if isinstance(group_by, JsonPath):  # Only the rows that have a value there are in a group.
         rows = await rows.matching(Or((is_null(group_by, False), Condition(group_by, Operator.EQUAL, ""))))
     hits = await fetcher.fetch(await rows.ids(), only={"id", "user_id", *statistics, property_name(group_by or "id")})
-    return await asyncio.to_thread(lambda: reader_of(scope, [*hits.values()]).aggregate(statistics, group_by, limit))
+    return await asyncio.to_thread(
+        within_deadline, lambda: reader_of(scope, [*hits.values()]).aggregate(statistics, group_by, limit)
+    )
 
 
 async def _counted_groups(rows: Selection, name: str, limit: int) -> list[Group] | None:

@@ -22,6 +22,7 @@ from remember.resolvers.core.context import RequestContext
 from remember.resolvers.transfer.importing import import_rows
 from remember.server.app import create_app
 from remember.server.config import Settings
+from remember.server.http_protocol import PROTOCOLS
 
 ROOT = Path(__file__).parents[2]
 
@@ -142,7 +143,7 @@ class World:
     async def serving(self, **settings):
         """Serves these same stores on a loopback port, and gives the address."""
         app = create_app(self.settings.model_copy(update=settings), self.services)
-        server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
+        server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2, **PROTOCOLS))
         with socket.create_server(("127.0.0.1", 0)) as listener:
             running = asyncio.create_task(server.serve([listener]))
             while not server.started:

@@ -162,7 +162,7 @@ def test_a_heavy_user_does_not_starve_the_rest(cli):
 
     def send(body, path):
         answer = Client(server.port).post(heavy, body, path)
-        assert b'"errors"' not in answer, answer[-300:]
+        assert b'"errors"' not in answer or b"max_user_bytes" in answer, answer[-300:]
 
     def send_many(request):
         with ThreadPoolExecutor(connections) as threads:

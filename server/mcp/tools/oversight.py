@@ -4,7 +4,6 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ....gql.concurrency import request_slot
 from ....gql.impersonation import run_as
 from ....gql.parsing import Request
 from ....model.base import Id, Json, Model, QueryVariables, Text, Unit, UserId
@@ -40,8 +39,7 @@ class ViewAsResult(Model):
 async def view_as(ctx: RequestContext, args: ViewArguments) -> ViewAsResult:
     """Runs a query on the person's memories as another user would see them. Use it to answer that user safely."""
     request = Request(args.graphql, args.variables)
-    async with request_slot(ctx):
-        answer = await run_as(ctx, args.accessor, request, args.trust_level)
+    answer = await run_as(ctx, args.accessor, request, args.trust_level)
     return ViewAsResult(data=answer.get("data"), errors=answer.get("errors"))
 
 

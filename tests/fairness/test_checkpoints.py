@@ -7,10 +7,10 @@ import threading
 
 import pytest
 
+from remember.fairness.checkpoints import Deadline, checkpoint, deadline, within_deadline
 from remember.model.built_in import BUILT_IN, MEMORY
 from remember.model.errors import LimitExceeded
 from remember.model.rows import make_row
-from remember.stores.checkpoints import Deadline, checkpoint, deadline, within_deadline
 from remember.stores.columnar import wildcards
 from remember.stores.columnar.wildcards import Wildcards
 from remember.stores.embedded import Database, EmbeddedIndex
