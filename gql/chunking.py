@@ -72,14 +72,13 @@ class ChunkingExecutor(StrawberryExecutor):
     def build(cls, *arguments: Any, **options: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
         is_large, build_plainly = (options.get("operation_extensions") or {}).get(IS_LARGE, False), super().build
 
-        def build(hide_suggestions: bool = is_large) -> Any:
-            ours = {"max_coercion_errors": MAX_ERRORS, "hide_suggestions": hide_suggestions}
+        given = dict(zip(BUILD_PARAMETERS, arguments, strict=False)) | options | {"max_coercion_errors": MAX_ERRORS}
+
+        def build() -> Any:
             try:
-                return build_plainly(**dict(zip(BUILD_PARAMETERS, arguments, strict=False)) | options | ours)
+                return build_plainly(**given | {"hide_suggestions": is_large})
             except IndexError:  # Its "Did you mean" fails on a name that grows in lower case, as İ does.
-                if hide_suggestions:
-                    raise
-                return build(hide_suggestions=True)
+                return build_plainly(**given | {"hide_suggestions": True})
 
         return _BuiltInThread(build) if is_large else build()
 

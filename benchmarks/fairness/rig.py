@@ -1,15 +1,14 @@
 """A server, the ways into it, and the other user whose waits are measured."""
 
 import asyncio
+import multiprocessing
 import os
 import re
 import socket
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from http.client import HTTPConnection, HTTPResponse
 from pathlib import Path
@@ -43,7 +42,7 @@ def outcome_of(answer: bytes) -> str:
 class Rig(ExitStack):
     def __init__(self, folder: Path) -> None:
         super().__init__()
-        self.folder, self.waits = folder, [0.0]
+        self.folder, self.waits = folder, [0.0, 0.0, 0.0]
 
     def start(self, rows: Iterable[Json] = (), **settings: object) -> None:
         """`rows` are the heavy user's."""
@@ -104,22 +103,25 @@ class Rig(ExitStack):
 
     @contextmanager
     def measured(self, user: str = "other", queries: Iterable[str] = (READ, WRITE)) -> Iterator[None]:
-        over = threading.Event()
+        """From another process, since the heavy user's many threads would delay one of this process."""
+        forks = multiprocessing.get_context("fork")
+        over, waits = forks.Event(), forks.Array("d", len(self.waits))
 
         def probe() -> None:
-            requests = [*((graphql(each), "/graphql") for each in queries), (None, "/v1/.well-known/live")]
+            requests = [(None, "/v1/.well-known/live"), *((graphql(each), "/graphql") for each in queries)]
             while not over.is_set():
-                for body, path in requests:
+                for number, (body, path) in enumerate(requests):
                     started = time.perf_counter()
                     answer = self.ask(user, body, path)
-                    self.waits.append(time.perf_counter() - started)
+                    waits[number] = max(waits[number], time.perf_counter() - started)
                     assert b'"errors"' not in answer, answer
                     time.sleep(0.03)
 
-        with ThreadPoolExecutor(1) as thread:
-            probing = thread.submit(probe)
-            try:
-                yield
-            finally:
-                over.set()
-            probing.result()
+        (probing := forks.Process(target=probe)).start()
+        try:
+            yield
+        finally:
+            over.set()
+            probing.join()
+        assert not probing.exitcode, "The other user got an error."
+        self.waits = list(waits)
