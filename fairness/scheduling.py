@@ -1,13 +1,29 @@
 """Makes an event loop and its threads go by the shares."""
 
 import asyncio
+import math
 from collections.abc import Coroutine, Generator, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from time import perf_counter
 from typing import Any
 
+from .pace import SLICE_SECONDS
 from .share import working_for
 from .threads import PerUserExecutor
+
+_slice_ends: ContextVar[float] = ContextVar("slice_ends", default=math.inf)
+
+
+def slice_is_over() -> bool:
+    """Whether this step of the task has held the event loop long enough."""
+    return perf_counter() >= _slice_ends.get()
+
+
+async def give_way() -> None:
+    """For a long loop to call at each round. It suspends only when it is time to."""
+    if slice_is_over():
+        await asyncio.sleep(0)
 
 
 class _Paced(Coroutine[Any, Any, Any]):
@@ -28,6 +44,7 @@ class _Paced(Coroutine[Any, Any, Any]):
 
     def _timed(self, step: Any, *arguments: Any) -> Any:
         before, started = working_for.get(), perf_counter()
+        _slice_ends.set(started + SLICE_SECONDS)
         try:
             return step(*arguments)
         finally:

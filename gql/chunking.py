@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from graphql import ExecutionResult, Executor, GraphQLFloat, get_nullable_type, is_leaf_type
 
+from ..fairness.scheduling import give_way, slice_is_over
 from .errors import MAX_ERRORS
 from .strawberry_internals import StrawberryExecutor
 
@@ -22,7 +23,7 @@ IS_LARGE = "is_large"
 async def in_slices(convert: Callable[[Sequence[T]], list[R]], items: Sequence[T]) -> list[R]:
     converted = convert(items[:SLICE])
     for start in range(SLICE, len(items), SLICE):
-        await asyncio.sleep(0)
+        await give_way()
         converted += convert(items[start : start + SLICE])
     return converted
 
@@ -59,9 +60,7 @@ class _BuiltInThread:
 
 
 class ChunkingExecutor(StrawberryExecutor):
-    """All the lists of a request, at any depth, share one allowance of objects for each pass of the event loop."""
-
-    _allowance = SLICE
+    """graphql-core completes lists of lists in one step. Here each list is a place to give way."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
@@ -93,25 +92,15 @@ class ChunkingExecutor(StrawberryExecutor):
         if is_leaf_type(nullable := get_nullable_type(item_type)):
             return items if nullable is GraphQLFloat and are_floats(items) else complete(items, path)
         items = list(items)
-        if len(items) <= SLICE and self._take(len(items)):
+        if len(items) <= SLICE and not slice_is_over():
             return complete(items, path)
 
         async def complete_in_slices() -> list[Any]:
             completed = []
             for start in range(0, len(items), SLICE):
-                part = items[start : start + SLICE]
-                while not self._take(len(part)):  # noqa: ASYNC110  The allowance is renewed on the next pass.
-                    await asyncio.sleep(0)
-                result = complete(part, _Shifted(path, start))
+                await give_way()
+                result = complete(items[start : start + SLICE], _Shifted(path, start))
                 completed += await result if self.is_awaitable(result) else result
             return completed
 
         return complete_in_slices()
-
-    def _take(self, count: int) -> bool:
-        if self._allowance <= 0:
-            return not count
-        self._allowance -= count
-        if self._allowance <= 0:
-            asyncio.get_running_loop().call_soon(setattr, self, "_allowance", SLICE)
-        return True

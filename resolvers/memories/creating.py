@@ -5,6 +5,7 @@ from itertools import compress
 
 import orjson
 
+from ...fairness.scheduling import give_way
 from ...model.base import Json
 from ...model.built_in import MEMORY
 from ...model.errors import BadInput, quoted
@@ -51,6 +52,7 @@ async def _new_rows(ctx: RequestContext, inputs: Sequence[MemoryInput]) -> list[
     place, timezone = location_to_store(ctx, preferences.location), timezone_to_store(ctx, preferences.location)
     rows = []
     for each in inputs:
+        await give_way()
         fields = each.model_dump(exclude_none=True, exclude=NOT_STORED)
         require_texts_fit(ctx, fields)
         fields = apply_location_privacy(ctx, fields, preferences.location)
