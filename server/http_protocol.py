@@ -7,6 +7,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.protocols.utils import ClientDisconnected
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 from websockets.exceptions import InvalidState
+from websockets.frames import Frame
 
 from ..fairness.in_flight import SMALL_BODY_BYTES
 from . import flow_control
@@ -58,7 +59,7 @@ class BoundedWebSocket(_DropsStalledReaders, WebSocketsSansIOProtocol):
     `LARGE_MESSAGES`, and nothing more is read until it asks again. UTF-8 that it sends under that key leaves in pieces.
     """
 
-    _is_announced = False
+    _is_large = False
 
     def handle_connect(self, event: Any) -> None:
         super().handle_connect(event)
@@ -66,17 +67,28 @@ class BoundedWebSocket(_DropsStalledReaders, WebSocketsSansIOProtocol):
             self.scope.setdefault("extensions", {})[LARGE_MESSAGES] = {}
 
     def data_received(self, data: bytes) -> None:
-        super().data_received(data)
-        if self._is_announced or self.close_sent or not self.handshake_initiated:
+        if self._is_large and self.close_sent:  # uvicorn would gather it all, to reach the reply to its close frame.
+            self.transport.write_eof()
             return
-        if len(self.conn.reader.buffer) + len(self.frames) + sum(map(len, self.frames)) > SMALL_BODY_BYTES:
+        super().data_received(data)
+        if self._is_large or not self.handshake_initiated:
+            return
+        self._is_large = len(self.conn.reader.buffer) + len(self.frames) + sum(map(len, self.frames)) > SMALL_BODY_BYTES
+        if self._is_large and not self.close_sent:
             event: Any = {"type": "websocket.receive", LARGE_MESSAGES: True}
             self.queue.put_nowait(event)
-            self._is_announced = self.read_paused = True
+            self.read_paused = True
             self.transport.pause_reading()
 
+    def handle_events(self) -> None:
+        events = list(self.conn.events)
+        super().handle_events()
+        for event in events:
+            if isinstance(event, Frame):
+                event.data = b""  # The parser keeps its last frame for as long as the connection is idle.
+
     def send_receive_event_to_app(self) -> None:
-        self._is_announced = False
+        self._is_large = False
         super().send_receive_event_to_app()
 
     async def receive(self) -> Any:
