@@ -34,7 +34,7 @@ CREATED = ("full_date", "created_time", "created_date", "created_on", "date_crea
 CREATED += ("highlighted_at", "timestamp", "datetime")
 UPDATED = ("last_edited_time", "last_edited", "last_modified", "last_updated", "date_modified", "date_updated")
 UPDATED += ("modification_date", "modified_at", "lastmod", "last_write")
-OTHER_NAMES: dict[str, str] = dict.fromkeys(CREATED, "created_at") | dict.fromkeys(UPDATED, "updated_at")
+OTHER_NAMES: dict[str, str] = {name: "created_at" if name in CREATED else "updated_at" for name in CREATED + UPDATED}
 
 MAX_TIME_LENGTH = 100
 ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d([.,]\d+)?)?(Z|[+-]\d\d(:?\d\d)?)?)?|\d{8}(T\d{6}Z?)?")
