@@ -77,6 +77,8 @@ async def _data_folder(settings: Settings) -> Verdict:
 
 
 async def _firestore(services: Services, project: str) -> Verdict:
+    from ..stores.firestore.connection import OutOfQuota
+
     emulator = os.environ.get("FIRESTORE_EMULATOR_HOST")
     if emulator:
         fix = f"Start the emulator at {emulator}, or correct FIRESTORE_EMULATOR_HOST."
@@ -88,6 +90,8 @@ async def _firestore(services: Services, project: str) -> Verdict:
         await services.records.put(PROBE, None)
         fix = "Deploy firestore.indexes.json with `firebase deploy --only firestore`, and wait until it is built."
         await services.records.find(paths.API_KEYS.name, "user_id", "==", "", 1)
+    except OutOfQuota:
+        return FAILED, f"Project {project} has used up its quota. Turn on billing, or wait until the next day."
     except Unavailable as error:
         return FAILED, f"{str(error.__cause__ or '') or 'No answer'}. {fix}"
     if emulator:

@@ -8,6 +8,7 @@ import asyncio
 import random
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal, TypeVar
@@ -116,6 +117,12 @@ class RecordStore(ABC):
     @abstractmethod
     async def delete_tree(self, path: Path) -> None:
         """Removes the record at a path and all below it, for good."""
+
+    def polling(self) -> AbstractContextManager[None]:
+        """For a loop that asks the same again and again. Within it reads may lag a moment, so they must decide nothing
+        but whether to look properly. In return, a store that bills its reads makes none while nothing changes.
+        """
+        return nullcontext()
 
     async def compact(self) -> None:  # noqa: B027
         """Clears from the files what was removed, in a store that does not do so by itself."""

@@ -19,7 +19,9 @@ class NotificationWatch:
         settled = f"{int(ordered_id()[:TIME_DIGITS], 16) - LATENESS_MICROSECONDS:0{TIME_DIGITS}x}"
         records = await ctx.services.records.children(paths.NOTIFICATIONS(ctx.actor.user_id), after=self._after)
         fresh = [record.id for record in records if record.id not in self._told]
-        self._after, self._told = max(self._after, settled), {record.id for record in records}
+        self._told = {record.id for record in records}
+        # It moves on only past a notification, so that an idle watch keeps asking the same.
+        self._after = max([self._after, *(id for id in self._told if id < settled)])
         return fresh
 
     async def event(self, ctx: RequestContext, id: str) -> Notification | None:

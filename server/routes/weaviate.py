@@ -52,9 +52,10 @@ async def live() -> Response:
 @router.get("/v1/.well-known/ready")
 async def ready(request: Request) -> Response:
     services = authenticator_of(request).services
-    await services.records.check()
-    await services.index.check()
-    await stored_dimensions(services)  # It refuses a store of another model, or one that a reindex has not finished.
+    with services.records.polling():
+        await services.records.check()
+        await services.index.check()
+        await stored_dimensions(services)  # It refuses a store of another model, or one whose reindex is unfinished.
     return Response()
 
 

@@ -6,6 +6,6 @@ from ..records import RecordStore
 def open_firestore(project: str, deadline: float) -> RecordStore:
     """Connects on first use. No call to Firestore takes more than `deadline` seconds."""
     from .connection import Connection
-    from .records import FirestoreRecords
+    from .polling import ListeningRecords
 
-    return FirestoreRecords(Connection(project, deadline))
+    return ListeningRecords(Connection(project, deadline))

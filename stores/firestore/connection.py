@@ -14,7 +14,7 @@ import google.auth
 import grpc
 import structlog
 from google.api_core import exceptions as google_errors
-from google.api_core.retry import AsyncRetry, if_exception_type
+from google.api_core.retry import AsyncRetry
 from google.auth.exceptions import GoogleAuthError
 from google.cloud.firestore_v1 import types
 from google.cloud.firestore_v1.services.firestore import FirestoreAsyncClient
@@ -39,19 +39,36 @@ CHANNEL_OPTIONS = [
 NOT_APPLIED = (google_errors.Aborted, google_errors.ResourceExhausted)
 MAYBE_APPLIED = (google_errors.ServiceUnavailable, google_errors.InternalServerError)
 PRECONDITION_FAILED = (google_errors.FailedPrecondition, google_errors.AlreadyExists, google_errors.NotFound)
-RETRY_READ = AsyncRetry(if_exception_type(*NOT_APPLIED, *MAYBE_APPLIED), initial=0.05, maximum=1)
-# A commit that may have been applied could lose the race to itself, so `writing` decides whether to send it again.
-RETRY_COMMIT = AsyncRetry(if_exception_type(*NOT_APPLIED), initial=0.05, maximum=1)
 DOWN = "The record store is not answering. Try again shortly; if it lasts, the operator can run `remember doctor`."
+NO_QUOTA = "The record store has used up its quota. Its operator can raise that, and the free one renews each day."
 FIXES: dict[type, str] = {
     google_errors.FailedPrecondition: "An index may be missing. Deploy firestore.indexes.json.",
     google_errors.PermissionDenied: "Give the service account the role roles/datastore.user.",
     google_errors.NotFound: "The project needs a (default) database.",
+    google_errors.ResourceExhausted: "Check the project's quotas and its billing.",
 }
+
+
+def _is_out_of_quota(error: Exception) -> bool:
+    """The same code stands for a burst that passes, and only the words tell the two apart."""
+    return isinstance(error, google_errors.ResourceExhausted) and "quota" in error.message.lower()
+
+
+def _retry_after(*faults: type[Exception]) -> AsyncRetry:
+    return AsyncRetry(lambda error: isinstance(error, faults) and not _is_out_of_quota(error), initial=0.05, maximum=1)
+
+
+RETRY_READ = _retry_after(*NOT_APPLIED, *MAYBE_APPLIED)
+# A commit that may have been applied could lose the race to itself, so `writing` decides whether to send it again.
+RETRY_COMMIT = _retry_after(*NOT_APPLIED)
 
 
 class Interrupted(Unavailable):
     """A commit broke off before its deadline, and may have been applied."""
+
+
+class OutOfQuota(Unavailable):
+    pass
 
 
 class Connection:
@@ -69,7 +86,7 @@ class Connection:
     def _channel(self) -> grpc.aio.Channel:
         """Made on first use, because it belongs to the running event loop."""
         if self._emulator:
-            return grpc.aio.insecure_channel(self._emulator, options=CHANNEL_OPTIONS)
+            return grpc.aio.insecure_channel(self._emulator, options=[*CHANNEL_OPTIONS, ("grpc.enable_http_proxy", 0)])
         return Transport.create_channel(credentials=self._credentials, options=CHANNEL_OPTIONS)
 
     @cached_property
@@ -86,6 +103,8 @@ class Connection:
         except (TimeoutError, google_errors.GoogleAPIError, GoogleAuthError) as error:
             # Google's message may name a document, and some are named for a token.
             structlog.get_logger().warning("Firestore failed", cause=type(error).__name__, fix=FIXES.get(type(error)))
+            if _is_out_of_quota(error):
+                raise OutOfQuota(NO_QUOTA) from error
             raise (Interrupted if isinstance(error, MAYBE_APPLIED) else Unavailable)(DOWN) from error
 
     async def get(
@@ -114,6 +133,19 @@ class Connection:
 
             retried: Any = RETRY_READ(whole_stream)
             return await retried()
+
+    async def listen(self, requests: AsyncIterator[Json]) -> AsyncIterator[Any]:
+        """One stream of Firestore's answers, with no deadline."""
+        messages = (_request(types.ListenRequest, database=self._database, **each) async for each in requests)
+        listen: Any = self._client.transport.listen
+        call = listen(messages, metadata=self._metadata)
+        try:
+            async for response in call:
+                yield type(response).pb(response)
+        except grpc.aio.AioRpcError as error:
+            raise Unavailable(DOWN) from error
+        finally:
+            call.cancel()
 
     async def commit(self, writes: Sequence[Json]) -> None:
         request = _request(types.CommitRequest, database=self._database, writes=writes)

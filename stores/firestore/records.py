@@ -61,19 +61,9 @@ class FirestoreRecords(RecordStore):
         descending: bool = False,
         limit: int | None = None,
     ) -> list[Record]:
-        low, high = utf8(prefix), utf8(prefix) + b"\xff"
-        if after is not None:
-            low, high = (low, min(high, utf8(after))) if descending else (max(low, utf8(after)), high)
-        if low[:KEY_BYTES] > high[:KEY_BYTES]:
+        if not (query := children_query(parent, prefix, after, descending)):
             return []
-        bounds = [
-            _compare(KEY, "GREATER_THAN_OR_EQUAL", key_value(low)),
-            _compare(KEY, "LESS_THAN_OR_EQUAL", key_value(high)),
-        ]
-        query = {
-            "from_": [{"collection_id": segment(parent[-1])}],
-            "where": {"composite_filter": {"op": "AND", "filters": bounds}},
-        }
+        low, high = _bounds(prefix, after, descending)
 
         def wanted(record: Record) -> bool:
             return low <= utf8(record.id) <= high and record.id != after
@@ -93,7 +83,7 @@ class FirestoreRecords(RecordStore):
         name, holds = COMPARISONS[comparison]
         query = {
             "from_": [{"collection_id": segment(kind), "all_descendants": True}],
-            "where": _compare(field, name, copied_value(value)),
+            "where": compare(field, name, copied_value(value)),
         }
         # Firestore refuses to order by a field that is tested for equality, although its emulator does not.
         pages = self._pages((), query, [NAME] if comparison == "==" else [field, NAME], False, _page_for(limit))
@@ -190,12 +180,31 @@ class FirestoreRecords(RecordStore):
             query["start_at"] = {"values": values, "before": False}
 
 
+def _bounds(prefix: str, after: str | None, descending: bool) -> tuple[bytes, bytes]:
+    low, high = utf8(prefix), utf8(prefix) + b"\xff"
+    if after is None:
+        return low, high
+    return (low, min(high, utf8(after))) if descending else (max(low, utf8(after)), high)
+
+
+def children_query(parent: Path, prefix: str, after: str | None, descending: bool) -> Json | None:
+    """None if no id can be in the range."""
+    low, high = _bounds(prefix, after, descending)
+    if low[:KEY_BYTES] > high[:KEY_BYTES]:
+        return None
+    bounds = [compare(KEY, "GREATER_THAN_OR_EQUAL", key_value(low)), compare(KEY, "LESS_THAN_OR_EQUAL", key_value(high))]
+    return {
+        "from_": [{"collection_id": segment(parent[-1])}],
+        "where": {"composite_filter": {"op": "AND", "filters": bounds}},
+    }
+
+
 def _page_for(limit: int | None) -> int:
     """One more for the record at `after`, and one to see that the next differs from the last."""
     return PAGE if limit is None else min(PAGE, limit + 2)
 
 
-def _compare(field: str, comparison: str, value: Json | None) -> Json:
+def compare(field: str, comparison: str, value: Json | None) -> Json:
     return {"field_filter": {"field": {"field_path": field}, "op": comparison, "value": value}}
 
 

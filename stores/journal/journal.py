@@ -72,7 +72,11 @@ class Journal:
         while True:
             await asyncio.sleep(seconds)
             try:
-                await self.recover()
+                with self._records.polling():
+                    is_needed = await abandoned_tenants(self._records)
+                await (self.recover() if is_needed else self._rows.check())
+            except Unavailable as fault:
+                structlog.get_logger().warning("a store is not ready", cause=fault.message)
             except Exception:
                 structlog.get_logger().exception("abandoned writes were not finished")
 

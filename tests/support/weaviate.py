@@ -11,6 +11,7 @@ import socket
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -125,6 +126,11 @@ class OwnWeaviate(Weaviate):
             return False
 
 
+def _require_only_loopback():
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        pytest.skip("WEAVIATE NOT TESTED: it listens on every interface, so run in a namespace that has only loopback")
+
+
 @contextmanager
 def running_weaviate():
     given = os.environ.get("REMEMBER_TEST_WEAVIATE")
@@ -134,8 +140,7 @@ def running_weaviate():
         grpc_url = os.environ.get("REMEMBER_TEST_WEAVIATE_GRPC") or f"http://{urlsplit(given).hostname}:50051"
         yield Weaviate(given.rstrip("/"), grpc_url)
         return
-    if [name for _, name in socket.if_nameindex()] != ["lo"]:
-        pytest.skip("WEAVIATE NOT TESTED: it listens on every interface, so run in a namespace that has only loopback")
+    _require_only_loopback()
     with tempfile.TemporaryDirectory(prefix="weaviate-") as folder:
         weaviate = OwnWeaviate(given, Path(folder))
         try:
@@ -149,3 +154,23 @@ def running_weaviate():
 def weaviate():
     with running_weaviate() as server:
         yield server
+
+
+@contextmanager
+def own_nodes(count, **settings):
+    """A Weaviate for one test alone, with those settings, as the list of its nodes."""
+    binary = os.environ.get("REMEMBER_TEST_WEAVIATE")
+    if not binary or "://" in binary:
+        pytest.skip("WEAVIATE NOT SET UP OTHERWISE: this test needs REMEMBER_TEST_WEAVIATE to name the binary")
+    _require_only_loopback()
+    with ExitStack() as stack:
+        nodes = [OwnWeaviate(binary, Path(stack.enter_context(tempfile.TemporaryDirectory()))) for _ in range(count)]
+        voters = ",".join(f"node{number}:{node.env['RAFT_PORT']}" for number, node in enumerate(nodes))
+        for number, node in enumerate(nodes):
+            others = [f"127.0.0.1:{each.env['CLUSTER_GOSSIP_BIND_PORT']}" for each in nodes if each is not node]
+            node.env |= {"CLUSTER_HOSTNAME": f"node{number}", "RAFT_JOIN": voters, "RAFT_BOOTSTRAP_EXPECT": str(count)}
+            node.env |= {"CLUSTER_JOIN": ",".join(others)} | settings
+            stack.callback(node.stop)
+        with ThreadPoolExecutor(count) as threads:  # None is ready without the others.
+            list(threads.map(OwnWeaviate.start, nodes))
+        yield nodes
