@@ -1,5 +1,5 @@
-# Remember on Weaviate and the Firestore emulator. The emulator keeps keys, grants and preferences in memory only,
-# so this stack is for trying things out. docs/scaling.md says what to change for real data.
+# Remember on Weaviate. Memories are in the volume `weaviate`, and keys, grants and history in the volume `data`.
+# The profile `firestore` adds Google's emulator, which keeps nothing: see docs/scaling.md.
 name: remember
 
 x-confined: &confined
@@ -17,15 +17,16 @@ services:
     environment:
       REMEMBER_WEAVIATE_URL: http://weaviate:8080
       REMEMBER_WEAVIATE_GRPC_URL: http://weaviate:50051
-      REMEMBER_FIRESTORE_PROJECT: remember
-      FIRESTORE_EMULATOR_HOST: firestore:8080
+      # These two are passed on only if your shell has them.
+      REMEMBER_FIRESTORE_PROJECT:
+      FIRESTORE_EMULATOR_HOST:
       NO_GCE_CHECK: "true"
       # Docker hands its own proxy to every container, and memories must not go there.
       no_proxy: weaviate,firestore
     stop_grace_period: 30s
     depends_on:
       weaviate: { condition: service_healthy }
-      firestore: { condition: service_healthy }
+      firestore: { condition: service_healthy, required: false }
 
   weaviate:
     <<: *confined
@@ -55,7 +56,9 @@ services:
 
   firestore:
     <<: *confined
-    image: gcr.io/google.com/cloudsdktool/google-cloud-cli:528.0.0-emulators
+    profiles: [firestore]
+    # Google deletes each numbered version after a year.
+    image: gcr.io/google.com/cloudsdktool/google-cloud-cli:emulators
     command: [gcloud, emulators, firestore, start, "--host-port=0.0.0.0:8080"]
     user: nobody
     init: true

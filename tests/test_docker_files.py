@@ -20,7 +20,21 @@ def test_only_remember_can_be_reached():
     for name in ("weaviate", "firestore"):
         store = COMPOSE["services"][name]
         assert (store.get("ports"), store["networks"]) == (None, ["stores"])
-        assert store["healthcheck"] and re.search(r":\d+\.\d+\.\d+", store["image"])
+        assert store["healthcheck"]
+
+
+def test_by_default_all_data_is_in_volumes():
+    started = {name: service for name, service in COMPOSE["services"].items() if "profiles" not in service}
+    remember, weaviate = started.pop("remember"), started.pop("weaviate")
+    assert not started and not remember["environment"]["REMEMBER_FIRESTORE_PROJECT"]
+    assert remember["depends_on"]["firestore"]["required"] is False
+    assert f"data:{re.search(r'REMEMBER_DATA_DIR=([/a-z]+)', DOCKERFILE)[1]}" in remember["volumes"]
+    assert f"weaviate:{weaviate['environment']['PERSISTENCE_DATA_PATH']}" in weaviate["volumes"]
+
+
+def test_no_image_has_a_tag_that_expires():
+    assert re.search(r":\d+\.\d+\.\d+$", COMPOSE["services"]["weaviate"]["image"])
+    assert COMPOSE["services"]["firestore"]["image"].endswith(":emulators")
 
 
 def test_no_proxy_comes_between_remember_and_the_stores():
