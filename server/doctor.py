@@ -14,6 +14,7 @@ from ..resolvers.core.services import Services
 from ..stores import paths
 from ..stores.embedded import Database
 from ..stores.embedder import WrongModel
+from ..stores.proxies import transport_for
 from .config import Settings, misspelt_settings
 from .wiring import open_services
 
@@ -101,9 +102,11 @@ async def _firestore(services: Services, project: str) -> Verdict:
 
 async def _weaviate(services: Services, settings: Settings, url: str) -> Verdict:
     from ..stores.weaviate.connection import NoAnswer, WeaviateError
+    from ..stores.weaviate.diagnosis import explain_refusal
+    from ..stores.weaviate.index import WeaviateIndex
 
     try:
-        async with httpx.AsyncClient(timeout=settings.deadline_seconds) as client:
+        async with httpx.AsyncClient(timeout=settings.deadline_seconds, transport=transport_for(url)) as client:
             (await client.get(f"{url.rstrip('/')}/v1/.well-known/ready")).raise_for_status()
         await services.index.check()
     except (httpx.HTTPError, httpx.InvalidURL):
@@ -111,9 +114,11 @@ async def _weaviate(services: Services, settings: Settings, url: str) -> Verdict
     except NoAnswer:
         return FAILED, "It answers over HTTP but not over gRPC. Set REMEMBER_WEAVIATE_GRPC_URL to its gRPC address."
     except WeaviateError as error:
-        return FAILED, f"It refused: {error.cause}"
+        return FAILED, explain_refusal(error.cause, services.catalog)
+    if isinstance(services.index, WeaviateIndex) and (warning := await services.index.cluster_warning()):
+        return WARNING, warning
     if not settings.firestore_project:
-        return WARNING, "It answers, but records are in the data folder, so every process must run on this machine."
+        return OK, f"{url} answers. Records are in the data folder, so every process must run on this machine."
     return OK, f"{url} answers over HTTP and gRPC, and has Remember's collections."
 
 

@@ -118,9 +118,10 @@ class RecordStore(ABC):
     async def delete_tree(self, path: Path) -> None:
         """Removes the record at a path and all below it, for good."""
 
-    def polling(self) -> AbstractContextManager[None]:
+    def polling(self, may_lag: bool = True) -> AbstractContextManager[None]:
         """For a loop that asks the same again and again. Within it reads may lag a moment, so they must decide nothing
         but whether to look properly. In return, a store that bills its reads makes none while nothing changes.
+        `polling(False)` leaves it for a while.
         """
         return nullcontext()
 

@@ -14,8 +14,8 @@ from ..core.log_pagination import newest_first
 DELETES_A_COMMIT = 200
 BYTES_A_COMMIT = 4 * 2**20  # Firestore counts what a commit deletes toward its 10 MiB.
 ACTIONS_LOOKED_AT = 20
-# The lease empties itself, and `purge_dependents.py` deals with documents.
-_ELSEWHERE = (paths.LEASE, paths.DOCUMENTS)
+# The lease and the backlog empty themselves, and `purge_dependents.py` deals with documents.
+_ELSEWHERE = (paths.LEASE, paths.BACKLOG_ROWS, paths.DOCUMENTS)
 QUOTING = [
     kind for kind in paths.KINDS if kind.holds_row_text and "{row_id}" not in kind.pattern and kind not in _ELSEWHERE
 ]

@@ -19,7 +19,7 @@ from .records import FirestoreRecords, children_query, compare
 class _Poll:
     """A task that is started during a poll inherits it, and must not go on reading what may be stale."""
 
-    is_open: bool = True
+    is_open: bool
 
 
 _poll: ContextVar[_Poll | None] = ContextVar("poll", default=None)
@@ -35,8 +35,8 @@ class ListeningRecords(FirestoreRecords):
         self._listeners = Listeners(connection)
 
     @contextmanager
-    def polling(self) -> Iterator[None]:
-        token = _poll.set(poll := _Poll())
+    def polling(self, may_lag: bool = True) -> Iterator[None]:
+        token = _poll.set(poll := _Poll(may_lag))
         try:
             yield
         finally:
@@ -80,7 +80,9 @@ class ListeningRecords(FirestoreRecords):
             read = partial(self._connection.query, self._name(()), query)
             earliest = await self._listeners.cached(("earliest", kind, field), self._target((), query), read)
             values = (document.fields[field] for document, _ in earliest)
-            if not any((each.string_value if isinstance(value, str) else each.double_value) <= value for each in values):
+            if not any(
+                (each.string_value if isinstance(value, str) else each.double_value) <= value for each in values
+            ):
                 return []
         return await super().find(kind, field, comparison, value, limit)
 

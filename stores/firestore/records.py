@@ -192,7 +192,10 @@ def children_query(parent: Path, prefix: str, after: str | None, descending: boo
     low, high = _bounds(prefix, after, descending)
     if low[:KEY_BYTES] > high[:KEY_BYTES]:
         return None
-    bounds = [compare(KEY, "GREATER_THAN_OR_EQUAL", key_value(low)), compare(KEY, "LESS_THAN_OR_EQUAL", key_value(high))]
+    bounds = [
+        compare(KEY, "GREATER_THAN_OR_EQUAL", key_value(low)),
+        compare(KEY, "LESS_THAN_OR_EQUAL", key_value(high)),
+    ]
     return {
         "from_": [{"collection_id": segment(parent[-1])}],
         "where": {"composite_filter": {"op": "AND", "filters": bounds}},

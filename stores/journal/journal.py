@@ -10,7 +10,7 @@ from ...model.errors import Unavailable
 from .. import paths
 from ..index import Amendment, Write
 from ..records import RecordStore, RecordWrite
-from .lease import abandoned_tenants, is_open
+from .lease import Key, abandoned_tenants, is_open
 from .rows import IndeterminateWrite, RowStore
 from .writer import POLL_SECONDS, Writer
 
@@ -32,6 +32,9 @@ class Journal:
 
     async def amend(self, tenant: str, collection: Collection, ids: Sequence[str], change: Amendment) -> None:
         await self._to_its_end(self._writer.amend(tenant, collection, ids, change))
+
+    async def store_again(self, tenant: str, keys: Sequence[Key]) -> None:
+        await self._to_its_end(self._writer.store_again(tenant, keys))
 
     async def erase(self, tenant: str) -> None:
         await self._to_its_end(self._writer.erase(tenant))
@@ -63,6 +66,8 @@ class Journal:
     async def _recover(self, tenant: str) -> None:
         try:
             await self._to_its_end(self._writer.recover(tenant))
+            if keys := await self._rows.to_store_again(tenant):
+                await self.store_again(tenant, keys)
         except IndeterminateWrite:
             raise
         except Unavailable as fault:  # One user's trouble must not hold up the others.
@@ -82,7 +87,8 @@ class Journal:
 
     async def _to_its_end(self, write: Coroutine[None, None, None]) -> None:
         """A request that is cancelled must not leave its user locked until the lease runs out."""
-        task = asyncio.create_task(write)
+        with self._records.polling(False):
+            task = asyncio.create_task(write)
         self._writes.add(task)
         task.add_done_callback(self._writes.discard)
         await asyncio.shield(task)

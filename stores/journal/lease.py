@@ -56,7 +56,7 @@ async def abandoned_tenants(records: RecordStore) -> list[str]:
     return [head.path[1] for head in await records.find(paths.LEASE.name, "until", "<=", time.time())]
 
 
-def _encoded(changes: Sequence[RowImage]) -> str:
+def encode_images(changes: Sequence[RowImage]) -> str:
     def text(vector: Vector | None) -> str | None:
         return None if vector is None else base64.b64encode(vector.astype("<f4").tobytes()).decode()
 
@@ -64,7 +64,7 @@ def _encoded(changes: Sequence[RowImage]) -> str:
     return base64.b64encode(zlib.compress(plain, 1)).decode()
 
 
-def _decoded(text: str) -> list[RowImage]:
+def decode_images(text: str) -> list[RowImage]:
     return [
         RowImage(collection, id, row, np.frombuffer(base64.b64decode(vector), "<f4") if vector else None)
         for collection, id, row, vector in orjson.loads(zlib.decompress(base64.b64decode(text)))
@@ -111,10 +111,10 @@ class Lease:
 
     async def promise(self, changes: Sequence[RowImage], along: Sequence[RecordWrite] = ()) -> None:
         """Leaves the changes for whoever finds the lease abandoned, in one commit with the records `along`."""
-        await self._set(self._lease() | {"changes": _encoded(changes)}, along)
+        await self._set(self._lease() | {"changes": encode_images(changes)}, along)
 
     def promised(self) -> list[RowImage]:
-        return _decoded(self._data["changes"])
+        return decode_images(self._data["changes"])
 
     async def abandon(self) -> None:
         """Lets the next writer keep the promise, without waiting for the lease to end."""

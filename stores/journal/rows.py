@@ -31,6 +31,13 @@ class RowStore(ABC):
         """As `apply`, after a write of these rows was cut short."""
         return await self.apply(lease, changes)
 
+    async def require_room(self, tenant: str, keys: Sequence[Key]) -> None:  # noqa: B027
+        """Refuses a change before anything of it is promised."""
+
+    async def to_store_again(self, tenant: str) -> list[Key]:
+        """The rows that a part of the store has missed, and could be given now."""
+        return []
+
     @abstractmethod
     async def erase(self, lease: Lease) -> None:
         """Removes all of the user's rows."""

@@ -59,6 +59,9 @@ class Writer:
 
         await self._change(tenant, [(collection.name, id) for id in ids], plan, ())
 
+    async def store_again(self, tenant: str, keys: Sequence[Key]) -> None:
+        await self._change(tenant, keys, lambda stored: list(stored.values()), ())
+
     def _promised(self, lease: Lease) -> list[RowImage]:
         """An earlier release may have left them."""
         catalog = self._rows.catalog
@@ -130,6 +133,7 @@ class Writer:
         changes = plan(stored)
         if not changes and not along:
             return True
+        await self._rows.require_room(tenant, [each.key for each in changes])
         undo = [stored[each.key] for each in changes]
         lease = self._lease_of(tenant, head)
         # New rows alone are cheaper to take back than to write down twice, which keeps imports fast.

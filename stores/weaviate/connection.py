@@ -10,8 +10,7 @@ import re
 import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from typing import Any
-from urllib.parse import urlsplit
+from typing import Any, Protocol
 
 import grpc
 import httpx
@@ -20,16 +19,13 @@ from weaviate.proto.v1 import aggregate_pb2, base_pb2, batch_delete_pb2, batch_p
 
 from ...model.errors import Unavailable
 from ..journal.rows import IndeterminateWrite
+from ..proxies import transport_for
+from .channel import open_channel
 
-DEFAULT_GRPC_PORT = 50051
+Replicas = base_pb2.ConsistencyLevel
 MAX_RESULTS = 10_000  # Weaviate's QUERY_MAXIMUM_RESULTS, as it comes
 EVERY_REPLICA = base_pb2.CONSISTENCY_LEVEL_ALL  # A search asks one replica, so a write must have reached them all.
-CHANNEL_OPTIONS = (
-    ("grpc.max_receive_message_length", -1),
-    ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.max_reconnect_backoff_ms", 1000),
-    ("grpc.keepalive_time_ms", 360_000),  # Also makes the kernel give up on a peer that has vanished.
-)
+MOST_REPLICAS = base_pb2.CONSISTENCY_LEVEL_QUORUM
 UNANSWERED = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED, grpc.StatusCode.CANCELLED)
 UNAUTHORISED = (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.PERMISSION_DENIED)
 READ_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)  # seconds
@@ -81,16 +77,10 @@ def _fault(code: grpc.StatusCode, cause: str) -> Unavailable:
     return WeaviateError(cause)
 
 
-def _channel(url: str, grpc_url: str | None) -> grpc.aio.Channel:
-    rest = urlsplit(url)
-    given = urlsplit(grpc_url if "://" in grpc_url else f"{rest.scheme}://{grpc_url}") if grpc_url else rest
-    secure = given.scheme in ("https", "grpcs")
-    port = (given.port or (443 if secure else DEFAULT_GRPC_PORT)) if grpc_url else DEFAULT_GRPC_PORT
-    host = given.hostname or ""
-    target = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-    if secure:
-        return grpc.aio.secure_channel(target, grpc.ssl_channel_credentials(), CHANNEL_OPTIONS)
-    return grpc.aio.insecure_channel(target, CHANNEL_OPTIONS)
+class Reader(Protocol):
+    async def search(self, request: search_get_pb2.SearchRequest) -> Sequence[search_get_pb2.SearchResult]: ...
+
+    async def aggregate(self, request: aggregate_pb2.AggregateRequest) -> aggregate_pb2.AggregateReply: ...
 
 
 class Connection:
@@ -100,8 +90,10 @@ class Connection:
         self.deadline = deadline
         headers = {"authorization": f"Bearer {api_key}"} if api_key else {}
         self._metadata = tuple(headers.items())
-        self._http = httpx.AsyncClient(base_url=f"{url.rstrip('/')}/v1", headers=headers, timeout=deadline)
-        self._channel = _channel(url, grpc_url)
+        self._http = httpx.AsyncClient(
+            base_url=f"{url.rstrip('/')}/v1", headers=headers, timeout=deadline, transport=transport_for(url)
+        )
+        self._channel = open_channel(url, grpc_url)
         self._stub = weaviate_pb2_grpc.WeaviateStub(self._channel)
 
     @asynccontextmanager
@@ -165,18 +157,18 @@ class Connection:
     async def aggregate(self, request: aggregate_pb2.AggregateRequest) -> aggregate_pb2.AggregateReply:
         return await self._call(self._stub.Aggregate, request, READ_PAUSES) or aggregate_pb2.AggregateReply()
 
-    async def put(self, objects: Sequence[batch_pb2.BatchObject]) -> list[int]:
+    async def put(self, objects: Sequence[batch_pb2.BatchObject], replicas: Replicas = EVERY_REPLICA) -> list[int]:
         """Gives the index of each object that was refused."""
-        request = batch_pb2.BatchObjectsRequest(objects=objects, consistency_level=EVERY_REPLICA)
+        request = batch_pb2.BatchObjectsRequest(objects=objects, consistency_level=replicas)
         if (reply := await self._call(self._stub.BatchObjects, request)) is None:
             raise WeaviateError("tenant not found")
         if reply.errors:
             _log("Weaviate refused rows", reply.errors[0].error)
         return [error.index for error in reply.errors]
 
-    async def delete(self, collection: str, tenant: str, filters: base_pb2.Filters) -> None:
+    async def delete(self, collection: str, tenant: str, filters: base_pb2.Filters, replicas: Replicas) -> None:
         request = batch_delete_pb2.BatchDeleteRequest(
-            collection=collection, tenant=tenant, filters=filters, consistency_level=EVERY_REPLICA
+            collection=collection, tenant=tenant, filters=filters, consistency_level=replicas
         )
         if (reply := await self._call(self._stub.BatchDelete, request)) and reply.failed:
             raise WeaviateError(f"{reply.failed} objects were not deleted")

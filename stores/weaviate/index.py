@@ -1,6 +1,7 @@
 """`MemoryIndex` on Weaviate."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 
 from weaviate.proto.v1 import search_get_pb2
@@ -14,17 +15,20 @@ from ...model.query import Hybrid, Keyword, Sort
 from ...model.rows import Vector
 from ...policy.scope import Scope
 from ..hits import Group, Hit
-from ..index import MIN_HYBRID_LEG, PAGE, Amendment, MemoryIndex, Write
+from ..index import MIN_HYBRID_LEG, PAGE, Amendment, MemoryIndex, RowWrite, Write
 from ..journal.journal import MAX_WRITE_SIZE, Journal
+from ..journal.lease import RowImage
 from ..layouts import IncompatibleStore, Layout
 from ..ranking.fusion import fuse
 from ..records import RecordStore, RecordWrite
 from . import aggregates, keywords, ordering
-from .connection import Connection
+from .connection import Connection, Reader
+from .diagnosis import cluster_warning
 from .fetching import Fetcher
 from .filters import compared
+from .indexing import until_indexed
 from .layout import class_name
-from .objects import Objects
+from .replicas import ReplicatedObjects
 from .schema import Schema
 from .selection import Selection, field
 
@@ -66,7 +70,7 @@ class WeaviateIndex(MemoryIndex):
         self._max_bytes = max_bytes
         self._schema = Schema(connection, catalog)
         self._upgrading = asyncio.Lock()
-        self._objects = Objects(connection, self._schema)
+        self._objects = ReplicatedObjects(connection, self._schema, records)
         self.journal = Journal(self._objects, records, connection.deadline)
 
     @property
@@ -84,9 +88,27 @@ class WeaviateIndex(MemoryIndex):
             async with self._upgrading:
                 await self.upgrade(self.catalog)
 
+    async def _reader(self, tenant: str) -> Reader:
+        """If the replica that answers has just come back, it is first given what it missed."""
+        backlog = await self._objects.backlog(tenant)
+        if missed := await self._objects.missed(backlog):
+            await self.journal.store_again(tenant, missed)
+            await self._until_indexed(tenant, (await self._objects.read(tenant, missed)).values())
+            backlog = await self._objects.backlog(tenant)
+        return self._objects.reader(backlog)
+
+    async def _until_indexed(self, tenant: str, rows: Iterable[RowImage]) -> None:
+        by_collection = defaultdict[str, dict[str, Vector]](dict)
+        for each in rows:
+            if each.vector is not None:
+                by_collection[each.collection][each.id] = each.vector
+        for name, vectors in by_collection.items():
+            selection = Selection(self._connection, tenant, self.catalog[name])
+            await until_indexed(selection, vectors, self._schema.has_replicas, self._connection.deadline)
+
     async def _fetcher(self, scope: Scope) -> Fetcher:
         await self._ready()
-        rows = await Selection(self._connection, scope.tenant, scope.collection).matching(scope.filter)
+        rows = await Selection(await self._reader(scope.tenant), scope.tenant, scope.collection).matching(scope.filter)
         return Fetcher(scope, rows, self.journal, self._max_bytes)
 
     async def select(
@@ -162,6 +184,8 @@ class WeaviateIndex(MemoryIndex):
 
     async def write(self, tenant: str, rows: Sequence[Write], along: Sequence[RecordWrite] = ()) -> None:
         await self.journal.write(tenant, rows, along)
+        stored = (each for each in rows if isinstance(each, RowWrite))
+        await self._until_indexed(tenant, (RowImage(w.collection.name, w.id, w.row, w.vector) for w in stored))
 
     async def amend(self, tenant: str, collection: Collection, ids: Sequence[str], change: Amendment) -> None:
         await self.journal.amend(tenant, collection, ids, change)
@@ -177,7 +201,7 @@ class WeaviateIndex(MemoryIndex):
         await self._schema.set_layout(collection, complete=complete)
 
     async def row_ids(self, tenant: str, collection: Collection) -> list[str]:
-        rows, ids = Selection(self._connection, tenant, collection, OWNED), set[str]()
+        rows, ids = Selection(await self._reader(tenant), tenant, collection, OWNED), set[str]()
         async for _ in self.journal.looks(tenant, LISTING_LOOKS):
             ids.update(await rows.ids())
         return sorted(ids)
@@ -205,6 +229,9 @@ class WeaviateIndex(MemoryIndex):
 
     async def check(self) -> None:
         await self._objects.check()
+
+    async def cluster_warning(self) -> str | None:
+        return await cluster_warning(self._connection, self._schema)
 
     async def close(self) -> None:
         await self.journal.close()

@@ -11,7 +11,7 @@ from ...model.collection import Catalog
 from ..index import PAGE
 from ..journal.lease import Key, Lease, RowImage
 from ..journal.rows import RowStore
-from .connection import MAX_RESULTS, Connection
+from .connection import EVERY_REPLICA, MAX_RESULTS, Connection, Replicas
 from .filters import having
 from .layout import NO_VECTOR, class_name, tenant_name, to_object
 from .schema import Schema
@@ -42,6 +42,9 @@ class Objects(RowStore):
         return stored
 
     async def apply(self, lease: Lease, changes: Sequence[RowImage]) -> set[Key]:
+        return await self.store(lease, changes)
+
+    async def store(self, lease: Lease, changes: Sequence[RowImage], replicas: Replicas = EVERY_REPLICA) -> set[Key]:
         await self._schema.ensure()
         refused: set[Key] = set()
         for collection in self.catalog:
@@ -52,28 +55,18 @@ class Objects(RowStore):
             kept = (each for each in mine if each.row or each.vector is not None)
             for batch in _batches(to_object(lease.tenant, collection, each.id, each.row, each.vector) for each in kept):
                 await lease.hold()
-                refused |= {(collection.name, batch[index].uuid) for index in await self._connection.put(batch)}
+                refused |= {
+                    (collection.name, batch[index].uuid) for index in await self._connection.put(batch, replicas)
+                }
             gone = [each.id for each in mine if not each.row and each.vector is None]
             for start in range(0, len(gone), PAGE):
                 await lease.hold()
                 if not isinstance(ids := having("id", gone[start : start + PAGE]), bool):
-                    await self._connection.delete(class_name(collection), tenant_name(lease.tenant), ids)
+                    await self._connection.delete(class_name(collection), tenant_name(lease.tenant), ids, replicas)
         if refused:  # A shard that is read-only refuses a whole batch, and names only its first object.
             stored = await self.read(lease.tenant, [each.key for each in changes])
             refused |= {each.key for each in changes if stored[each.key].row != each.row}
         return refused
-
-    async def repair(self, lease: Lease, changes: Sequence[RowImage]) -> set[Key]:
-        """If Weaviate crashed during the write, its indexes may disagree with an object.
-
-        It indexes an object anew only when the vector changes. So each is first stored with another vector, also one
-        that is to be deleted. A reader may see that vector and store it again, so it differs in the last bit alone.
-        """
-        unsettled = [
-            replace(each, vector=NO_VECTOR if each.vector is None else np.nextafter(each.vector, -each.vector))
-            for each in changes
-        ]
-        return await self.apply(lease, unsettled) or await self.apply(lease, changes)
 
     async def erase(self, lease: Lease) -> None:
         for collection in self.catalog:
@@ -88,6 +81,18 @@ class Objects(RowStore):
         async with self._connection.in_time():
             await self._schema.refresh()
             await nobody.search(MAX_RESULTS, ())
+
+
+def unsettled(changes: Sequence[RowImage]) -> list[RowImage]:
+    """If Weaviate crashed during a write, its indexes may disagree with an object.
+
+    It indexes an object anew only when the vector changes. So each is first stored with another vector, also one
+    that is to be deleted. A reader may see that vector and store it again, so it differs in the last bit alone.
+    """
+    return [
+        replace(each, vector=NO_VECTOR if each.vector is None else np.nextafter(each.vector, -each.vector))
+        for each in changes
+    ]
 
 
 def _batches(objects: Iterator[batch_pb2.BatchObject]) -> Iterator[list[batch_pb2.BatchObject]]:

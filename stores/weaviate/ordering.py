@@ -104,13 +104,17 @@ def _sort_keys(collection: Collection, sort: Sort) -> Sequence[str]:
     return ["_id" if name == "id" else order_of(name) if type in TEXT_TYPES else name]
 
 
+def near_vector(vector: Vector) -> base_search_pb2.NearVector:
+    target = packed(vector)
+    return base_search_pb2.NearVector(vectors=[target], targets=base_search_pb2.Targets(target_vectors=[target.name]))
+
+
 async def nearest(
     rows: Selection, vector: Vector, limit: int, max_distance: float | None, vectors: bool, whole: bool
 ) -> list[Hit]:
     """The distances are measured again here, so that they and their ties are the embedded engine's to the last bit."""
     bound = np.float32(3 if max_distance is None else min(max(max_distance, -1.0), 3.0) + DISTANCE_SLACK)
-    target = packed(vector)
-    near = base_search_pb2.NearVector(vectors=[target], targets=base_search_pb2.Targets(target_vectors=[target.name]))
+    near = near_vector(vector)
 
     def measured(results: Sequence[Result]) -> list[Hit]:
         hits = [hit for hit in map(to_hit, results) if hit.vector is not None and len(hit.vector) == len(vector)]

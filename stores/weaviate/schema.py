@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 from ...model.base import Json
 from ...model.collection import Catalog, Collection
+from ...model.errors import Unavailable
 from ..layouts import IncompatibleStore, Layout, require_known
+from .cluster import read_nodes
 from .connection import Connection, WeaviateError
 from .layout import CLASS_PREFIX, USUAL_VECTOR_LENGTH, class_name, declared_properties, vector_name
 
 # A class's description says which version of the collection it has. An earlier release refuses any but its own.
 DESCRIPTION = re.compile(r"Kept by Remember, in layout (\d+)(, which is being filled in)?\. Do not write to it.*")
 ATTEMPTS = 5
+REPLICAS = 3
 
 # Every search has a filter, and under the cutoff Weaviate then compares all vectors, from memory. That is exact, and
 # no hidden row can affect it. The graph is never walked, so it is as small as Weaviate allows.
@@ -77,6 +81,12 @@ class Schema:
         self._connection = connection
         self._vector_names: dict[Collection, set[str]] = {}
         self._incomplete: set[Collection] = set()
+        self.replicas: dict[str, int] = {}
+        """How many copies of its rows each collection has."""
+
+    @property
+    def has_replicas(self) -> bool:
+        return any(count > 1 for count in self.replicas.values())
 
     @property
     def needs_upgrade(self) -> bool:
@@ -108,13 +118,21 @@ class Schema:
         if names := set(map(vector_name, lengths)) - self._vector_names[collection]:
             await self._settle(collection, names)
 
+    async def _replication(self) -> Json:
+        """Weaviate keeps one copy unless it is asked for more, however many nodes it has."""
+        with suppress(Unavailable):
+            if len(await read_nodes(self._connection)) >= REPLICAS:
+                return {"replicationConfig": {"factor": REPLICAS}}
+        return {}
+
     async def _settle(self, collection: Collection, vector_names: set[str], finish: bool = False) -> None:
         """An earlier version's class is marked incomplete before it gains a property, and stays so until `finish`."""
         wanted, path = _definition(collection), f"/schema/{class_name(collection)}"
         refusal = WeaviateError("the collection was not made")
-        for _ in range(ATTEMPTS):
+        for attempt in range(ATTEMPTS):
             if not (found := await self._connection.rest("GET", path)):
-                steps = [("POST", "/schema", wanted)]
+                # Weaviate's own minimum or maximum may refuse our number of replicas.
+                steps = [("POST", "/schema", wanted | ({} if attempt else await self._replication()))]
             elif layout := _layout_of(found):
                 require_known({collection.name: layout}, Catalog((collection,)))
                 missing = _missing_properties(found, wanted, layout, collection.version)
@@ -127,6 +145,7 @@ class Schema:
                     )
                 if not steps:
                     self._vector_names[collection] = set(found["vectorConfig"])
+                    self.replicas[collection.name] = found.get("replicationConfig", {}).get("factor", 1)
                     (self._incomplete.discard if layout.complete else self._incomplete.add)(collection)
                     return
             else:

@@ -13,7 +13,7 @@ from ...model.json_paths import TEXT, JsonPath
 from ..hits import Hit
 from ..index import PAGE
 from ..ranking.geometry import within
-from .connection import MAX_RESULTS, Connection
+from .connection import MAX_RESULTS, Reader
 from .filters import COMPARISONS, Where, box_around, compared, every, having, json_having, negated, some, translated
 from .json_index import texts_in
 from .layout import AXES, ROW_JSON, class_name, tenant_name, unpacked
@@ -60,7 +60,7 @@ async def past_ties(
 
 @dataclass(frozen=True, slots=True)
 class Selection:
-    connection: Connection
+    connection: Reader
     tenant: str
     collection: Collection
     where: Where = True

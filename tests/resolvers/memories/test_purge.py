@@ -70,7 +70,11 @@ async def test_the_text_of_every_version_is_nowhere(world, ann, bob):
     search = f'{{ searchMemories(query: "{SECRET}", include_low_trust: true) {{ hits {{ memory {{ id }} }} }} }}'
     assert ids[0] in str(await ann.one(search))
     kinds = {paths.kind_of(place) for place in await places_of(world, SECRET) if isinstance(place, tuple)}
-    assert kinds >= {kind for kind in paths.KINDS if kind.holds_row_text} - {paths.LEASE, paths.DOCUMENTS}
+    assert kinds >= {kind for kind in paths.KINDS if kind.holds_row_text} - {
+        paths.LEASE,
+        paths.BACKLOG_ROWS,
+        paths.DOCUMENTS,
+    }
 
     assert (await purged(ann, *ids))["preview"] == {"count": 3}
     assert await places_of(world, SECRET) == []

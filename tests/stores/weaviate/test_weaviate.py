@@ -61,7 +61,7 @@ def die_after(monkeypatch, count):
     """The next batch reaches Weaviate only as far as that many objects."""
     put = Connection.put
 
-    async def dying(connection, batch):
+    async def dying(connection, batch, replicas):
         monkeypatch.setattr(Connection, "put", put)
         if count:
             await put(connection, batch[:count])
@@ -113,7 +113,7 @@ async def test_a_row_keeps_its_vector_or_its_lack_of_one_while_it_is_repaired(st
         await index.write("ann", [memory(1, vector=[3, 4]), memory(2)])
     put, seen = Connection.put, []
 
-    async def watched(connection, batch):
+    async def watched(connection, batch, replicas):
         refused = await put(connection, batch)
         seen.append([hit.vector for hit in await index.select(owners_scope(), limit=2, vectors=True)])
         return refused
@@ -173,7 +173,7 @@ async def test_a_write_that_got_no_answer_does_not_appear_later(stores, weaviate
     index, records = stores
     put = Connection.put
 
-    async def stalled(connection, batch):
+    async def stalled(connection, batch, replicas):
         monkeypatch.setattr(Connection, "put", put)
         await put(connection, batch)
         with weaviate.paused():
