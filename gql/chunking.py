@@ -71,7 +71,8 @@ class ChunkingExecutor(StrawberryExecutor):
     def build(cls, *arguments: Any, **options: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
         is_large, build_plainly = (options.get("operation_extensions") or {}).get(IS_LARGE, False), super().build
 
-        given = dict(zip(BUILD_PARAMETERS, arguments, strict=False)) | options | {"max_coercion_errors": MAX_ERRORS}
+        given: Any = dict(zip(BUILD_PARAMETERS, arguments, strict=False)) | options
+        given["max_coercion_errors"] = MAX_ERRORS
 
         def build() -> Any:
             try:
