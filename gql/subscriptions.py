@@ -54,7 +54,9 @@ async def answers(
     with concurrency_limit(ctx, maximum, "subscriptions", too_many):
         watch = await _watch(ctx, parsed, operation, request.variables)
         while not stop.is_set():
-            for id in await watch.news(RequestContext(ctx.services, ctx.actor)):
+            with ctx.services.records.polling():
+                news = await watch.news(RequestContext(ctx.services, ctx.actor))
+            for id in news:
                 if stop.is_set():
                     return
                 ctx = await admitted_again()

@@ -3,8 +3,9 @@
 import asyncio
 import random
 from collections import defaultdict
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
 from datetime import timedelta
 
 import structlog
@@ -26,7 +27,7 @@ from ..memories.purge_steps import finish_purges
 from ..memories.purge_trash import purge_old_trash
 from ..volatile.refreshing import keep_reading, read_source
 from ..volatile.volatile import note_failure
-from .sweeping import sweep, through_second_of
+from .sweeping import EXPIRING_KINDS, sweep, through_second_of
 
 PAGE = 200
 TICK_SECONDS = 10
@@ -125,20 +126,43 @@ async def purge(services: Services) -> None:
     await _work_off(services, paths.TRASH_TIMER, "due_at", purge_old_trash)
 
 
-async def _repeat(services: Services, job: Callable[[Services], Awaitable[None]], seconds: float) -> None:
+@dataclass(frozen=True, slots=True)
+class _Job:
+    """It runs when a record of one of those kinds has come to the time in that field."""
+
+    run: Callable[[Services], Awaitable[None]]
+    kinds: Sequence[paths.RecordKind]
+    field: Findable
+    seconds: float
+
+    async def is_due(self, services: Services) -> bool:
+        records, now = services.records, through_second_of(services.clock())
+        with records.polling():
+            return any([await records.find(kind.name, self.field, "<=", now, 1) for kind in self.kinds])
+
+
+async def _repeat(services: Services, job: _Job) -> None:
+    with suppress(Unavailable):
+        await job.is_due(services)  # Starts the store's listeners.
     while True:
-        await asyncio.sleep(seconds * random.uniform(0.5, 1))  # Processes that started together drift apart.
+        await asyncio.sleep(job.seconds * random.uniform(0.5, 1))  # Processes that started together drift apart.
         try:
-            await job(services)
+            if await job.is_due(services):
+                await job.run(services)
         except Exception:
-            structlog.get_logger().exception("scheduled work failed", job=job.__name__)
+            structlog.get_logger().exception("scheduled work failed", job=job.run.__name__)
 
 
 @asynccontextmanager
 async def running_scheduler(services: Services) -> AsyncIterator[None]:
-    jobs = [(run_tasks, TICK_SECONDS), (send_reminders, TICK_SECONDS), (purge, TICK_SECONDS), (sweep, SWEEP_SECONDS)]
-    jobs += [(extract_facts, TICK_SECONDS)] if services.chat_model else []
-    loops = [asyncio.create_task(_repeat(services, *job)) for job in jobs]
+    jobs = [
+        _Job(run_tasks, [paths.TASKS], "next_run_at", TICK_SECONDS),
+        _Job(send_reminders, [paths.REMINDERS], "due_at", TICK_SECONDS),
+        _Job(purge, [paths.PURGES, paths.TRASH_TIMER], "due_at", TICK_SECONDS),
+        _Job(sweep, EXPIRING_KINDS, "expires_at", SWEEP_SECONDS),
+    ]
+    jobs += [_Job(extract_facts, [paths.EXTRACTIONS], "due_at", TICK_SECONDS)] if services.chat_model else []
+    loops = [asyncio.create_task(_repeat(services, job)) for job in jobs]
     try:
         yield
     finally:

@@ -9,6 +9,7 @@ from ...stores.records import RecordWrite, WriteConflict
 from ..core.services import Services
 
 PAGE = 32  # Firestore counts what a commit deletes toward its 10 MiB, and a record may have 256 KiB.
+EXPIRING_KINDS = [kind for kind in paths.KINDS if "expires_at" in kind.found_by]
 
 
 def through_second_of(now: datetime) -> str:
@@ -18,7 +19,7 @@ def through_second_of(now: datetime) -> str:
 
 async def sweep(services: Services) -> None:
     now, records = services.clock(), services.records
-    for kind in (each for each in paths.KINDS if "expires_at" in each.found_by):
+    for kind in EXPIRING_KINDS:
         # A record that was renewed meanwhile, or another process that is sweeping, ends the sweep of this kind.
         with suppress(WriteConflict):
             while found := await records.find(kind.name, "expires_at", "<=", through_second_of(now), PAGE):

@@ -81,7 +81,8 @@ class Connection:
             await asyncio.sleep(RECHECK_SECONDS)
             if self._credential:
                 try:
-                    await self._gate.authenticate(self._credential)
+                    with self._gate.services.records.polling():
+                        await self._gate.authenticate(self._credential)
                 except (Unauthenticated, Conflict) as error:
                     raise Closing(4403, error.message) from None
                 except Unavailable:

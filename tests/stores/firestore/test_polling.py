@@ -1,18 +1,27 @@
 """An idle server, and an idle subscription, make no reads that Firestore would bill."""
 
 import asyncio
+from datetime import timedelta
 
+import httpx
+import orjson
 import pytest
 from google.api_core.exceptions import ResourceExhausted
 from google.cloud.firestore_v1.services.firestore import FirestoreAsyncClient
+from websockets.asyncio.client import connect
 
 from remember.model.errors import Unavailable
+from remember.model.times import format_time
+from remember.resolvers.jobs import scheduler
 from remember.server.doctor import FAILED, examine
+from remember.server.routes.graphql_socket import PROTOCOL
+from remember.server.wiring import open_services
 from remember.stores.firestore import listeners, open_firestore
 from remember.stores.firestore.connection import Connection
+from remember.stores.journal.journal import Journal
 from support.firestore import new_project
 from support.relay import relaying
-from support.world import settings_for
+from support.world import World, settings_for
 
 NOTE = ("users", "ann", "notes", "one")
 
@@ -39,13 +48,56 @@ async def polled(records, ask, expected):
             await asyncio.sleep(0.01)
 
 
-async def assert_comes_to_rest(reads, seconds=0.3):
+async def assert_comes_to_rest(reads):
+    """Each loop takes a dozen turns or more in that time."""
     async with asyncio.timeout(20):
         while True:
             before = len(reads)
-            await asyncio.sleep(seconds)
+            await asyncio.sleep(0.6)
             if len(reads) == before:
                 return
+
+
+async def test_an_idle_server_with_subscriptions_reads_nothing_and_misses_nothing(reads, tmp_path, monkeypatch):
+    async def keep_checking(url):
+        async with httpx.AsyncClient(trust_env=False) as http:
+            while True:
+                (await http.get(f"{url}/v1/.well-known/ready")).raise_for_status()
+                await asyncio.sleep(0.05)
+
+    async def next_event():
+        [event] = orjson.loads(await asyncio.wait_for(socket.recv(), 20))["payload"]["data"].values()
+        return event
+
+    keep_recovering = Journal._keep_recovering
+    monkeypatch.setattr(Journal, "_keep_recovering", lambda journal, _: keep_recovering(journal, 0.05))
+    for name in ("TICK_SECONDS", "SWEEP_SECONDS"):
+        monkeypatch.setattr(scheduler, name, 0.05)
+    monkeypatch.setattr("remember.gql.subscriptions.POLL_SECONDS", 0.05)
+    monkeypatch.setattr("remember.server.routes.graphql_socket.RECHECK_SECONDS", 0.05)
+    async with open_services(settings := settings_for(tmp_path, firestore_project=new_project())) as services:
+        ann, bob = (world := World(services, settings)).user("ann"), world.user("bob")
+        await ann.share("bob", 0.5)
+        await bob.prefer("notifications.memory_reminders", True)
+        await bob.remember("Dentist", remind_at=format_time(world.clock() + timedelta(days=1)))
+        headers = {"Authorization": f"Bearer {await bob.key()}"}
+        async with (
+            world.serving() as url,
+            connect(f"ws{url[4:]}/graphql", subprotocols=[PROTOCOL], additional_headers=headers, proxy=None) as socket,
+        ):
+            await socket.send('{"type": "connection_init"}')
+            await socket.recv()
+            for query in ('memoryChanged(tenant: "ann") { kind }', "notificationAdded { message }"):
+                payload = {"query": f"subscription {{ {query} }}"}
+                await socket.send(orjson.dumps({"type": "subscribe", "id": query, "payload": payload}).decode())
+            checking = asyncio.create_task(keep_checking(url))
+            await assert_comes_to_rest(reads)
+            await ann.remember("Shared", trust=1)
+            assert await next_event() == {"kind": "created"}
+            world.clock.advance(days=2)
+            assert "Dentist" in (await next_event())["message"]
+            await assert_comes_to_rest(reads)
+            assert checking.cancel()
 
 
 async def test_a_poll_sees_every_change_and_reads_only_then(reads):
