@@ -1,6 +1,6 @@
 """The client's methods."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from datetime import datetime
 from typing import Any, Self, Unpack
@@ -8,7 +8,7 @@ from typing import Any, Self, Unpack
 from ..model.errors import BadInput, Conflict, quoted
 from . import queries
 from .connection import Connection
-from .options import AddOptions, ListOptions, Message, MessageOptions, SearchOptions, UpdateOptions
+from .options import AddOptions, ListOptions, Message, MessageOptions, SearchOptions, Selection, UpdateOptions
 from .results import Hit, Memory
 from .transport import Json
 from .variables import message_inputs, require_known, selecting, stored, with_idempotency_key
@@ -81,6 +81,22 @@ class AsyncRemember:
         """Brings a memory back from the trash."""
         await self._confirmed(queries.RESTORE, {"id": id})
 
+    async def purge(self, id: str) -> None:
+        """Removes a memory for good, with its history. It may be in the trash."""
+        await self.purge_many([id])
+
+    async def delete_many(self, ids: Sequence[str] | None = None, **filter: Unpack[Selection]) -> int:
+        """Moves all that are named or that match to the trash, or none of them. Gives how many."""
+        return await self._change_many(queries.DELETE_MANY, ids, filter)
+
+    async def restore_many(self, ids: Sequence[str] | None = None, **filter: Unpack[Selection]) -> int:
+        """Brings back all that are named or that match, or none of them. Gives how many."""
+        return await self._change_many(queries.RESTORE_MANY, ids, filter)
+
+    async def purge_many(self, ids: Sequence[str] | None = None, **filter: Unpack[Selection]) -> int:
+        """Removes for good all that are named or that match, in the trash too. Gives how many."""
+        return await self._change_many(queries.PURGE_MANY, ids, filter)
+
     async def create_key(
         self,
         *,
@@ -130,8 +146,12 @@ class AsyncRemember:
             if not page["pageInfo"]["hasNextPage"] or len(nodes) == limit:
                 return nodes
 
-    async def _confirmed(self, query: str, variables: Json) -> None:
+    async def _change_many(self, query: str, ids: Sequence[str] | None, filter: Selection) -> int:
+        return (await self._confirmed(query, selecting(filter, Selection) | {"ids": ids}))["preview"]["count"]
+
+    async def _confirmed(self, query: str, variables: Json) -> Json:
         asked = await self._result(query, variables, repeatable=True)  # To ask changes nothing.
         outcome = await self._result(queries.CONFIRM, {"token": asked["token"]})
         if not outcome["success"]:
             raise Conflict(outcome["message"])
+        return asked

@@ -57,6 +57,10 @@ MEMORIES = _operation(
 UPDATE = _operation("mutation", "updateMemory", MEMORY_FIELDS, id="ID!", input="MemoryPatch!", expected_version="Int")
 DELETE = _operation("mutation", "deleteMemory", "token", id="ID!")
 RESTORE = _operation("mutation", "restoreMemory", "token", id="ID!")
+DELETE_MANY, RESTORE_MANY, PURGE_MANY = (
+    _operation("mutation", f"{verb}Memories", "token preview { count }", ids="[ID!]", where=WHERE_TYPE)
+    for verb in ("delete", "restore", "purge")
+)
 CONFIRM = _operation("mutation", "confirm", "success message", token="String!")
 USERS = _operation("query", "users", _page_of("id"), **_PAGE)
 ERASE_USER = _operation("mutation", "eraseUser", "token", user_id="String!")

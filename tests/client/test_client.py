@@ -86,6 +86,23 @@ def test_metadata_filters(ann):
     assert contents(ann.memories(metadata={"kind": "value"}, where=below_two)) == ["fraction", "one"]
 
 
+def test_many_at_once_and_for_good(ann):
+    said = [{"role": "user", "content": text} for text in ("Has asthma", "Takes an inhaler")]
+    first, second = ann.add_messages("visit", said, metadata={"project": "health"})
+    kept = ann.add("Likes tea")
+    for change in (ann.delete_many, ann.purge_many):
+        with pytest.raises(BadInput):
+            change(metadata={})
+        assert change([]) == change(metadata={"project": "none"}) == 0
+    assert (ann.delete_many(metadata={"project": "health"}), ann.memories()) == (2, [kept])
+    assert ann.restore_many([first.id]) == 1
+    ann.purge(second.id)
+    assert ann.purge_many(metadata={"project": "health"}) == 1
+    assert ann.memories(deleted_filter="include") == [kept]
+    with pytest.raises(NotFound):
+        ann.purge(first.id)
+
+
 def test_lists_are_paged(ann, monkeypatch):
     monkeypatch.setattr("remember.client.asynchronous.PAGE", 2)
     for number in range(5):

@@ -145,6 +145,7 @@ class World:
         app = create_app(self.settings.model_copy(update=settings), self.services)
         server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2, **PROTOCOLS))
         with socket.create_server(("127.0.0.1", 0)) as listener:
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each answer waits 40 ms for an ACK.
             running = asyncio.create_task(server.serve([listener]))
             while not server.started:
                 assert not running.done(), "the server did not start"
