@@ -22,6 +22,7 @@ from pydantic import create_model
 
 from ..model.base import Json, MadeModel, Model
 from ..model.collection import Catalog, Collection
+from ..policy.limited_keys import require_open_to
 from ..resolvers.access.acting import as_owner_of
 from ..resolvers.core.context import RequestContext
 from .types import description_of
@@ -77,6 +78,8 @@ class Binding:
         return create_model(self.name, __base__=MadeModel, **fields)
 
     def run(self, ctx: RequestContext, parent: Any, selected: Selected, given: Json) -> Any:
+        if ctx.actor.limits and self.parent in (Query, Mutation, Subscription):
+            require_open_to(ctx.actor, self.name)
         if ctx.actor.owns_every_tenant and given.get("tenant") is not None:
             return self._run_as_owner(ctx, parent, selected, given)
         values = {name: value for name, value in given.items() if value is not None}

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from .key_limits import KeyLimits
+
 Channel = Literal["api", "mcp_tool", "ui", "cli"]
 
 
@@ -19,3 +21,14 @@ class Actor:
     """Whether the key is a backend's, and not the user's own."""
     owns_every_tenant: bool = False
     """A service key's reach, until a request names the user that it acts for."""
+    limits: KeyLimits | None = None
+    """What narrows every view of a limited key."""
+
+    @property
+    def can_approve(self) -> bool:
+        """Whether it stands for the person in full, and so may widen anyone's access."""
+        return not self.is_agent and self.limits is None
+
+    def own_name(self, name: str) -> str:
+        """A limited key has its own set of the names that callers choose, or a taken one would tell of a hidden row."""
+        return f"{self.key_id}\0{name}" if self.limits else name

@@ -17,7 +17,8 @@ EXCLUDED_TAGS = (
     "No memory or relationship with one of these tags. One that is on no memory gets a warning, and any tag that "
     "differs from it only by case, spacing or a leading # is excluded too."
 )
-SCOPE = ("allowed_memory_types", "allowed_tags", "excluded_tags")
+ALLOWED_CLASSES = "Only the classes of these names. An empty list allows Memory and Relationship, and no other."
+SCOPE = ("allowed_memory_types", "allowed_tags", "excluded_tags", "allowed_classes")
 
 
 class GrantInput(Model):
@@ -36,6 +37,7 @@ class GrantInput(Model):
     allowed_tags: Labels | None = None
     """Only memories with one of these tags. An empty list allows all."""
     excluded_tags: Labels | None = Field(None, description=EXCLUDED_TAGS)
+    allowed_classes: Labels | None = Field(None, description=ALLOWED_CLASSES)
     expires_at: Time | None = None
     """When access ends by itself."""
     trust_summary: Line | None = None
@@ -55,6 +57,7 @@ class GrantPatch(Model):
     allowed_tags: Labels | None = None
     """Only memories with one of these tags. An empty list allows all."""
     excluded_tags: Labels | None = Field(None, description=EXCLUDED_TAGS)
+    allowed_classes: Labels | None = Field(None, description=ALLOWED_CLASSES)
     expires_at: Time | None = None
     """When access ends by itself."""
     trust_summary: Line | None = None
@@ -79,6 +82,7 @@ class Grant(Model):
     """Only memories with one of these tags. An empty list allows all."""
     excluded_tags: Labels = Field(default_factory=list)
     """No memory or relationship with one of these tags."""
+    allowed_classes: Labels = Field(default_factory=list, description=ALLOWED_CLASSES)
     expires_at: Time | None = None
     """When access ends by itself."""
     trust_summary: Line | None = None

@@ -1,12 +1,14 @@
 """The clauses that the policy puts into every query, each with its reason."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from ..model.built_in import BUILT_IN
 from ..model.collection import Collection, Members, PolicyProperties
 from ..model.filters import AllMembers, And, Condition, Filter, Not, Operator, Or, any_value, is_null
 from ..model.grant import Grant
+from ..model.key_limits import KeyLimits
 from ..model.query import DeletedFilter
 from .view import View
 
@@ -72,8 +74,13 @@ def underived(path: str) -> Clause:
     return Clause("derived", "Facts that a model drew from other memories are never shared.", is_null(path))
 
 
-def _without_excluded_tags(grant: Grant, policy: PolicyProperties) -> list[Filter]:
-    return [Not(_having(policy.tags, grant.excluded_tags))] if grant.excluded_tags else []
+def classes_allowed(named: Sequence[str]) -> set[str]:
+    """A class that is added later is never shown by a grant or a key that was made without it in mind."""
+    return set(named or BUILT_IN.by_name)
+
+
+def _without_excluded_tags(terms: Grant | KeyLimits, policy: PolicyProperties) -> list[Filter]:
+    return [Not(_having(policy.tags, terms.excluded_tags))] if terms.excluded_tags else []
 
 
 def in_scope(view: View, policy: PolicyProperties) -> Clause:
@@ -103,7 +110,10 @@ def _by_members(view: View, policy: PolicyProperties, members: Members) -> list[
     ]
 
 
-def _granted(view: View, policy: PolicyProperties) -> list[Clause]:
+def _granted(view: View, collection: Collection) -> list[Clause]:
+    if any(collection.name not in classes_allowed(grant.allowed_classes) for grant in view.grants):
+        return [Clause("class", "Only the classes that the grant covers.", Or(()), secret=True)]
+    policy = collection.policy
     clauses = _by_members(view, policy, policy.members) if policy.members else []
     if policy.trust:
         clauses += [trusted(view, policy.trust), shareable_type(policy.type), in_scope(view, policy), unblocked(view)]
@@ -111,7 +121,33 @@ def _granted(view: View, policy: PolicyProperties) -> list[Clause]:
     return clauses or [Clause("private", "Only the owner sees the rows of this class.", Or(()))]
 
 
+def _within_limits(limits: KeyLimits, collection: Collection) -> list[Clause]:
+    policy, reason = collection.policy, "Only what the limits of the key allow."
+    if collection.name not in classes_allowed(limits.allowed_classes):
+        return [Clause("key", reason, Or(()), secret=True)]
+    terms, clauses = _without_excluded_tags(limits, policy), []
+    if policy.members:
+        visible = And(tuple(each.filter for each in _within_limits(limits, policy.members.collection)))
+        about = "Only relationships whose every member the key sees."
+        clauses.append(Clause("members", about, AllMembers(policy.members, visible), secret=True))
+    else:
+        if limits.allowed_tags:
+            terms.append(_having(policy.tags, limits.allowed_tags))
+        if limits.min_trust:
+            terms.append(
+                Condition(policy.trust, Operator.GREATER_THAN_EQUAL, limits.min_trust) if policy.trust else Or(())
+            )
+    if policy.sources:
+        terms.append(underived(policy.sources).filter)
+    return [Clause("key", reason, And(tuple(terms)), secret=True), *clauses]
+
+
+def limited(view: View, collection: Collection) -> list[Clause]:
+    return _within_limits(view.limits, collection) if view.limits else []
+
+
 def clauses_of(view: View, collection: Collection, deleted: DeletedFilter) -> list[Clause]:
     policy = collection.policy
-    granted = [] if view.is_owner else _granted(view, policy)
-    return [owned(view), *granted, *deletion(deleted), *([unexpired(view, policy.expiry)] if policy.expiry else [])]
+    granted = [] if view.is_owner else _granted(view, collection)
+    expiry = [unexpired(view, policy.expiry)] if policy.expiry else []
+    return [owned(view), *granted, *limited(view, collection), *deletion(deleted), *expiry]

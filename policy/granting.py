@@ -6,6 +6,7 @@ from ..model.base import Json
 from ..model.errors import BadInput, Conflict, Forbidden, quoted
 from ..model.grant import SCOPE, Grant, GrantInput
 from ..model.times import format_time, parse_time
+from .clauses import classes_allowed
 from .view import MAX_CHAIN_LENGTH, View, chain_holds
 
 AUTO_APPROVED_LEVEL = 0.25
@@ -63,6 +64,8 @@ def carried_over(view: View, terms: GrantInput, chain: Sequence[Grant], answers_
         lists += [getattr(source, name) for source in sources]
         if name == "excluded_tags":
             kept[name] = list(dict.fromkeys(tag for each in lists for tag in each))
+        elif name == "allowed_classes" and any(lists):  # Here an empty list is a limit too.
+            kept[name] = given or _allowed_by_all(name, [sorted(classes_allowed(each)) for each in lists])
         else:
             kept[name] = given or _allowed_by_all(name, lists)
     return {name: values for name, values in kept.items() if set(values) != set(getattr(terms, name) or [])}

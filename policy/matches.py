@@ -13,6 +13,7 @@ from ..model.times import parse_time
 _TESTS: dict[Operator, Callable[[Any, Any], bool]] = {
     Operator.EQUAL: operator.eq,
     Operator.GREATER_THAN: operator.gt,
+    Operator.GREATER_THAN_EQUAL: operator.ge,
     Operator.LESS_THAN_EQUAL: operator.le,
     Operator.CONTAINS_ANY: lambda value, wanted: value in wanted,
 }

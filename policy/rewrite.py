@@ -8,7 +8,7 @@ from ..model.errors import Forbidden
 from ..model.filters import Filter, conditions
 from ..model.json_paths import PropertyPath
 from ..model.query import AggregateQuery, DeletedFilter, Hybrid, Keyword, Query
-from .clauses import clauses_of, deletion, owned
+from .clauses import clauses_of, deletion, limited, owned
 from .fields import require_readable
 from .scope import Scope, sealed
 from .view import View, owner_view
@@ -36,13 +36,18 @@ def scope_by_id(
     """The rows that may be fetched by id, which for the owner include the expired."""
     if view.is_owner:
         require_readable(view, collection, (condition.path for condition in conditions(where)))
-        return sealed(view, collection, [owned(view), *deletion(deleted)], where)
+        return sealed(view, collection, [owned(view), *limited(view, collection), *deletion(deleted)], where)
     return scope_of(view, collection, where, deleted)
 
 
+def everything_in(view: View, collection: Collection) -> Scope:
+    """All the rows that a view shows in any way. An owner's include the deleted and the expired."""
+    return scope_by_id(view, collection, DeletedFilter.include if view.is_owner else DeletedFilter.exclude)
+
+
 def everything_of(tenant: str, collection: Collection, now: datetime) -> Scope:
-    """All of one owner's rows, for that owner's export and for an operator's commands."""
-    return scope_by_id(owner_view(tenant, now), collection, DeletedFilter.include)
+    """All of one owner's rows, whoever asks: for the server's own decisions, and for an operator's commands."""
+    return everything_in(owner_view(tenant, now), collection)
 
 
 def _properties_beside_where(query: Query) -> Iterator[PropertyPath]:

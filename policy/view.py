@@ -1,7 +1,7 @@
 """A view: what one actor may see of one tenant, at one moment."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import Enum, auto
 from itertools import pairwise
@@ -9,6 +9,7 @@ from itertools import pairwise
 from ..model.actor import Actor
 from ..model.errors import Forbidden
 from ..model.grant import AccessLevel, Grant
+from ..model.key_limits import KeyLimits
 from ..model.times import parse_time
 
 MAX_CHAIN_LENGTH = 5
@@ -24,7 +25,8 @@ class Role(Enum):
 class View:
     """A grantee's `grants` has their grant, then each one that it was passed on from.
 
-    Every grant of that chain applies, so access that was passed on is never wider than its source.
+    Every grant of that chain applies, so access that was passed on is never wider than its source. So do the
+    `limits` of the actor's key, whatever their role.
     """
 
     actor_id: str
@@ -32,6 +34,7 @@ class View:
     role: Role
     now: datetime
     grants: tuple[Grant, ...] = ()
+    limits: KeyLimits | None = None
 
     def __post_init__(self) -> None:
         if (self.role is Role.GRANTEE) != bool(self.grants):
@@ -39,7 +42,17 @@ class View:
 
     @property
     def is_owner(self) -> bool:
+        """It decides which fields are read and changed. For which rows, see `sees_every_row`."""
         return self.role is Role.OWNER
+
+    @property
+    def sees_every_row(self) -> bool:
+        return self.is_owner and self.limits is None
+
+    def limited_by(self, limits: KeyLimits | None) -> "View":
+        if self.limits:
+            raise TypeError("A view has the limits of one key.")
+        return replace(self, limits=limits) if limits else self
 
     @property
     def trust_level(self) -> float:

@@ -9,13 +9,14 @@ from ..model.grant import Grant
 from ..model.preferences import EnforcementMode, PrivacyPreferences
 from ..model.rows import Row
 from ..model.times import parse_time
+from .clauses import classes_allowed
 from .hints import Disclosure, disclosure
 from .matches import matches
 from .rewrite import scope_of
 from .view import ACCESS_ORDER, View
 
 MODE_ORDER: tuple[EnforcementMode, ...] = ("query", "hybrid", "prompt")
-DECIDING_FIELDS = ("trust", "type", "tags", "expires_at", "deleted_at", "memory_ids")
+DECIDING_FIELDS = ("trust", "type", "tags", "expires_at", "deleted_at", "memory_ids", "source_ids")
 
 
 def _allows_more(before: list[str], after: list[str]) -> bool:
@@ -42,6 +43,8 @@ def wider_grant(before: Grant, after: Grant) -> Iterator[str]:
         yield "more types"
     if _allows_more(before.allowed_tags, after.allowed_tags):
         yield "more tags"
+    if classes_allowed(after.allowed_classes) - classes_allowed(before.allowed_classes):
+        yield "more classes"
     if lifted := lifted_exclusions(before, after):
         yield f"what is tagged {quoted_list(lifted)} (no longer excluded)"
     if set(before.blocked_memory_ids) - set(after.blocked_memory_ids):

@@ -9,7 +9,7 @@ from ..stores.records import Record, RecordWrite, retrying
 from .access.waiting import request_entries
 from .admin import backends
 from .commit import approval_gate
-from .commit.confirmations import Outcome, is_open
+from .commit.confirmations import Outcome, may_answer
 from .core.context import RequestContext
 from .ingest import library as documents
 from .memories import bulk, deletion, purging
@@ -38,19 +38,18 @@ UNKNOWN = Outcome(success=False, message="That token is unknown, used or expired
 async def _open_request(ctx: RequestContext, token: str) -> Record | None:
     ctx.require_writable()
     record = await ctx.services.records.get(paths.CONFIRMATIONS(ctx.actor.user_id, token))
-    return record if record and is_open(ctx, record) else None
+    return record if record and may_answer(ctx, record) else None
 
 
 async def confirm(ctx: RequestContext, token: str) -> Outcome:
     async def attempt() -> Outcome:
         if not (record := await _open_request(ctx, token)):
             return UNKNOWN
-        if record.data["needs_person"] and ctx.actor.is_agent:
+        if record.data["needs_person"] and not ctx.actor.can_approve:
             entries = await request_entries(ctx.services, ctx.actor.user_id, record.data, "self_approval_refused")
             await ctx.services.records.commit(entries)
-            raise Forbidden(
-                "An agent cannot approve this. Ask the person to, in the console or with `remember approve`."
-            )
+            who = "An agent" if ctx.actor.is_agent else "A limited key"
+            raise Forbidden(f"{who} cannot approve this. Ask the person to, in the console or with `remember approve`.")
         action = ACTIONS[record.data["action"]]
         return await action(ctx, record.data["payload"], RecordWrite(record.path, None, record.revision))
 
@@ -61,7 +60,7 @@ async def deny(ctx: RequestContext, token: str) -> Outcome:
     async def attempt() -> Outcome:
         if not (record := await _open_request(ctx, token)):
             return UNKNOWN
-        event = "withdrawn" if ctx.actor.is_agent else "denied"
+        event = "denied" if ctx.actor.can_approve else "withdrawn"
         entries = await request_entries(ctx.services, ctx.actor.user_id, record.data, event)
         await ctx.services.records.commit([RecordWrite(record.path, None, record.revision), *entries])
         about = record.data["preview"].get("memory_id")

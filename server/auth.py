@@ -13,6 +13,7 @@ from ..fairness.in_flight import count_for
 from ..fairness.share import Shares
 from ..model.actor import Actor
 from ..model.errors import BadInput, RateLimited, Unauthenticated
+from ..policy.limited_keys import require_open_to
 from ..resolvers.access.acting import acting_for
 from ..resolvers.access.keys import KEY_PREFIX, actor_of_key
 from ..resolvers.access.reauthorize import require_user_not_erased
@@ -86,6 +87,7 @@ class Authenticator:
     async def admit(self, connection: HTTPConnection) -> RequestContext:
         actor = await self.authenticate(credential_of(connection))
         self.charge(actor)
+        require_open_to(actor, getattr(connection.scope.get("route"), "path", connection.scope["path"]))
         return RequestContext(self.services, actor, client_context_of(connection))
 
     async def admit_with_body(self, request: Request) -> tuple[RequestContext, bytes]:

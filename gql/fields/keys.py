@@ -21,6 +21,8 @@ class Me(Model):
     """Whether it is an agent's."""
     service: bool
     """Whether it is a backend's service key."""
+    limited: bool
+    """Whether it sees only a part of your memories."""
     key_id: str | None = None
     """The id of the key, if the credential is one."""
 
@@ -30,7 +32,7 @@ async def me(ctx: RequestContext) -> Me:
     """Who you are, and what your credential may do."""
     actor = ctx.actor
     terms = {"read_only": actor.read_only, "agent": actor.is_agent, "service": actor.is_service}
-    return Me(user_id=actor.user_id, key_id=actor.key_id, **terms)
+    return Me(user_id=actor.user_id, key_id=actor.key_id, limited=actor.limits is not None, **terms)
 
 
 @query()
@@ -41,7 +43,7 @@ async def api_keys(ctx: RequestContext) -> list[ApiKey]:
 
 @mutation()
 async def create_api_key(ctx: RequestContext, input: Annotated[ApiKeyInput, "Its terms."]) -> NewApiKey:
-    """Makes a key of your own, or of the user that a service key acts for. An agent or a read-only key cannot."""
+    """Makes a key of your own, or of the user that a service key acts for. It takes a person's key, with no limit."""
     return await own_keys.create_own_key(ctx, input)
 
 

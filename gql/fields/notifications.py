@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from ...model.base import Labels
-from ...resolvers.core import notifications as use_cases
+from ...resolvers.commit import inbox as use_cases
 from ...resolvers.core.context import RequestContext
 from ...resolvers.core.notifications import Notification
 from ..declare import mutation, query

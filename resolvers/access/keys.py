@@ -4,8 +4,9 @@ import hashlib
 import secrets
 
 from ...model.actor import Actor
-from ...model.base import Label, Model, Time, UserId
-from ...model.errors import NotFound, Unauthenticated, quoted
+from ...model.base import Label, Time, UserId
+from ...model.errors import BadInput, NotFound, Unauthenticated, quoted
+from ...model.key_limits import KeyLimits, LimitTerms
 from ...model.times import format_time, parse_time
 from ...stores import paths
 from ...stores.records import Record, RecordWrite
@@ -16,7 +17,7 @@ KEY_PREFIX = "rem_"
 ID_LENGTH = 12
 
 
-class ApiKey(Model):
+class ApiKey(LimitTerms):
     """A key, without its secret."""
 
     id: str
@@ -54,6 +55,8 @@ async def create_key(
     digest = digest_of(secret)
     fields = {"id": digest[:ID_LENGTH], "user_id": user_id, "created_at": format_time(services.clock())}
     key = ApiKey.parse(terms | fields)
+    if key.service and KeyLimits.of(key):
+        raise BadInput("A service key cannot be limited. Have it make a limited key for each user with createApiKey.")
     data = key.to_json() | ({"parent": parent} if parent else {})
     await services.records.commit([RecordWrite(paths.API_KEYS(digest), data, is_urgent=key.session)])
     return secret, key
@@ -121,6 +124,7 @@ async def actor_of_key(services: Services, secret: str) -> Actor:
         key_label=key.get("label") or (key["user_id"] if is_service else None),
         is_service=is_service,
         owns_every_tenant=is_service,
+        limits=KeyLimits.of(LimitTerms.model_validate(key, extra="ignore")),
     )
 
 

@@ -1,6 +1,6 @@
 """Reads what the policy needs to know about a caller. Nothing is kept between requests, so a revocation is instant."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 
 import orjson
 
@@ -10,6 +10,7 @@ from ...model.grant import Grant
 from ...model.preferences import Preferences
 from ...model.rows import Row
 from ...policy.fields import redact
+from ...policy.rewrite import everything_in
 from ...policy.view import MAX_CHAIN_LENGTH, Role, View, grantee_view, no_access
 from ...stores import paths
 from ...stores.hits import Hit
@@ -61,13 +62,19 @@ async def granted_view(ctx: RequestContext, tenant: str, accessor: str) -> View 
     return known[key]
 
 
+async def _users_view(ctx: RequestContext, tenant: str) -> View | None:
+    """What the actor's user may see of a tenant, whatever their key."""
+    if ctx.owns(tenant):
+        return View(ctx.actor.user_id, tenant, Role.OWNER, ctx.now)
+    return await granted_view(ctx, tenant, ctx.actor.user_id)
+
+
 async def view_of(ctx: RequestContext, tenant: str) -> View | None:
     """What the actor may see of a tenant, if anything."""
     if ctx.impersonated_view:
         return ctx.impersonated_view if tenant == ctx.impersonated_view.tenant else None
-    if ctx.owns(tenant):
-        return View(ctx.actor.user_id, tenant, Role.OWNER, ctx.now)
-    return await granted_view(ctx, tenant, ctx.actor.user_id)
+    view = await _users_view(ctx, tenant)
+    return view and view.limited_by(ctx.actor.limits)
 
 
 async def open_view(ctx: RequestContext, tenant: str | None = None) -> View:
@@ -82,6 +89,12 @@ async def open_view(ctx: RequestContext, tenant: str | None = None) -> View:
     if not view.is_owner and not ctx.impersonated_view:
         ctx.views_used.setdefault(view.tenant, view)
     return view
+
+
+async def visible_rows(ctx: RequestContext, collection: Collection, ids: Iterable[str]) -> dict[str, Row]:
+    """Those of the ids that the caller sees in their own tenant, be they deleted or expired."""
+    hits = await ctx.services.index.fetch(everything_in(await open_view(ctx), collection), ids)
+    return {id: hit.row() for id, hit in hits.items()}
 
 
 def redact_and_audit(ctx: RequestContext, view: View, collection: Collection, hits: list[Hit]) -> list[Row]:

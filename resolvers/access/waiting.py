@@ -28,13 +28,13 @@ def _subject(request: Json) -> Json:
 
 
 async def request_entries(services: Services, user_id: str, request: Json, event: str) -> list[RecordWrite]:
-    """The audit entry for what happened to an agent's stored confirmation. It names the key that asked."""
-    if not (request["needs_person"] and request.get("by_agent", True)):
+    """The audit entry for what happened to a change that was held. It names the key that asked."""
+    if not (request["needs_person"] and (request.get("by_agent", True) or request["preview"].get("widens"))):
         return []
     tenant = request["payload"].get("owner", user_id)
     is_named = tenant == user_id or request.get("is_service")
     key = {name: request.get(name) for name in ("key_id", "key_label") if is_named}
-    by = Attribution(actor_id=user_id, by_agent=True, **key)
+    by = Attribution(actor_id=user_id, by_agent=request.get("by_agent", True), **key)
     return await audit_entries(services, tenant, event, by, format_time(services.clock()), **_subject(request))
 
 

@@ -2,18 +2,21 @@
 
 from datetime import timedelta
 
-from ...model.base import Label, Model, Time
-from ...model.errors import BadInput, Forbidden, LimitExceeded
+from ...model.base import Json, Label, Model, Time
+from ...model.errors import BadInput, Forbidden, LimitExceeded, quoted_list
+from ...model.key_limits import LimitTerms
 from ...model.times import format_time, parse_time
 from ...stores.records import Record
+from ..access.exclusions import fail_safe_exclusions
 from ..access.keys import ApiKey, create_key, list_keys, revoke_key, working_record, working_record_of
+from ..access.views import open_view
 from ..core.context import RequestContext
 
 MAX_KEYS = 100
 MINTED_LIFE = timedelta(hours=1)
 
 
-class ApiKeyInput(Model):
+class ApiKeyInput(LimitTerms):
     """The terms of a new key."""
 
     label: Label | None = None
@@ -38,8 +41,20 @@ class NewApiKey(Model):
 
 def _require_in_charge(ctx: RequestContext) -> None:
     ctx.require_writable()
-    if ctx.actor.is_agent:
-        raise Forbidden("An agent cannot make or revoke keys. The person can, in the console or with `remember key`.")
+    if not ctx.actor.can_approve:
+        who = "An agent" if ctx.actor.is_agent else "A limited key"
+        raise Forbidden(f"{who} cannot make or revoke keys. The person can, in the console or with `remember key`.")
+
+
+async def limits_to_store(ctx: RequestContext, terms: LimitTerms) -> Json:
+    """The request gets a warning for each name that may be misspelt."""
+    if unknown := [name for name in terms.allowed_classes or () if name not in ctx.services.catalog.by_name]:
+        ctx.warn(f"There is no class {quoted_list(unknown)}. Check its spelling: names match exactly.")
+    excluded = await fail_safe_exclusions(ctx, await open_view(ctx), terms.excluded_tags or [])
+    if both := [tag for tag in terms.allowed_tags or () if tag in excluded]:
+        raise BadInput(f"The tag {quoted_list(both)} is both allowed and excluded. Leave it out of one list.")
+    limits = terms.model_dump(include=set(LimitTerms.model_fields)) | {"excluded_tags": excluded}
+    return {name: value for name, value in limits.items() if value not in (None, [])}
 
 
 async def _maker(ctx: RequestContext) -> Record | None:
@@ -73,6 +88,7 @@ async def create_own_key(ctx: RequestContext, terms: ApiKeyInput) -> NewApiKey:
     wanted = terms.expires_at or (format_time(ctx.now + MINTED_LIFE) if ctx.actor.is_service else None)
     end = min(filter(None, [wanted, maker and maker.data.get("expires_at")]), key=parse_time, default=None)
     limits = {"read_only": bool(terms.read_only), "agent": bool(terms.agent), "expires_at": end}
+    limits |= await limits_to_store(ctx, terms)
     parent = _service_behind(maker) if maker else None
     secret, key = await create_key(ctx.services, ctx.actor.user_id, parent, label=terms.label, **limits)
     return NewApiKey(secret=secret, key=key)

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from ...model.base import parse_user_id
 from ...model.errors import BadInput, Unauthenticated
+from ...model.key_limits import LimitTerms
 from ...model.times import format_time, parse_time
 from ...stores import paths
 from ...stores.records import Path, RecordWrite, WriteConflict
@@ -55,7 +56,7 @@ async def session_from_key(services: Services, secret: str) -> tuple[str, ApiKey
     others.sort(key=lambda each: parse_time(each.data["created_at"]), reverse=True)
     if oldest := others[SESSIONS_A_KEY - 1 :]:
         await services.records.commit([RecordWrite(each.path, None, is_urgent=True) for each in oldest])
-    terms = {"read_only": key.read_only, "agent": key.agent, "label": key.label}
+    terms = key.model_dump(include={"read_only", "agent", "label", *LimitTerms.model_fields})
     expires_at = min(filter(None, [key.expires_at, format_time(services.clock() + SESSION_LIFE)]), key=parse_time)
     return await create_key(services, key.user_id, parent.id, session=True, expires_at=expires_at, **terms)
 

@@ -15,13 +15,14 @@ from ...policy.hints import Disclosure
 from ...policy.rewrite import everything_of, scope_of
 from ...policy.scope import Scope
 from ...policy.view import View, grantee_view
-from ...policy.widening import memory_gain, sees_relationship, wider_grant, wider_privacy, wider_terms
+from ...policy.widening import decides_who_sees, memory_gain, sees_relationship, wider_grant, wider_privacy, wider_terms
 from ...stores import paths
 from ..access.records import all_grants, changes_access, parse_preferences, written_grants
 from ..access.views import chain_of, preferences_of
 from ..core.context import RequestContext
 from .change_set import ChangeSet, RowChange
 from .confirmations import MEMORIES_SHOWN, Widening
+from .key_diff import key_views, key_widenings, newly_shown
 
 ANYONE = None
 # A memory that is opened up while an approval waits then comes first, where `shows_no_more` finds it.
@@ -115,6 +116,10 @@ def _wider_while_ended(before: Sharing, after: Sharing, in_force: Container[str 
     ]
 
 
+def _touches_visibility(change: ChangeSet) -> bool:
+    return any(each.before and decides_who_sees(each.before, each.after) for each in change.rows)
+
+
 async def widenings(
     ctx: RequestContext, change: ChangeSet, uncounted: Mapping[Collection, Filter] | None = None
 ) -> list[Widening]:
@@ -125,7 +130,8 @@ async def widenings(
         return []
     before, after = await _before_and_after(ctx, change)
     views = {user: view for user in [*after.grants, ANYONE] if (view := await after.view(ctx, user))}
-    edits = await _edits(ctx, change if views else replace(change, rows=[]))
+    keys = await key_views(ctx, change.tenant) if _touches_visibility(change) else []
+    edits = await _edits(ctx, change if views or keys else replace(change, rows=[]))
     found, uncounted = _wider_while_ended(before, after, views), uncounted or {}
     for accessor, view in views.items():
         earlier = await before.view(ctx, accessor)
@@ -149,14 +155,14 @@ async def widenings(
             named = list(dict.fromkeys(ids))[:MEMORIES_SHOWN] if ctx.owns(change.tenant) else []
             counts = {"memories": memories, "relationships": relationships}
             found.append(Widening(accessor_user_id=accessor, memory_ids=named, terms=terms, **counts))
-    return found
+    return found + key_widenings(keys, edits.memories, edits.relationships, edits.members)
 
 
 def shows_no_more(now: list[Widening], then: list[Widening]) -> bool:
     """Whether a change would do no more than an earlier preview of it said."""
-    previewed = {each.accessor_user_id: each for each in then}
+    previewed = {(each.accessor_user_id, each.key_id): each for each in then}
     return all(
-        (said := previewed.get(each.accessor_user_id))
+        (said := previewed.get((each.accessor_user_id, each.key_id)))
         and each.memories <= said.memories
         and (not said.memory_ids or set(each.memory_ids) <= set(said.memory_ids))
         and each.relationships <= said.relationships
@@ -183,4 +189,11 @@ async def shown_above_default(ctx: RequestContext, change: ChangeSet) -> list[tu
     _, sharing = await _before_and_after(ctx, change)
     views = [view for user in [*sharing.grants, ANYONE] if (view := await sharing.view(ctx, user))]
     mode = sharing.privacy.enforcement_mode
-    return [(each, row) for each, row in lowered if any(memory_gain(view, mode, row, each.after) for view in views)]
+    # The writer knows its own words, so a key with the writer's limits gains nothing.
+    keys = [view for _, view in await key_views(ctx, change.tenant) if view.limits != ctx.actor.limits]
+    return [
+        (each, row)
+        for each, row in lowered
+        if any(memory_gain(view, mode, row, each.after) for view in views)
+        or any(newly_shown(view, MEMORY, [(row, each.after)]) for view in keys)
+    ]

@@ -74,16 +74,16 @@ async def _store(ctx: RequestContext, change: ChangeSet) -> None:
 async def apply(ctx: RequestContext, change: ChangeSet) -> ChangeSet:
     """Gives what was stored. Raises `WriteConflict` if something that was read has changed, so run it in `retrying`.
 
-    For an agent, a change that would show anyone more raises `NeedsApproval`. A new memory is stored all the same, but
-    at the default trust, and `ctx.pending_approvals` gets the request to raise it.
+    For an agent or a limited key, a change that would show anyone more raises `NeedsApproval`. A new memory is
+    stored all the same, but at the default trust, and `ctx.pending_approvals` gets the request to raise it.
     """
     ctx.require_writable()
-    if change.purged and ctx.actor.is_agent:
+    if change.purged and not ctx.actor.can_approve:
         raise Forbidden("Only a person may remove anything for good.")
     await recheck_if_slow(ctx)
     ctx.cache.clear()
     try:
-        if not ctx.actor.is_agent:
+        if ctx.actor.can_approve:
             await require_as_previewed(ctx, change)
             await _store(ctx, change)
             return change

@@ -37,7 +37,7 @@ async def with_its_effects(
     ctx: RequestContext, change: ChangeSet, question: str, preview: Preview
 ) -> tuple[str, Preview]:
     """For a question whose yes may be the person's own, after which nothing more is asked."""
-    widens = await widenings(ctx, change)
+    widens = [] if ctx.actor.limits else await widenings(ctx, change)  # A limited key's yes is never the last word.
     return f"{question} Then {effects(widens)}." if widens else question, preview.model_copy(update={"widens": widens})
 
 
@@ -56,8 +56,9 @@ async def hold(
     dangers = [f"widen access: {effects(widens)}"] * bool(widens)
     dangers += await _other_dangers(ctx, change)
     label = (asker or ctx.actor).key_label
+    who = "An agent's" if (asker or ctx.actor).is_agent else "A limited key's"
     asked_with = f" It was asked for with the key {quoted(label)}." if label else ""
-    message = f"An agent's {change.action} would {', and '.join(dangers)}. {details(preview)}{asked_with}"
+    message = f"{who} {change.action} would {', and '.join(dangers)}. {details(preview)}{asked_with}"
     default = (await preferences_of(ctx, change.tenant)).privacy.default_trust_level
     shown = {"widens": [each.to_json() for each in widens], "at": ctx.timestamp, "default_trust": default}
     payload = change_to_json(change) | {"shown": shown, "model": ctx.services.embedder.name}

@@ -27,6 +27,10 @@ class Widening(Model):
 
     accessor_user_id: UserId | None = None
     """Who, or null for anyone who asks."""
+    key_id: str | None = None
+    """The key, if it is one of the owner's limited keys that would see more."""
+    key_label: str | None = None
+    """What that key is called."""
     memories: int
     """How many memories they would see that they do not now."""
     memory_ids: list[Id] = Field(default_factory=list)
@@ -156,7 +160,20 @@ async def ask(
     except Unauthenticated:
         await ctx.services.records.put(path, None)  # The revocation came too early to find it.
         raise
-    return confirmation
+    return _as_told_to(ctx.actor, confirmation)
+
+
+def _as_told_to(actor: Actor, confirmation: Confirmation) -> Confirmation:
+    """The person's preview counts rows, and names users and keys, that a limited key may not know of."""
+    if not (actor.limits and confirmation.preview.widens):
+        return confirmation
+    preview = confirmation.preview.model_copy(update={"widens": [], "memories": []})
+    return confirmation.model_copy(update={"message": "This change would show someone more.", "preview": preview})
+
+
+def may_answer(ctx: RequestContext, record: Record) -> bool:
+    """For a limited key, only what it asked for itself exists."""
+    return is_open(ctx, record) and (ctx.actor.limits is None or record.data.get("key_id") == ctx.actor.key_id)
 
 
 def confirmation_in(record: Record) -> Confirmation:
@@ -176,11 +193,15 @@ def spent_tokens(ctx: RequestContext, writes: list[RecordWrite]) -> list[RecordW
     return [write for write in writes if write.path[:-1] == paths.CONFIRMATIONS(ctx.actor.user_id)]
 
 
+def _was_held(record: Record) -> bool:
+    return bool(record.data["needs_person"] and record.data["preview"].get("widens"))
+
+
 async def author_of(ctx: RequestContext, writes: list[RecordWrite]) -> tuple[Actor, str | None]:
     """Whose change some writes are, and who approved it. What a person confirms for an agent is still the agent's."""
     for write in spent_tokens(ctx, writes):
         record = await ctx.services.records.get(write.path)
-        if record and not ctx.actor.is_agent and (asker := asker_of(ctx, record)).is_agent:
+        if record and not ctx.actor.is_agent and ((asker := asker_of(ctx, record)).is_agent or _was_held(record)):
             return asker, ctx.actor.user_id
     return ctx.actor, None
 
@@ -192,5 +213,5 @@ def is_open(ctx: RequestContext, record: Record) -> bool:
 async def waiting(ctx: RequestContext) -> list[Confirmation]:
     """Oldest first."""
     records = await ctx.services.records.children(paths.CONFIRMATIONS(ctx.actor.user_id))
-    confirmations = [confirmation_in(record) for record in records if is_open(ctx, record)]
+    confirmations = [_as_told_to(ctx.actor, confirmation_in(each)) for each in records if may_answer(ctx, each)]
     return sorted(confirmations, key=lambda each: parse_time(each.created_at))

@@ -1,6 +1,7 @@
 """What changed in a row, and what was done by whom. Both are stored along with the change, and never edited."""
 
 from collections.abc import AsyncIterator, Iterator
+from functools import partial
 
 from pydantic import Field
 
@@ -11,11 +12,13 @@ from ...model.precision import precision_of, with_precision
 from ...model.preferences import Precision
 from ...model.rows import ACCESS_KEYS, Row, own_fields
 from ...model.times import ordered_id
+from ...policy.matches import matches
+from ...policy.rewrite import everything_in
 from ...stores import paths
 from ...stores.records import Expect, RecordWrite
 from ..access.attribution import Attribution
 from ..access.changes import FieldChange, differences
-from ..access.views import preferences_of
+from ..access.views import open_view, preferences_of, visible_rows
 from ..core.context import RequestContext
 from ..core.log_pagination import newest, newest_first
 from .change_set import ChangeSet
@@ -98,24 +101,60 @@ async def entries_for(ctx: RequestContext, change: ChangeSet, by: Attribution, c
     return [RecordWrite((*parent, ordered_id()), data, Expect.ABSENT) for parent, data in entries]
 
 
+def _version_before(entry: Json) -> int:
+    return entry.get("previous_version") or entry["version"] - 1
+
+
+async def _was_visible(ctx: RequestContext, collection: Collection, earlier: Row) -> bool:
+    if ctx.actor.limits is None:
+        return True
+    listed = collection.policy.members
+    members = await visible_rows(ctx, listed.collection, earlier.get(listed.path) or []) if listed else {}
+    row = {name: value for name, value in earlier.items() if value is not None}
+    return matches(everything_in(await open_view(ctx), collection).filter, row, members)
+
+
 async def history_of(
     ctx: RequestContext, collection: Collection, row: Row, limit: int = 50, before: str | None = None
 ) -> list[HistoryEntry] | None:
     """Newest first. Only the owner is told: an old value may be one that a grantee was never meant to see."""
     if not ctx.owns(row["user_id"]):
         return None
-    found = await newest(ctx, paths.history_kind(collection)(row["user_id"], row["id"]), limit, before)
+    known = {version async for version, _ in steps_back(ctx, collection, row)} if ctx.actor.limits else None
+
+    async def shown(entry: Json) -> Json | None:
+        return entry if known is None or _version_before(entry) in known else None
+
+    found = await newest(ctx, paths.history_kind(collection)(row["user_id"], row["id"]), limit, before, shown=shown)
     return [HistoryEntry.model_validate(data) for data in found]
 
 
 async def steps_back(ctx: RequestContext, collection: Collection, row: Row) -> AsyncIterator[tuple[int, Json]]:
-    """Each earlier version of one of the caller's rows that its history leads to, with the values that it had then."""
+    """Each earlier version of one of the caller's rows that its history leads to, with the values that it had then.
+
+    For a limited key, a row's past ends at the latest version that it would not have seen.
+    """
     version, undone = row["version"], {}
     async for record in newest_first(ctx, paths.history_kind(collection)(row["user_id"], row["id"])):
         if record.data["version"] == version:
-            version = record.data.get("previous_version") or version - 1
+            version = _version_before(record.data)
             undone = undone | {each["field"]: each["old_value"] for each in record.data["changes"]}
+            if not await _was_visible(ctx, collection, row | undone):
+                return
             yield version, undone
+
+
+async def _action_shown(ctx: RequestContext, action: Json) -> Json | None:
+    """A limited key is told what was done to the rows that it sees, and why only if it gave the reason."""
+    if ctx.actor.limits is None:
+        return action
+    ids = {}
+    for collection in BUILT_IN:
+        named = action.get(name := f"{collection.noun}_ids", [])
+        visible = await visible_rows(ctx, collection, named) if named else {}
+        ids[name] = [id for id in named if id in visible]
+    reason = action.get("reason") if action.get("key_id") == ctx.actor.key_id else None
+    return action | ids | {"reason": reason} if any(ids.values()) else None
 
 
 async def actions(
@@ -130,5 +169,5 @@ async def actions(
         about = memory_id is None or memory_id in data["memory_ids"]
         return about and action in (None, data["action"]) and by_agent in (None, data["by_agent"])
 
-    found = await newest(ctx, paths.ACTIONS(ctx.tenant), limit, before, wanted)
+    found = await newest(ctx, paths.ACTIONS(ctx.tenant), limit, before, wanted, partial(_action_shown, ctx))
     return [Action.model_validate(data) for data in found]

@@ -1,6 +1,7 @@
 """Turns a memory's `remind_at` into a notice. A record for each says when, so that no user's index is searched."""
 
 from ...model.built_in import MEMORY
+from ...model.rows import Row
 from ...model.times import parse_time
 from ...policy.rewrite import scope_of
 from ...stores import paths
@@ -11,6 +12,12 @@ from ..core.notifications import notification_write
 from .change_set import ChangeSet
 
 QUOTED_CHARACTERS = 200
+REMINDER = "memory_reminder"
+
+
+def reminder_message(row: Row) -> str:
+    text = " ".join((row.get("title") or row["content"]).split())
+    return f"Reminder: {text[:QUOTED_CHARACTERS]}{'…' * (len(text) > QUOTED_CHARACTERS)}"
 
 
 def reminder_writes(ctx: RequestContext, change: ChangeSet) -> list[RecordWrite]:
@@ -32,8 +39,6 @@ async def send_reminder(ctx: RequestContext, record: Record) -> None:
         hits = await ctx.services.index.fetch(scope_of(await open_view(ctx), MEMORY), [record.id])
         row = hits[record.id].row() if hits else {}
         if row.get("remind_at") == record.data["due_at"]:
-            text = " ".join((row.get("title") or row["content"]).split())
-            message = f"Reminder: {text[:QUOTED_CHARACTERS]}{'…' * (len(text) > QUOTED_CHARACTERS)}"
             details = {"memory_id": record.id, "remind_at": row["remind_at"]}
-            writes.append(notification_write(ctx.tenant, "memory_reminder", message, ctx.timestamp, **details))
+            writes.append(notification_write(ctx.tenant, REMINDER, reminder_message(row), ctx.timestamp, **details))
     await ctx.services.records.commit(writes)

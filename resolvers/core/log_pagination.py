@@ -1,6 +1,6 @@
 """Reads a collection of records whose ids sort by time, from the newest back."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 
 from ...model.base import Json
 from ...stores.records import Path, Record
@@ -26,19 +26,23 @@ async def newest(
     limit: int,
     before: str | None = None,
     wanted: Callable[[Json], bool] | None = None,
+    shown: Callable[[Json], Awaitable[Json | None]] | None = None,
 ) -> list[Json]:
     """Each record's data with its `id`, which is the `before` of the next page.
 
     A log has no end, so the search for `wanted` ones has one: it stops with a warning that says where to go on.
+    `shown` gives what the caller may know of an entry. One of which they may know nothing is not even counted.
     """
     found: list[Json] = []
     passed_over, maximum = 0, ctx.services.limits.max_rows
     async for record in newest_first(ctx, parent, before, PAGE if wanted else limit):
+        if not (data := await shown(record.data) if shown else record.data):
+            continue
         if passed_over == maximum:
             ctx.warn(f'The search stopped after {maximum:,} other entries. To look further, pass before: "{before}".')
             break
-        if wanted is None or wanted(record.data):
-            found.append(record.data | {"id": record.id})
+        if wanted is None or wanted(data):
+            found.append(data | {"id": record.id})
         else:
             passed_over, before = passed_over + 1, record.id
         if len(found) == limit:

@@ -1,16 +1,13 @@
 """What a user is told about: who was blocked, who asks for access, what is due."""
 
-from collections.abc import Sequence
-from functools import partial
-
 from pydantic import Field
 
 from ...model.base import JsonObject, Model, Time
 from ...model.times import ordered_id
 from ...stores import paths
-from ...stores.records import Path, Record, RecordWrite, retrying
+from ...stores.records import RecordWrite
 from .context import RequestContext
-from .log_pagination import PAGE, newest, newest_first
+from .log_pagination import newest
 
 
 class Notification(Model):
@@ -46,26 +43,3 @@ async def notifications(
     ]
     found = {data["id"]: data for each in parents for data in await newest(ctx, each, limit, before)}
     return [Notification.model_validate(found[id]) for id in sorted(found, reverse=True)[:limit]]
-
-
-async def mark_read(ctx: RequestContext, ids: Sequence[str] | None = None) -> int:
-    """Marks those, or all, and says how many of them were unread."""
-    ctx.require_writable()
-    records, parent = ctx.services.records, paths.NOTIFICATIONS(ctx.actor.user_id)
-    if ids is None:
-        ids = [record.id async for record in newest_first(ctx, parent)]
-    wanted = [(*parent, id) for id in dict.fromkeys(ids)]
-
-    async def mark(page: list[Path]) -> int:
-        if unread := [record for record in await records.get_many(page) if record]:
-            await records.commit([write for record in unread for write in _filed_as_read(ctx, record)])
-        return len(unread)
-
-    return sum([await retrying(partial(mark, wanted[start : start + PAGE])) for start in range(0, len(wanted), PAGE)])
-
-
-def _filed_as_read(ctx: RequestContext, record: Record) -> list[RecordWrite]:
-    filed = RecordWrite(
-        paths.READ_NOTIFICATIONS(ctx.actor.user_id, record.id), record.data | {"read_at": ctx.timestamp}
-    )
-    return [RecordWrite(record.path, None, record.revision), filed]

@@ -13,19 +13,21 @@ from ...model.built_in import MEMORY
 from ...model.document import Document, DocumentAddition, DocumentInput, DocumentOptions
 from ...model.errors import BadInput, LimitExceeded, quoted
 from ...model.rows import Row, embedded_text, make_row
+from ...policy.limited_keys import with_key_tag
 from ...sources.documents.passages import ParsedDocument, one_line
 from ...sources.documents.reading import read_document
 from ...stores import paths
 from ...stores.embedder import Progress
-from ...stores.records import Expect, RecordWrite, retrying
+from ...stores.records import Expect, Record, RecordWrite, retrying
 from ..access.views import preferences_of
 from ..commit.apply import ChangeSet, RowChange, apply
 from ..commit.revisions import new_row_fields
 from ..core.context import RequestContext
 from ..core.embedding import row_vectors
 from ..core.locks import reader_slot
+from ..memories.creating import warn_if_hidden
 from ..volatile.downloads import fetch_public
-from .library import restoration
+from .library import document_record, restoration
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,12 +82,27 @@ async def _store(
     default = (await preferences_of(ctx, ctx.tenant)).privacy.default_trust_level
     common = {"type": "document", "document_id": document.id, "title": document.title, "tags": options.tags or []}
     common["trust"] = default if options.trust is None else options.trust
-    rows = await asyncio.to_thread(_passage_rows, ctx, reading, common)
+    rows = await asyncio.to_thread(_passage_rows, ctx, reading, with_key_tag(ctx.actor, common))
     texts = [embedded_text(MEMORY, row) for row in rows]
     vectors = await row_vectors(ctx.services, texts, [None] * len(rows), progress)
     passages = [RowChange(MEMORY, None, row, vector) for row, vector in zip(rows, vectors, strict=True)]
     record = RecordWrite(paths.DOCUMENTS(ctx.tenant, document.id), document.to_json(), Expect.ABSENT)
-    await apply(ctx, ChangeSet(ctx.tenant, "add_document", passages, [record]))
+    await warn_if_hidden(ctx, await apply(ctx, ChangeSet(ctx.tenant, "add_document", passages, [record])))
+
+
+async def _known_as(ctx: RequestContext, document: Document) -> tuple[Document, Record | None]:
+    """The document under the id that it would be stored by, and its record if the caller has it already.
+
+    A limited key's own get other ids, or to add a text would tell whether a hidden document has it.
+    """
+    record = await document_record(ctx, document.id)
+    if record or ctx.actor.limits is None:
+        return document, record
+    id = str(uuid.uuid5(uuid.UUID(document.id), ctx.actor.own_name("")))
+    record = await document_record(ctx, id)
+    if not record and await ctx.services.records.get(paths.DOCUMENTS(ctx.tenant, id)):
+        id = str(uuid.uuid4())  # It made that one itself, and it has been hidden since.
+    return document.model_copy(update={"id": id}), record
 
 
 async def add_file(
@@ -94,10 +111,11 @@ async def add_file(
     """`restore` says whether to bring the document back if the user has deleted it."""
     ctx.require_writable()
     reading = await _read(ctx, file, options)
-    new = await asyncio.to_thread(_document, ctx, reading, file, options)
+    given = await asyncio.to_thread(_document, ctx, reading, file, options)
 
     async def attempt() -> DocumentAddition:
-        if not (record := await ctx.services.records.get(paths.DOCUMENTS(ctx.tenant, new.id))):
+        new, record = await _known_as(ctx, given)
+        if not record:
             await _store(ctx, new, reading, options, progress)
             for warning in reading.warnings:
                 ctx.warn(warning)
@@ -105,7 +123,14 @@ async def add_file(
             return DocumentAddition(document=new, added=True, message=f"Added {quoted(new.title)} as {count}.")
         old = Document.model_validate(record.data)
         if old.deleted_at and restore:
-            await apply(ctx, await restoration(ctx, record, _filing(options)))
+            await apply(
+                ctx,
+                await restoration(
+                    ctx,
+                    record,
+                    with_key_tag(ctx.actor, _filing(options)) if options.tags is not None else _filing(options),
+                ),
+            )
             message = f"Restored {quoted(old.title)}, which had been deleted."
             return DocumentAddition(document=old.model_copy(update={"deleted_at": None}), added=True, message=message)
         if _filing(options) and not old.deleted_at:

@@ -10,7 +10,7 @@ from ...model.filters import any_value
 from ...model.query import DeletedFilter
 from ...model.rows import Row
 from ...model.times import parse_time
-from ...policy.rewrite import scope_by_id, scope_of
+from ...policy.rewrite import everything_in, scope_by_id, scope_of
 from ...stores import paths
 from ...stores.hits import Hit
 from ...stores.index import PAGE
@@ -25,20 +25,32 @@ from ..core.context import RequestContext
 DELETE, RESTORE = "delete_document", "restore_document"
 
 
+async def is_visible(ctx: RequestContext, record: Record) -> bool:
+    """A document's record tells of all its passages, so a limited key must see them all."""
+    if ctx.actor.limits is None:
+        return True
+    passages = everything_in(await open_view(ctx), MEMORY).narrowed(any_value("document_id", [record.id]))
+    return await ctx.services.index.count(passages) >= max(record.data["passage_count"], 1)
+
+
+async def document_record(ctx: RequestContext, id: str) -> Record | None:
+    record = await ctx.services.records.get(paths.DOCUMENTS(ctx.tenant, id))
+    return record if record and await is_visible(ctx, record) else None
+
+
 async def list_documents(
     ctx: RequestContext, deleted: DeletedFilter = DeletedFilter.exclude, limit: int | None = None, offset: int = 0
 ) -> list[Document]:
     """Newest first."""
-    found = [
-        Document.model_validate(each.data) for each in await ctx.services.records.children(paths.DOCUMENTS(ctx.tenant))
-    ]
+    records = await ctx.services.records.children(paths.DOCUMENTS(ctx.tenant))
+    found = [Document.model_validate(each.data) for each in records if await is_visible(ctx, each)]
     if deleted is not DeletedFilter.include:
         found = [each for each in found if bool(each.deleted_at) == (deleted is DeletedFilter.only)]
     return sorted(found, key=lambda each: parse_time(each.created_at), reverse=True)[offset:][:limit]
 
 
 async def find_document(ctx: RequestContext, id: str) -> Document | None:
-    record = await ctx.services.records.get(paths.DOCUMENTS(ctx.tenant, id))
+    record = await document_record(ctx, id)
     return Document.model_validate(record.data) if record else None
 
 
@@ -52,7 +64,7 @@ async def passages_of(ctx: RequestContext, id: str, limit: int, offset: int = 0)
 
 
 async def _record(ctx: RequestContext, id: str) -> Record:
-    if record := await ctx.services.records.get(paths.DOCUMENTS(ctx.tenant, id)):
+    if record := await document_record(ctx, id):
         return record
     raise NotFound(f"There is no document {id}. List the documents to get their ids.")
 

@@ -50,8 +50,11 @@ def _as_turn(row: Row, number: int) -> Row:
 
 
 async def _numbered(ctx: RequestContext, conversation_id: str, extract: bool, change: ChangeSet) -> ChangeSet:
-    """The count is stored with the turns, so of two writers who read the same one, the second starts again."""
-    path = paths.CONVERSATIONS(ctx.tenant, _digest(conversation_id))
+    """The count is stored with the turns, so of two writers who read the same one, the second starts again.
+
+    A limited key has a count of its own, since a gap in its numbers would tell of hidden turns.
+    """
+    path = paths.CONVERSATIONS(ctx.tenant, _digest(ctx.actor.own_name(conversation_id)))
     count = await ctx.services.records.get(path)
     last = max(count.data["last_turn"] if count else 0, await _last_stored_turn(ctx, conversation_id))
     rows = [replace(each, after=_as_turn(each.after, number)) for number, each in enumerate(change.rows, last + 1)]

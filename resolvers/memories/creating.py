@@ -12,9 +12,12 @@ from ...model.errors import BadInput, quoted
 from ...model.memory import MemoryInput, OnDuplicate
 from ...model.rows import Row, embedded_text, make_row, to_vector
 from ...model.times import parse_time
+from ...policy.limited_keys import with_key_tag
+from ...policy.matches import matches
+from ...policy.rewrite import everything_in
 from ...stores.records import RecordWrite, retrying
 from ..access.location import apply_location_privacy, location_to_store, timezone_to_store
-from ..access.views import preferences_of
+from ..access.views import open_view, preferences_of
 from ..commit.apply import ChangeSet, RowChange, apply, require_batch_fits, require_text_fits
 from ..commit.revisions import new_row_fields
 from ..core.context import RequestContext
@@ -47,13 +50,20 @@ async def require_undeleted(ctx: RequestContext, ids: Sequence[str], attempt: st
             raise BadInput(f"Cannot {attempt}: memory {id} is deleted. Restore it first.")
 
 
+async def warn_if_hidden(ctx: RequestContext, change: ChangeSet) -> None:
+    if ctx.actor.limits:
+        visible = everything_in(await open_view(ctx), MEMORY).filter
+        if not all(matches(visible, each.after, {}) for each in change.rows):
+            ctx.warn("It is stored, but this key will not find it: its trust or its tags are outside the key's limits.")
+
+
 async def _new_rows(ctx: RequestContext, inputs: Sequence[MemoryInput]) -> list[Row]:
     preferences = await preferences_of(ctx, ctx.tenant)
     place, timezone = location_to_store(ctx, preferences.location), timezone_to_store(ctx, preferences.location)
     rows = []
     for each in inputs:
         await give_way()
-        fields = each.model_dump(exclude_none=True, exclude=NOT_STORED)
+        fields = with_key_tag(ctx.actor, each.model_dump(exclude_none=True, exclude=NOT_STORED))
         require_texts_fit(ctx, fields)
         fields = apply_location_privacy(ctx, fields, preferences.location)
         if "location" not in each.model_fields_set:
@@ -117,4 +127,5 @@ async def _store(
     rows = [RowChange(MEMORY, None, row, vector) for (_, row), vector in zip(new, vectors, strict=True)]
     change = ChangeSet(ctx.tenant, "create_memory", rows, records)
     stored = await apply(ctx, await complete(change) if complete else change)
+    await warn_if_hidden(ctx, stored)
     return {each.after["id"]: each.after for each in stored.rows}

@@ -32,11 +32,15 @@ class Keys:
 
     def claim(self, ctx: RequestContext, key: str, memory_id: str) -> RecordWrite:
         data = {"memory_id": memory_id, "created_at": ctx.timestamp, "expires_at": format_time(ctx.now + KEY_LIFE)}
-        return RecordWrite(key_path(ctx.tenant, key), data, unchanged_since(self.records[key]))
+        return RecordWrite(key_path(ctx.tenant, ctx.actor.own_name(key)), data, unchanged_since(self.records[key]))
 
 
 async def read_keys(ctx: RequestContext, keys: Sequence[str]) -> Keys:
-    found = await ctx.services.records.get_many([key_path(ctx.tenant, key) for key in keys]) if keys else []
+    found = (
+        await ctx.services.records.get_many([key_path(ctx.tenant, ctx.actor.own_name(key)) for key in keys])
+        if keys
+        else []
+    )
     records = dict(zip(keys, found, strict=True))
     in_use = {key: record.data for key, record in records.items() if record and is_open(ctx, record)}
     rows, made = await own_memories(ctx, [data["memory_id"] for data in in_use.values()]), {}
@@ -46,6 +50,8 @@ async def read_keys(ctx: RequestContext, keys: Sequence[str]) -> Keys:
             raise Conflict(f"The key {quoted(key)} made memory {id}, which is deleted. Restore it, or use a new key.")
         if id in rows:
             made[key] = rows[id]
+        elif ctx.actor.limits:
+            raise Conflict(f"The key {quoted(key)} has made a memory that you cannot see, so nothing more was stored.")
         elif ctx.now < parse_time(data["created_at"]) + ARRIVES_WITHIN:
             raise WriteConflict
     return Keys(records, made)

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from ...model.built_in import RELATIONSHIP
 from ...model.relationship import RelationshipInput, RelationshipPatch
 from ...model.rows import Row, make_row, to_vector
+from ...policy.limited_keys import with_key_tag
 from ...stores.hits import Hit
 from ...stores.records import retrying
 from ..commit.apply import ChangeSet, RowChange, apply, require_text_fits
@@ -27,9 +28,8 @@ async def create_relationship(ctx: RequestContext, input: RelationshipInput) -> 
     ctx.require_writable()
     require_text_fits(ctx, "observation", input.observation)
     await require_undeleted(ctx, input.memory_ids, "create relationship")
-    row = make_row(
-        RELATIONSHIP, input.model_dump(exclude_none=True, exclude={"vector"}) | new_row_fields(ctx, ctx.tenant)
-    )
+    fields = with_key_tag(ctx.actor, input.model_dump(exclude_none=True, exclude={"vector"}))
+    row = make_row(RELATIONSHIP, fields | new_row_fields(ctx, ctx.tenant))
     brought = None if input.vector is None else to_vector(input.vector)
     [vector] = await row_vectors(ctx.services, [input.observation], [brought])
     change = ChangeSet(ctx.tenant, "create_relationship", [RowChange(RELATIONSHIP, None, row, vector)])

@@ -9,6 +9,7 @@ from ...model.errors import BadInput, quoted
 from ...model.preference_paths import definition_of
 from ...model.preferences import CATEGORIES, Preferences
 from ...model.times import ordered_id
+from ...policy.limited_keys import require_may_prefer
 from ...stores import paths
 from ...stores.records import Expect, RecordWrite, retrying, unchanged_since
 from ..access.locale import display_of
@@ -97,6 +98,7 @@ async def _set(
 ) -> list[PreferenceChange]:
     ctx.require_writable()
     values = {path: _checked(path, value) for path, value in given.items()}
+    require_may_prefer(ctx.actor, values)
     user_id = ctx.actor.user_id
     about = {"user_id": user_id, "reason": reason, "conversation_id": conversation_id}
     about |= {"changed_via": ctx.actor.channel, "timestamp": ctx.timestamp}

@@ -21,7 +21,7 @@ class VisibilityCheck(Model):
     """One rule that a memory must pass."""
 
     rule: str
-    """sharing, grant, owner, trust, type, scope, blocks, deleted or expiry."""
+    """sharing, grant, owner, class, trust, type, scope, blocks, deleted or expiry."""
     passed: bool
     """Whether the memory passes it."""
     reason: str
@@ -50,7 +50,8 @@ def _require_other(ctx: RequestContext, accessor: str) -> None:
 
 async def accessors_view(ctx: RequestContext, accessor: str) -> View | None:
     _require_other(ctx, accessor)
-    return await granted_view(ctx, ctx.tenant, accessor)
+    view = await granted_view(ctx, ctx.tenant, accessor)
+    return view and view.limited_by(ctx.actor.limits)
 
 
 async def _supposed_view(ctx: RequestContext, accessor: str, trust_level: float) -> View:
@@ -59,7 +60,8 @@ async def _supposed_view(ctx: RequestContext, accessor: str, trust_level: float)
     stored = await stored_grant(ctx, ctx.tenant, accessor)
     names = {"owner_user_id": ctx.tenant, "accessor_user_id": accessor, "granted_at": ctx.timestamp}
     terms = {"granted_by": ctx.actor.user_id, "trust_level": trust_level, "revoked": False}
-    return view_through(ctx.tenant, [Grant.parse((stored.to_json() if stored else names) | terms)], ctx.now)
+    grant = Grant.parse((stored.to_json() if stored else names) | terms)
+    return view_through(ctx.tenant, [grant], ctx.now).limited_by(ctx.actor.limits)
 
 
 async def impersonate(ctx: RequestContext, accessor: str, trust_level: float | None = None) -> RequestContext:
@@ -74,9 +76,8 @@ async def impersonate(ctx: RequestContext, accessor: str, trust_level: float | N
         raise Forbidden(
             "That user has no access to your memories now. Give a `trust_level` to see what one would show."
         )
-    return RequestContext(
-        ctx.services, Actor(f"nobody-{uuid.uuid4()}", is_agent=True, read_only=True), impersonated_view=view
-    )
+    nobody = Actor(f"nobody-{uuid.uuid4()}", is_agent=True, read_only=True, limits=ctx.actor.limits)
+    return RequestContext(ctx.services, nobody, impersonated_view=view)
 
 
 async def visibility(ctx: RequestContext, accessor: str, memory_id: str) -> Visibility:

@@ -2,6 +2,7 @@
 
 from ...model.times import ordered_id
 from ...stores import paths
+from ..commit.inbox import is_told
 from ..core.context import RequestContext
 from ..core.notifications import Notification
 
@@ -26,4 +27,6 @@ class NotificationWatch:
 
     async def event(self, ctx: RequestContext, id: str) -> Notification | None:
         record = await ctx.services.records.get(paths.NOTIFICATIONS(ctx.actor.user_id, id))
-        return record and Notification.model_validate(record.data | {"id": id})
+        if not record or not await is_told(ctx, record.data):
+            return None
+        return Notification.model_validate(record.data | {"id": id})

@@ -21,9 +21,10 @@ from ...model.errors import BadInput, Forbidden
 from ...model.filters import And, Condition, Operator, Or
 from ...model.query import Sort
 from ...model.rows import own_fields
-from ...policy.rewrite import everything_of
+from ...policy.rewrite import everything_in
 from ...stores import paths
 from ...stores.index import PAGE
+from ..access.views import open_view
 from ..core.context import RequestContext
 from ..memories.purge_steps import finish_purges
 from . import FORMAT_VERSION
@@ -69,7 +70,7 @@ async def _vector_model(ctx: RequestContext) -> str | None:
 async def _row_lines(
     ctx: RequestContext, collection: Collection, vectors: bool, after: Line | None
 ) -> AsyncIterator[Line]:
-    everything, model = everything_of(ctx.tenant, collection, ctx.now), await _vector_model(ctx) if vectors else None
+    everything, model = everything_in(await open_view(ctx), collection), await _vector_model(ctx) if vectors else None
     while True:
         scope = everything
         if after:
@@ -90,6 +91,8 @@ async def _row_lines(
 
 
 async def _record_lines(ctx: RequestContext, kind: LineKind, after: Line | None) -> AsyncIterator[Line]:
+    if ctx.actor.limits:
+        return  # Records tell of rows, grants and users beyond its limits.
     records, last = ctx.services.records, after.key[1] if after else ()
     wanted = sorted([each.path async for each in records.walk(kind.record(ctx.tenant)) if each.path > last])
     wanted = list(filter(kind.record.has, wanted))
@@ -121,7 +124,7 @@ async def export_lines(
 
 async def count_rows(ctx: RequestContext) -> int:
     return sum(
-        [await ctx.services.index.count(everything_of(ctx.tenant, collection, ctx.now)) for collection in BUILT_IN]
+        [await ctx.services.index.count(everything_in(await open_view(ctx), collection)) for collection in BUILT_IN]
     )
 
 

@@ -1,6 +1,12 @@
+from typing import TYPE_CHECKING
+
 import click
 
-from . import DEFAULT_USER, print_table, with_services
+from . import DEFAULT_USER, as_user, inert, print_table, with_services
+
+if TYPE_CHECKING:
+    from ...resolvers.access.keys import ApiKey
+    from ...resolvers.core.context import RequestContext
 
 
 @click.group("key")
@@ -14,14 +20,33 @@ def command() -> None:
 @click.option("--agent", is_flag=True, help="The key cannot widen anyone's access without the person.")
 @click.option("--service", is_flag=True, help="The key is a backend's, and acts for any user.")
 @click.option("--label", help="What the key is for.")
-def create(user: str, read_only: bool, agent: bool, service: bool, label: str | None) -> None:
+@click.option("--min-trust", type=float, help="The key sees only memories with at least this trust.")
+@click.option("--tag", "allowed_tags", multiple=True, help="It sees only memories with one of these tags. Repeatable.")
+@click.option("--exclude-tag", "excluded_tags", multiple=True, help="It sees nothing with this tag. Repeatable.")
+@click.option("--class", "allowed_classes", multiple=True, help="It sees only these classes. Repeatable.")
+def create(user: str, read_only: bool, agent: bool, service: bool, label: str | None, **limits: object) -> None:
     """Print a new key for USER. It is stored hashed, so this is the only time that it is shown."""
+    from ...model.key_limits import LimitTerms
     from ...resolvers.access.keys import create_key
+    from ...resolvers.admin.own_keys import limits_to_store
 
-    secret, _ = with_services(
-        lambda services: create_key(services, user, read_only=read_only, agent=agent, service=service, label=label)
-    )
-    click.echo(secret)
+    async def make(ctx: "RequestContext") -> str:
+        terms = {"read_only": read_only, "agent": agent, "service": service, "label": label}
+        secret, _ = await create_key(
+            ctx.services, user, **terms, **await limits_to_store(ctx, LimitTerms.parse(limits))
+        )
+        for warning in ctx.warnings:
+            click.echo(inert(warning), err=True)
+        return secret
+
+    click.echo(as_user(user, make))
+
+
+def _limits(key: "ApiKey") -> str:
+    lists = {"tag": key.allowed_tags, "not tag": key.excluded_tags, "class": key.allowed_classes}
+    words = ["service"] * key.service + ["read-only"] * key.read_only + ["agent"] * key.agent
+    words += [] if key.min_trust is None else [f"trust from {key.min_trust:g}"]
+    return ", ".join(words + [f"{name} {each}" for name, values in lists.items() for each in values or ()])
 
 
 @command.command("list")
@@ -30,10 +55,8 @@ def list_all(user: str | None) -> None:
     """List the keys of USER, or of everyone."""
     from ...resolvers.access.keys import list_keys
 
-    rows = []
-    for key in with_services(lambda services: list_keys(services, user)):
-        limits = ", ".join(["service"] * key.service + ["read-only"] * key.read_only + ["agent"] * key.agent)
-        rows.append([key.id, key.user_id, limits, key.created_at, key.label])
+    keys = with_services(lambda services: list_keys(services, user))
+    rows = [[key.id, key.user_id, _limits(key), key.created_at, key.label] for key in keys]
     print_table(["id", "user", "limits", "created", "label"], rows)
 
 

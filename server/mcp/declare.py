@@ -24,6 +24,7 @@ import mcp_types
 
 from ...model.base import Json, Model
 from ...model.errors import BadInput, quoted
+from ...policy.limited_keys import require_open_to
 from ...resolvers.access.reauthorize import recheck_if_slow
 from ...resolvers.access.slots import request_slot
 from ...resolvers.commit.confirmations import Confirmation
@@ -107,6 +108,7 @@ class Tool:
             return await self._run(ctx, given)
 
     async def _run(self, ctx: RequestContext, given: Json) -> Model:
+        require_open_to(ctx.actor, self.name)
         if self.read_only:
             result = await self.function(ctx, self._checked(given))
             await recheck_if_slow(ctx)

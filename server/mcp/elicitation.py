@@ -76,7 +76,7 @@ def _unanswered(confirmation: Confirmation, success: bool = False) -> Json:
 
 
 async def _carry_out(ctx: RequestContext, confirmation: Confirmation, answer: ElicitResult) -> Json:
-    if answer.action == "cancel" and confirmation.needs_person:
+    if confirmation.needs_person and (answer.action == "cancel" or ctx.actor.limits):
         return _unanswered(confirmation)
     await recheck_if_slow(ctx)  # The person may have taken minutes.
     person = RequestContext(ctx.services, replace(ctx.actor, is_agent=False), ctx.client_context)

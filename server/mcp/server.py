@@ -100,7 +100,8 @@ async def _answer(
             return success(await resolve(ctx, pending, replies))
     else:
         pending = await run_tool(tool, ctx, params.arguments or {})
-    if not pending.confirmations or not ctx.can_ask:
+    waits_in_the_console = ctx.actor.limits and any(each.needs_person for each in pending.confirmations)
+    if not pending.confirmations or not ctx.can_ask or waits_in_the_console:
         return success(await resolve(ctx, pending, {}))
     if not is_modern:
         return success(await resolve(ctx, pending, await _ask_now(context, transport, pending)))

@@ -22,7 +22,7 @@ async def aggregate(
     if group_by is None and not statistics:
         return [Group(None, (await rows.totals())[0])]
     # A group shows a value, so a grantee's are made from rows that can be checked again.
-    if isinstance(group_by, str) and not statistics and scope.view.is_owner:
+    if isinstance(group_by, str) and not statistics and scope.view.sees_every_row:
         groups = await _counted_groups(rows, group_by, limit) if limit else []
         if groups is not None:
             return groups

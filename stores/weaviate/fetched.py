@@ -27,7 +27,7 @@ def reader_of(scope: Scope, hits: Sequence[Hit]) -> Reader:
 
 def rechecked(scope: Scope, hits: list[Hit]) -> list[Hit]:
     """Weaviate updates a row and then its indexes one by one, so during a write a filter may pass a hidden row."""
-    if scope.view.is_owner or not hits:
+    if scope.view.sees_every_row or not hits:
         return hits
     table = _table(scope.collection, hits)
     policy = And(tuple(clause.filter for clause in scope.clauses if not isinstance(clause.filter, AllMembers)))

@@ -158,7 +158,7 @@ class WeaviateIndex(MemoryIndex):
         fetcher, depth, bound = await self._fetcher(scope), max(MIN_HYBRID_LEG, limit), search.near.max_distance
         by_meaning, by_keyword = await asyncio.gather(
             self._nearest(fetcher.rows, vector, depth, bound, vectors, whole=False)
-            if scope.view.is_owner
+            if scope.view.sees_every_row
             else self.nearest(scope, vector, limit=depth, max_distance=bound, vectors=vectors),
             keywords.ranked(scope, fetcher.rows, search.keyword, depth, whole=False),
         )

@@ -37,7 +37,7 @@ async def ranked(scope: Scope, rows: Selection, keyword: Keyword, limit: int, *,
     """The best rows with their scores. Any of them may lack its row, and all do unless `whole` asks for them."""
     if not limit or not keyword.terms or not keyword.boosts:
         return []
-    hits = await _scored_by_weaviate(rows, keyword, limit, whole) if scope.view.is_owner else None
+    hits = await _scored_by_weaviate(rows, keyword, limit, whole) if scope.view.sees_every_row else None
     if hits is None:
         visible = rows if scope.where is None else await replace(rows, where=True).matching(scope.visible)
         hits = await _scored_here(visible, rows, keyword)

@@ -19,7 +19,7 @@ async def shelf(world, ann):
         book(5, "Gardens", openness=0.6, vector=(0, 1)),
     ]
     await world.services.index.write("ann", books)
-    await ann.share("bob", 0.5, excluded_tags=["health"])
+    await ann.share("bob", 0.5, excluded_tags=["health"], allowed_classes=["Book"])
 
 
 async def blurbs(user, arguments=""):
@@ -50,14 +50,30 @@ async def test_a_field_without_an_audience_is_the_owners_alone(ann, bob):
 
 
 async def test_a_grant_for_some_types_shows_nothing_of_a_collection_that_has_no_type(ann, bob):
-    await ann.share("bob", 1, allowed_memory_types=["note"])
+    await ann.share("bob", 1, allowed_memory_types=["note"], allowed_classes=["Book"])
     assert await blurbs(bob) == []
 
 
 async def test_a_collection_that_names_no_trust_is_never_shared(world, ann, bob):
     await world.services.index.upgrade(WITH_BOOKS.including(Collection("Book", 1, Book, ("blurb",))))
-    await ann.share("bob", 1)
+    await ann.share("bob", 1, allowed_classes=["Book"])
     assert (len(await blurbs(ann)), await blurbs(bob)) == (4, [])
+
+
+async def test_a_grant_or_a_limited_key_shows_a_class_only_if_it_names_it(world, ann, bob):
+    await ann.remember("A memory", trust=1)
+    assert await bob.contents("ann") == []
+    await ann.share("bob", 1)
+    assert (await blurbs(bob), await bob.contents("ann")) == ([], ["A memory"])
+    assert await blurbs(await world.user_with_key("ann", min_trust=0.5)) == []
+    named = await world.user_with_key("ann", min_trust=0.5, excluded_tags=["health"], allowed_classes=["Book"])
+    assert (await blurbs(named), await named.contents()) == (["Whales of the north", "Gardens"], [])
+
+
+async def test_an_agent_cannot_add_a_class_to_a_grant(world):
+    patch = 'mutation { updateGrant(accessor_user_id: "bob", input: {allowed_classes: []}) { version } }'
+    refusal = await world.user("ann", agent=True).error(patch)
+    assert refusal["confirmation"]["preview"]["widens"][0]["terms"] == ["more classes"]
 
 
 def test_a_collection_needs_the_properties_that_the_server_keeps():

@@ -3,7 +3,7 @@
 One script of requests runs twice. The second time, the hidden rows are changed, removed or joined by new ones, and so
 is every hidden field of the visible rows. What is hidden is decided here, from the rules as the docs give them, and not
 by the policy. The owner then also updates, deletes, restores and purges hidden memories, many at once.
-Every other caller is a service key that acts for the grantee.
+Every other caller is a service key that acts for the grantee. The same is then asked of limited keys.
 REMEMBER_TEST_QUERIES sets how many requests are made in all.
 """
 
@@ -17,6 +17,7 @@ from itertools import count
 import orjson
 import pytest
 
+from remember.policy.limited_keys import OPEN
 from remember.stores import paths
 from support.anything import Caller
 from support.life import CONFIRM
@@ -31,14 +32,21 @@ RANDOM = re.compile(rb"\b(?:[0-9a-f]{22}|[0-9a-f]{32})\b")
 DECLARED_EXCEPTIONS = {"accessMemory", "remember_access_memory"}
 
 
-def is_visible(row, terms):
+def has_the_tags(row, terms):
     tags = set(row["tags"])
+    is_allowed = "allowed_tags" not in terms or bool(tags & set(terms["allowed_tags"]))
+    return is_allowed and not tags & set(terms.get("excluded_tags", ()))
+
+
+def is_visible(row, terms):
+    """Terms with no `trust_level` are the limits of a key of the owner's."""
+    if "trust_level" not in terms:
+        return row["trust"] >= terms.get("min_trust", 0) and has_the_tags(row, terms) and "source_ids" not in row
     return (
         row["trust"] > 0
         and round(1 - row["trust"], 6) <= terms["trust_level"]
         and row["type"] in terms.get("allowed_memory_types", [row["type"]])
-        and ("allowed_tags" not in terms or bool(tags & set(terms["allowed_tags"])))
-        and not tags & set(terms.get("excluded_tags", ()))
+        and has_the_tags(row, terms)
         and "deleted_at" not in row
         and row.get("expires_at", "9") > NOW
         and row["type"] not in ("action", "audit", "history", "system", "ghost")
@@ -49,7 +57,8 @@ def is_visible(row, terms):
 
 def is_visible_relationship(row, terms, visible_ids):
     excluded = set(row["tags"]) & set(terms.get("excluded_tags", ()))
-    return set(row["memory_ids"]) <= visible_ids and not excluded and "deleted_at" not in row
+    is_in_reach = "deleted_at" not in row or "trust_level" not in terms
+    return set(row["memory_ids"]) <= visible_ids and not excluded and is_in_reach
 
 
 def memory(make, **fixed):
@@ -59,6 +68,8 @@ def memory(make, **fixed):
 
 def with_other_hidden_fields(make, row, terms):
     """The same row, to a grantee."""
+    if "trust_level" not in terms:
+        return row
     other = make.memory()
     changed = row | {"access_count": other["access_count"], "last_accessed_at": NOW, "hint": make.text()}
     changed |= {"remind_at": make.time(), "parent_id": make.text()}
@@ -75,7 +86,8 @@ def two_stores(make, terms):
         memory(make, **make.optional(0.5, trust=1, type="note"), **make.optional(0.05, source_ids=[make.new_id()]))
         for _ in range(90)
     ]
-    terms["blocked"] = [make.choice([row["id"] for row in memories if row["trust"] == 1 and row["type"] == "note"])]
+    if "trust_level" in terms:
+        terms["blocked"] = [make.choice([row["id"] for row in memories if row["trust"] == 1 and row["type"] == "note"])]
     visible = {row["id"] for row in memories if is_visible(row, terms)}
     ids = [row["id"] for row in memories]
     memories = [row | make.optional(0.2, supersedes=make.choice(ids)) for row in memories]
@@ -92,7 +104,7 @@ def two_stores(make, terms):
     for row in memories:
         if row["id"] in visible:
             others.append(with_other_hidden_fields(make, row, terms))
-        elif make.maybe() or row["id"] in terms["blocked"]:
+        elif make.maybe() or row["id"] in terms.get("blocked", ()):
             others.append(hidden_memory(id=row["id"]))
         if make.maybe(0.3):
             others.append(hidden_memory())
@@ -135,17 +147,22 @@ async def change_hidden_memories(ann, make, hidden):
     await confirmed("purgeMemories", make.some([row["id"] for row in hidden], 15, 20))
 
 
-async def answers_on(world, rows, terms, script, monkeypatch, through_a_backend, hidden=()):
-    services, ann, bob = world.services, world.user("ann"), world.user("bob")
+async def start_again(world, rows):
+    services = world.services
     for user in ("ann", "bob", "cy"):
         await services.index.erase(user)
         for tree in paths.tenant_trees(user):
             await services.records.delete_tree(tree)
     for key in await services.records.children(("api_keys",)):
         await services.records.put(key.path, None)
-    await ann.load(*rows)
+    await world.user("ann").load(*rows)
     # A third user has the same ids and words, all of them as open as can be.
     await world.user("cy").load(*(row | {"trust": 1} for row in rows[:20]))
+
+
+async def answers_on(world, rows, terms, script, monkeypatch, through_a_backend, hidden=()):
+    services, ann, bob = world.services, world.user("ann"), world.user("bob")
+    await start_again(world, rows)
     await ann.share(
         "bob", terms["trust_level"], **{k: v for k, v in terms.items() if k not in ("trust_level", "blocked")}
     )
@@ -159,17 +176,29 @@ async def answers_on(world, rows, terms, script, monkeypatch, through_a_backend,
         bob = await world.backend("bob")
 
     listed = (await bob.one('{ Get { Memory(tenant: "ann", limit: 1000) { id } } }'))["Memory"]
+    return {row["id"] for row in listed}, await answers_to(world, bob, script, monkeypatch)
+
+
+async def answers_to(world, caller, script, monkeypatch):
     answers = []
-    async with connect(world, bob) as agent:
+    async with connect(world, caller) as agent:
         for number, step in enumerate(script):
             ids = Caller(number)
             monkeypatch.setattr(uuid, "uuid4", lambda ids=ids: uuid.UUID(ids.new_id()))
             monkeypatch.setattr(secrets, "token_urlsafe", lambda size, ids=ids: ids.new_id())
-            answer = await (bob.ask(step) if isinstance(step, str) else agent.attempt(step[0], **step[1]))
+            answer = await (caller.ask(step) if isinstance(step, str) else agent.attempt(step[0], **step[1]))
             monkeypatch.undo()
-            await services.flush()
+            await world.services.flush()
             answers.append(RANDOM.sub(b"RANDOM", orjson.dumps(answer)))
-    return {row["id"] for row in listed}, answers
+    return answers
+
+
+def assert_the_same(script, answers, other_answers):
+    for step, answer, other in zip(script, answers, other_answers, strict=True):
+        assert b'"INTERNAL"' not in answer, step
+        assert orjson.loads(answer) == orjson.loads(other), step
+        assert answer == other, step
+    assert sum(b'"errors"' not in answer for answer in answers[:130]) > 50
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -193,8 +222,45 @@ async def test_hidden_rows_change_no_answer(world, seed):
         assert listed == visible
         hidden = [row for row in others if "content" in row and row["id"] not in visible]
         _, other_answers = await answers_on(world, others, terms, script, patch, seed % 2, hidden)
-    for step, answer, other in zip(script, answers, other_answers, strict=True):
-        assert b'"INTERNAL"' not in answer, step
-        assert orjson.loads(answer) == orjson.loads(other), step
-        assert answer == other, step
-    assert sum(b'"errors"' not in answer for answer in answers[:130]) > 50
+    assert_the_same(script, answers, other_answers)
+
+
+def script_for_a_limited_key(make):
+    """Also every field and tool that is open to it, the changes among them, and then an export."""
+    roots = {"query": GRAPHQL_SCHEMA.query_type, "mutation": GRAPHQL_SCHEMA.mutation_type}
+    steps = [
+        f"{operation} {{ {make.call_of(name, field, depth=2)} }}"
+        for operation, root in roots.items()
+        for name, field in root.fields.items()
+        if name in OPEN and name[0].islower()
+    ]
+    steps += [(name, make.tool_arguments(tool.input_schema, tool=name)) for name, tool in all_tools().items()]
+    make.shuffle(steps)
+    return [*(make.query(tenant="ann") for _ in range(90)), *steps, "{ exportMemories { text } }"]
+
+
+@pytest.mark.parametrize("seed", range(max(len(SEEDS) * 3 // 4, 1)))
+async def test_rows_beyond_a_keys_limits_change_no_answer(world, seed):
+    """Every third key is a grantee's, whose grant alone would show all the tags."""
+    world.services.clock = lambda: datetime.fromisoformat(NOW).astimezone(UTC)
+    make, is_grantees = Caller(1000 + seed), seed % 3 == 2
+    tags = {"allowed_tags": ["home", "work", "x-y"], "excluded_tags": ["private"]}
+    limits = [{"min_trust": 0.5, "excluded_tags": ["private"]}, tags, tags][seed % 3]
+    terms = limits | ({"trust_level": 0.75} if is_grantees else {})
+    rows, others, visible = two_stores(make, terms)
+    script = script_for_a_limited_key(make)
+
+    async def answers_with(stored, patch):
+        await start_again(world, stored)
+        await world.user("ann").share("bob", 0.75, access_level="read_write")
+        blocks = {"blocked_memory_ids": terms.get("blocked", [])}
+        await world.services.records.update(paths.GRANTS("ann", "bob"), lambda grant: grant | blocks)
+        patch.setattr(secrets, "token_urlsafe", lambda size: "the same key both times")
+        caller = await world.user_with_key("bob" if is_grantees else "ann", **limits)
+        listed = (await caller.one('{ Get { Memory(tenant: "ann", limit: 1000) { id } } }'))["Memory"]
+        live = {row["id"] for row in stored if "deleted_at" not in row and row.get("expires_at", "9") > NOW}
+        assert {row["id"] for row in listed} == visible & live
+        return await answers_to(world, caller, script, patch)
+
+    with pytest.MonkeyPatch.context() as patch:
+        assert_the_same(script, await answers_with(rows, patch), await answers_with(others, patch))

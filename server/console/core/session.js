@@ -9,7 +9,7 @@ import { written } from "./order.js";
 
 const LINK = "#sign-in=";
 
-const whoAmI = () => one("{ me { user_id read_only agent key_id } }");
+const whoAmI = () => one("{ me { user_id read_only agent limited key_id } }");
 
 async function exchange(credential) {
   const answer = await post("sign-in", credential);

@@ -29,4 +29,4 @@ export const refresh = () => dispatchEvent(new Event("refresh"));
 export const mayWrite = () => !state.me.read_only;
 
 /** Keys and imports are for the person alone. */
-export const mayManage = () => mayWrite() && !state.me.agent;
+export const mayManage = () => mayWrite() && !state.me.agent && !state.me.limited;

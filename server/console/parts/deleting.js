@@ -8,7 +8,7 @@ import { dialog } from "./dialogs.js";
 import { toast } from "./states.js";
 
 export const CONFIRMATION = `token message created_at expires_at preview { memory_id content relationships_count will_orphan
-  widens { accessor_user_id memories relationships terms } }`;
+  widens { accessor_user_id key_id key_label memories relationships terms } }`;
 
 export async function answer(verb, token) {
   const outcome = await one(`mutation($token: String!) { ${verb}(token: $token) { success message } }`, { token });
@@ -16,8 +16,8 @@ export async function answer(verb, token) {
   return outcome.message;
 }
 
-function widening({ accessor_user_id, memories, relationships, terms }) {
-  const who = accessor_user_id ?? "Anyone who asks";
+function widening({ accessor_user_id, key_id, key_label, memories, relationships, terms }) {
+  const who = key_id ? `The limited key “${key_label ?? key_id}”` : (accessor_user_id ?? "Anyone who asks");
   const rows = [
     memories && count(memories, "more memory", "more memories"),
     relationships && count(relationships, "more relationship"),

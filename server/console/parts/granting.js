@@ -9,10 +9,10 @@ import { toast } from "./states.js";
 import { LEVEL_HELP, levelSlider } from "./trust.js";
 
 export const TERMS = `accessor_user_id trust_level access_level allowed_memory_types allowed_tags excluded_tags expires_at
-  trust_summary granted_by version revoked can_access`;
+  allowed_classes trust_summary granted_by version revoked can_access`;
 export const ACCESS = { read: "May read", read_write: "May read and edit", admin: "May read, edit and pass on" };
 
-const LISTS = ["allowed_memory_types", "allowed_tags", "excluded_tags"];
+const LISTS = ["allowed_memory_types", "allowed_tags", "excluded_tags", "allowed_classes"];
 const GRANT = `mutation($input: GrantInput!, $version: Int) {
   grantAccess(input: $input, expected_version: $version) { version } }`;
 const PATCH = `mutation($user: String!, $input: GrantPatch!, $version: Int) {

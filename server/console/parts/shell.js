@@ -40,6 +40,7 @@ function themeChoice() {
 
 async function countWaiting() {
   await written();
+  if (state.me.limited) return 0;
   const { pendingConfirmations, accessRequests, notifications } = await ask(WAITING);
   const news = notifications.filter((each) => each.kind !== "access_request");
   return [...pendingConfirmations, ...accessRequests.filter((each) => !each.denied), ...news].length;
@@ -52,13 +53,13 @@ export function shell() {
   const groups = PLACES.map((group) => h("div", group.map(link)));
   groups.at(-1).append(h("a", { href: "explorer" }, icon("explorer"), "GraphQL explorer"));
 
-  const { user_id, read_only, agent } = state.me;
+  const { user_id, read_only, agent, limited } = state.me;
   const who = h(
     "p",
     "Signed in as ",
     h("strong", user_id),
     read_only && ", read-only",
-    agent && ", with an agent’s key",
+    limited ? ", with a limited key" : agent && ", with an agent’s key",
   );
   const open = (wanted) => (menu.ariaExpanded = String(wanted));
   const menu = h("button.menu", { type: "button", "aria-label": "Menu", "aria-expanded": "false" }, icon("menu"));

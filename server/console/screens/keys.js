@@ -4,12 +4,14 @@ import { moment } from "../core/format.js";
 import { mayManage, refresh, state } from "../core/state.js";
 import { button, checkbox, field, text, time, values } from "../parts/controls.js";
 import { confirmation, dialog } from "../parts/dialogs.js";
+import { cautions } from "../parts/granting.js";
+import { LIMITS, limitControls, limitFields, limitsInWords } from "../parts/key-limits.js";
 import { dotted, heading, none, row, rows, section } from "../parts/page.js";
 
-const KEYS = "{ apiKeys { id label read_only agent session created_at expires_at } }";
+const KEYS = `{ apiKeys { id label read_only agent session created_at expires_at ${LIMITS} } }`;
 const CREATE = "mutation($input: ApiKeyInput!) { createApiKey(input: $input) { secret } }";
 
-function showOnce(secret) {
+function showOnce(secret, warnings) {
   const box = text(secret, { readonly: true, class: "secret", onfocus: () => box.select() });
   // The clipboard is there only on loopback and HTTPS.
   const copy =
@@ -17,6 +19,7 @@ function showOnce(secret) {
     button("Copy", async () => (await navigator.clipboard.writeText(secret), (copy.textContent = "Copied")));
   const body = [
     field("Key", box, "It is not shown again. Send it as “Authorization: Bearer …”."),
+    cautions(warnings),
     h("div.actions", copy),
   ];
   return dialog("Your new key", body, { verb: "Done", cancel: null });
@@ -28,17 +31,21 @@ async function create() {
     agent: checkbox(true),
     read_only: checkbox(false),
     expires_at: time(),
+    ...limitControls(),
   };
   const body = [
     field("What it is for", controls.label),
     field("For an agent", controls.agent, "Whatever would show your memories to someone more waits for your approval."),
     field("Read-only", controls.read_only, "It can change nothing."),
+    limitFields(controls),
     field("Ends at", controls.expires_at, "Leave it empty for a key that works until it is revoked."),
   ];
   let made;
-  const action = async () => (made = await one(CREATE, { input: values(controls) }));
+  const warnings = [];
+  const onWarning = (warning) => warnings.push(warning);
+  const action = async () => (made = await one(CREATE, { input: values(controls) }, { onWarning }));
   if (!(await dialog("New key", body, { verb: "Make the key", action }))) return;
-  await showOnce(made.secret);
+  await showOnce(made.secret, warnings);
   refresh();
 }
 
@@ -53,7 +60,7 @@ async function revoke({ id, session }) {
 function keyRow(key) {
   const isThis = key.id === state.me.key_id;
   const name = key.session ? (isThis ? "This browser" : "Another session") : key.label || "Unnamed key";
-  const limits = dotted(key.agent && "Agent", key.read_only && "Read-only") || "Full access";
+  const limits = dotted(key.agent && "Agent", key.read_only && "Read-only", ...limitsInWords(key)) || "Full access";
   const details = dotted(limits, `made ${moment(key.created_at)}`, key.expires_at && `ends ${moment(key.expires_at)}`);
   return row(
     [name, h("code", key.id)],

@@ -1,0 +1,41 @@
+"""Which of an owner's limited keys would see more if their rows were changed."""
+
+from collections.abc import Mapping, Sequence
+
+from ...model.built_in import MEMORY, RELATIONSHIP
+from ...model.collection import Collection
+from ...model.key_limits import KeyLimits
+from ...model.rows import Row
+from ...policy.matches import matches
+from ...policy.rewrite import everything_in
+from ...policy.view import View, owner_view
+from ..access.keys import ApiKey, list_keys
+from ..core.context import RequestContext
+from .confirmations import MEMORIES_SHOWN, Widening
+
+Pairs = Sequence[tuple[Row, Row]]
+Members = tuple[Mapping[str, Row], Mapping[str, Row]]
+KeyViews = list[tuple[ApiKey, View]]
+
+
+async def key_views(ctx: RequestContext, tenant: str) -> KeyViews:
+    """A session is left out: it has the limits of its key, and ends with it."""
+    keys = [key for key in await list_keys(ctx.services, tenant) if not key.session]
+    return [(key, owner_view(tenant, ctx.now).limited_by(limits)) for key in keys if (limits := KeyLimits.of(key))]
+
+
+def newly_shown(view: View, collection: Collection, pairs: Pairs, members: Members = ({}, {})) -> list[str]:
+    """A key reaches the trash and what has expired, so to restore a row shows it nothing new."""
+    test = everything_in(view, collection).filter
+    return [new["id"] for old, new in pairs if matches(test, new, members[1]) and not matches(test, old, members[0])]
+
+
+def key_widenings(views: KeyViews, memories: Pairs, relationships: Pairs, members: Members) -> list[Widening]:
+    found = []
+    for key, view in views:
+        ids, related = newly_shown(view, MEMORY, memories), newly_shown(view, RELATIONSHIP, relationships, members)
+        if ids or related:
+            who = {"accessor_user_id": key.user_id, "key_id": key.id, "key_label": key.label}
+            counts = {"memories": len(ids), "relationships": len(related)}
+            found.append(Widening(memory_ids=ids[:MEMORIES_SHOWN], terms=[], **who, **counts))
+    return found
