@@ -23,7 +23,7 @@ from pydantic import create_model
 from ..model.base import Json, MadeModel, Model
 from ..model.collection import Catalog, Collection
 from ..policy.limited_keys import require_open_to
-from ..resolvers.access.acting import as_owner_of
+from ..resolvers.access.acting import as_owner_of, charge_to
 from ..resolvers.core.context import RequestContext
 from .types import description_of
 
@@ -91,6 +91,7 @@ class Binding:
         return self.function(**{name: supplied[name] for name in self.takes}, **values)
 
     async def _run_as_owner(self, ctx: RequestContext, parent: Any, selected: Selected, given: Json) -> Any:
+        charge_to(ctx, given["tenant"])
         async with as_owner_of(ctx, given["tenant"]) as owner:
             return await self.run(owner, parent, selected, given)
 

@@ -1,18 +1,16 @@
 """From a request's credential to its context: authentication, the rate limit, and what the client sent beside it."""
 
-import math
-import time
 from dataclasses import dataclass
 from datetime import timedelta
 from urllib.parse import unquote
 
-from cachetools import LRUCache
 from starlette.requests import HTTPConnection, Request
 
 from ..fairness.in_flight import count_for
+from ..fairness.rate_limit import RateLimit
 from ..fairness.share import Shares
 from ..model.actor import Actor
-from ..model.errors import BadInput, RateLimited, Unauthenticated
+from ..model.errors import BadInput, Unauthenticated
 from ..policy.limited_keys import require_open_to
 from ..resolvers.access.acting import acting_for
 from ..resolvers.access.keys import KEY_PREFIX, actor_of_key
@@ -23,7 +21,6 @@ from .bodies import read_body
 from .config import Settings
 
 FRESH = timedelta(milliseconds=100)
-BURST_SECONDS = 2
 USER_HEADER = "x-remember-user"
 CLIENT_CONTEXT_NAMES = ("location", "locale")
 
@@ -51,8 +48,7 @@ def credential_of(connection: HTTPConnection) -> Credential:
 class Authenticator:
     def __init__(self, services: Services, settings: Settings) -> None:
         self.services = services
-        self._rate = settings.rate_limit
-        self._allowances: LRUCache[str, tuple[float, float]] = LRUCache(100_000)
+        self._rate_limit = services.rate_limit = RateLimit(settings.rate_limit)
         self._firebase = None
         if settings.firebase_project:
             from .firebase import FirebaseTokens
@@ -73,16 +69,7 @@ class Authenticator:
         return actor
 
     def charge(self, actor: Actor, requests: int = 1) -> None:
-        """A token bucket for each user. A batch may overdraw it, and then the next requests wait."""
-        if not self._rate:
-            return
-        now, full = time.monotonic(), max(self._rate * BURST_SECONDS, 1)
-        left, then = self._allowances.get(actor.user_id, (full, now))
-        left = min(full, left + (now - then) * self._rate)
-        if left < 1:
-            wait = math.ceil((1 - left) / self._rate)
-            raise RateLimited(f"More than {self._rate:g} requests a second. Try again in {wait} s.", retry_after=wait)
-        self._allowances[actor.user_id] = (left - requests, now)
+        self._rate_limit.charge(actor.user_id, requests)
 
     async def admit(self, connection: HTTPConnection) -> RequestContext:
         actor = await self.authenticate(credential_of(connection))

@@ -5,7 +5,8 @@ import pytest
 from remember.server.wiring import open_services
 from remember.stores import paths
 from support.command_line import CommandLine
-from support.firestore import firestore, new_project  # noqa: F401
+from support.engines import engine_settings
+from support.firestore import firestore  # noqa: F401
 from support.services import outside_services
 from support.toy_model import ToyModel
 from support.weaviate import weaviate  # noqa: F401
@@ -27,12 +28,7 @@ def pytest_addoption(parser):
 @pytest.fixture
 async def world(request, tmp_path):
     """An empty Remember with a toy embedding model."""
-    scaled = {}
-    if request.config.getoption("--engine") == "scaled":
-        server = request.getfixturevalue("weaviate")
-        request.getfixturevalue("firestore")
-        server.wipe()
-        scaled = {"weaviate_url": server.url, "weaviate_grpc_url": server.grpc_url, "firestore_project": new_project()}
+    scaled = engine_settings(request)
     settings = settings_for(tmp_path / "data", **scaled)
     async with open_services(settings) as services:
         services.embedder = ToyModel()

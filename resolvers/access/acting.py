@@ -32,6 +32,15 @@ async def acting_for(services: Services, actor: Actor, user_id: str) -> Actor:
     return bound
 
 
+def charge_to(ctx: RequestContext, tenant: str) -> None:
+    """Before it was read, the request was counted as the backend's own. It moves to each tenant that it names."""
+    if not ctx.tenants_charged:
+        ctx.services.rate_limit.refund(ctx.actor.user_id)
+    if tenant not in ctx.tenants_charged:
+        ctx.services.rate_limit.charge(parse_user_id(tenant))
+        ctx.tenants_charged.add(tenant)
+
+
 @asynccontextmanager
 async def as_owner_of(ctx: RequestContext, tenant: str) -> AsyncIterator[RequestContext]:
     """For an actor who owns every tenant: a part of the request, made as that tenant's user, on the same limits."""

@@ -33,6 +33,8 @@ class RequestContext:
     """What has been read for this request already. A write empties it."""
     tenants_read: set[str] = field(default_factory=set, init=False)
     """The tenants whose grants this request has used. Each counts as one use, however many fields read through it."""
+    tenants_charged: set[str] = field(default_factory=set, init=False)
+    """The tenants whose rate limits this request of a service key has been counted against."""
     views_used: dict[str, View] = field(default_factory=dict, init=False)
     """By tenant, the first view that a grant gave this request. `reauthorize` tests whether they still hold."""
     rows_read: int = field(default=0, init=False)

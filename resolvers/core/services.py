@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TypeVar
 
+from ...fairness.rate_limit import RateLimit
 from ...model.collection import Catalog
 from ...model.limits import Limits
 from ...model.times import utc_now
@@ -28,6 +29,7 @@ class Services:
     clock: Callable[[], datetime] = utc_now
     web: Web = field(default_factory=Web)
     chat_model: ChatModel | None = None
+    rate_limit: RateLimit = field(default_factory=RateLimit)
     state: Instances = field(default_factory=Instances)
     """What modules keep for the life of the process, such as caches."""
 

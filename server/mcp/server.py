@@ -18,7 +18,7 @@ from ... import __version__
 from ...gql.errors import INTERNAL_MESSAGE
 from ...model.actor import Actor
 from ...model.errors import LimitExceeded, NotFound, RememberError, quoted
-from ...resolvers.access.acting import acting_for
+from ...resolvers.access.acting import acting_for, charge_to
 from ...resolvers.core.services import Services
 from ..auth import CLIENT_CONTEXT_NAMES
 from . import resources
@@ -86,6 +86,7 @@ async def _answer(
 ) -> ToolResult:
     ctx = _tool_context(context, transport)
     if ctx.actor.owns_every_tenant and isinstance(owner := (params.arguments or {}).get("owner"), str):
+        charge_to(ctx, owner)
         ctx.actor = await acting_for(ctx.services, ctx.actor, owner)
     is_modern = context.protocol_version in MODERN_PROTOCOL_VERSIONS
     if is_modern and params.request_state is not None:

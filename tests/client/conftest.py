@@ -6,6 +6,7 @@ import pytest
 
 from remember import Remember
 from support.clients import served, toy_surroundings
+from support.engines import engine_settings
 
 
 @pytest.fixture(scope="module")
@@ -27,8 +28,13 @@ def remote(server):
 
 
 @pytest.fixture(scope="module")
-def local(surroundings):
-    with Remember() as client:
+def local(request, surroundings):
+    """On the stores that `--engine` names."""
+    with pytest.MonkeyPatch.context() as patch:
+        for setting, value in engine_settings(request).items():
+            patch.setenv(f"REMEMBER_{setting.upper()}", value)
+        client = Remember()
+    with client:
         yield client
 
 

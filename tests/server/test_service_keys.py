@@ -41,6 +41,18 @@ async def test_the_rate_limit_counts_the_user_who_is_acted_for(world, ann):
         assert [await who(http, service, "bob"), await who(http, service)] == ["bob", "backend"]
 
 
+async def test_the_rate_limit_counts_a_tenant_that_is_named_once_for_a_request(world):
+    async def codes(tenant):
+        query = f'{{ a: memories(tenant: "{tenant}") {{ totalCount }} Get {{ Memory(tenant: "{tenant}") {{ id }} }} }}'
+        answer = await http.post("/graphql", json={"query": query}, headers={"Authorization": f"Bearer {key}"})
+        return {each["extensions"]["code"] for each in answer.json().get("errors", ())}
+
+    key = await world.service_key()
+    async with world.http(rate_limit=0.01) as http:
+        assert [await codes(each) for each in ("ann", "ann", "bob")] == [set(), {"RATE_LIMITED"}, set()]
+        assert [await who(http, key, "bob"), await who(http, key)] == ["RATE_LIMITED", "backend"]
+
+
 async def test_the_rest_of_a_batch_does_not_bring_an_erased_user_back(world, monkeypatch):
     monkeypatch.setattr(users, "SETTLE_SECONDS", 0)
     headers = {"Authorization": f"Bearer {await world.service_key()}", "X-Remember-User": "ann"}
