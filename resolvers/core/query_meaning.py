@@ -49,7 +49,10 @@ def warn_unreadable(ctx: RequestContext) -> None:
     )
 
 
-async def _meaning(embedder: Embedder, text: str) -> QueryMeaning:
+async def _meaning(embedder: Embedder, text: str) -> QueryMeaning | None:
+    """To tell whether the model reads a script also asks the model, so that has the same deadline."""
+    if not await embedder.can_read(text):
+        return None
     vectors = await embedder.embed_question(text)
     return QueryMeaning(vectors.whole, (await embedder.calibration()).relevance, vectors.words)
 
@@ -61,7 +64,7 @@ async def query_meaning(ctx: RequestContext, text: str) -> QueryMeaning | None:
         return None
     await stored_dimensions(services, fresh=False)  # A fault of the record store is not the model's.
     with model_may_be_away(ctx):
-        if await services.embedder.can_read(text):
-            return await in_time(services, _meaning(services.embedder, text))
+        if meaning := await in_time(services, _meaning(services.embedder, text)):
+            return meaning
         warn_unreadable(ctx)
     return None

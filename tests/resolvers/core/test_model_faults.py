@@ -1,5 +1,6 @@
 """An embedding endpoint that gives vectors of another length, or none, and is then mended."""
 
+import asyncio
 import json
 
 import httpx
@@ -68,3 +69,18 @@ async def test_a_search_goes_by_keywords_while_the_model_is_away(endpoint, ann, 
     assert "keywords alone" in warning and "REMEMBER_EMBEDDING_URL" in warning and endpoint.calls == 1
     endpoint.is_up = True
     assert "extensions" not in await ann.ask(query)
+
+
+async def test_a_search_in_any_script_stops_waiting_for_an_endpoint_that_hangs(world, endpoint, ann):
+    await ann.load({"content": "зелёный чай"})
+    world.limit(max_query_embedding_seconds=0.05)
+    mended = asyncio.Event()
+
+    async def hanging(request):
+        await mended.wait()
+        return endpoint.answer(request)
+
+    world.services.embedder._client = httpx.AsyncClient(transport=httpx.MockTransport(hanging))
+    answer = await asyncio.wait_for(ann.ask(SEARCH.replace("green tea", "зелёный чай")), 20)
+    assert "зелёный чай" in str(answer["data"]) and "keywords alone" in answer["extensions"]["warnings"][0]
+    mended.set()
