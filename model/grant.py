@@ -36,8 +36,8 @@ class GrantInput(Model):
     """Only memories of these types. An empty list allows all."""
     allowed_tags: Labels | None = None
     """Only memories with one of these tags. An empty list allows all."""
-    excluded_tags: Labels | None = Field(None, description=EXCLUDED_TAGS)
-    allowed_classes: Labels | None = Field(None, description=ALLOWED_CLASSES)
+    excluded_tags: Labels | None = Field(default=None, description=EXCLUDED_TAGS)
+    allowed_classes: Labels | None = Field(default=None, description=ALLOWED_CLASSES)
     expires_at: Time | None = None
     """When access ends by itself."""
     trust_summary: Line | None = None
@@ -49,15 +49,15 @@ class GrantInput(Model):
 class GrantPatch(Model):
     """The terms to change. One that is left out stays as it is, and null clears one."""
 
-    trust_level: Unit | None = Field(None, description=TRUST_LEVEL)
+    trust_level: Unit | None = Field(default=None, description=TRUST_LEVEL)
     access_level: AccessLevel | None = None
     """read; read_write may also edit the text of what it sees; admin may also pass access on."""
     allowed_memory_types: Labels | None = None
     """Only memories of these types. An empty list allows all."""
     allowed_tags: Labels | None = None
     """Only memories with one of these tags. An empty list allows all."""
-    excluded_tags: Labels | None = Field(None, description=EXCLUDED_TAGS)
-    allowed_classes: Labels | None = Field(None, description=ALLOWED_CLASSES)
+    excluded_tags: Labels | None = Field(default=None, description=EXCLUDED_TAGS)
+    allowed_classes: Labels | None = Field(default=None, description=ALLOWED_CLASSES)
     expires_at: Time | None = None
     """When access ends by itself."""
     trust_summary: Line | None = None

@@ -18,12 +18,13 @@ def _subject(request: Json) -> Json:
     of_access = [each for each in changes if each["subject"] in ("grant", "preferences")]
     ids = [id for each in changes if each not in of_access for id in each["ids"]]
     users = {each.get("accessor_user_id") for each in preview["widens"]}
+    row_ids = list(dict.fromkeys(filter(None, [preview.get("memory_id"), *ids])))[:IDS_AN_ENTRY]
     return {
         "action": request["payload"].get("action", request["action"]),
         "accessor_user_id": users.pop() if len(users) == 1 else None,
-        "row_ids": list(dict.fromkeys(filter(None, [preview.get("memory_id"), *ids])))[:IDS_AN_ENTRY],
+        "row_ids": row_ids,
         "changes": of_access,
-        "reason": preview.get("reason"),
+        "reason": None if row_ids else preview.get("reason"),
     }
 
 

@@ -66,7 +66,8 @@ async def _row_changes(ctx: RequestContext, change: ChangeSet) -> list[Change]:
 
 
 async def _memories_concerned(ctx: RequestContext, change: ChangeSet, widens: list[Widening]) -> list[MemoryExcerpt]:
-    changed = {each.after["id"]: each.after for each in change.rows if each.collection is MEMORY}
+    """Each as it is now, so that a new title cannot disguise it."""
+    changed = {each.after["id"]: each.before or each.after for each in change.rows if each.collection is MEMORY}
     ids = list(dict.fromkeys([*(id for each in widens for id in each.memory_ids), *changed]))[:MEMORIES_SHOWN]
     hits = await ctx.services.index.fetch(everything_of(change.tenant, MEMORY, ctx.now), set(ids) - set(changed))
     rows = {id: hit.row() for id, hit in hits.items()} | changed

@@ -103,10 +103,11 @@ async def test_only_the_person_switches_the_trail_off_even_with_no_grant(ann, ag
 
 
 async def test_the_trail_has_what_was_held_refused_denied_and_withdrawn(ann, agent, ill):
-    token = await held(agent, UPDATE, id=ill, input={"tags": [], "content": "I am very ill"})
+    token = await held(agent, UPDATE, id=ill, input={"tags": [], "content": "I am very ill"}, reason="very ill")
     await agent.error(CONFIRM, token=token)
     await ann.data(DENY, token=token)
     await agent.data(DENY, token=await held(agent, PATCH, input={"trust_level": 1}))
+    assert "very ill" not in str(await ann.one("{ auditTrail { reason changes { new_value } } }"))
     withdrawn, _, *of_the_edit = (await ann.one(TRAIL))[:5]
     assert (withdrawn["event"], values(withdrawn["changes"])) == ("withdrawn", {"trust_level": (0.5, 1)})
     about = {"action": "update_memory", "by_agent": True, "key_label": "Notes bot", "row_ids": [ill], "changes": []}
