@@ -13,7 +13,8 @@ import orjson
 from websockets.exceptions import ConnectionClosed
 
 from remember.model.base import Json
-from rig import HOST, READ, Rig, graphql, outcome_of
+from remember.stores.embedders import DEFAULT_MODEL
+from rig import HOST, READ, WRITE, Rig, graphql, outcome_of
 
 CREATE = "mutation($inputs: [MemoryInput!]!) { createMemories(inputs: $inputs) { id } }"
 WHERE = "query($where: GetObjectsMemoryWhereInpObj, $of: String) { Get { Memory(where: $where, tenant: $of) { id } } }"
@@ -128,6 +129,14 @@ def hung_endpoint(rig: Rig) -> str:
         return at_once(8, lambda: "by keywords" if b'"warnings"' in rig.ask("heavy", search) else "without a warning")
 
 
+def long_texts_to_embed(rig: Rig) -> str:
+    rig.start(embedding_model=DEFAULT_MODEL)
+    body = graphql(CREATE, inputs=[{"content": LONG_TEXT[:20_000]}] * 2)
+    rig.ask("other", graphql(WRITE))
+    with rig.measured():
+        return at_once(4, lambda: outcome_of(rig.ask("heavy", body)))
+
+
 CASES: dict[str, Callable[[Rig], str]] = {
     "800 wildcards on a long word": partial(wildcards, "*" + "a?" * 100 + "b"),
     "800 wildcards that must scan it": partial(wildcards, "*" + "a?" * 100 + "b*"),
@@ -148,4 +157,5 @@ CASES: dict[str, Callable[[Rig], str]] = {
     "200 unread pages of an export": unread_exports,
     "over the memory budget": over_the_memory_budget,
     "8 searches on a hung endpoint": hung_endpoint,
+    "long texts for the default model": long_texts_to_embed,
 }
