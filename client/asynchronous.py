@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
-from datetime import datetime
 from typing import Any, Self, Unpack
 
 from ..model.errors import BadInput, Conflict, quoted
 from . import queries
 from .connection import Connection
-from .options import AddOptions, ListOptions, Message, MessageOptions, SearchOptions, Selection, UpdateOptions
+from .options import AddOptions, KeyTerms, ListOptions, Message, MessageOptions, SearchOptions, Selection, UpdateOptions
 from .results import Hit, Memory
 from .transport import Json
 from .variables import message_inputs, require_known, selecting, stored, with_idempotency_key
@@ -97,16 +96,8 @@ class AsyncRemember:
         """Removes for good all that are named or that match, in the trash too. Gives how many."""
         return await self._change_many(queries.PURGE_MANY, ids, filter)
 
-    async def create_key(
-        self,
-        *,
-        label: str | None = None,
-        expires_at: datetime | str | None = None,
-        read_only: bool = False,
-        agent: bool = False,
-    ) -> str:
+    async def create_key(self, **terms: Unpack[KeyTerms]) -> str:
         """A key of this user's alone, such as for their browser. One that a backend makes lasts an hour by default."""
-        terms = {"label": label, "expires_at": expires_at, "read_only": read_only, "agent": agent}
         return (await self._result(queries.CREATE_KEY, {"input": terms}))["secret"]
 
     async def users(self) -> list[str]:
@@ -119,7 +110,7 @@ class AsyncRemember:
 
     async def graphql(self, query: str, variables: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """The `data` of any query or mutation. Its first error is raised."""
-        return await self._connection.request(query, variables or {}, self._user_id, repeatable=False)
+        return await self._connection.request(query, variables or {}, self._user_id, "mutation" not in query)
 
     async def close(self) -> None:
         """Frees the connection, or the store and the model. One that `user` gave leaves them to the others."""

@@ -80,3 +80,14 @@ class ListOptions(Selection, total=False):
     sort: Sequence[Mapping[str, Any]] | None
     tenant: str | None
     deleted_filter: Deleted
+
+
+class KeyTerms(TypedDict, total=False):
+    label: str | None
+    expires_at: datetime | str | None
+    read_only: bool
+    agent: bool
+    min_trust: float | None
+    allowed_tags: Sequence[str] | None
+    excluded_tags: Sequence[str] | None
+    allowed_classes: Sequence[str] | None

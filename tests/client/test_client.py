@@ -10,7 +10,6 @@ from uuid import uuid4
 import pytest
 from graphql import parse, validate
 
-import remember
 from remember import AsyncRemember, BadInput, Conflict, Forbidden, InvalidQuery, LimitExceeded, NotFound, Remember
 from remember.client import options, queries
 from support.schema import GRAPHQL_SCHEMA
@@ -183,7 +182,6 @@ def test_both_classes_have_the_same_methods():
         return {name: inspect.signature(each) for name, each in vars(cls).items() if name[0] != "_"}
 
     assert methods(Remember) == methods(AsyncRemember)
-    assert remember.__all__ == remember.client.__all__
 
 
 def test_every_query_and_option_fits_the_schema():

@@ -56,10 +56,12 @@ def test_a_create_whose_answer_is_lost_is_stored_once(server, name):
 
 def test_another_change_is_sent_again_only_if_it_has_not_run(server, remote, name):
     id = remote.user(name).add("tea").id
-    with behind_a_proxy(server, "lost", (429, THROTTLED % 0), None, (429, THROTTLED % 60)) as memory:
+    with behind_a_proxy(server, "lost", "lost", (429, THROTTLED % 0), None, (429, THROTTLED % 60)) as memory:
+        with pytest.raises(Unavailable):
+            memory.user(name).graphql(f'mutation {{ updateMemory(id: "{id}", input: {{content: "pop"}}) {{ id }} }}')
         with pytest.raises(Unavailable):
             memory.user(name).update(id, content="coffee")
-        assert memory.user(name).update(id, content="milk").version == 3
+        assert memory.user(name).update(id, content="milk").version == 4
         with pytest.raises(RateLimited) as raised:
             memory.user(name).get(id)
     assert raised.value.details == {"retry_after": 60}
@@ -89,6 +91,7 @@ def test_a_users_own_key_is_theirs_alone(server, remote, name):
     made = remote.user(name).add("tea")
     own = Remember(server.url, remote.user(name).create_key(read_only=True))
     assert own.get(made.id) == made
+    assert Remember(server.url, remote.user(name).create_key(allowed_tags=["work"])).memories() == []
     for refused in (lambda: own.user("bob").memories(), own.users, lambda: own.add("coffee")):
         with pytest.raises(Forbidden):
             refused()
