@@ -8,9 +8,9 @@ queries can use, and an `Audience` lets others than the owner read it:
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from .base import Json, Model
 
@@ -19,13 +19,18 @@ T = TypeVar("T")
 # The server keeps these for every row, so every collection's model has them as properties.
 SYSTEM_PROPERTIES = ("id", "user_id", "version", "created_at", "updated_at", "deleted_at")
 
+_ENGLISH = """a an and are as at be but by for if in into is it no not of on or such that the their then there these
+they this to was will with"""
+STOPWORDS = frozenset(_ENGLISH.split())
+
 
 class DataType(Enum):
-    TEXT = auto()  # text in Weaviate's `word` tokens, searched by bm25
+    TEXT = auto()  # text in the tokens of its `Tokenization`, searched by bm25
     KEYWORD = auto()  # text in `field` tokens
     KEYWORD_LIST = auto()
     NUMBER = auto()
     INT = auto()
+    BOOLEAN = auto()
     DATE = auto()
     GEO = auto()
     JSON = auto()  # an object with any keys, which a query reaches by a `JsonPath`
@@ -33,6 +38,20 @@ class DataType(Enum):
 
 
 TEXT_TYPES = frozenset({DataType.TEXT, DataType.KEYWORD, DataType.KEYWORD_LIST})
+
+
+class Tokenization(StrEnum):
+    WORD = "word"
+    LOWERCASE = "lowercase"
+    WHITESPACE = "whitespace"
+    FIELD = "field"
+    TRIGRAM = "trigram"
+
+
+class Distance(StrEnum):
+    COSINE = "cosine"
+    DOT = "dot"
+    SQUARED_L2 = "l2-squared"
 
 
 class Audience(Enum):
@@ -57,6 +76,16 @@ class Property:
     audience: Audience = Audience.GRANTEE
     source: tuple[str, ...] = ()
     derive: Callable[[Json], Any] | None = None
+    is_list: bool = False
+    tokenization: Tokenization = Tokenization.WORD
+    stopwords: frozenset[str] = STOPWORDS
+    is_declared: bool = False
+    """Whether it is a declared class's own. Such a one is added without a rewrite of the stored rows."""
+
+    @property
+    def has_tokens(self) -> bool:
+        """Whether filters compare its tokens. A list of numbers, dates or booleans has one for each element."""
+        return self.is_list or self.type in TEXT_TYPES
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,13 +132,32 @@ class Collection:
     derived: tuple[Property, ...] = ()
     listed_first: str = ""
     """Names of properties, in the order in which the schema lists them. The others follow."""
+    distance: Distance = Distance.COSINE
+    bm25_k1: float = 1.2
+    bm25_b: float = 0.75
+
+    is_declared: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         if missing := [name for name in SYSTEM_PROPERTIES if name not in self.properties]:
             raise TypeError(f"The collection {self.name} needs the properties {', '.join(missing)}.")
 
     def __repr__(self) -> str:
+        return self.class_name
+
+    @property
+    def class_name(self) -> str:
+        """What callers know it by. `name` is what the stores know it by."""
         return self.name
+
+    def label(self, name: str) -> str:
+        """What callers know one of its fields by."""
+        return name
+
+    @property
+    def has_vectorizer(self) -> bool:
+        """Whether its vectors are those of the server's model."""
+        return True
 
     @property
     def noun(self) -> str:
@@ -117,6 +165,9 @@ class Collection:
 
     @cached_property
     def properties(self) -> dict[str, Property]:
+        return self._model_properties()
+
+    def _model_properties(self) -> dict[str, Property]:
         found = [
             Property(name, type, _mark(field.metadata, Audience) or Audience.OWNER)
             for name, field in self.model.model_fields.items()
@@ -131,6 +182,9 @@ class Collection:
     @cached_property
     def audiences(self) -> dict[str, Audience]:
         """Of every field and property."""
+        return self._model_audiences()
+
+    def _model_audiences(self) -> dict[str, Audience]:
         fields = self.model.model_fields.items()
         marked = {name: _mark(field.metadata, Audience) or Audience.OWNER for name, field in fields}
         return marked | {name: each.audience for name, each in self.properties.items()}
@@ -154,6 +208,8 @@ class Catalog:
     """The collections that a server has."""
 
     collections: tuple[Collection, ...]
+    revision: str | None = None
+    """Tells which declared classes it has: see `stores/classes.py`."""
 
     def __iter__(self) -> Iterator[Collection]:
         return iter(self.collections)
@@ -165,6 +221,14 @@ class Catalog:
     def by_name(self) -> dict[str, Collection]:
         return {each.name: each for each in self.collections}
 
+    @cached_property
+    def by_class_name(self) -> dict[str, Collection]:
+        return {each.class_name: each for each in self.collections}
+
+    @cached_property
+    def built_in(self) -> "Catalog":
+        return Catalog(tuple(each for each in self.collections if not each.is_declared))
+
     def including(self, collection: Collection) -> "Catalog":
         """With one more collection, or with another version of one that it has."""
-        return Catalog(tuple((self.by_name | {collection.name: collection}).values()))
+        return Catalog(tuple((self.by_name | {collection.name: collection}).values()), self.revision)

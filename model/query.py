@@ -73,6 +73,11 @@ class Keyword:
     boosts: Mapping[str, float]
     match: Match = Match.OR
     minimum: int = 1
+    terms_by_property: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    """Where properties differ in their tokenization, those of `terms` that each is searched for."""
+
+    def terms_in(self, name: str) -> Mapping[str, float]:
+        return self.terms_by_property.get(name, self.terms)
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from .base import GRAPHQL_INT_MAX, Json
 from .collection import Collection, DataType, Property
 from .errors import BadInput
+from .json_paths import flattened
 from .times import next_tick
 
 Row = dict[str, Any]
@@ -66,7 +67,8 @@ def own_fields(collection: Collection, row: Row) -> Json:
 
 def embedded_text(collection: Collection, row: Row) -> str:
     """The text that a row's vector is made from."""
-    return "\n".join(row[name] for name in collection.embedded if row.get(name))
+    texts = flattened(row.get(name) for name in collection.embedded)
+    return "\n".join(filter(None, texts)) or collection.class_name
 
 
 def accessed(row: Row, times: Sequence[str]) -> Row:
@@ -83,12 +85,13 @@ def with_access_of(stored: Row, row: Row) -> Row:
     return row | {name: stored[name] for name in ACCESS_KEYS if name in stored}
 
 
-def to_vector(values: Sequence[float | None]) -> Vector:
-    """A caller's numbers as a vector that cosine distance is defined for."""
+def to_vector(values: Sequence[float | None], *, may_be_zero: bool = False) -> Vector:
+    """A caller's numbers as a vector. Weaviate takes one of zeros, which has no direction, so a declared class does."""
     try:
         with np.errstate(over="ignore"):
             vector = np.array(values, dtype=np.float32)
-            usable = vector.ndim == 1 and len(vector) <= MAX_DIMENSIONS and 1e-30 < vector @ vector < np.inf
+            usable = vector.ndim == 1 and 0 < len(vector) <= MAX_DIMENSIONS and vector @ vector < np.inf
+            usable = usable and (may_be_zero or vector @ vector > 1e-30)
     except (TypeError, ValueError, OverflowError):
         raise BadInput("A vector is a list of numbers.") from None
     if not usable:

@@ -21,7 +21,6 @@ from .ranking.fusion import fuse
 from .records import Expect, RecordWrite, WriteConflict
 
 MIN_HYBRID_LEG = 100
-DISTANCE_SLACK = 1e-6
 PAGE = 1000
 
 Amendment = Callable[[Row], Row]
@@ -87,7 +86,7 @@ class MemoryIndex(ABC):
     async def nearest(
         self, scope: Scope, vector: Vector, *, limit: int, max_distance: float | None = None, vectors: bool = False
     ) -> list[Hit]:
-        """Rows that have a vector, by cosine distance and then by id."""
+        """Rows that have a vector, by the collection's distance and then by id."""
 
     @abstractmethod
     async def keyword(self, scope: Scope, keyword: Keyword, *, limit: int, vectors: bool = False) -> list[Hit]:
@@ -131,6 +130,14 @@ class MemoryIndex(ABC):
         """Every tenant that has rows."""
 
     @abstractmethod
+    async def tenants_of(self, collection: Collection) -> list[str]:
+        """Those that have rows in one collection."""
+
+    @abstractmethod
+    async def drop(self, collection: Collection, tenant: str | None = None) -> None:
+        """Removes for good one tenant's rows of a declared class, or the class with everybody's."""
+
+    @abstractmethod
     async def erase(self, tenant: str) -> None:
         """Removes all of a tenant's rows, for good."""
 
@@ -151,7 +158,7 @@ class MemoryIndex(ABC):
         """
         require_known(layouts := await self.layouts(), catalog)
         self.catalog = catalog
-        for collection in catalog:
+        for collection in catalog.built_in:
             if (layout := layouts.get(collection.name)) == Layout(collection.version):
                 continue
             if layout:

@@ -4,7 +4,7 @@ A kind gives its paths when it is called: `AUDIT("ann", id)` is one entry, and `
 Stored paths never change. A field in `found_by` needs an index in `firestore.indexes.json`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from ..model.built_in import BUILT_IN
@@ -53,6 +53,8 @@ class RecordKind:
 
 @cache
 def history_kind(collection: Collection) -> RecordKind:
+    if collection.is_declared:
+        return replace(OBJECT_HISTORY, template=OBJECT_HISTORY.template.replace("{class}", collection.name))
     name = f"{collection.noun}_history"
     return RecordKind(f"users/{TENANT}/{name}/{{row_id}}/versions/{{id}}", holds_row_text=True, exported_as=name)
 
@@ -104,6 +106,13 @@ VOLATILE = RecordKind("users/{tenant}/volatile/{id}", found_by=EXPIRING)
 VOLATILE_LEDGER = RecordKind("users/{tenant}/guards/volatile")
 USER_SETTINGS = RecordKind("users/{tenant}/settings/{key}")
 GLOBAL_SETTINGS = RecordKind("settings/{key}")
+
+# Declared classes, each under the name that the stores know it by
+CLASSES = RecordKind("classes/{class}")
+CLASS_CHANGES = RecordKind("class_changes/latest")
+CLASS_TENANTS = RecordKind("classes/{class}/tenants/{name}")
+CLASS_VECTORS = RecordKind("classes/{class}/vectors/length")
+OBJECT_HISTORY = RecordKind("users/{tenant}/object_history/{class}/rows/{row_id}/versions/{id}", holds_row_text=True)
 
 # Bookkeeping
 VERSION_GUARDS = RecordKind("users/{tenant}/turns/{subject}")

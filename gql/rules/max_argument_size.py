@@ -10,7 +10,7 @@ from ...model.errors import BadInput, LimitExceeded, quoted
 from ...model.filters import RANGES, Operator
 from ...model.limits import Limits
 from ...model.rows import MAX_DIMENSIONS
-from ...model.tokens import pattern_tokens
+from ...model.tokens import words_with_wildcards
 from ...resolvers.core.context import too_many_rows
 from .max_tokens import check_tokens, too_many_tokens
 
@@ -90,20 +90,21 @@ def _nodes_of(where: Json, limits: Limits) -> Iterator[Json]:
 
 
 def _words_in(text: Any) -> int:
-    return max(len(pattern_tokens(DataType.TEXT, text[:MAX_VALUE_LENGTH])), 1) if isinstance(text, str) else 1
+    return max(len(words_with_wildcards(text[:MAX_VALUE_LENGTH])), 1) if isinstance(text, str) else 1
 
 
 def _check_filter(where: Json, limits: Limits, catalog: Catalog) -> int:
     """Gives the number of its scans."""
     values = scans = 0
-    text_paths = [form for each in catalog for name in each.searchable for form in ([name], name)]
+    texts = [each.label(name) for each in catalog for name, its in each.properties.items() if its.type is DataType.TEXT]
     for node in _nodes_of(where, limits):
-        before = values
+        before, path = values, node.get("path")
+        is_text = (path[-1] if isinstance(path, list) and path else path) in texts
         for name, value in node.items():
             if name.startswith("value"):
                 listed = value if isinstance(value, list) else [value]
                 values += len(listed)
-                for each in listed if node.get("path") in text_paths else ():
+                for each in listed if is_text else ():
                     if (values := values + _words_in(each) - 1) > limits.max_tokens:
                         break
                 if values > limits.max_tokens:

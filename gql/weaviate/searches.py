@@ -5,7 +5,7 @@ import re
 from collections import Counter
 
 from ...model.base import Json, parse_id
-from ...model.collection import Collection, DataType
+from ...model.collection import Collection
 from ...model.errors import BadInput, quoted
 from ...model.query import Anchor, Concepts, Fusion, Hybrid, Keyword, Match, Move, Near, Search
 from ...model.rows import to_vector
@@ -98,11 +98,18 @@ def _boosts(collection: Collection, properties: list[str]) -> dict[str, float]:
 def _keyword(collection: Collection, given: Json, operator: Json | None) -> Keyword:
     [text] = _texts([given.get("query") or ""])
     operator = operator or {}
+    boosts = _boosts(collection, items(given.get("properties"), "properties"))
+    match = Match(operator.get("operator") or Match.OR)
+    alike = {collection.properties[name].tokenization: collection.properties[name] for name in boosts}
+    terms = {tokenization: Counter(value_tokens(each, text)) for tokenization, each in alike.items()}
+    if match is Match.AND_CROSS and len(alike) > 1:
+        raise BadInput("AndCross needs `properties` that have the same tokenization.")
     return Keyword(
-        terms=Counter(value_tokens(DataType.TEXT, text)),
-        boosts=_boosts(collection, items(given.get("properties"), "properties")),
-        match=Match(operator.get("operator") or Match.OR),
+        terms={term: count for each in terms.values() for term, count in each.items()},
+        boosts=boosts,
+        match=match,
         minimum=max(operator.get("minimumOrTokensMatch") or 1, 1),
+        terms_by_property={name: terms[collection.properties[name].tokenization] for name in boosts},
     )
 
 

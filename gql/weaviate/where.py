@@ -91,7 +91,7 @@ def _condition(collection: Collection, operator: Operator, path: list[str], give
     if length and values[0] < 0:
         raise BadInput("A length cannot be negative.")
     if wanted == "valueText":
-        _require_tokens(type, operator, values)
+        _require_tokens(property, operator, values)
     return Condition(property.name, operator, parsed if operator in CONTAINS else parsed[0], on_length=bool(length))
 
 
@@ -112,7 +112,7 @@ def _json_condition(path: JsonPath, operator: Operator, given: Json) -> Conditio
         raise BadInput(f"{operator} inside `{path.property}` needs exactly one value: {', or '.join(allowed)}.")
     values = _listed(operator, value)
     if field == "valueText":
-        _require_tokens(DataType.KEYWORD, operator, values)
+        _require_tokens(Property(path.property, DataType.KEYWORD), operator, values)
     parsed = tuple(_json_scalar(field, each) for each in values)
     return Condition(path, operator, parsed if operator in CONTAINS else parsed[0])
 
@@ -167,12 +167,12 @@ def _circle(value: Json) -> GeoRange:
     return circle
 
 
-def _require_tokens(type: DataType, operator: Operator, texts: list[str]) -> None:
+def _require_tokens(property: Property, operator: Operator, texts: list[str]) -> None:
     longest = MAX_PATTERN_LENGTH if operator is Operator.LIKE else MAX_VALUE_LENGTH
     if max(map(len, texts)) > longest:
         raise BadInput(f"A value of {operator} may have {longest:,} characters. To search by a long text, use bm25.")
     if any(map(HALF_A_CHARACTER.search, texts)):
         raise BadInput("The filter's text has a lone surrogate, which is half a character. Send whole ones.")
     tokens = pattern_tokens if operator is Operator.LIKE else value_tokens
-    if not (any if operator is Operator.CONTAINS_ANY else all)(tokens(type, text) for text in texts):
+    if not (any if operator is Operator.CONTAINS_ANY else all)(tokens(property, text) for text in texts):
         raise BadInput("The filter's text has only stopwords, such as 'the', or no words at all. Give a fuller word.")

@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from ...model.collection import DataType, Property
 from ...model.rows import Row
+from ...model.times import parse_time, to_micros
 from ..ranking.ordering import sort_key
 from .growable_array import GrowableArray
 
@@ -60,7 +61,7 @@ class Scalars:
 
 
 class DictionaryColumn:
-    """Whole texts, or whole lists of them. Each distinct value has a code, and code 0 is null."""
+    """Whole texts, or whole lists. Each distinct value has a code, and code 0 is null."""
 
     def __init__(self, property: Property) -> None:
         self.source = property.name
@@ -112,13 +113,24 @@ class DictionaryColumn:
         rank_of = {key: rank for rank, key in enumerate(sorted(set(keys)))}
         return np.array([rank_of[key] for key in keys], np.int64)[places]
 
-    def occurrences(self, slots: Slots, once_a_row: bool = False) -> Counter[str]:
+    def _elements(self, value: Any) -> Sequence[Any]:
+        """Dates are given in microseconds."""
+        elements = value if isinstance(value, tuple) else (value,)
+        return [to_micros(parse_time(each)) for each in elements] if self._type is DataType.DATE else elements
+
+    def holding(self, element: Any) -> Mask:
+        """The rows whose list has the element."""
+        return self.having(
+            [code for code, each in enumerate(self.distinct) if each and element in self._elements(each)]
+        )
+
+    def occurrences(self, slots: Slots, once_a_row: bool = False) -> Counter[Any]:
         """How often each text, or each element of a list, occurs in those rows."""
         counts = np.bincount(self.codes.take(slots), minlength=1)
-        totals: Counter[str] = Counter()
+        totals: Counter[Any] = Counter()
         for code in (np.flatnonzero(counts[1:]) + 1).tolist():
             value = self.distinct[code]
-            elements = value if self._type is DataType.KEYWORD_LIST else (value,)
+            elements = self._elements(value)
             for element in set(elements) if once_a_row else elements:
                 totals[element] += int(counts[code])
         return totals

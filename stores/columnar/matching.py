@@ -1,21 +1,21 @@
 """A filter tree as a mask over a table's slots, with Weaviate's meaning for each operator."""
 
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any
 
 import numpy as np
 
 from ...fairness.checkpoints import checkpoint
-from ...model.collection import TEXT_TYPES, DataType
+from ...model.collection import DataType
 from ...model.filters import CONTAINS, RANGES, AllMembers, And, Condition, Filter, GeoRange, Not, Operator, Or
 from ...model.json_paths import JsonPath, json_token
 from ...model.times import to_micros
 from ...model.tokens import pattern_tokens, value_tokens
 from ..ranking.geometry import within
 from .columns import Mask, Scalars
-from .table import Table
+from .table import Table, Tables
 from .wildcards import Wildcards
 
 COMPARE: dict[Operator, Callable[[Any, Any], Any]] = {
@@ -32,9 +32,9 @@ def _number(value: Any) -> Any:
 
 
 class Matcher:
-    """`tables` has, by the name of their collection, those in which a row's members are looked up."""
+    """`tables` has those in which a row's members are looked up."""
 
-    def __init__(self, table: Table, tables: Mapping[str, Table]) -> None:
+    def __init__(self, table: Table, tables: Tables) -> None:
         self._table = table
         self._tables = tables
 
@@ -67,7 +67,7 @@ class Matcher:
     def _all_members(self, tree: AllMembers, among: Mask | None) -> Mask:
         mask = np.zeros(len(self._table), np.bool_)
         slots = np.arange(len(mask)) if among is None else np.flatnonzero(among)
-        other = self._tables[tree.members.collection.name]
+        other = self._tables.of(tree.members.collection)
         visible = Matcher(other, self._tables).mask(tree.filter)
         members, slot_of = self._table.coded(tree.members.path), other.slot_of
         mask[slots] = [
@@ -89,7 +89,7 @@ class Matcher:
         values = value if isinstance(value, tuple) else (value,)
         if condition.on_length:
             return self._scalar(table.lengths(name), condition.operator, values)
-        if table.properties[name].type in TEXT_TYPES:
+        if table.properties[name].has_tokens:
             return self._text(name, condition.operator, values)
         return self._scalar(table.scalars(name), condition.operator, [_number(each) for each in values])
 
@@ -108,10 +108,10 @@ class Matcher:
         return ~column.with_any(tokens) & (column.null() | column.with_type_of(tokens[0]))
 
     def _present(self, name: str) -> Mask:
-        type = self._table.properties[name].type
-        if type is DataType.GEO:
+        property = self._table.properties[name]
+        if property.type is DataType.GEO:
             return self._table.degrees(name, "latitude").present
-        if type in TEXT_TYPES:
+        if property.has_tokens:
             return self._table.lengths(name).values > 0
         return self._table.scalars(name).present
 
@@ -125,11 +125,11 @@ class Matcher:
         return column.present & COMPARE[test](column.values, values[0])
 
     def _text(self, name: str, test: Operator, values: Any) -> Mask:
-        type = self._table.properties[name].type
+        property = self._table.properties[name]
         if test is Operator.LIKE:
-            patterns = map(Wildcards, dict.fromkeys(pattern_tokens(type, values[0])))
+            patterns = map(Wildcards, dict.fromkeys(pattern_tokens(property, values[0])))
             return self._all(self._passing(name, each.match, each.literal) for each in patterns)
-        phrases = [tokens for value in values if (tokens := value_tokens(type, value))]
+        phrases = [tokens for value in values if (tokens := value_tokens(property, value))]
         tokens = {token for phrase in phrases for token in phrase}
         if test is Operator.NOT_EQUAL:
             return ~self._having(name, tokens)

@@ -14,17 +14,17 @@ from ...model.query import Keyword, Sort
 from ...model.rows import Vector
 from ...policy.scope import Scope
 from ..hits import Group, Hit
-from ..index import DISTANCE_SLACK
 from ..ranking.bm25 import Occurrences, bm25_scores
-from ..ranking.statistics import date_statistics, group_label, number_statistics, text_statistics
+from ..ranking.geometry import distance_bound
+from ..ranking.statistics import group_label, text_statistics, value_statistics
 from .columns import DictionaryColumn, Mask, Scalars, Slots
 from .matching import Matcher
-from .table import Table
+from .table import Tables
 
 
 class Reader:
-    def __init__(self, tables: Mapping[str, Table], scope: Scope) -> None:
-        self._table = tables[scope.collection.name]
+    def __init__(self, tables: Tables, scope: Scope) -> None:
+        self._table = tables.of(scope.collection)
         self._matcher = Matcher(self._table, tables)
         self._scope = scope
 
@@ -65,10 +65,10 @@ class Reader:
     def _sort_columns(self, sort: Sort) -> list[Scalars | DictionaryColumn]:
         if isinstance(sort.path, JsonPath):
             return [self._table.at_path(sort.path)]
-        type = self._table.properties[sort.path].type
-        if type is DataType.GEO:
+        property = self._table.properties[sort.path]
+        if property.type is DataType.GEO:
             return [self._table.degrees(sort.path, axis) for axis in ("longitude", "latitude")]
-        if type in TEXT_TYPES and sort.path != "id":
+        if property.has_tokens and sort.path != "id":
             return [self._table.coded(sort.path)]
         return [self._table.scalars(sort.path)]
 
@@ -76,8 +76,8 @@ class Reader:
         stored = self._table.vectors.get(len(vector))
         if not limit or not stored:
             return []
-        bound = 3.0 if max_distance is None else min(max(max_distance, -1.0), 3.0) + DISTANCE_SLACK
-        slots, distances = stored.candidates(self._matching(), vector, limit, bound)
+        bound = distance_bound(max_distance)
+        slots, distances = stored.candidates(self._scope.collection.distance, self._matching(), vector, limit, bound)
         close = distances <= bound
         ranked = self._lowest(slots[close], distances[close], limit)
         return [self._table.hit(slot, vectors, None, distance) for distance, _, slot in ranked]
@@ -88,7 +88,7 @@ class Reader:
         mean_lengths = {}
         for name in keyword.boosts:
             postings = self._table.postings(name)
-            for term in filter(postings.of_token.__contains__, keyword.terms):
+            for term in filter(postings.of_token.__contains__, keyword.terms_in(name)):
                 checkpoint()
                 slots, counts = postings.among(term, visible)
                 if len(slots):
@@ -98,7 +98,8 @@ class Reader:
                 mean_lengths[name] = int(lengths.sum()) / np.count_nonzero(lengths)
         if not limit or not found:
             return []
-        scores = bm25_scores(keyword, found, mean_lengths, int(np.count_nonzero(visible)), len(visible))
+        count = int(np.count_nonzero(visible))
+        scores = bm25_scores(self._scope.collection, keyword, found, mean_lengths, count, len(visible))
         matched = scores > 0
         if self._scope.where is not None:
             matched &= self._matcher.mask(self._scope.where, matched)
@@ -122,8 +123,8 @@ class Reader:
             return []
         if isinstance(group_by, JsonPath):
             return self._json_groups(rows, statistics, group_by, limit)
-        type = self._table.properties[group_by].type
-        if type in TEXT_TYPES:
+        type, is_list = (property := self._table.properties[group_by]).type, property.is_list
+        if property.has_tokens:
             column = self._table.coded(group_by)
             sizes = column.occurrences(slots, once_a_row=True).items()
         else:
@@ -137,7 +138,7 @@ class Reader:
                 return np.flatnonzero(rows & column.present & (column.values == value))
             if type is DataType.KEYWORD_LIST:
                 return np.flatnonzero(rows & self._matcher.mask(Condition(group_by, Operator.EQUAL, value)))
-            return np.flatnonzero(rows & column.having([column.code_of[value]]))
+            return np.flatnonzero(rows & (column.holding(value) if is_list else column.having([column.code_of[value]])))
 
         return [
             Group(group_label(type, value), count, self._statistics(members(value), statistics) if statistics else {})
@@ -162,8 +163,10 @@ class Reader:
             if type in TEXT_TYPES:
                 column = self._table.coded(name)
                 summaries[name] = text_statistics(column.occurrences(slots).items(), top)
+            elif self._table.properties[name].is_list:
+                counts = self._table.coded(name).occurrences(slots)
+                summaries[name] = value_statistics(type, np.array([*counts.elements()]))
             else:
                 column = self._table.scalars(name)
-                values = column.values[slots[column.present[slots]]]
-                summaries[name] = date_statistics(values) if type is DataType.DATE else number_statistics(type, values)
+                summaries[name] = value_statistics(type, column.values[slots[column.present[slots]]])
         return summaries

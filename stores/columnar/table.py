@@ -8,7 +8,7 @@ import orjson
 from cachetools import LRUCache
 
 from ...fairness.checkpoints import require_thread
-from ...model.collection import Collection, DataType
+from ...model.collection import Collection, DataType, Property
 from ...model.json_paths import MAX_JSON_PATHS, JsonPath
 from ...model.rows import ACCESS_KEYS, Row, Vector
 from ...model.times import parse_time, to_micros
@@ -27,8 +27,10 @@ KEPT_MASKS = 8
 
 
 class Table:
-    def __init__(self, collection: Collection) -> None:
-        self.properties = collection.properties
+    def __init__(self) -> None:
+        self.properties: dict[str, Property] = {}
+        self.version = 0
+        """That of the collection whose properties it has."""
         self.ids: list[str] = []
         self.slot_of: dict[str, int] = {}
         self.vectors: dict[int, Vectors] = {}
@@ -135,6 +137,19 @@ class Table:
 
     def postings(self, name: str) -> Postings:
         return self._column("postings", name, lambda: Postings(self.properties[name]))
+
+
+class Tables(dict[str, Table]):
+    """By the names of their collections. A table takes in rows before it knows their properties."""
+
+    def __missing__(self, name: str) -> Table:
+        return self.setdefault(name, Table())
+
+    def of(self, collection: Collection) -> Table:
+        table = self[collection.name]
+        if collection.version >= table.version:  # A later version has every property of an earlier one.
+            table.properties, table.version = collection.properties, collection.version
+        return table
 
 
 def _update(column: Column, slots: list[int], rows: list[Row], before: list[Row | None]) -> None:

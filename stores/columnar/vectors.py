@@ -2,7 +2,7 @@
 
 The scan reads bytes, a quarter of the memory of the vectors, and keeps every row that could still be among the nearest
 given its rounding error. Only those are measured exactly, so the result is exact. Above `EXACT_UP_TO` visible rows, a
-pass over random-hyperplane bits comes first, and drops the rows that are far behind.
+search by cosine starts with a pass over random-hyperplane bits, which drops the rows that are far behind.
 """
 
 import math
@@ -13,8 +13,9 @@ import numpy as np
 import simsimd
 from numpy.typing import NDArray
 
+from ...model.collection import Distance
 from ...model.rows import Vector
-from ..ranking.geometry import cosine_distances
+from ..ranking.geometry import distances
 from .columns import Mask, Slots
 from .growable_array import GrowableArray
 
@@ -25,10 +26,15 @@ FLOAT_SLACK = 1e-5
 CHUNK = 2048
 
 
+def _lengths(vectors: Vector) -> NDArray[np.float64]:
+    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64))
+
+
 def _quantised(vectors: Vector) -> tuple[NDArray[np.int8], Vector, Vector]:
     """Unit vectors as bytes, with the scale of each and the length of its rounding error."""
-    units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    scales = np.abs(units).max(axis=1) / 127
+    lengths = _lengths(vectors)[:, None]
+    units = (vectors / np.where(lengths, lengths, 1)).astype(np.float32)
+    scales = np.maximum(np.abs(units).max(axis=1), 1e-6) / 127
     codes = np.rint(units / scales[:, None])
     return codes.astype(np.int8), scales, np.linalg.norm(units - codes * scales[:, None], axis=1)
 
@@ -61,7 +67,8 @@ class Vectors:
         self._scales = GrowableArray(np.float32)
         self._errors = GrowableArray(np.float32)
         self._present = GrowableArray(np.bool_)
-        self._arrays = (self._exact, self._bytes, self._signs, self._scales, self._errors, self._present)
+        self._lengths = GrowableArray(np.float64)
+        self._arrays = (self._exact, self._bytes, self._signs, self._scales, self._errors, self._lengths, self._present)
 
     @property
     def nbytes(self) -> int:
@@ -85,20 +92,33 @@ class Vectors:
         if usable:
             vectors = np.frombuffer(b"".join(usable.values()), "<f4").reshape(len(usable), -1)
             codes, scales, errors = _quantised(vectors)
-            values = (vectors, codes, _signs(codes), scales, errors, True)
+            values = (vectors, codes, _signs(codes), scales, errors, _lengths(vectors), True)
             for each, value in zip(self._arrays, values, strict=True):
                 each.put(list(usable), value)
 
     def of(self, slot: int) -> Vector | None:
         return self._exact.values[slot].copy() if self._present.values[slot] else None
 
+    def _estimates(
+        self, metric: Distance, slots: Slots, vector: Vector, cosines: Vector, doubt: Vector
+    ) -> tuple[NDArray[Any], NDArray[Any]]:
+        """From cosines and how far off they may be, the same for distances."""
+        if metric is Distance.COSINE:
+            return 1 - cosines, doubt
+        lengths, length = self._lengths.values.take(slots), _lengths(vector[None])
+        products = lengths * length
+        if metric is Distance.DOT:
+            return -cosines * products, doubt * products
+        squares = lengths**2 + length**2
+        return squares - 2 * cosines * products, 2 * doubt * products + FLOAT_SLACK * squares
+
     def candidates(
-        self, rows: Mask, vector: Vector, limit: int, max_distance: float
+        self, metric: Distance, rows: Mask, vector: Vector, limit: int, max_distance: np.float32
     ) -> tuple[Slots, NDArray[np.float32]]:
         """Slots that include the nearest `limit`, with their exact distances."""
         slots = np.flatnonzero(rows & self._present.values[: len(rows)])
         codes, scale, error = _quantised(vector[None])
-        if len(slots) > max(EXACT_UP_TO, limit):
+        if metric is Distance.COSINE and len(slots) > max(EXACT_UP_TO, limit):
             differing = _compare(_signs(codes), self._signs.values, slots, "hamming", "bin8")
             last = np.partition(differing, limit - 1)[limit - 1]
             slots = slots[differing <= last + SIGN_MARGIN]
@@ -107,7 +127,8 @@ class Vectors:
                 _compare(codes, self._bytes.values, slots, "dot", "int8") * self._scales.values.take(slots) * scale
             )
             doubt = self._errors.values.take(slots) * (1 + error) + (error + FLOAT_SLACK)
-            assured = np.partition(cosines - doubt, -limit)[-limit]
-            slots = slots[cosines + doubt >= max(assured, 1 - max_distance)]
+            estimates, doubt = self._estimates(metric, slots, vector, cosines, doubt)
+            assured = np.partition(estimates + doubt, limit - 1)[limit - 1]
+            slots = slots[estimates - doubt <= min(assured, max_distance)]
         chunks = (slots[start : start + CHUNK] for start in range(0, len(slots) or 1, CHUNK))
-        return slots, np.concatenate([cosine_distances(self._exact.values[chunk], vector) for chunk in chunks])
+        return slots, np.concatenate([distances(metric, self._exact.values[chunk], vector) for chunk in chunks])

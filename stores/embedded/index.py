@@ -23,11 +23,13 @@ from .database import Database
 from .layouts import read_layouts, write_layout
 from .records import apply_writes
 from .residents import Residents
-from .rows import amend_rows, erase_rows, store_rows
+from .rows import amend_rows, drop_rows, erase_rows, store_rows
 from .shard import VERSION_SQL
 from .threads import in_any_thread
 
 T = TypeVar("T")
+
+OWNERS_OF_KIND = "SELECT owner FROM owners o WHERE EXISTS (SELECT 1 FROM rows WHERE owner = o.owner AND kind = ?)"
 
 
 class EmbeddedIndex(MemoryIndex):
@@ -40,7 +42,7 @@ class EmbeddedIndex(MemoryIndex):
         self._writing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def _read(self, scope: Scope, read: Callable[[Reader], T]) -> T:
-        with self.residents.reading(scope.tenant, self.catalog) as shard:
+        with self.residents.reading(scope.tenant) as shard:
             return await shard.read(lambda tables: read(Reader(tables, scope)))
 
     async def select(
@@ -104,6 +106,15 @@ class EmbeddedIndex(MemoryIndex):
 
     async def tenants(self) -> list[str]:
         return [tenant for (tenant,) in self.database.query("SELECT owner FROM owners ORDER BY owner")]
+
+    async def tenants_of(self, collection: Collection) -> list[str]:
+        found = await in_any_thread(lambda: self.database.query(OWNERS_OF_KIND, collection.name))
+        return [tenant for (tenant,) in found]
+
+    async def drop(self, collection: Collection, tenant: str | None = None) -> None:
+        for each in await self.tenants_of(collection) if tenant is None else [tenant]:
+            await self.transact(partial(drop_rows, each, collection))
+            self.residents.drop(each)
 
     async def erase(self, tenant: str) -> None:
         await erase_rows(self.database, tenant)

@@ -8,6 +8,7 @@ import orjson
 
 from ...model.built_in import BUILT_IN
 from ...model.collection import Catalog, Collection
+from ..classes import current_catalog
 from ..index import Amendment, MemoryIndex, RowRemoval, RowWrite, Write
 from ..journal.journal import MAX_WRITE_SIZE, Journal
 from ..journal.lease import Key, Lease, RowImage
@@ -66,6 +67,9 @@ class SqliteRows(RowStore):
     def catalog(self) -> Catalog:
         return self._index.catalog
 
+    async def current_catalog(self, records: RecordStore) -> Catalog:
+        return await current_catalog(self._index, records)
+
     async def read(self, tenant: str, keys: Sequence[Key]) -> dict[Key, RowImage]:
         sql = f"SELECT document, vector FROM rows WHERE {AT_ID} AND change <= {COUNT}"
 
@@ -83,6 +87,7 @@ class SqliteRows(RowStore):
             if each.row
             else RowRemoval(self.catalog[each.collection], each.id)
             for each in changes
+            if each.collection in self.catalog.by_name  # Its class may have been deleted meanwhile.
         ]
 
         def transaction(connection: sqlite3.Connection) -> None:

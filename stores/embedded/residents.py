@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from ...model.collection import Catalog
 from .database import Database
 from .shard import Shard
 
@@ -37,11 +36,10 @@ class Residents:
         self.nbytes = 0
 
     @contextmanager
-    def reading(self, tenant: str, catalog: Catalog) -> Iterator[Shard]:
+    def reading(self, tenant: str) -> Iterator[Shard]:
         resident = self._by_tenant.get(tenant)
-        if resident is None or resident.shard.catalog is not catalog:
-            self.drop(tenant)
-            resident = self._by_tenant[tenant] = _Resident(Shard(self._database, tenant, catalog))
+        if resident is None:
+            resident = self._by_tenant[tenant] = _Resident(Shard(self._database, tenant))
         resident.readers += 1
         try:
             yield resident.shard

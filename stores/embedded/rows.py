@@ -50,6 +50,11 @@ async def erase_rows(database: Database, tenant: str) -> None:
     await database.empty_log()
 
 
+def drop_rows(tenant: str, collection: Collection, connection: sqlite3.Connection) -> None:
+    if connection.execute("DELETE FROM rows WHERE owner = ? AND kind = ?", (tenant, collection.name)).rowcount:
+        start_generation(connection, tenant)
+
+
 def stored_rows(
     connection: sqlite3.Connection, tenant: str, collection: Collection, ids: Iterable[str]
 ) -> dict[str, Row]:

@@ -9,12 +9,11 @@ from functools import partial
 from typing import TypeVar
 
 from ...fairness.checkpoints import NeedsThread, try_on_loop, within_deadline
-from ...model.collection import Catalog
-from ..columnar.table import CHUNK, Table
+from ..columnar.table import CHUNK, Tables
 from .database import Database
 
 T = TypeVar("T")
-Read = Callable[[dict[str, Table]], T]
+Read = Callable[[Tables], T]
 
 VERSION_SQL = "SELECT generation, change FROM owners WHERE owner = ?"
 CHANGED = "FROM rows WHERE owner = ? AND change > ? AND change <= ?"
@@ -57,8 +56,7 @@ class _FifoLock:
 class Shard:
     """One read has the tables at a time. A long one lets the waiting ones go ahead, since they may be other users'."""
 
-    def __init__(self, database: Database, tenant: str, catalog: Catalog) -> None:
-        self.catalog = catalog
+    def __init__(self, database: Database, tenant: str) -> None:
         self._database = database
         self._tenant = tenant
         self._lock = _FifoLock()
@@ -68,7 +66,7 @@ class Shard:
         self._reset(None)
 
     def _reset(self, generation: str | None) -> None:
-        self._tables = {each.name: Table(each) for each in self.catalog}
+        self._tables = Tables()
         self._version = (generation, 0)
 
     async def read(self, read: Read[T]) -> T:
@@ -120,9 +118,8 @@ class Shard:
                 sizes = {} if since[1] else dict(connection.execute(SIZES, (self._tenant, version[1])))
                 changed = connection.execute(f"SELECT kind, id, document, vector {CHANGED} ORDER BY change", since)
                 while chunk := changed.fetchmany(CHUNK):
-                    for name, table in self._tables.items():
-                        if stored := [row[1:] for row in chunk if row[0] == name]:
-                            table.put(stored, sizes.get(name, 0))
+                    for name in {row[0] for row in chunk}:
+                        self._tables[name].put([row[1:] for row in chunk if row[0] == name], sizes.get(name, 0))
                 self._version = version
         except BaseException:
             self._reset(None)  # Tables that took in half of a change must not answer.

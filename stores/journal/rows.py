@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ...model.collection import Catalog
 from ...model.errors import Unavailable
+from ..records import RecordStore
 from .lease import Key, Lease, RowImage
 
 
@@ -18,6 +19,10 @@ class RowStore(ABC):
     @property
     @abstractmethod
     def catalog(self) -> Catalog: ...
+
+    @abstractmethod
+    async def current_catalog(self, records: RecordStore) -> Catalog:
+        """With the classes that other processes have declared."""
 
     @abstractmethod
     async def read(self, tenant: str, keys: Sequence[Key]) -> dict[Key, RowImage]:

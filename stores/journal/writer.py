@@ -62,18 +62,20 @@ class Writer:
     async def store_again(self, tenant: str, keys: Sequence[Key]) -> None:
         await self._change(tenant, keys, lambda stored: list(stored.values()), ())
 
-    def _promised(self, lease: Lease) -> list[RowImage]:
-        """An earlier release may have left them."""
-        catalog = self._rows.catalog
+    async def _promised(self, lease: Lease) -> list[RowImage]:
+        """An earlier release may have left them, or a process that knew of other classes."""
+        catalog = await self._rows.current_catalog(self._records)
         return [
-            replace(each, row=each.row and upgraded(catalog[each.collection], each.row)) for each in lease.promised()
+            replace(each, row=each.row and upgraded(catalog[each.collection], each.row))
+            for each in lease.promised()
+            if each.collection in catalog.by_name
         ]
 
     async def recover(self, tenant: str) -> None:
         if is_abandoned(head := await self._records.get(paths.LEASE(tenant))):
             with suppress(WriteConflict):
                 await (lease := self._lease_of(tenant, head)).hold()
-                await self._settle(lease, self._rows.repair(lease, self._promised(lease)))
+                await self._settle(lease, self._rows.repair(lease, await self._promised(lease)))
 
     async def erase(self, tenant: str) -> None:
         """A write that was abandoned is dropped with the rest."""

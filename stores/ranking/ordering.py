@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...model.collection import Collection, DataType
+from ...model.collection import TEXT_TYPES, Collection, DataType
 from ...model.json_paths import json_sort_key, type_at, value_at
 from ...model.query import Sort
 from ...model.times import parse_time
+from ...model.tokens import element_token
 from ..hits import Hit
 
 
@@ -15,12 +16,12 @@ def sort_key(type: DataType, value: Any) -> tuple[Any, ...]:
         return ()
     if type is DataType.JSON:
         return json_sort_key(value)
+    if isinstance(value, list | tuple):
+        return tuple(each.lower() if type in TEXT_TYPES else element_token(type, each) for each in value)
     if type is DataType.DATE:
         return (parse_time(value),)
     if type is DataType.GEO:
         return (value["longitude"], value["latitude"])
-    if type is DataType.KEYWORD_LIST:
-        return tuple(label.lower() for label in value)
     return (value.lower(),) if isinstance(value, str) else (value,)
 
 

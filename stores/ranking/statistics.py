@@ -42,6 +42,19 @@ def date_statistics(micros: NDArray[np.number]) -> Json:
     return {"count": len(ordered)} | {name: format_time(from_micros(int(value))) for name, value in moments.items()}
 
 
+def boolean_statistics(values: NDArray[np.number]) -> Json:
+    count, true = len(values), int(np.count_nonzero(values))
+    shares = {"percentageTrue": true / count, "percentageFalse": (count - true) / count} if count else {}
+    return {"count": count, "type": "boolean", "totalTrue": true, "totalFalse": count - true} | shares
+
+
+def value_statistics(type: DataType, values: NDArray[np.number]) -> Json:
+    """Of what is not text. Dates are given in microseconds."""
+    if type is DataType.BOOLEAN:
+        return boolean_statistics(values)
+    return date_statistics(values) if type is DataType.DATE else number_statistics(type, values)
+
+
 def text_statistics(counts: Iterable[tuple[str, int]], top: int) -> Json:
     """`counts` has each whole value, or each element of a list, with how often it occurs."""
     pairs = list(counts)
@@ -59,4 +72,6 @@ def group_label(type: DataType, value: str | float) -> str:
         return value
     if type is DataType.DATE:
         return format_time(from_micros(int(value)))
+    if type is DataType.BOOLEAN:
+        return "true" if value else "false"
     return repr(float(value)).removesuffix(".0")

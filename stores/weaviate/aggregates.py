@@ -36,8 +36,8 @@ async def aggregate(
 
 async def _counted_groups(rows: Selection, name: str, limit: int) -> list[Group] | None:
     """None if Weaviate does not hold the whole values, or has too many groups of one size."""
-    type = rows.collection.properties[name].type
-    if type is DataType.TEXT or name == "id":
+    type = (property := rows.collection.properties[name]).type
+    if type is DataType.TEXT or property.is_list or name == "id":
         return None
 
     async def ask(depth: int) -> Sequence[tuple[int, str | float]]:

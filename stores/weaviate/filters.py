@@ -7,13 +7,13 @@ from typing import Any
 
 from weaviate.proto.v1 import base_pb2
 
-from ...model.collection import TEXT_TYPES, Collection, DataType
+from ...model.collection import Collection, Property
 from ...model.filters import CONTAINS, RANGES, And, Condition, Filter, GeoRange, Not, Operator, Or
 from ...model.json_paths import TEXT, JsonPath, json_token
 from ...model.tokens import pattern_tokens, value_tokens
 from ..ranking.geometry import EARTH_RADIUS_METRES
 from .json_index import NOT_NULL, exact_token, path_token, tokens_beyond
-from .layout import ABSENT, as_number, length_of
+from .layout import ABSENT, as_number, axes_of, length_of, present_mark, stored_token
 
 Filters = base_pb2.Filters
 Where = Filters | bool
@@ -66,19 +66,20 @@ def having(name: str, tokens: Iterable[str]) -> Where:
     return _leaf(name, Filters.OPERATOR_EQUAL, value_text=distinct[0]) if distinct else False
 
 
-def box_around(circle: GeoRange) -> Where:
+def box_around(property: Property, circle: GeoRange) -> Where:
     """Passes every point of the circle, and some more."""
 
     def between(axis: str, low: float, high: float) -> list[Where]:
         return [compared(axis, Operator.GREATER_THAN_EQUAL, low), compared(axis, Operator.LESS_THAN_EQUAL, high)]
 
+    longitude, latitude = axes_of(property)
     reach = math.degrees(circle.metres / EARTH_RADIUS_METRES) + SPARE_DEGREES
-    band = between("latitude", circle.latitude - reach, circle.latitude + reach)
+    band = between(latitude, circle.latitude - reach, circle.latitude + reach)
     if abs(circle.latitude) + abs(reach) >= 90:
         return every(band)
     width = math.degrees(math.asin(math.sin(math.radians(reach)) / math.cos(math.radians(circle.latitude))))
     west, east = ((circle.longitude + side * width + 180) % 360 - 180 for side in (-1, 1))
-    sides = between("longitude", west, east)
+    sides = between(longitude, west, east)
     return every([*band, every(sides) if west <= east else some(sides)])
 
 
@@ -94,7 +95,7 @@ def translated(collection: Collection, tree: Filter) -> Where:
         case Condition(JsonPath() as path, test, value):
             return _json(path, test, value if isinstance(value, tuple) else (value,))
         case Condition(str(name)):
-            return _condition(name, collection.properties[name].type, tree)
+            return _condition(collection.properties[name], tree)
     raise TypeError(f"{type(tree).__name__} needs a look-up")
 
 
@@ -119,21 +120,27 @@ def _json(path: JsonPath, test: Operator, values: Sequence[Any]) -> Where:
     return every([negated(found), some([null, json_having(path, [tokens[0][0]])])])
 
 
-def _condition(name: str, type: DataType, condition: Condition) -> Where:
+def _null(property: Property) -> Where:
+    if property.is_declared:
+        return negated(having(ABSENT, [present_mark(property.name)]))
+    return having(ABSENT, [property.name])
+
+
+def _condition(property: Property, condition: Condition) -> Where:
     test, value = condition.operator, condition.value
     if test is Operator.IS_NULL:
-        return having(ABSENT, [name]) if value else negated(having(ABSENT, [name]))
+        return _null(property) if value else negated(_null(property))
     values = value if isinstance(value, tuple) else (value,)
     if condition.on_length:
-        return _length(name, test, values[0])
-    return _text(name, type, test, values) if type in TEXT_TYPES else _number(name, test, values)
+        return _length(property, test, values[0])
+    return _text(property, test, values) if property.has_tokens else _number(property.name, test, values)
 
 
-def _length(name: str, test: Operator, length: Any) -> Where:
+def _length(property: Property, test: Operator, length: Any) -> Where:
     if test is Operator.NOT_EQUAL:
-        return negated(_length(name, Operator.EQUAL, length))
-    empty = COMPARISONS[test][1](0, length) and having(ABSENT, [name])
-    return some([compared(length_of(name), test, length), empty])
+        return negated(_length(property, Operator.EQUAL, length))
+    empty = COMPARISONS[test][1](0, length) and _null(property)
+    return some([compared(length_of(property.name), test, length), empty])
 
 
 def _number(name: str, test: Operator, values: Sequence[Any]) -> Where:
@@ -145,11 +152,13 @@ def _number(name: str, test: Operator, values: Sequence[Any]) -> Where:
     return some(equal) if test is Operator.CONTAINS_ANY else negated(some(equal))
 
 
-def _text(name: str, type: DataType, test: Operator, values: Sequence[Any]) -> Where:
+def _text(property: Property, test: Operator, values: Sequence[Any]) -> Where:
+    name = property.name
     if test is Operator.LIKE:
-        patterns = pattern_tokens(type, values[0])
+        patterns = (stored_token(property, each) for each in pattern_tokens(property, values[0]))
         return every(bool(each) and _leaf(name, Filters.OPERATOR_LIKE, value_text=each) for each in patterns)
-    phrases = [tokens for value in values if (tokens := value_tokens(type, value))]
+    asked = (value_tokens(property, value) for value in values)
+    phrases = [[stored_token(property, token) for token in tokens] for tokens in asked if tokens]
     tokens = list(dict.fromkeys(token for phrase in phrases for token in phrase))
     if test is Operator.NOT_EQUAL:
         return negated(having(name, tokens))
@@ -160,10 +169,10 @@ def _text(name: str, type: DataType, test: Operator, values: Sequence[Any]) -> W
         longer = (every(having(name, [token]) for token in phrase) for phrase in phrases if len(phrase) > 1)
         found = some([single, *longer])
         return found if test is Operator.CONTAINS_ANY else negated(found)
-    return every(_bounded(name, test, token) for token in tokens)
+    return every(_bounded(property, test, token) for token in tokens)
 
 
-def _bounded(name: str, test: Operator, bound: str) -> Where:
+def _bounded(property: Property, test: Operator, bound: str) -> Where:
     if bound:
-        return _leaf(name, COMPARISONS[test][0], value_text=bound)
-    return test in (Operator.GREATER_THAN, Operator.GREATER_THAN_EQUAL) and negated(having(ABSENT, [name]))
+        return _leaf(property.name, COMPARISONS[test][0], value_text=bound)
+    return test in (Operator.GREATER_THAN, Operator.GREATER_THAN_EQUAL) and negated(_null(property))

@@ -27,7 +27,7 @@ from .diagnosis import cluster_warning
 from .fetching import Fetcher
 from .filters import compared
 from .indexing import until_indexed
-from .layout import class_name
+from .layout import class_name, tenant_name
 from .replicas import ReplicatedObjects
 from .schema import Schema
 from .selection import Selection, field
@@ -102,12 +102,14 @@ class WeaviateIndex(MemoryIndex):
         for each in rows:
             if each.vector is not None:
                 by_collection[each.collection][each.id] = each.vector
-        for name, vectors in by_collection.items():
-            selection = Selection(self._connection, tenant, self.catalog[name])
-            await until_indexed(selection, vectors, self._schema.has_replicas, self._connection.deadline)
+        for collection in self.catalog:
+            if vectors := by_collection.get(collection.name):
+                selection = Selection(self._connection, tenant, collection)
+                await until_indexed(selection, vectors, self._schema.has_replicas, self._connection.deadline)
 
     async def _fetcher(self, scope: Scope) -> Fetcher:
         await self._ready()
+        await self._schema.ensure(scope.collection)
         rows = await Selection(await self._reader(scope.tenant), scope.tenant, scope.collection).matching(scope.filter)
         return Fetcher(scope, rows, self.journal, self._max_bytes)
 
@@ -213,14 +215,27 @@ class WeaviateIndex(MemoryIndex):
     async def revision(self, tenant: str) -> object:
         return await self.journal.revision(tenant)
 
+    async def drop(self, collection: Collection, tenant: str | None = None) -> None:
+        if tenant is None:
+            await self._schema.drop(collection)
+        elif class_name(collection) in await self._schema.class_names():
+            await self.journal.amend(tenant, collection, [], lambda row: row)  # It ends a write that was cut short.
+            await self._connection.rest("DELETE", f"/schema/{class_name(collection)}/tenants", [tenant_name(tenant)])
+
     async def tenants(self) -> list[str]:
         await self._schema.ensure()
+        return await self._tenants_in(await self._schema.class_names())
+
+    async def tenants_of(self, collection: Collection) -> list[str]:
+        return await self._tenants_in({class_name(collection)}.intersection(await self._schema.class_names()))
+
+    async def _tenants_in(self, classes: Iterable[str]) -> list[str]:
         found: dict[str, str] = {}
-        for collection in self.catalog:
-            for each in await self._connection.rest("GET", f"/schema/{class_name(collection)}/tenants") or ():
+        for stored in classes:
+            for each in await self._connection.rest("GET", f"/schema/{stored}/tenants") or ():
                 if (name := each["name"]) not in found:
                     request = search_get_pb2.SearchRequest(
-                        collection=class_name(collection), tenant=name, limit=1, filters=OWNED, uses_127_api=True
+                        collection=stored, tenant=name, limit=1, filters=OWNED, uses_127_api=True
                     )
                     request.properties.non_ref_properties.append("user_id")
                     for row in await self._connection.search(request):

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 from weaviate.proto.v1 import base_search_pb2
 
+from ...model.collection import Collection
 from ...model.query import Keyword, Match
 from ...policy.scope import Scope
 from ..hits import Hit
@@ -15,7 +16,7 @@ from ..index import PAGE
 from ..ranking.bm25 import Occurrences, bm25_scores
 from .connection import MAX_RESULTS
 from .filters import having, some
-from .layout import length_of, token_count_of
+from .layout import LISTED, length_of, lists_tokens, stored_token, token_count_of
 from .selection import Result, Selection, field, past_ties, to_hit, whole_if_few
 
 Options = base_search_pb2.SearchOperatorOptions
@@ -47,6 +48,8 @@ async def ranked(scope: Scope, rows: Selection, keyword: Keyword, limit: int, *,
 async def _scored_by_weaviate(rows: Selection, keyword: Keyword, limit: int, whole: bool) -> Iterable[Hit] | None:
     """None if Weaviate cannot answer this search rightly."""
     names = [name for name in rows.collection.searchable if keyword.boosts.get(name, 0) > 0]
+    if rows.collection.is_declared:  # Its tokens are not in a form that Weaviate can score.
+        return None
     if len(names) < len(keyword.boosts) or any(weight < 1 or weight % 1 for weight in keyword.terms.values()):
         return None
     minimum = keyword.minimum if keyword.match is Match.OR else None
@@ -92,13 +95,16 @@ def _is_loud(hit: Hit) -> bool:
 async def _scored_here(visible: Selection, rows: Selection, keyword: Keyword) -> list[Hit]:
     """Reads the tokens of every visible row that has one of the terms. `rows` are those that may be hits."""
     names, main_length = list(keyword.boosts), length_of(rows.collection.searchable[0])
-    has_a_term = some(having(name, keyword.terms) for name in names)
+    searched = (rows.collection.properties[name] for name in names)
+    has_a_term = some(
+        having(each.name, (stored_token(each, term) for term in keyword.terms_in(each.name))) for each in searched
+    )
     (total, sums), allowed = await asyncio.gather(
         visible.totals(main_length, *map(token_count_of, names)),
         rows.narrowed(has_a_term, rows is not visible).ids(),
     )
     means = {name: each.sum / each.count for name in names if (each := sums.get(token_count_of(name))) and each.count}
-    tally = _Tally(keyword, means)
+    tally = _Tally(rows.collection, keyword, means)
     is_little = main_length not in sums or sums[main_length].sum <= LITTLE_TEXT
     async for page in _pages(visible.narrowed(has_a_term), names, at_once=is_little):
         await asyncio.to_thread(tally.add, page)
@@ -118,18 +124,24 @@ async def _pages(rows: Selection, names: Sequence[str], at_once: bool) -> AsyncI
 class _Tally:
     """Where the terms occur. `means` has the mean number of tokens of each property that is searched."""
 
-    def __init__(self, keyword: Keyword, means: Mapping[str, float]) -> None:
+    def __init__(self, collection: Collection, keyword: Keyword, means: Mapping[str, float]) -> None:
+        self._collection = collection
         self._keyword = keyword
         self._means = means
         self._ids: list[str] = []
         self._entries: dict[str, dict[str, list[tuple[int, int, int]]]] = {name: {} for name in means}
 
+    def _tokens(self, result: Result, name: str) -> list[str]:
+        if lists_tokens(self._collection.properties[name]):
+            return [token.removeprefix(LISTED) for token in field(result, name).list_value.text_values.values]
+        return field(result, name).text_value.split(" ")
+
     def add(self, matches: Iterable[Result]) -> None:
-        terms = set(self._keyword.terms)
+        terms = {name: set(self._keyword.terms_in(name)) for name in self._entries}
         for result in matches:
             for name, entries in self._entries.items():
-                tokens = field(result, name).text_value.split(" ")
-                for term in terms.intersection(tokens):
+                tokens = self._tokens(result, name)
+                for term in terms[name].intersection(tokens):
                     entries.setdefault(term, []).append((len(self._ids), tokens.count(term), len(tokens)))
             self._ids.append(result.metadata.id)
 
@@ -139,5 +151,5 @@ class _Tally:
             name: {term: Occurrences(*np.array(entries[term]).T) for term in self._keyword.terms if term in entries}
             for name, entries in self._entries.items()
         }
-        scores = bm25_scores(self._keyword, found, self._means, total, len(self._ids))
+        scores = bm25_scores(self._collection, self._keyword, found, self._means, total, len(self._ids))
         return dict(zip(self._ids, scores.tolist(), strict=True))

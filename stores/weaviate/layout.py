@@ -23,7 +23,8 @@ from .json_index import index_tokens
 
 CLASS_PREFIX = "Remember"
 ROW_JSON = "whole_row"  # Last in the alphabet, because Weaviate reads an object's properties in that order.
-ABSENT = "absent"  # the names of the properties that are null
+ABSENT = "absent"  # the names of the properties that are null; and see `present_mark`
+LISTED = "t"
 ORDER_KEY_LENGTH = 128
 TOKENISED = frozenset({DataType.TEXT, DataType.TERMS})
 AXES = ("longitude", "latitude")
@@ -57,6 +58,29 @@ def order_of(name: str) -> str:
     return f"{name}_order"
 
 
+def axes_of(property: Property) -> tuple[str, ...]:
+    return tuple(f"{property.name}_{axis}" for axis in AXES) if property.is_declared else AXES
+
+
+def present_mark(name: str) -> str:
+    """A row is older than a property that is declared later, so `ABSENT` marks those that it has."""
+    return f"+{name}"
+
+
+def lists_tokens(property: Property) -> bool:
+    """Whether its tokens are stored as a list, since they may hold spaces or be empty."""
+    return property.is_declared and (property.type is DataType.TEXT or property.is_list) and not _is_keyword(property)
+
+
+def _is_keyword(property: Property) -> bool:
+    return property.type in (DataType.KEYWORD, DataType.KEYWORD_LIST)
+
+
+def stored_token(property: Property, token: str) -> str:
+    """Weaviate indexes no empty token."""
+    return LISTED + token if lists_tokens(property) else token
+
+
 def as_number(value: Any) -> float:
     return float(to_micros(value) if isinstance(value, datetime) else value) + 0.0  # The sum turns -0 into 0.
 
@@ -74,19 +98,22 @@ def _declared(name: str, data_type: str, tokenization: str | None = None, **inde
 
 def _declarations(property: Property) -> Iterator[Json]:
     name, type = property.name, property.type
-    if type in TOKENISED:
+    if lists_tokens(property):
+        yield _declared(name, "text[]", "field", indexFilterable=True)
+        yield _declared(token_count_of(name), "number")
+    elif type in TOKENISED:
         yield _declared(name, "text", "whitespace", indexFilterable=True, indexSearchable=type is DataType.TEXT)
         yield _declared(token_count_of(name), "number")
     elif type is DataType.JSON:
         yield _declared(name, "text[]", "field", indexFilterable=True)
     elif type is DataType.GEO:
-        yield from (_declared(axis, "number", indexRangeFilters=True) for axis in AXES)
+        yield from (_declared(axis, "number", indexRangeFilters=True) for axis in axes_of(property))
     elif type not in TEXT_TYPES:
         many_values = type is DataType.DATE or name == "position"
         yield _declared(name, "number", indexFilterable=True, indexRangeFilters=many_values)
     elif name != "id":
         yield _declared(name, "text[]" if type is DataType.KEYWORD_LIST else "text", "field", indexFilterable=True)
-    if type in TEXT_TYPES:
+    if property.has_tokens:
         yield _declared(length_of(name), "number", indexFilterable=True)
         if name != "id":
             yield _declared(order_of(name), "text")
@@ -103,26 +130,27 @@ def _values(collection: Collection, row: Row) -> Json:
     for name, property in collection.properties.items():
         type = property.type
         value = row.get(name)
-        if value in (None, "", []):
-            absent.append(name)
-        if type in TOKENISED and (tokens := row_tokens(property, row)):
-            values[name], values[token_count_of(name)] = " ".join(tokens), len(tokens)
+        if (value in (None, "", [])) != property.is_declared:
+            absent.append(present_mark(name) if property.is_declared else name)
+        if (type in TOKENISED or lists_tokens(property)) and (tokens := row_tokens(property, row)):
+            values[name] = [LISTED + token for token in tokens] if lists_tokens(property) else " ".join(tokens)
+            values[token_count_of(name)] = len(tokens)
         if value is None or value == []:
             continue
         if type is DataType.JSON:
             if tokens := index_tokens(value):
-                values[name] = tokens
+                values[name] = list(dict.fromkeys(tokens))
         elif type is DataType.GEO:
-            values |= {axis: as_number(row[name][axis]) for axis in AXES}
-        elif type not in TEXT_TYPES:
+            values |= {key: as_number(value[axis]) for key, axis in zip(axes_of(property), AXES, strict=True)}
+        elif not property.has_tokens:
             values[name] = as_number(parse_time(row[name]) if type is DataType.DATE else value)
         else:
             if value:
                 values[length_of(name)] = len(value)
             if name != "id":
                 values[order_of(name)] = order_key(type, value)
-                if type is not DataType.TEXT:
-                    values[name] = value
+                if _is_keyword(property):
+                    values[name] = list(dict.fromkeys(value)) if isinstance(value, list) else value
     return values
 
 
@@ -134,7 +162,7 @@ def to_object(
     fields = made.properties.non_ref_properties.fields
     for name, value in _values(collection, row).items() if row else ():
         if isinstance(value, list):
-            made.properties.text_array_properties.add(prop_name=name, values=dict.fromkeys(value))
+            made.properties.text_array_properties.add(prop_name=name, values=value)
         elif isinstance(value, str):
             fields[name].string_value = value
         else:

@@ -1,16 +1,18 @@
 """Reads and replaces one tenant's objects by id, for the writer who holds the lease."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 from weaviate.proto.v1 import batch_pb2
 
 from ...model.built_in import MEMORY
-from ...model.collection import Catalog
+from ...model.collection import Catalog, Collection
+from ..classes import current_catalog
 from ..index import PAGE
 from ..journal.lease import Key, Lease, RowImage
 from ..journal.rows import RowStore
+from ..records import RecordStore
 from .connection import EVERY_REPLICA, MAX_RESULTS, Connection, Replicas
 from .filters import having
 from .layout import NO_VECTOR, class_name, tenant_name, to_object
@@ -30,10 +32,19 @@ class Objects(RowStore):
     def catalog(self) -> Catalog:
         return self._schema.catalog
 
+    async def current_catalog(self, records: RecordStore) -> Catalog:
+        return await current_catalog(self._schema, records)
+
+    async def _collections_of(self, keys: Iterable[Key]) -> list[Collection]:
+        """Those that the keys name, made ready. One that has been deleted meanwhile is left out."""
+        named = {name for name, _ in keys}
+        collections = [each for each in self.catalog if each.name in named]
+        await self._schema.ensure(*collections)
+        return collections
+
     async def read(self, tenant: str, keys: Sequence[Key]) -> dict[Key, RowImage]:
-        await self._schema.ensure()
         stored = {key: RowImage(*key) for key in keys}
-        for collection in self.catalog:
+        for collection in await self._collections_of(keys):
             ids = [id for each, id in stored if each == collection.name]
             for id, result in (await Selection(self._connection, tenant, collection).among(ids, vectors=True)).items():
                 hit = to_hit(result)
@@ -45,9 +56,8 @@ class Objects(RowStore):
         return await self.store(lease, changes)
 
     async def store(self, lease: Lease, changes: Sequence[RowImage], replicas: Replicas = EVERY_REPLICA) -> set[Key]:
-        await self._schema.ensure()
         refused: set[Key] = set()
-        for collection in self.catalog:
+        for collection in await self._collections_of(each.key for each in changes):
             mine = [each for each in changes if each.collection == collection.name]
             await self._schema.allow_vectors_of(
                 collection, {len(each.vector) for each in mine if each.vector is not None}
@@ -69,11 +79,9 @@ class Objects(RowStore):
         return refused
 
     async def erase(self, lease: Lease) -> None:
-        for collection in self.catalog:
+        for name in await self._schema.class_names():
             await lease.hold()
-            await self._connection.rest(
-                "DELETE", f"/schema/{class_name(collection)}/tenants", [tenant_name(lease.tenant)]
-            )
+            await self._connection.rest("DELETE", f"/schema/{name}/tenants", [tenant_name(lease.tenant)])
 
     async def check(self) -> None:
         """Asks over both protocols. It makes the collections again, should Weaviate have come back without them."""

@@ -10,19 +10,18 @@ from dataclasses import replace
 import numpy as np
 from weaviate.proto.v1 import base_search_pb2
 
-from ...model.collection import TEXT_TYPES, Collection, DataType
+from ...model.collection import Collection, DataType, Distance
 from ...model.filters import is_null
 from ...model.json_paths import JsonPath, property_name
 from ...model.query import Sort
 from ...model.rows import Vector
 from ..hits import Hit
-from ..index import DISTANCE_SLACK
-from ..ranking.geometry import cosine_distances
+from ..ranking.geometry import distance_bound, distances
 from ..ranking.ordering import sorted_hits
 from .connection import MAX_RESULTS
 from .fetching import Fetcher
 from .filters import negated, translated
-from .layout import AXES, ORDER_KEY_LENGTH, ROW_JSON, order_of, packed
+from .layout import ORDER_KEY_LENGTH, ROW_JSON, axes_of, order_of, packed
 from .selection import Result, Selection, SortBy, field, past_ties, to_hit, whole_if_few
 
 # Weaviate can walk an index for a sort by one number, but then leaves out the rows that have none.
@@ -98,10 +97,10 @@ async def _by_number(rows: Selection, sort: Sort, count: int, vectors: bool) -> 
 
 def _sort_keys(collection: Collection, sort: Sort) -> Sequence[str]:
     name = property_name(sort.path)
-    type = collection.properties[name].type
-    if type is DataType.GEO:
-        return AXES
-    return ["_id" if name == "id" else order_of(name) if type in TEXT_TYPES else name]
+    property = collection.properties[name]
+    if property.type is DataType.GEO:
+        return axes_of(property)
+    return ["_id" if name == "id" else order_of(name) if property.has_tokens else name]
 
 
 def near_vector(vector: Vector) -> base_search_pb2.NearVector:
@@ -113,22 +112,24 @@ async def nearest(
     rows: Selection, vector: Vector, limit: int, max_distance: float | None, vectors: bool, whole: bool
 ) -> list[Hit]:
     """The distances are measured again here, so that they and their ties are the embedded engine's to the last bit."""
-    bound = np.float32(3 if max_distance is None else min(max(max_distance, -1.0), 3.0) + DISTANCE_SLACK)
-    near = near_vector(vector)
+    bound, near, metric = distance_bound(max_distance), near_vector(vector), rows.collection.distance
+
+    def rounding(hit: Hit) -> float:
+        return ROUNDING * (1 if metric is Distance.COSINE else max(abs(_distance(hit)), float(vector @ vector)))
 
     def measured(results: Sequence[Result]) -> list[Hit]:
         hits = [hit for hit in map(to_hit, results) if hit.vector is not None and len(hit.vector) == len(vector)]
         if hits:
-            distances = cosine_distances(np.array([hit.vector for hit in hits]), vector)
-            for hit, distance in zip(hits, distances.tolist(), strict=True):
+            found = distances(metric, np.array([hit.vector for hit in hits]), vector)
+            for hit, distance in zip(hits, found.tolist(), strict=True):
                 hit.distance, hit.vector = distance, hit.vector if vectors else None
         return hits
 
     async def ask(depth: int) -> list[Hit]:
         hits = measured(await rows.search(depth, whole_if_few(depth) if whole else (), vectors=True, near_vector=near))
-        return [hit for hit in hits if _distance(hit) <= bound + ROUNDING]
+        return [hit for hit in hits if _distance(hit) <= float(bound) + rounding(hit)]
 
-    found = await past_ties(ask, limit, lambda one, other: _distance(other) - _distance(one) <= ROUNDING, spare=2)
+    found = await past_ties(ask, limit, lambda one, other: _distance(other) - _distance(one) <= rounding(one), spare=2)
     if found is None:
         found = await asyncio.to_thread(measured, await rows.all((), vectors=True))
     return sorted((hit for hit in found if _distance(hit) <= bound), key=lambda hit: (hit.distance, hit.id))[:limit]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from weakref import WeakKeyDictionary
 
 from ...model.base import Json
 from ...model.collection import Catalog, Collection
@@ -14,21 +15,18 @@ from .layout import CLASS_PREFIX, USUAL_VECTOR_LENGTH, class_name, declared_prop
 
 # A class's description says which version of the collection it has. An earlier release refuses any but its own.
 DESCRIPTION = re.compile(r"Kept by Remember, in layout (\d+)(, which is being filled in)?\. Do not write to it.*")
+# The records say which version a declared class has, and it only ever gains properties.
+DECLARED = "Kept by Remember, for a declared class. Do not write to it by other means."
 ATTEMPTS = 5
 REPLICAS = 3
 
 # Every search has a filter, and under the cutoff Weaviate then compares all vectors, from memory. That is exact, and
 # no hidden row can affect it. The graph is never walked, so it is as small as Weaviate allows.
-VECTOR_CONFIG = {
-    "vectorizer": {"none": {}},
-    "vectorIndexType": "hnsw",
-    "vectorIndexConfig": {
-        "distance": "cosine",
-        "flatSearchCutoff": 2**31 - 1,
-        "maxConnections": 4,
-        "efConstruction": 4,
-        "skipDefaultQuantization": True,
-    },
+INDEX_CONFIG = {
+    "flatSearchCutoff": 2**31 - 1,
+    "maxConnections": 4,
+    "efConstruction": 4,
+    "skipDefaultQuantization": True,
 }
 
 
@@ -50,25 +48,29 @@ def _layout_of(found: Json) -> Layout | None:
     return Layout(int(match[1]), complete=not match[2]) if match else None
 
 
+def _vector_config(collection: Collection) -> Json:
+    index = INDEX_CONFIG | {"distance": collection.distance.value}
+    return {"vectorizer": {"none": {}}, "vectorIndexType": "hnsw", "vectorIndexConfig": index}
+
+
 def _definition(collection: Collection) -> Json:
     return {
         "class": class_name(collection),
-        "description": _description(Layout(collection.version)),
+        "description": DECLARED if collection.is_declared else _description(Layout(collection.version)),
         "multiTenancyConfig": {"enabled": True, "autoTenantCreation": True, "autoTenantActivation": True},
         "invertedIndexConfig": {"stopwords": {"preset": "none"}},
-        "vectorConfig": {vector_name(USUAL_VECTOR_LENGTH): VECTOR_CONFIG},
+        "vectorConfig": {vector_name(USUAL_VECTOR_LENGTH): _vector_config(collection)},
         "properties": declared_properties(collection),
     }
 
 
-def _missing_properties(found: Json, wanted: Json, layout: Layout, version: int) -> list[Json]:
-    """Only a class that is being upgraded may lack some."""
+def _missing_properties(found: Json, wanted: Json, may_lack_some: bool) -> list[Json]:
     properties = {each["name"]: each for each in found.get("properties") or ()}
     missing = [each for each in wanted["properties"] if each["name"] not in properties]
     fits = wanted["multiTenancyConfig"].items() <= found.get("multiTenancyConfig", {}).items() and all(
         each.items() <= properties.get(each["name"], each).items() for each in wanted["properties"]
     )
-    if not fits or (missing and layout == Layout(version)):
+    if not fits or (missing and not may_lack_some):
         raise ForeignCollection(wanted["class"])
     return missing
 
@@ -79,7 +81,7 @@ class Schema:
     def __init__(self, connection: Connection, catalog: Catalog) -> None:
         self.catalog = catalog
         self._connection = connection
-        self._vector_names: dict[Collection, set[str]] = {}
+        self._vector_names: WeakKeyDictionary[Collection, set[str]] = WeakKeyDictionary()
         self._incomplete: set[Collection] = set()
         self.replicas: dict[str, int] = {}
         """How many copies of its rows each collection has."""
@@ -92,18 +94,36 @@ class Schema:
     def needs_upgrade(self) -> bool:
         return not self._incomplete.isdisjoint(self.catalog)
 
-    async def ensure(self) -> None:
-        if any(collection not in self._vector_names for collection in self.catalog):
+    async def ensure(self, *used: Collection) -> None:
+        """A declared class is made, or given its new properties, when it is first `used`."""
+        if any(collection not in self._vector_names for collection in self.catalog.built_in):
             await self.refresh()
+        for collection in used:
+            if collection not in self._vector_names:
+                await self._settle(collection, set())
 
     async def refresh(self) -> None:
         async with self._connection.in_time():
-            for collection in self.catalog:
+            for collection in self.catalog.built_in:
                 await self._settle(collection, set())
 
-    async def layouts(self) -> dict[str, Layout]:
+    async def _classes(self) -> list[Json]:
         classes = (await self._connection.rest("GET", "/schema") or {}).get("classes") or ()
-        ours = (each for each in classes if each["class"].startswith(CLASS_PREFIX))
+        return [each for each in classes if each["class"].startswith(CLASS_PREFIX)]
+
+    async def class_names(self) -> list[str]:
+        """Weaviate's names for all our classes, whichever process made them."""
+        return [
+            each["class"] for each in await self._classes() if _layout_of(each) or each.get("description") == DECLARED
+        ]
+
+    async def drop(self, collection: Collection) -> None:
+        await self._connection.rest("DELETE", f"/schema/{class_name(collection)}")
+        self._vector_names.pop(collection, None)
+        self.replicas.pop(collection.name, None)
+
+    async def layouts(self) -> dict[str, Layout]:
+        ours = await self._classes()
         return {each["class"].removeprefix(CLASS_PREFIX): layout for each in ours if (layout := _layout_of(each))}
 
     async def set_layout(self, collection: Collection, *, complete: bool) -> None:
@@ -133,16 +153,17 @@ class Schema:
             if not (found := await self._connection.rest("GET", path)):
                 # Weaviate's own minimum or maximum may refuse our number of replicas.
                 steps = [("POST", "/schema", wanted | ({} if attempt else await self._replication()))]
-            elif layout := _layout_of(found):
+            elif layout := Layout(collection.version) if collection.is_declared else _layout_of(found):
                 require_known({collection.name: layout}, Catalog((collection,)))
-                missing = _missing_properties(found, wanted, layout, collection.version)
+                missing = _missing_properties(
+                    found, wanted, collection.is_declared or layout != Layout(collection.version)
+                )
                 target = Layout(collection.version, layout == Layout(collection.version) or (finish and not missing))
                 steps = [("POST", f"{path}/properties", each) for each in missing]
                 if layout != target or not vector_names <= found["vectorConfig"].keys():
-                    vectors = dict.fromkeys(vector_names, VECTOR_CONFIG) | found["vectorConfig"]
-                    steps.insert(
-                        0, ("PUT", path, found | {"description": _description(target), "vectorConfig": vectors})
-                    )
+                    vectors = dict.fromkeys(vector_names, _vector_config(collection)) | found["vectorConfig"]
+                    described = DECLARED if collection.is_declared else _description(target)
+                    steps.insert(0, ("PUT", path, found | {"description": described, "vectorConfig": vectors}))
                 if not steps:
                     self._vector_names[collection] = set(found["vectorConfig"])
                     self.replicas[collection.name] = found.get("replicationConfig", {}).get("factor", 1)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from weaviate.proto.v1 import aggregate_pb2, search_get_pb2
 
-from ...model.collection import Collection
+from ...model.collection import Collection, Property
 from ...model.filters import RANGES, AllMembers, And, Condition, Filter, GeoRange, Not, Operator, Or
 from ...model.json_paths import TEXT, JsonPath
 from ..hits import Hit
@@ -16,7 +16,7 @@ from ..ranking.geometry import within
 from .connection import MAX_RESULTS, Reader
 from .filters import COMPARISONS, Where, box_around, compared, every, having, json_having, negated, some, translated
 from .json_index import texts_in
-from .layout import AXES, ROW_JSON, class_name, tenant_name, unpacked
+from .layout import ROW_JSON, axes_of, class_name, tenant_name, unpacked
 
 Result = search_get_pb2.SearchResult
 SortBy = search_get_pb2.SortBy
@@ -148,8 +148,8 @@ class Selection:
                 return negated(await self._looked_up(operand))
             case AllMembers():
                 return await self._all_members(tree)
-            case Condition(value=GeoRange() as circle):
-                return await self._within(circle)
+            case Condition(str(name), value=GeoRange() as circle):
+                return await self._within(self.collection.properties[name], circle)
             case Condition(JsonPath() as path, test, str(bound)) if test in RANGES:
                 return await self._texts_beyond(path, test, bound)
         return translated(self.collection, tree)
@@ -174,11 +174,11 @@ class Selection:
                     passing.append(id)
         return having("id", passing)
 
-    async def _within(self, circle: GeoRange) -> Where:
+    async def _within(self, property: Property, circle: GeoRange) -> Where:
         """Weaviate's own geo index stops at 800 points, and counts hidden ones among them."""
-        box = box_around(circle)
-        points = await self.narrowed(box).all(AXES)
-        east, north = (np.array([field(point, axis).number_value for point in points]) for axis in AXES)
+        box, axes = box_around(property, circle), axes_of(property)
+        points = await self.narrowed(box).all(axes)
+        east, north = (np.array([field(point, axis).number_value for point in points]) for axis in axes)
         ids, inside = np.array([point.metadata.id for point in points]), within(circle, north, east)
         if 2 * inside.sum() <= len(ids):
             return having("id", ids[inside].tolist())

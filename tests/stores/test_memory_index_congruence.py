@@ -135,7 +135,7 @@ class Chance(random.Random):
         if scope.view.is_owner or self.random() < 0.3:
             return Keyword({term: self.choice([0.5, 1]) for term in text_terms(self.text())}, {"terms": 1.0})
         names = self.sample(scope.collection.searchable, self.randint(1, len(scope.collection.searchable)))
-        terms = {term: self.randint(1, 2) for term in value_tokens(DataType.TEXT, self.text())[:3]}
+        terms = {term: self.randint(1, 2) for term in value_tokens(MEMORY.properties["content"], self.text())[:3]}
         boosts = {name: self.choice([1.0, 2.5]) for name in names}
         return Keyword(terms, boosts, self.choice(list(Match)), self.randint(1, 2))
 

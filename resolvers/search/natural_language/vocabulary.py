@@ -1,8 +1,9 @@
 """The types, tags and places that a question may name: those of the memories that the caller can see, and no others."""
 
+from ....model.collection import STOPWORDS
 from ....model.filters import Condition, Filter, Operator, Or, any_value
 from ....model.terms import FUNCTION_WORDS, folded, text_terms
-from ....model.tokens import STOPWORDS, words
+from ....model.tokens import words
 from ....policy.fields import may_read
 from ....policy.scope import Scope
 from ....stores.index import MemoryIndex

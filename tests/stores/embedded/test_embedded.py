@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from remember.model.built_in import MEMORY
+from remember.model.collection import Distance
 from remember.model.errors import Unavailable
 from remember.model.query import Keyword
 from remember.model.rows import make_row
@@ -141,7 +142,7 @@ def test_the_scan_keeps_the_true_nearest(monkeypatch, shape, exact_up_to, least_
     kept = []
     for query in queries:
         cosines = np.where(visible, rows @ query / np.linalg.norm(rows, axis=1), -np.inf)
-        slots, _ = stored.candidates(visible, query, 10, 3.0)
+        slots, _ = stored.candidates(Distance.COSINE, visible, query, 10, 3.0)
         assert visible[slots].all()
         kept.append(np.isin(np.argsort(-cosines)[:10], slots).mean())
     assert np.mean(kept) >= least_recall

@@ -1,0 +1,1 @@
+"""The classes that an operator declares, in Weaviate's terms."""
