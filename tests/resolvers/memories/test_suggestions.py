@@ -1,3 +1,5 @@
+from unittest.mock import AsyncMock
+
 import pytest
 
 from remember.stores.calibration import Calibration
@@ -12,7 +14,7 @@ RELATED = "the shed needs a blue roof and a spare door"
 @pytest.fixture(autouse=True)
 def plain_cosines(world):
     """The toy model knows no synonyms, so to calibrate it would make a few shared words mean the same."""
-    world.services.embedder._calibration = Calibration()
+    world.services.embedder.calibration = AsyncMock(return_value=Calibration())
 
 
 def contents(memory):
