@@ -21,6 +21,10 @@ class RecallHit(Model):
     """Where it came from: memory, document or volatile."""
     score: float
     """How well it matches, from 0 to 1: by meaning or by its share of the query's words, whichever is more."""
+    is_match: bool = True
+    """Whether it seems to bear on the query, and is not only the nearest."""
+    is_replaced: bool = False
+    """Whether another memory has replaced it."""
     updated_at: Time
     """When it was last written or fetched."""
     age_seconds: Count

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from ..model.errors import Unavailable
 from ..model.rows import Vector
-from .axes import Axes, Axis
+from .axes import AXIS_PROBES, Axes, measure_axes
 from .calibration import Calibration, calibrate, measure_relevance
-from .probes import CHANGES, SEARCHES, SMALL_TALK, STATEMENTS
+from .probes import SEARCHES, STATEMENTS
 from .scripts import LATIN, main_script, sample_names, understands
 
 Progress = Callable[[int], object]
@@ -116,11 +116,7 @@ class Embedder(ABC):
     async def axes(self) -> Axes:
         await self.calibration()
         if self._axes is None:
-            changes, remarks = zip(*CHANGES, strict=True)
-            vectors = await self.embed_documents([*changes, *remarks, *SMALL_TALK])
-            statements, small_talk = vectors[: -len(SMALL_TALK)], vectors[-len(SMALL_TALK) :]
-            change = Axis.between(statements[len(changes) :], statements[: len(changes)])
-            self._axes = Axes(change, Axis.between(small_talk, statements))
+            self._axes = measure_axes(await self.embed_documents(AXIS_PROBES))
         return self._axes
 
     async def calibration(self) -> Calibration:

@@ -50,7 +50,7 @@ SEARCHES = (
     ),
 )
 
-# A statement that something has changed, and one on the same subject in which nothing has.
+# A statement that something of the speaker's has changed, and a remark in which nothing of theirs has.
 CHANGES = (
     ("I no longer sing in the quartet, I have joined a trio instead.", "I sang with the quartet on Sunday."),
     ("The shop's opening time has changed to nine.", "The shop was busy this morning."),
@@ -72,6 +72,28 @@ CHANGES = (
     ("The club was renamed and is called Harbour now.", "The club is by the harbour."),
     ("Cancelled the lease and signed with another firm.", "Found the lease in a drawer."),
     ("Since the merger, Olga runs the depot.", "Olga had a cake at the depot."),
+    ("The fee is now twelve dollars.", "I need to renew the permit."),
+    ("I am a chef these days.", "My uncle is getting a new roof."),
+    ("Our new coach is Ines.", "Thinking of trying archery some day."),
+    ("The club currently meets on Fridays.", "Had a nice walk with my aunt."),
+    ("I have started rowing.", "My friend changed jobs."),
+    ("We have moved to Tartu.", "Watched a film about Peru."),
+    ("I got a new boat, a kayak.", "Bought flowers for the teacher."),
+    ("I took over the depot last month.", "Called the bank about a letter."),
+)
+
+# What may be otherwise next year, and what will not.
+STATES = (
+    ("I sing in a quartet.", "I was born in 1988."),
+    ("The shop opens at eight.", "My mother's name is Edith."),
+    ("We keep hens.", "I have green eyes."),
+    ("My desk is by the window.", "I went to school in Dundee."),
+    ("I read the Times.", "My aunt is from Peru."),
+    ("The fee is ten dollars.", "Our rabbit is a lop called Pip."),
+    ("Our coach is Bruno.", "The house was built in 1930."),
+    ("I collect stamps.", "I am allergic to wasps."),
+    ("My boat is a dinghy.", "My twin is called Max."),
+    ("I am a waiter.", "My native language is Czech."),
 )
 
 SMALL_TALK = (
@@ -87,4 +109,9 @@ SMALL_TALK = (
     "You're welcome. Is there something else I can do?",
     "Understood, I'll remember it.",
     "cool",
+    "Goodbye",
+    "hello",
+    "yeah",
+    "lmao",
+    "Nothing more for today, bye.",
 )

@@ -1,4 +1,4 @@
-"""Ranked search, and the weights that break its ties."""
+"""Ranked search, and the weights that it draws on."""
 
 from typing import Annotated, Any
 
@@ -13,7 +13,7 @@ from ...model.rows import Row
 from ...policy.hints import Hint
 from ...resolvers.core.context import RequestContext
 from ...resolvers.search import relationships, search, similar, weights
-from ...resolvers.search.filters import SearchFilters
+from ...resolvers.search.filters import LastMoment, SearchFilters
 from ...resolvers.search.prompt import prompt_text
 from ..arguments import Deleted, Tenant
 from ..declare import field_of, query
@@ -47,6 +47,10 @@ class MemoryHit(Model):
     """Orders the hits of this search. It cannot be compared with another search's."""
     relevance: float | None
     """The match by meaning, from 0 to 1 under any model: chance seldom reaches 0.6. Null if only keywords were used."""
+    is_match: bool
+    """Whether it seems to bear on the question. If no hit does, there is nothing relevant."""
+    is_replaced: bool
+    """Whether another memory had replaced it by `as_of`, or has by now."""
     why: list[ScorePart]
     """The parts that add up to `score`, largest first."""
     memory: Memory
@@ -96,6 +100,7 @@ async def search_memories(
     track_access: Annotated[bool, "False leaves `access_count` alone, as while typing. Grantees are audited."] = True,
     tenant: Tenant = None,
     deleted_filter: Deleted = DeletedFilter.exclude,
+    as_of: Annotated[LastMoment | None, "An ISO 8601 time to answer as of: what began later is left out."] = None,
 ) -> search.SearchResult:
     """The memories that best answer a question, by meaning, keywords, dates, speakers and context."""
     return await search.search_memories(
@@ -109,17 +114,20 @@ async def search_memories(
         min_relevance=min_relevance,
         include_low_trust=include_low_trust,
         track_access=track_access,
+        as_of=as_of,
         tenant=tenant,
         deleted=deleted_filter,
     )
 
 
 @field_of(MemorySearch)
-def prompt(
-    parent: search.SearchResult, max_tokens: Annotated[int, Field(ge=1), "The budget. The default is 1,000."] = 1000
+async def prompt(
+    ctx: RequestContext,
+    parent: search.SearchResult,
+    max_tokens: Annotated[int, Field(ge=1), "The budget. The default is 1,000."] = 1000,
 ) -> str:
-    """The best of the hits that fit a token budget, one dated line each, ready for a prompt."""
-    return prompt_text((hit.memory for hit in parent.hits), max_tokens)
+    """Pinned memories, then the best hits that fit a token budget: dated, each said once, and without small talk."""
+    return await prompt_text(ctx, parent, max_tokens)
 
 
 @query(returns=list[SimilarMemory])

@@ -1,129 +1,156 @@
 """Gathers a bounded set of candidates. Every read is under the one scope, so a hidden row is never among them."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta
 from statistics import fmean
+from typing import TypeVar
+
+import numpy as np
 
 from ...model.built_in import RELATIONSHIP
 from ...model.filters import And, Condition, Filter, Operator, Or, any_value
-from ...model.rows import Row
+from ...model.query import Keyword
+from ...model.rows import Vector, embedded_text
+from ...model.terms import folded, written_words
 from ...policy.fields import redact
 from ...policy.rewrite import scope_of
 from ...policy.scope import Scope
 from ...stores.hits import Hit
-from ...stores.index import MemoryIndex
+from ..core.context import RequestContext
+from ..core.query_meaning import model_may_be_away, query_meaning
 from .dates import DateRange
+from .pool import Candidate, Pool, candidate_of, speakers_named
 from .question import Question
+from .stages.match import own_match
 
+T = TypeVar("T")
+U = TypeVar("U")
+
+WITH_CONTEXT = 20
+ON_SUBJECT = 100
 TURNS_AROUND = 2
 TOLD_WITHIN = timedelta(days=8)
 MAX_LINKED = 200
-MAX_ON_LOOP = 100
+MAX_TERMS = 512
+MAX_ON_LOOP = 20
 CONTEXT_BOOST = 0.5  # A word in the context's summary counts for less than one in the text.
 
 
-@dataclass(slots=True)
-class Candidate:
-    """`row` is redacted, so that ranking cannot draw on a field that the caller may not read."""
-
-    hit: Hit
-    row: Row
-    similarity: float | None
-    bm25: float = 0.0
-    why: dict[str, float] = field(default_factory=dict)
-
-    @property
-    def score(self) -> float:
-        return sum(self.why.values())
-
-    @property
-    def turn(self) -> tuple[str, int] | None:
-        row = self.row
-        return (
-            (row["conversation_id"], row["turn_number"]) if "conversation_id" in row and "turn_number" in row else None
-        )
+async def _mapped(function: Callable[[T], U], items: list[T]) -> list[U]:
+    results = map(function, items)
+    return await asyncio.to_thread(list, results) if len(items) > MAX_ON_LOOP else list(results)
 
 
-def best_first(candidates: Iterable[Candidate]) -> list[Candidate]:
-    return sorted(candidates, key=lambda each: (-each.score, each.hit.id))
-
-
-def _made_around(days: DateRange) -> Filter:
+def _made_around(days: DateRange, path: str) -> Filter:
     start, end = (datetime.combine(day, time(), UTC) for day in (days.first, days.last))
-    after = Condition("created_at", Operator.GREATER_THAN_EQUAL, start - timedelta(days=1))
-    return And((after, Condition("created_at", Operator.LESS_THAN, end + TOLD_WITHIN)))
+    after = Condition(path, Operator.GREATER_THAN_EQUAL, max(start, datetime(1, 1, 2, tzinfo=UTC)) - timedelta(days=1))
+    before = Condition(path, Operator.LESS_THAN, min(end, datetime(9999, 1, 1, tzinfo=UTC)) + TOLD_WITHIN)
+    return And((after, before))
 
 
-class Pool:
-    def __init__(self, index: MemoryIndex, scope: Scope, question: Question) -> None:
-        self._index = index
+def _turns_around(best: Sequence[Candidate], known: Sequence[Candidate]) -> list[Filter]:
+    wanted: dict[str, set[int]] = {}
+    for conversation, number in filter(None, (each.turn for each in best)):
+        wanted.setdefault(conversation, set()).update(range(number - TURNS_AROUND, number + TURNS_AROUND + 1))
+    for conversation, number in filter(None, (each.turn for each in known)):
+        wanted.get(conversation, set()).discard(number)
+    return [
+        And((any_value("conversation_id", [conversation]), any_value("turn_number", sorted(numbers))))
+        for conversation, numbers in wanted.items()
+        if numbers
+    ]
+
+
+class CandidateReader:
+    """Reads for one question under one scope, and makes each row into a candidate only once."""
+
+    def __init__(self, ctx: RequestContext, scope: Scope, question: Question) -> None:
+        self._ctx = ctx
+        self._index = ctx.services.index
         self._scope = scope
-        self.question = question
-        self.searches_context = scope.view.is_owner
-        self.candidates: dict[str, Candidate] = {}
-        self.relationships: list[Row] = []
-        self.background = 0.0
-        """The closeness that says nothing: that of an unrelated text, or of the last of many near ones."""
+        self._question = question
+        self._with_vectors = question.meaning is not None
+        self._made: dict[str, Candidate] = {}
 
-    async def add_matches(self, depth: int) -> None:
-        """The best by meaning and by keyword, and those again among rows from the days that the question names."""
-        scopes = [self._scope]
-        if self.question.days:
-            scopes.append(self._scope.narrowed(Or(tuple(map(_made_around, self.question.days)))))
-        for scope, limit in zip(scopes, (depth, depth // 2), strict=False):
-            if self.question.vector is not None:
-                hits = await self._index.nearest(scope, self.question.vector, limit=limit, vectors=True)
-                near = await self._add(hits)
-                if len(hits) == depth:
-                    self.background = fmean(each.similarity or 0.0 for each in near[-depth // 10 :])
-            await self._add_keyword_matches(scope, limit)
+    async def matches(self, parts: Sequence[tuple[Filter | None, int]]) -> Pool:
+        """So many of the best by meaning and by keyword in each part, and half as many from the days asked about."""
+        question, legs = self._question, list(parts)
+        if question.days:
+            path = "created_at" if self._scope.collection is RELATIONSHIP else "valid_from"
+            days = Or(tuple(_made_around(each, path) for each in question.days))
+            legs += [(And((among, days)) if among else days, depth // 2) for among, depth in parts]
+        found: list[Candidate] = []
+        bm25: dict[str, float] = {}
+        background = 0.0
+        for leg, (among, depth) in enumerate(legs):
+            near = await self.nearest(question.meaning.direction, among, depth) if question.meaning else []
+            if leg == 0 and len(near) == depth:
+                background = fmean(each.similarity or 0.0 for each in near[-depth // 10 :])
+            hits = await self._by_keyword(among, depth)
+            bm25 |= {hit.id: hit.score or 0.0 for hit in hits}
+            # The vector of a text that the model cannot read is near by chance.
+            found += [*(each for each in near if each.similarity is not None), *await self._candidates(hits)]
+        candidates = tuple({each.id: each for each in found}.values())
+        return Pool(question, candidates, np.array([bm25.get(each.id, 0.0) for each in candidates]), background)
 
-    async def add_context(self, best: Sequence[Candidate]) -> None:
-        """The turns around those candidates, and the memories that are related to them."""
-        wanted: dict[str, set[int]] = {}
-        for conversation, number in filter(None, (each.turn for each in best)):
-            wanted.setdefault(conversation, set()).update(range(number - TURNS_AROUND, number + TURNS_AROUND + 1))
-        for conversation, number in filter(None, (each.turn for each in self.candidates.values())):
-            wanted.get(conversation, set()).discard(number)
-        places: list[Filter] = [
-            And((any_value("conversation_id", [conversation]), any_value("turn_number", sorted(numbers))))
-            for conversation, numbers in wanted.items()
-            if numbers
-        ]
-        related = [id for each in self.relationships for id in each["memory_ids"] if id not in self.candidates]
-        if related:
+    async def with_context(self, pool: Pool) -> Pool:
+        """With the nearest to its `subject`, the turns around the best matches, and the memories related to those."""
+        order = sorted(zip((-own_match(pool)).tolist(), pool.candidates, strict=True), key=lambda at: (at[0], at[1].id))
+        subject = await self._subject(pool.candidates)
+        on_subject = [] if subject is None else await self.nearest(subject, None, ON_SUBJECT)
+        best = [each for _, each in order[:WITH_CONTEXT]] + on_subject[: WITH_CONTEXT // 2]
+        known = {each.id: each for each in (*pool.candidates, *on_subject)}
+        linking = scope_of(self._scope.view, RELATIONSHIP, any_value("memory_ids", (each.id for each in best)))
+        relationships = tuple(hit.row() for hit in await self._index.select(linking, limit=MAX_LINKED))
+        places = _turns_around(best, list(known.values()))
+        if related := [id for each in relationships for id in each["memory_ids"] if id not in known]:
             places.append(any_value("id", related[:MAX_LINKED]))
-        if places:
-            await self.add_where(Or(tuple(places)))
+        if places and pool.question.meaning:
+            known |= {each.id: each for each in await self.where(Or(tuple(places)), MAX_LINKED)}
+        bm25 = np.pad(pool.bm25, (0, len(known) - len(pool.bm25)))
+        return replace(pool, candidates=tuple(known.values()), bm25=bm25, relationships=relationships, subject=subject)
 
-    async def read_relationships(self, best: Sequence[Candidate]) -> None:
-        scope = scope_of(self._scope.view, RELATIONSHIP, any_value("memory_ids", (each.hit.id for each in best)))
-        self.relationships = [hit.row() for hit in await self._index.select(scope, limit=MAX_LINKED)]
+    async def nearest(self, direction: Vector, among: Filter | None, limit: int) -> list[Candidate]:
+        hits = await self._index.nearest(self._scope.narrowed(among), direction, limit=limit, vectors=True)
+        return await self._candidates(hits)
 
-    async def add_where(self, where: Filter, limit: int = MAX_LINKED) -> list[Candidate]:
-        with_vectors = self.question.vector is not None
-        return await self._add(await self._index.select(self._scope.narrowed(where), limit=limit, vectors=with_vectors))
+    async def where(self, among: Filter, limit: int) -> list[Candidate]:
+        hits = await self._index.select(self._scope.narrowed(among), limit=limit, vectors=self._with_vectors)
+        return await self._candidates(hits)
 
-    async def _add_keyword_matches(self, scope: Scope, limit: int) -> None:
-        if self.question.alpha < 1 and self.question.keyword.terms:
-            with_vectors = self.question.vector is not None
-            keyword = self.question.keyword
-            if self.searches_context:
-                keyword = replace(keyword, boosts={**keyword.boosts, "context_terms": CONTEXT_BOOST})
-            hits = await self._index.keyword(scope, keyword, limit=limit, vectors=with_vectors)
-            for candidate, hit in zip(await self._add(hits), hits, strict=True):
-                candidate.bm25 = hit.score or 0.0
+    async def _by_keyword(self, among: Filter | None, limit: int) -> list[Hit]:
+        words = self._question.words
+        if self._question.alpha == 1 or not words:
+            return []
+        terms = list(dict.fromkeys([*words, *(term for forms in words.values() for term in sorted(forms))]))
+        boosts = {"terms": 1.0} | ({"context_terms": CONTEXT_BOOST} if self._scope.view.is_owner else {})
+        keyword = Keyword(dict.fromkeys(terms[:MAX_TERMS], 1.0), boosts)
+        return await self._index.keyword(self._scope.narrowed(among), keyword, limit=limit, vectors=self._with_vectors)
 
-    async def _add(self, hits: list[Hit]) -> list[Candidate]:
-        return await asyncio.to_thread(self._read, hits) if len(hits) > MAX_ON_LOOP else self._read(hits)
+    async def _subject(self, candidates: Sequence[Candidate]) -> Vector | None:
+        """People seldom say their own name, so a question that has it is nearest to those who greet them."""
+        question = self._question
+        names = set().union(*speakers_named(question, candidates).values()) if question.meaning else set()
+        rest = [word for word in question.text.split() if names.isdisjoint(written_words(folded(word)))]
+        if names and re.search(r"\w", text := " ".join(rest)) and (meaning := await query_meaning(self._ctx, text)):
+            return meaning.relevance.direction(meaning.vector)
+        return None
 
-    def _read(self, hits: list[Hit]) -> list[Candidate]:
-        asked, relevance = self.question.vector, self.question.relevance
-        for hit in hits:
-            if hit.id not in self.candidates:
-                similarity = None if asked is None or hit.vector is None else relevance.match(asked, hit.vector)
-                row = redact(self._scope.view, self._scope.collection, hit.row())
-                self.candidates[hit.id] = Candidate(hit, row, similarity)
-        return [self.candidates[hit.id] for hit in hits]
+    async def _candidates(self, hits: list[Hit]) -> list[Candidate]:
+        view, collection = self._scope.view, self._scope.collection
+        new = [hit for hit in hits if hit.id not in self._made]
+        rows = await _mapped(lambda hit: redact(view, collection, hit.row()), new)
+        readable: set[str] = set()
+        with model_may_be_away(self._ctx):
+            for row in rows if self._with_vectors else ():
+                if await self._ctx.services.embedder.can_read(embedded_text(collection, row)):
+                    readable.add(row["id"])
+        made = await _mapped(
+            lambda pair: candidate_of(self._question, *pair, view.is_owner, pair[0].id in readable),
+            list(zip(new, rows, strict=True)),
+        )
+        self._made |= {each.id: each for each in made}
+        return [self._made[hit.id] for hit in hits]

@@ -29,7 +29,8 @@ def _hit(ctx: RequestContext, fields: Json, source: str, score: float, updated_a
 
 def _row_hit(ctx: RequestContext, asked: set[str], found: SearchHit, source: str) -> RecallHit:
     score = max(found.relevance or 0.0, _share(asked, row_terms(found.memory)))
-    return _hit(ctx, found.memory, source, score, found.memory["updated_at"])
+    verdicts = {"is_match": found.is_match, "is_replaced": found.is_replaced}
+    return _hit(ctx, found.memory | verdicts, source, score, found.memory["updated_at"])
 
 
 async def _volatile_hits(ctx: RequestContext, query: str, asked: set[str], limit: int) -> list[RecallHit]:

@@ -24,6 +24,10 @@ def _through_the_day(value: object) -> object:
         return value
 
 
+LastMoment = Annotated[Time, BeforeValidator(_through_the_day)]
+"""A time, or the end of a UTC day."""
+
+
 class CoordinatesInput(Gps):
     """A point on the earth. A location's whole `gps` will do: only its latitude and longitude count."""
 
@@ -42,7 +46,7 @@ class SearchFilters(Model):
     trust_min: Unit | None = Field(default=None, description=f"The least trust. {TRUST_SCALE}")
     date_from: Time | None = None
     """Only memories made at or after this ISO 8601 time."""
-    date_to: Annotated[Time, BeforeValidator(_through_the_day)] | None = None
+    date_to: LastMoment | None = None
     """Only memories made at or before this ISO 8601 time. A date alone takes in that whole UTC day."""
     near_location: Annotated[CoordinatesInput | None, BeforeValidator(gps_in_our_spelling)] = None
     """Only memories made near this point."""

@@ -1,100 +1,101 @@
-"""From a question to memories in order: match, add context, score, break near-ties, put the superseded below."""
+"""From a question to memories in order: gather candidates, score them in stages, and put what is true now first."""
 
 import asyncio
-from collections import Counter
-from datetime import datetime
+from collections.abc import Callable
 
-from ...model.built_in import MEMORY, RELATIONSHIP
-from ...model.filters import any_value
+import numpy as np
+
+from ...model.built_in import RELATIONSHIP
+from ...model.filters import Condition, Filter, Operator
 from ...model.preferences import SearchPreferences
-from ...policy.fields import may_read
 from ...policy.scope import Scope
 from ..access.views import preferences_of
 from ..core.context import RequestContext
-from .candidates import Candidate, Pool, best_first
+from .candidates import CandidateReader
+from .currency import current_first, likely_current_first
+from .order import JUST_ABOVE, Ranked, best_first
+from .pool import Pool, Signals
 from .question import Question
-from .signals import score_all, score_matches
-from .weights import effective_weight
+from .stages.dialogue import dialogue
+from .stages.fitted import WEIGHTS
+from .stages.match import own_match, standalone
+from .stages.standing import standing
+from .stages.timing import timing
+from .stages.verdicts import real_matches, relevance_of
 
 DEPTH = 100
-WITH_CONTEXT = 20
-WEIGHT_WORTH = 0.03
-MAX_SUCCESSION_LENGTH = 10
-JUST_ABOVE = 1e-4
+FITTED_STAGES: tuple[Callable[[Pool], Signals], ...] = (standalone, dialogue, timing)
 
 
-async def ranked(ctx: RequestContext, scope: Scope, question: Question, count: int) -> list[Candidate]:
-    """The best `count`. A deeper search only adds to a shallower one's list, so pages never overlap or skip."""
-    found: dict[str, Candidate] = {}
+def strengths(pool: Pool) -> Signals:
+    """The signals whose weights are fitted."""
+    return {name: strength for stage in FITTED_STAGES for name, strength in stage(pool).items()}
+
+
+def _in_order(pool: Pool, parts: Signals) -> list[Ranked]:
+    matches, table = real_matches(pool), np.array(list(parts.values())).T.tolist()
+    return best_first(
+        Ranked(each, dict(zip(parts, why, strict=True)), each.id in matches, relevance_of(pool.question, each))
+        for each, why in zip(pool.candidates, table, strict=True)
+    )
+
+
+def _scored(pool: Pool, preferences: SearchPreferences) -> list[Ranked]:
+    parts = {name: WEIGHTS["meaning"] * each for name, each in standing(pool, preferences).items()}
+    for name, strength in strengths(pool).items():
+        shown = name.removeprefix("turn_")  # Such a signal has one weight for turns, and one for other memories.
+        parts[shown] = parts.get(shown, 0.0) + WEIGHTS[name] * strength
+    return _in_order(pool, parts)
+
+
+async def _parts(ctx: RequestContext, scope: Scope, min_trust: float | None) -> list[Filter | None]:
+    """What is withheld is gathered apart, so that it takes no candidate's place."""
+    private = Condition("trust", Operator.LESS_THAN, min_trust or 0.0)
+    if min_trust and await ctx.services.index.select(scope.narrowed(private), limit=1):
+        return [Condition("trust", Operator.GREATER_THAN_EQUAL, min_trust), private]
+    return [None]
+
+
+def _deepened(found: list[Ranked], deeper: list[Ranked]) -> list[Ranked]:
+    known = {each.id for each in found}
+    new = [each for each in deeper if each.id not in known]
+    excess = new[0].score - found[-1].score + JUST_ABOVE if found and new else 0.0
+    return found + [each.plus("depth", -excess) if excess > 0 else each for each in new]
+
+
+def _through(ranking: list[Ranked], count: int, min_trust: float | None) -> list[Ranked]:
+    """Up to the last of the first `count` that are not withheld."""
+    shown = [place for place, each in enumerate(ranking) if not each.is_withheld(min_trust)]
+    return ranking[: shown[count - 1] + 1 if count else 0] if count <= len(shown) else ranking
+
+
+async def ranked(
+    ctx: RequestContext, scope: Scope, question: Question, count: int, min_trust: float | None = None
+) -> list[Ranked]:
+    """The best `count`, and among them in their places any whose trust is below `min_trust`.
+
+    A deeper search only adds to a shallower one's list, so pages never overlap or skip.
+    """
+    reader, parts = CandidateReader(ctx, scope, question), await _parts(ctx, scope, min_trust)
+    preferences = (await preferences_of(ctx, ctx.actor.user_id)).search
+
+    async def to_depth(depth: int) -> list[Ranked]:
+        pool = await reader.matches([(among, depth) for among in parts])
+        if not pool.candidates:
+            return []
+        if scope.collection is RELATIONSHIP:
+            scores = zip(pool.candidates, own_match(pool).tolist(), strict=True)
+            return best_first(Ranked(each, {"match": score}) for each, score in scores)
+        ranking = await asyncio.to_thread(_scored, await reader.with_context(pool), preferences)
+        return await likely_current_first(reader, question, ranking)
+
+    found: list[Ranked] = []
     depth = DEPTH
     while True:
-        deeper = [each for each in await _ranked_to(ctx, scope, question, depth) if each.hit.id not in found]
-        if found and deeper and (excess := deeper[0].score - min(each.score for each in found.values())) > 0:
-            for each in deeper:
-                each.why["depth"] = -excess
-        found |= {each.hit.id: each for each in deeper[: depth - len(found)]}
-        if count <= depth or len(found) < depth:
-            return list(found.values())[:count]
-        depth *= 5
-
-
-async def _ranked_to(ctx: RequestContext, scope: Scope, question: Question, depth: int) -> list[Candidate]:
-    pool = Pool(ctx.services.index, scope, question)
-    await pool.add_matches(depth)
-    matches = await asyncio.to_thread(_by_match, pool)
-    if not matches or scope.collection is RELATIONSHIP:
-        return matches
-    best = matches[:WITH_CONTEXT]
-    await pool.read_relationships(best)
-    if question.alpha > 0:
-        await pool.add_context(best)
-    successors = await _successors(pool) if may_read(scope.view, MEMORY, "supersedes") else []
-    preferences = (await preferences_of(ctx, ctx.actor.user_id)).search
-    return await asyncio.to_thread(_by_all_signals, pool, successors, preferences, ctx.now)
-
-
-def _by_match(pool: Pool) -> list[Candidate]:
-    score_matches(pool)
-    return best_first(pool.candidates.values())
-
-
-def _by_all_signals(
-    pool: Pool, successors: list[Candidate], preferences: SearchPreferences, now: datetime
-) -> list[Candidate]:
-    score_all(pool)
-    _weigh(pool, preferences, now)
-    _lift_successors(pool, successors)
-    return best_first(pool.candidates.values())
-
-
-def _weigh(pool: Pool, preferences: SearchPreferences, now: datetime) -> None:
-    """Weight adds a few hundredths of a score: enough for a near-tie, and too little to bury the best match."""
-    maximum = max(each.row.get("access_count", 0) for each in pool.candidates.values())
-    links = Counter(id for each in pool.relationships for id in each["memory_ids"])
-    for id, each in pool.candidates.items():
-        each.why["weight"] = WEIGHT_WORTH * effective_weight(each.row, now, preferences, maximum, links[id])
-
-
-async def _successors(pool: Pool) -> list[Candidate]:
-    """Adds the memories that supersede candidates, and those that supersede them."""
-    successors: dict[str, Candidate] = {}
-    asked: set[str] = set()
-    for _ in range(MAX_SUCCESSION_LENGTH):
-        if not (ids := sorted(pool.candidates.keys() - asked)):
+        found = _through(_deepened(found, await to_depth(depth)), depth, min_trust)
+        if count <= depth or sum(not each.is_withheld(min_trust) for each in found) < depth:
             break
-        asked.update(ids)
-        found = await pool.add_where(any_value("supersedes", ids), limit=len(pool.candidates))
-        successors |= {each.hit.id: each for each in found}
-    return list(successors.values())
-
-
-def _lift_successors(pool: Pool, successors: list[Candidate]) -> None:
-    """Whoever asks about what was replaced should hear first of what replaced it."""
-    waiting = {each.hit.id: each for each in successors}
-    while waiting:
-        chain = [waiting.popitem()[1]]
-        while older := waiting.pop(chain[-1].row["supersedes"], None):
-            chain.append(older)
-        for each in reversed(chain):
-            if (behind := pool.candidates[each.row["supersedes"]].score + JUST_ABOVE - each.score) > 0:
-                each.why["supersedes"] = behind
+        depth *= 5
+    if scope.collection is not RELATIONSHIP:
+        found = await current_first(ctx, scope.view, reader, question, found, len(_through(found, count, min_trust)))
+    return _through(found, count, min_trust)

@@ -58,5 +58,5 @@ async def search_relationships(
     )
     scope = _scope(view, where, deleted)
     page = (await ranked(ctx, scope, await read_question(ctx, query, alpha), offset + limit))[offset:]
-    rows = redact_and_audit(ctx, view, RELATIONSHIP, [each.hit for each in page])
+    rows = redact_and_audit(ctx, view, RELATIONSHIP, [each.candidate.hit for each in page])
     return [FoundRelationship(row, round(each.score, 6)) for row, each in zip(rows, page, strict=True)]

@@ -1,22 +1,28 @@
 """`searchMemories`: the memories that best answer a question."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from ...model.base import Json
 from ...model.built_in import MEMORY
-from ...model.filters import Condition, Filter, Operator, all_of
+from ...model.filters import Filter, all_of
 from ...model.query import DeletedFilter
 from ...model.rows import Row
+from ...model.times import parse_time
 from ...policy.hints import Hint
 from ...policy.rewrite import scope_of
+from ...policy.scope import Scope
 from ...policy.view import View
 from ..access.hints import hints_for
 from ..access.views import open_view, preferences_of, redact_and_audit
 from ..core.context import RequestContext
-from .candidates import Candidate
+from ..query.succession import begun_by
 from .filters import SearchFilters, at_least, filter_tree
+from .order import Ranked
 from .question import Question, read_question, require_page
 from .ranking import ranked
+from .stages.timing import means_other_days
+from .stages.verdicts import is_small_talk, relevance_of
 from .weights import record_access
 
 LOW_TRUST = 0.25
@@ -30,6 +36,10 @@ class SearchHit:
     score: float
     relevance: float | None
     why: list[Json]
+    is_match: bool
+    is_replaced: bool
+    is_noise: bool
+    """Whether it is small talk, or its "tomorrow" is not the question's."""
 
 
 @dataclass(slots=True)
@@ -37,15 +47,22 @@ class SearchResult:
     hits: list[SearchHit]
     withheld_low_trust: int
     hints: list[Hint]
+    scope: Scope
+    """The memories that could have been hits."""
+    at: datetime
 
 
-def _relevance(question: Question, candidate: Candidate) -> float | None:
-    return None if candidate.similarity is None else question.relevance.of_match(candidate.similarity)
-
-
-def _why(candidate: Candidate) -> list[Json]:
-    parts = sorted(candidate.why.items(), key=lambda part: -part[1])
-    return [{"signal": name, "score": round(score, 6)} for name, score in parts if round(score, 6)]
+def _search_hit(question: Question, row: Row, found: Ranked) -> SearchHit:
+    parts, candidate = sorted(found.why.items(), key=lambda part: -part[1]), found.candidate
+    return SearchHit(
+        memory=row,
+        score=round(found.score, 6),
+        relevance=relevance_of(question, candidate),
+        why=[{"signal": name, "score": round(score, 6)} for name, score in parts if round(score, 6)],
+        is_match=found.is_match,
+        is_replaced=found.is_replaced,
+        is_noise=means_other_days(question, candidate) or (not found.is_match and is_small_talk(question, candidate)),
+    )
 
 
 async def min_trust_of(ctx: RequestContext, view: View, include_low_trust: bool | None) -> float | None:
@@ -69,33 +86,26 @@ async def search_memories(
     min_relevance: float | None = None,
     include_low_trust: bool | None = None,
     track_access: bool = True,
+    as_of: str | None = None,
 ) -> SearchResult:
     """What is not given comes from the caller's preferences. `where` narrows further, and is checked like `filters`."""
     view = await open_view(ctx, tenant)
     limit = (await preferences_of(ctx, ctx.actor.user_id)).search.default_limit if limit is None else limit
     require_page(ctx, offset, limit)
-    scope = scope_of(view, MEMORY, all_of(filter_tree(ctx, filters), where), deleted)
-    question = await read_question(ctx, query, alpha)
-
-    async def best(among: Filter | None) -> list[Candidate]:
-        candidates = await ranked(ctx, scope.narrowed(among), question, offset + limit)
-        enough = min_relevance or 0.0
-        return [each for each in candidates if (fit := _relevance(question, each)) is None or fit >= enough]
-
+    at = parse_time(as_of) if as_of else None
+    scope = scope_of(view, MEMORY, all_of(filter_tree(ctx, filters), where), deleted).narrowed(at and begun_by(at))
+    question = await read_question(ctx, query, alpha, at)
     minimum = await min_trust_of(ctx, view, include_low_trust)
-    private = scope.narrowed(Condition("trust", Operator.LESS_THAN, minimum or 0.0))
-    if minimum and await ctx.services.index.select(private, limit=1):
-        candidates = await best(at_least("trust", minimum))
-        withheld = sum(each.row["trust"] < minimum for each in await best(None))
-    else:
-        candidates, withheld = await best(None), 0
+    best = await ranked(ctx, scope, question, offset + limit, minimum)
 
-    page = candidates[offset:]
-    rows = redact_and_audit(ctx, view, MEMORY, [each.hit for each in page])
+    def is_near_enough(each: Ranked) -> bool:
+        return each.reach is None or each.reach >= (min_relevance or 0.0)
+
+    withheld = sum(each.is_withheld(minimum) and is_near_enough(each) for each in best[: offset + limit])
+    page = [each for each in best if not each.is_withheld(minimum) and is_near_enough(each)][offset:]
+    rows = redact_and_audit(ctx, view, MEMORY, [each.candidate.hit for each in page])
     if track_access:
         record_access(ctx, view, rows)
-    hits = [
-        SearchHit(row, round(each.score, 6), _relevance(question, each), _why(each))
-        for row, each in zip(rows, page, strict=True)
-    ]
-    return SearchResult(hits, withheld, [] if offset else await hints_for(ctx, view, query))
+    hits = [_search_hit(question, row, each) for row, each in zip(rows, page, strict=True)]
+    hints = [] if offset else await hints_for(ctx, view, query)
+    return SearchResult(hits, withheld, hints, scope.narrowed(at_least("trust", minimum or None)), question.at)

@@ -81,6 +81,8 @@ class MemoryResult(Model):
     deletion_reason: str | None = None
     similarity: float | None = None
     relevance: float | None = None
+    is_match: bool | None = None
+    is_replaced: bool | None = None
 
 
 class RelationshipResult(Model):

@@ -9,7 +9,7 @@ from ....policy.hints import Hint
 from ....resolvers.access.views import preferences_of
 from ....resolvers.core.context import RequestContext
 from ....resolvers.search import relationships, search, similar
-from ....resolvers.search.filters import SearchFilters
+from ....resolvers.search.filters import LastMoment, SearchFilters
 from ....resolvers.search.prompt import prompt_text
 from ..declare import tool
 from ..models import (
@@ -44,6 +44,8 @@ class SearchArguments(OwnerArguments, _Search):
     """Also return the relationships that the memories are in."""
     include_low_trust: bool | None = None
     """Also find the user's most private memories. Set it only when they ask for those."""
+    as_of: LastMoment | None = None
+    """Asks what was true at this ISO 8601 time."""
     max_tokens: Annotated[int, Field(ge=1)] | None = None
     """A token budget. The result then has `prompt`, the best memories that fit it as text, in place of `memories`."""
 
@@ -54,6 +56,8 @@ class Found(Model):
     relationships: list[RelationshipResult] | None = None
     prompt: str | None = None
     """One dated line for each memory."""
+    nothing_relevant: bool | None = None
+    """Present if no memory seems to bear on the question. Those given are only the nearest."""
     total: int
     """How many are on this page."""
     offset: int
@@ -81,6 +85,7 @@ async def search_memory(ctx: RequestContext, args: SearchArguments) -> Found:
         tenant=args.owner,
         deleted=args.deleted_filter,
         include_low_trust=args.include_low_trust,
+        as_of=args.as_of,
         # A budget draws on a long list, most of which is never shown.
         track_access=bool(args.limit or not args.max_tokens),
     )
@@ -89,14 +94,17 @@ async def search_memory(ctx: RequestContext, args: SearchArguments) -> Found:
         total=len(rows),
         offset=args.offset,
         limit=limit,
+        nothing_relevant=not any(hit.is_match for hit in findings.hits) or None,
         hints=findings.hints or None,
         withheld_low_trust=findings.withheld_low_trust or None,
     )
     if args.max_tokens:
-        found.prompt = prompt_text(rows, args.max_tokens)
+        found.prompt = await prompt_text(ctx, findings, args.max_tokens)
         found.total = found.prompt.count("\n")
         return found
     found.memories, links = await memory_results(ctx, rows)
+    for result, hit in zip(found.memories, findings.hits, strict=True):
+        result.is_match, result.is_replaced = hit.is_match, hit.is_replaced or None
     if args.include_relationships:
         found.relationships = await relationship_results(ctx, links[:limit], "related_memory_ids")
     return found

@@ -196,7 +196,7 @@ async def test_a_grantee_gets_only_redacted_rows(world, ann, bob):
         links = await agent.use("search_relationship", query="green tea", owner="ann")
         trash = await agent.error("search_memory", query="tea", owner="ann", deleted_filter="only")
     [hit] = page["memories"]
-    assert (hit.keys(), hit["id"], hit["relationship_ids"]) == (MEMORY_KEYS, shared, [])
+    assert (hit.keys(), hit["id"], hit["relationship_ids"]) == (MEMORY_KEYS | {"is_match"}, shared, [])
     assert [each.keys() for each in alike["similar_memories"]] == [MEMORY_KEYS | {"similarity"}]
     assert page["relationships"] == alike["relationships"] == links["relationships"] == []
     assert trash["error"] == "FORBIDDEN"

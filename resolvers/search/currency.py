@@ -1,0 +1,67 @@
+"""Puts what is true now above what it replaces: by the writer's links, and without any, by a guess."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...model.filters import Condition, Operator, all_of, any_value, is_null
+from ...policy.view import View
+from ..core.context import RequestContext
+from ..query.succession import begun_by, current_of
+from .candidates import CandidateReader
+from .order import Ranked, lifted
+from .pool import Candidate
+from .question import Question
+from .stages.changes import asks_what_holds, is_statement, likely_successor, where_to_look
+
+QUESTIONED = 2  # So many of the best hits are looked at for being out of date.
+MAX_CHANGES = 4
+RIVALS = 20
+
+
+async def later_and_near(reader: CandidateReader, question: Question, earlier: Candidate) -> list[Candidate]:
+    if question.meaning is None or not is_statement(earlier):
+        return []
+    since = Condition("valid_from", Operator.GREATER_THAN_EQUAL, earlier.begins)
+    among = all_of(since, begun_by(question.at), is_null("deleted_at"))
+    return await reader.nearest(where_to_look(question.meaning, earlier), among, RIVALS)
+
+
+async def likely_current_first(reader: CandidateReader, question: Question, ranking: list[Ranked]) -> list[Ranked]:
+    questioned = [each.candidate for each in ranking[:QUESTIONED] if each.is_match or each is ranking[0]]
+    for earlier in questioned if asks_what_holds(question) else ():
+        for _ in range(MAX_CHANGES):
+            if not (later := likely_successor(question, earlier, await later_and_near(reader, question, earlier))):
+                break
+            ranking, earlier = lifted(ranking, [(later, earlier.id)], "more_recent"), later
+    return ranking
+
+
+def _links(question: Question, ranking: list[Ranked]) -> Iterator[tuple[Candidate, str]]:
+    """Each memory with the one that it names in `supersedes`, oldest first; then what holds with what is yet to."""
+    known = {each.id: each.candidate for each in ranking}
+    rows = {id: each.hit.row() for id, each in known.items() if "deleted_at" not in each.row}
+    begun = {id for id in rows if known[id].begins <= question.at}
+    waiting = {id: older for id in sorted(begun) if (older := rows[id].get("supersedes")) in known}
+    while waiting:
+        chain = [waiting.popitem()]
+        while (older := chain[-1][1]) in waiting:
+            chain.append((older, waiting.pop(older)))
+        yield from ((known[id], older) for id, older in reversed(chain))
+    on_topic = {rows[id].get("topic_key", id): id for id in sorted(begun, key=lambda id: (known[id].begins, id))}
+    for id in sorted(rows.keys() - begun):
+        if (holding := on_topic.get(rows[id].get("topic_key"), rows[id].get("supersedes"))) in begun:
+            yield known[holding], id
+
+
+async def current_first(
+    ctx: RequestContext, view: View, reader: CandidateReader, question: Question, ranking: list[Ranked], count: int
+) -> list[Ranked]:
+    """Whoever asks about what was replaced should hear first of what is current. The first `count` are looked at."""
+    ranking = lifted(ranking, _links(question, ranking), "supersedes")
+    current = await current_of(ctx, view, [each.candidate.hit.row() for each in ranking[:count]], question.at)
+    if not current:
+        return ranking
+    ids = sorted({hit.id for hit in current.values()})
+    in_scope = {each.id: each for each in await reader.where(any_value("id", ids), len(ids))}
+    marked = [replace(each, is_replaced=True) if each.id in current else each for each in ranking]
+    return lifted(marked, [(in_scope[hit.id], id) for id, hit in current.items() if hit.id in in_scope], "supersedes")

@@ -1,0 +1,37 @@
+"""The weights that benchmarks/ranking/fit.py gives."""
+
+WEIGHTS = {
+    "meaning": 11.33,
+    "keywords": 11.33,
+    "exact_words": 11.33,
+    "stands_alone": 5.29,
+    "turn_meaning": 2.61,
+    "passage": 4.66,
+    "substance": 1.11,
+    "coverage": 4.49,
+    "turn_keywords": 2.47,
+    "answers": 1.91,
+    "conversation": 1.54,
+    "speaker": 2.09,
+    "opening": 1.06,
+    "first_person": 0.55,
+    "detail": 0.85,
+    "specifics": 0.68,
+    "news": 0.44,
+    "date": 2.48,
+}
+
+# The log-odds that a later statement replaces an earlier one.
+CHANGE_WEIGHTS = {
+    "prior": -6.24,
+    "alike": 1.85,
+    "match": 4.9,
+    "earlier_match": -2.78,
+    "earlier_lasts": -2.04,
+    "own_doing": 0.87,
+    "lead": 2.83,
+    "tells_of_change": 4.43,
+    "names_the_old": 3.53,
+    "both_numbers": 2.11,
+    "both_names": 1.24,
+}

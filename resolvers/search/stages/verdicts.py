@@ -1,0 +1,51 @@
+"""Whether a candidate is a real match or only the least bad, and whether it is small talk."""
+
+from ....model.terms import query_words
+from ..dates import mentions
+from ..pool import Candidate, Pool
+from ..question import Question
+from .timing import days_off, means_other_days
+
+MATCH_RELEVANCE = 0.68
+WORDS_WORTH = 0.15  # in relevance, for having all of the question's words
+MIN_SHARE = 0.5
+MAX_SMALL_TALK_WORDS = 12
+MAX_SMALL_TALK_SUBSTANCE = 0.35
+
+
+def relevance_of(question: Question, candidate: Candidate) -> float | None:
+    if question.meaning is None or candidate.similarity is None:
+        return None
+    return question.meaning.relevance.of_match(candidate.similarity)
+
+
+def _names_only_days(question: Question) -> bool:
+    phrases = (found[0] for found, _ in mentions(" ".join(question.text.lower().split()), question.at.date()))
+    return bool(question.days) and question.words.keys() <= query_words(" ".join(phrases)).keys()
+
+
+def _matches_by_itself(question: Question, candidate: Candidate, share: float) -> bool:
+    if (relevance := relevance_of(question, candidate)) is None:
+        return share >= MIN_SHARE
+    return share > 0.99 or relevance + WORDS_WORTH * share >= MATCH_RELEVANCE
+
+
+def real_matches(pool: Pool) -> frozenset[str]:
+    """The ids of those that match by meaning or by words, and of the replies to questions that do."""
+    question, shares = pool.question, (pool.has @ pool.rarity).tolist()
+    pairs = zip(pool.candidates, shares, strict=True)
+    found = [each for each, share in pairs if _matches_by_itself(question, each, share)]
+    replies = {(each.turn[0], each.turn[1] + 1) for each in found if each.turn and "?" in each.text}
+    found += [each for each in pool.candidates if each.turn in replies]
+    if _names_only_days(question):
+        found += [each for each in pool.candidates if not days_off(question, each)]
+    return frozenset(each.id for each in found if not means_other_days(question, each))
+
+
+def is_small_talk(question: Question, candidate: Candidate) -> bool:
+    """Short, with no figure, field or word of the question, and put by the model among greetings and thanks."""
+    row, text = candidate.row, candidate.text
+    if question.meaning is None or candidate.vector is None or row.keys() & {"title", "topic", "structured_content"}:
+        return False
+    is_slight = not candidate.has and len(text.split()) <= MAX_SMALL_TALK_WORDS and not any(map(str.isdigit, text))
+    return is_slight and float(question.meaning.axes.substance.of(candidate.vector)) < MAX_SMALL_TALK_SUBSTANCE
