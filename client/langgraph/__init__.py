@@ -1,0 +1,5 @@
+"""A LangGraph store whose items are memories. It needs the extra `langgraph`."""
+
+from .store import RememberStore
+
+__all__ = ["RememberStore"]
