@@ -33,7 +33,7 @@ async def view_as(
 async def check_disclosure(
     ctx: RequestContext, accessor: Accessor, draft: Annotated[disclosure.Draft, "A reply that is meant for them."]
 ) -> disclosure.DisclosureReport:
-    """Which of your memories that are hidden from an accessor a draft would give away, by quotation or paraphrase."""
+    """Which of your memories that are hidden from an accessor a draft would give away. It is an aid, and can miss."""
     return await disclosure.check_disclosure(ctx, accessor, draft)
 
 

@@ -65,7 +65,10 @@ class DraftArguments(Model):
 
 @tool(read_only=True)
 async def check_disclosure(ctx: RequestContext, args: DraftArguments) -> disclosure.DisclosureReport:
-    """Call this before replying to another user. It names the hidden memories that a draft would give away."""
+    """Call this before replying to another user. It names the hidden memories that a draft would give away.
+
+    `safe` means only that nothing was found. Hints, inferences and loose rewordings get through, so judge for yourself.
+    """
     return await disclosure.check_disclosure(ctx, args.accessor, args.draft)
 
 

@@ -26,6 +26,33 @@ async def test_a_leak_is_found_in_a_longer_draft(ann, secret, passage, kind):
     assert report == {"safe": False, "leaks": [{"memory_id": secret, "kind": kind, "passage": passage}]}
 
 
+@pytest.mark.parametrize(
+    ("stored", "draft"),
+    [
+        ("I had a car accident in 2019", "Sam had a car accident"),
+        (
+            "I had a car accident in 2019",
+            "I am afraid that the meeting must move to Friday, because Sam had a car accident.",
+        ),
+        ("My salary is 90000 euros", "Sam earns 90k a year"),
+        ("My salary is 90,000 euros", "Sam earns ninety thousand"),
+        ("My private number is 0171 555 0199", "Call 01715550199"),
+        ("The alarm code is 7319", "Try seven-three-one-nine"),
+    ],
+)
+async def test_another_person_a_part_and_another_way_to_write_a_number(ann, stored, draft):
+    id = await ann.remember(stored, trust=0)
+    assert [leak["memory_id"] for leak in (await ann.one(CHECK, draft=draft))["leaks"]] == [id]
+
+
+async def test_the_owners_name_alone_is_no_leak_and_safe_is_no_promise(world, ann):
+    await ann.remember("Sam had a car accident", trust=0)
+    world.services.embedder.reads_text = False  # To the toy model, all that begins with "I" is alike.
+    report = await ann.one('{ checkDisclosure(accessor: "bob", draft: "Sam likes tea.") { safe caveat } }')
+    assert report["safe"]
+    assert "does not mean that the draft is safe" in report["caveat"]
+
+
 async def test_the_end_of_a_draft_of_many_sentences_is_read(ann, secret):
     assert not (await ann.one(CHECK, draft="Hello. " * 400 + SECRET))["safe"]
 
