@@ -22,6 +22,7 @@ from pathlib import Path
 
 import orjson
 
+from remember.fairness.scheduling import fair_scheduling
 from remember.gql.errors import error_json
 from remember.gql.execution import run
 from remember.gql.requests import request_of
@@ -175,7 +176,7 @@ async def measure(services: Services, name: str, user: str, query: str, variable
 
 
 async def main(words: list[str]) -> None:
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, fair_scheduling():
         async with open_services(Settings(data_dir=Path(folder), embedding_model="none")) as services:
             shared = vector(DIMENSIONS)
             many = ({"content": " ".join(word() for _ in range(10)), "vector": shared} for _ in range(ROWS))

@@ -106,6 +106,13 @@ def unread_exports(rig: Rig) -> str:
         return at_once(200, lambda: "whole" if (rig.send("heavy", body).length or 0) > 10**6 else "refused")
 
 
+def pages(fields: str, rig: Rig) -> str:
+    rig.start(note() for _ in range(10_000))
+    body = graphql(f"{{ Get {{ Memory(limit: 10000) {{ id content tags trust created_at {fields} }} }} }}")
+    with rig.measured():
+        return at_once(16, lambda: outcome_of(rig.ask("heavy", body)))
+
+
 def over_the_memory_budget(rig: Rig) -> str:
     def search() -> float:
         time.sleep(0.2)
@@ -155,6 +162,8 @@ CASES: dict[str, Callable[[Rig], str]] = {
     "14 unread answers of 190 MB: WebSockets": partial(unread, "socket", 25, 30),
     "14 unread answers of 190 MB: MCP": partial(unread, "mcp", 25, 30),
     "200 unread pages of an export": unread_exports,
+    "16 pages of 10,000 rows with vectors": partial(pages, "_additional { vector }"),
+    "16 pages of 10,000 rows with a hop": partial(pages, "relationships { id }"),
     "over the memory budget": over_the_memory_budget,
     "8 searches on a hung endpoint": hung_endpoint,
     "long texts for the default model": long_texts_to_embed,
