@@ -14,17 +14,17 @@ from . import flow_control
 from .flow_control import PIECE_BYTES
 
 MAX_HEAD_BYTES = 128 * 2**10
+DISCARD_PAUSE_SECONDS = 0.02
 LARGE_MESSAGES = "remember.large_messages"
 """The ASGI extension that `BoundedWebSocket` adds, and the key of its two events."""
 
 
-class _DropsStalledReaders(asyncio.Protocol):
-    """A client that reads no more would keep its answer in memory for ever."""
-
+class _Bounded(asyncio.Protocol):
     transport: Any
     _stalled: asyncio.TimerHandle | None = None
 
     def pause_writing(self) -> None:
+        """A client that reads no more would keep its answer in memory for ever."""
         super().pause_writing()
         self._stalled = asyncio.get_running_loop().call_later(flow_control.STALL_SECONDS, self.transport.abort)
 
@@ -33,8 +33,14 @@ class _DropsStalledReaders(asyncio.Protocol):
         if self._stalled:
             self._stalled.cancel()
 
+    def _discard_slowly(self, reader: Any) -> None:
+        """Of each refused body, the event loop would otherwise read megabytes before it did anything else."""
+        reader.pause_reading()
+        loop = asyncio.get_running_loop()
+        loop.call_later(DISCARD_PAUSE_SECONDS, lambda: self.transport.is_closing() or reader.resume_reading())
 
-class BoundedHttp(_DropsStalledReaders, HttpToolsProtocol):
+
+class BoundedHttp(_Bounded, HttpToolsProtocol):
     """Headers and trailers are gathered before any credential is checked, so anyone could fill the memory with them."""
 
     _outside_body = 0
@@ -47,6 +53,8 @@ class BoundedHttp(_DropsStalledReaders, HttpToolsProtocol):
 
     def on_body(self, body: bytes) -> None:
         self._outside_body = 0
+        if len(body) >= SMALL_BODY_BYTES and self.cycle and self.cycle.response_complete:
+            self._discard_slowly(self.flow)
         super().on_body(body)
 
     def on_message_complete(self) -> None:
@@ -54,7 +62,7 @@ class BoundedHttp(_DropsStalledReaders, HttpToolsProtocol):
         super().on_message_complete()
 
 
-class BoundedWebSocket(_DropsStalledReaders, WebSocketsSansIOProtocol):
+class BoundedWebSocket(_Bounded, WebSocketsSansIOProtocol):
     """ASGI knows only whole messages. Here the application hears of a large one before it is read, as an event with
     `LARGE_MESSAGES`, and nothing more is read until it asks again. UTF-8 that it sends under that key leaves in pieces.
     """
@@ -69,6 +77,7 @@ class BoundedWebSocket(_DropsStalledReaders, WebSocketsSansIOProtocol):
     def data_received(self, data: bytes) -> None:
         if self._is_large and self.close_sent:  # uvicorn would gather it all, to reach the reply to its close frame.
             self.transport.write_eof()
+            self._discard_slowly(self.transport)
             return
         super().data_received(data)
         if self._is_large or not self.handshake_initiated:

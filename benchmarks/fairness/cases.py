@@ -1,5 +1,6 @@
 """What the heavy user does. Each case says what they got for it."""
 
+import os
 import random
 import socket
 import statistics
@@ -23,8 +24,9 @@ chance = random.Random(0)
 
 
 def at_once(count: int, work: Callable[[], str]) -> str:
+    """The threads have the lowest priority: real clients would not take the server's cores."""
     started = time.monotonic()
-    with ThreadPoolExecutor(count) as threads:
+    with ThreadPoolExecutor(count, initializer=os.nice, initargs=(19,)) as threads:
         outcomes = Counter(threads.map(lambda _: work(), range(count)))
     return f"{', '.join(f'{times} {each}' for each, times in outcomes.items())} in {time.monotonic() - started:.1f} s"
 

@@ -91,7 +91,7 @@ class Rig(ExitStack):
         """Sends one operation on a WebSocket of the heavy user's."""
         address, protocols = f"ws://{HOST}:{self.port}/graphql", ["graphql-transport-ws"]
         line = connect(address, subprotocols=protocols, proxy=None, max_size=None, max_queue=1, ping_interval=None)
-        self.callback(line.close_socket)
+        self.callback(line.socket.close)
         payload = {"authorization": f"Bearer {self.keys['heavy']}"}
         line.send(orjson.dumps({"type": "connection_init", "payload": payload}), text=True)
         line.recv()
