@@ -13,8 +13,8 @@ BURST_SECONDS = 2
 class RateLimit:
     """A token bucket for each user. A rate of 0 is no limit."""
 
-    def __init__(self, rate: float = 0) -> None:
-        self._rate, self._full = rate, max(rate * BURST_SECONDS, 1)
+    def __init__(self, rate: float = 0, burst: float | None = None) -> None:
+        self._rate, self._full = rate, burst or max(rate * BURST_SECONDS, 1)
         self._allowances: LRUCache[str, tuple[float, float]] = LRUCache(100_000)
 
     def charge(self, user_id: str, requests: int = 1) -> None:

@@ -16,8 +16,8 @@ class LimitTerms(Model):
     """Only memories with at least this `trust`. A memory with lower `trust` is more private."""
     allowed_tags: Labels | None = None
     """Only memories with one of these tags. What the key creates gets the first."""
-    excluded_tags: Labels | None = Field(None, description=EXCLUDED_TAGS)
-    allowed_classes: Labels | None = Field(None, description=ALLOWED_CLASSES)
+    excluded_tags: Labels | None = Field(default=None, description=EXCLUDED_TAGS)
+    allowed_classes: Labels | None = Field(default=None, description=ALLOWED_CLASSES)
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,7 @@ from .. import __version__
 from ..fairness.scheduling import fair_scheduling
 from ..gql.schema import schema_for
 from ..model.built_in import BUILT_IN
-from ..model.errors import RememberError
+from ..model.errors import RememberError, Unauthenticated
 from ..resolvers.core.embedding import load_model
 from ..resolvers.core.services import Services
 from . import routes
@@ -25,6 +25,7 @@ from .bodies import error_response
 from .config import Settings, load_settings
 from .flow_control import FlowControlMiddleware
 from .logs import configure_logs
+from .oauth.addresses import challenge
 from .origin import OriginMiddleware
 from .telemetry import TelemetryMiddleware
 from .wiring import open_services
@@ -75,14 +76,17 @@ def create_app(settings: Settings, services: Services | None = None) -> FastAPI:
             allow_methods=["GET", "POST", "DELETE"],
             allow_headers=["*"],
             allow_credentials=True,  # Cookies carry a location and a locale, and never a credential.
-            expose_headers=["x-request-id", "retry-after", "mcp-session-id"],
+            expose_headers=["x-request-id", "retry-after", "mcp-session-id", "www-authenticate"],
         )
     app.add_middleware(OriginMiddleware, settings)
     app.add_middleware(TelemetryMiddleware)
 
     @app.exception_handler(RememberError)
-    async def refuse(_: Request, error: RememberError) -> Response:
-        return error_response(error)
+    async def refuse(request: Request, error: RememberError) -> Response:
+        response = error_response(error)
+        if isinstance(error, Unauthenticated) and request.scope["path"] == "/mcp":
+            response.headers["www-authenticate"] = challenge(request)
+        return response
 
     return app
 

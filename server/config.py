@@ -41,6 +41,15 @@ def _grpc_address(text: str) -> str:
     return text
 
 
+def _public_address(text: str) -> str:
+    url = AnyHttpUrl(_web_address(text))
+    if url.query is not None or url.fragment is not None or url.username or url.password:
+        raise ValueError("write it as https://memory.example.org, with no query, fragment or user")
+    if (address := str(url).rstrip("/")).endswith("/mcp"):
+        raise ValueError("it is the address of the whole server, so leave out /mcp")
+    return address
+
+
 def _names(pattern: str, example: str) -> BeforeValidator:
     """A list with commas or spaces. An item that no header could ever equal is refused."""
 
@@ -85,6 +94,7 @@ class Settings(BaseSettings, Limits):  # pyright: ignore[reportIncompatibleVaria
     deadline_seconds: PositiveFloat = 10
     development: bool = False
     rate_limit: NonNegativeFloat = 200
+    public_url: Annotated[str, AfterValidator(_public_address)] | None = None
     allowed_hosts: Hosts = Field(default_factory=list)
     cors_origins: Origins = Field(default_factory=list)
     log_level: LogLevel = "info"

@@ -26,7 +26,11 @@ class OriginMiddleware:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
         self._hosts = [host.lower() for host in settings.allowed_hosts]
-        self._origins = settings.cors_origins
+        self._origins = list(settings.cors_origins)
+        if settings.public_url:
+            public = urlsplit(settings.public_url)
+            self._hosts.append(public.hostname or "")
+            self._origins.append(f"{public.scheme}://{public.netloc}")  # A proxy may send another Host.
         self._objection = lru_cache(256)(self._objection_to)
 
     def _objection_to(self, host: str, origin: str | None) -> str | None:

@@ -63,6 +63,7 @@ EXPIRING: tuple[Findable, ...] = ("expires_at",)
 
 # Who may see what
 API_KEYS = RecordKind("api_keys/{digest}", found_by=("user_id", "expires_at"))
+OAUTH_CLIENTS = RecordKind("oauth_clients/{client_id}", found_by=EXPIRING)
 SIGN_IN_LINKS = RecordKind("users/{tenant}/sign_in_links/{digest}", found_by=EXPIRING)
 PREFERENCES = RecordKind("user_preferences/{tenant}", exported_as="preferences")
 PREFERENCE_CHANGES = RecordKind("user_preferences/{tenant}/change_history/{id}", exported_as="preference_change")

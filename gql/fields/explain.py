@@ -10,7 +10,7 @@ class PolicyClause(Model):
     """One filter that the policy adds."""
 
     name: str
-    """owner, trust, type, scope, blocks, members, deleted or expiry."""
+    """owner, class, trust, type, scope, blocks, members, key, deleted or expiry."""
     reason: str
     """Why it is there."""
     filter: str | None = None

@@ -1,6 +1,5 @@
 """API keys. Only a key's hash is stored; it has 256 random bits, so a plain hash is enough."""
 
-import hashlib
 import secrets
 
 from ...model.actor import Actor
@@ -11,6 +10,7 @@ from ...model.times import format_time, parse_time
 from ...stores import paths
 from ...stores.records import Record, RecordWrite
 from ..core.services import Services
+from .tokens import OAUTH_STATE, OAuthState, digest_of, parts_of
 from .waiting import cancel_requests_of
 
 KEY_PREFIX = "rem_"
@@ -38,14 +38,12 @@ class ApiKey(LimitTerms):
     """When it stops working by itself."""
     session: bool = False
     """Whether it was made by signing in to the console or the explorer."""
-
-
-def digest_of(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()
+    oauth: bool = False
+    """Whether an app got it through OAuth. Its tokens end with it."""
 
 
 async def create_key(
-    services: Services, user_id: str, parent: str | None = None, **terms: object
+    services: Services, user_id: str, parent: str | None = None, state: OAuthState | None = None, **terms: object
 ) -> tuple[str, ApiKey]:
     """The secret, which is shown this once, and the key.
 
@@ -57,7 +55,7 @@ async def create_key(
     key = ApiKey.parse(terms | fields)
     if key.service and KeyLimits.of(key):
         raise BadInput("A service key cannot be limited. Have it make a limited key for each user with createApiKey.")
-    data = key.to_json() | ({"parent": parent} if parent else {})
+    data = key.to_json() | ({"parent": parent} if parent else {}) | ({OAUTH_STATE: state.to_json()} if state else {})
     await services.records.commit([RecordWrite(paths.API_KEYS(digest), data, is_urgent=key.session)])
     return secret, key
 
@@ -76,7 +74,7 @@ async def _works(services: Services, record: Record | None) -> bool:
 
 
 def key_of(record: Record) -> ApiKey:
-    return ApiKey.model_validate({name: value for name, value in record.data.items() if name != "parent"})
+    return ApiKey.model_validate(record.data, extra="ignore")
 
 
 async def list_keys(services: Services, user_id: str | None = None) -> list[ApiKey]:
@@ -110,8 +108,19 @@ async def working_record(services: Services, digest: str) -> Record:
     return record
 
 
+async def _record_of(services: Services, secret: str) -> Record:
+    """`secret` is a key's own, or an access token."""
+    if not (parts := parts_of(secret)):
+        return await working_record(services, digest_of(secret))
+    record = await services.records.get(paths.API_KEYS(parts[0]))
+    state = record and OAuthState.of(record)
+    if not (record and state and state.admits(parts[1], services.clock()) and await _works(services, record)):
+        raise Unauthenticated("That token is unknown, revoked or expired. Refresh it, or connect again.")
+    return record
+
+
 async def actor_of_key(services: Services, secret: str) -> Actor:
-    key = (await working_record(services, digest_of(secret))).data
+    key = (await _record_of(services, secret)).data
     channel = "ui" if key.get("session") else "api"
     is_service = key.get("service", False)
     return Actor(

@@ -39,7 +39,7 @@ class NewApiKey(Model):
     """Its terms."""
 
 
-def _require_in_charge(ctx: RequestContext) -> None:
+def require_in_charge(ctx: RequestContext) -> None:
     ctx.require_writable()
     if not ctx.actor.can_approve:
         who = "An agent" if ctx.actor.is_agent else "A limited key"
@@ -78,8 +78,9 @@ async def own_keys(ctx: RequestContext) -> list[ApiKey]:
     return [key for key in keys if ctx.actor.owns_every_tenant or not key.service]
 
 
-async def create_own_key(ctx: RequestContext, terms: ApiKeyInput) -> NewApiKey:
-    _require_in_charge(ctx)
+async def terms_of_own_key(ctx: RequestContext, terms: ApiKeyInput) -> tuple[str | None, Json]:
+    """The `parent` and the terms to create it with, if the caller may have such a key."""
+    require_in_charge(ctx)
     if terms.expires_at and parse_time(terms.expires_at) <= ctx.now:
         raise BadInput("`expires_at` has passed. Give a later time, or leave it out.")
     if sum(not key.session for key in await own_keys(ctx)) >= MAX_KEYS:
@@ -89,11 +90,15 @@ async def create_own_key(ctx: RequestContext, terms: ApiKeyInput) -> NewApiKey:
     end = min(filter(None, [wanted, maker and maker.data.get("expires_at")]), key=parse_time, default=None)
     limits = {"read_only": bool(terms.read_only), "agent": bool(terms.agent), "expires_at": end}
     limits |= await limits_to_store(ctx, terms)
-    parent = _service_behind(maker) if maker else None
-    secret, key = await create_key(ctx.services, ctx.actor.user_id, parent, label=terms.label, **limits)
+    return _service_behind(maker) if maker else None, limits | {"label": terms.label}
+
+
+async def create_own_key(ctx: RequestContext, given: ApiKeyInput) -> NewApiKey:
+    parent, terms = await terms_of_own_key(ctx, given)
+    secret, key = await create_key(ctx.services, ctx.actor.user_id, parent, **terms)
     return NewApiKey(secret=secret, key=key)
 
 
 async def revoke_own_key(ctx: RequestContext, id: str) -> ApiKey:
-    _require_in_charge(ctx)
+    require_in_charge(ctx)
     return await revoke_key(ctx.services, id, ctx.actor.user_id, service=ctx.actor.owns_every_tenant)

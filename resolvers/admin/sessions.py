@@ -9,7 +9,8 @@ from ...model.key_limits import LimitTerms
 from ...model.times import format_time, parse_time
 from ...stores import paths
 from ...stores.records import Path, RecordWrite, WriteConflict
-from ..access.keys import ApiKey, create_key, digest_of, key_of, key_records, revoke_key, working_record
+from ..access.keys import ApiKey, create_key, key_of, key_records, revoke_key, working_record
+from ..access.tokens import digest_of
 from ..core.context import RequestContext
 from ..core.services import Services
 

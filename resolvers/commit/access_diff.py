@@ -3,6 +3,7 @@
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 
+from ...model.base import Json
 from ...model.built_in import MEMORY, RELATIONSHIP
 from ...model.collection import Collection
 from ...model.filters import Filter, Not, any_value
@@ -153,7 +154,7 @@ async def widenings(
             terms.append("a fuller hint")
         if memories or relationships or terms:
             named = list(dict.fromkeys(ids))[:MEMORIES_SHOWN] if ctx.owns(change.tenant) else []
-            counts = {"memories": memories, "relationships": relationships}
+            counts: Json = {"memories": memories, "relationships": relationships}
             found.append(Widening(accessor_user_id=accessor, memory_ids=named, terms=terms, **counts))
     return found + key_widenings(keys, edits.memories, edits.relationships, edits.members)
 

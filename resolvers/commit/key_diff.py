@@ -36,6 +36,6 @@ def key_widenings(views: KeyViews, memories: Pairs, relationships: Pairs, member
         ids, related = newly_shown(view, MEMORY, memories), newly_shown(view, RELATIONSHIP, relationships, members)
         if ids or related:
             who = {"accessor_user_id": key.user_id, "key_id": key.id, "key_label": key.label}
-            counts = {"memories": len(ids), "relationships": len(related)}
-            found.append(Widening(memory_ids=ids[:MEMORIES_SHOWN], terms=[], **who, **counts))
+            gains = {"memories": len(ids), "memory_ids": ids[:MEMORIES_SHOWN], "relationships": len(related)}
+            found.append(Widening.parse(who | gains | {"terms": []}))
     return found

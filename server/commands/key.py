@@ -44,7 +44,7 @@ def create(user: str, read_only: bool, agent: bool, service: bool, label: str | 
 
 def _limits(key: "ApiKey") -> str:
     lists = {"tag": key.allowed_tags, "not tag": key.excluded_tags, "class": key.allowed_classes}
-    words = ["service"] * key.service + ["read-only"] * key.read_only + ["agent"] * key.agent
+    words = ["service"] * key.service + ["read-only"] * key.read_only + ["agent"] * key.agent + ["OAuth"] * key.oauth
     words += [] if key.min_trust is None else [f"trust from {key.min_trust:g}"]
     return ", ".join(words + [f"{name} {each}" for name, values in lists.items() for each in values or ()])
 

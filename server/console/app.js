@@ -10,6 +10,7 @@ import { listenForShortcuts } from "./parts/shortcuts.js";
 import { shell } from "./parts/shell.js";
 import { empty, failure, loading, toast } from "./parts/states.js";
 import { auditScreen } from "./screens/audit.js";
+import { consentScreen } from "./screens/consent.js";
 import { editorScreen } from "./screens/editor.js";
 import { graphScreen } from "./screens/graph.js";
 import { inboxScreen } from "./screens/inbox.js";
@@ -40,6 +41,7 @@ const ROUTES = [
   [/^sharing\/from\/(.+)$/, "sharing", "Shared with you", searchScreen],
   [/^settings$/, "settings", "Settings", settingsScreen],
   [/^keys$/, "keys", "Keys", keysScreen],
+  [/^authorize\/(.+)$/, "keys", "Connect an app", consentScreen],
   [/^transfer$/, "transfer", "Import and export", transferScreen],
   [/(?:)/, null, "Not found", () => empty("There is no such page", "Choose one from the menu.")],
 ];

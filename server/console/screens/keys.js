@@ -8,7 +8,7 @@ import { cautions } from "../parts/granting.js";
 import { LIMITS, limitControls, limitFields, limitsInWords } from "../parts/key-limits.js";
 import { dotted, heading, none, row, rows, section } from "../parts/page.js";
 
-const KEYS = `{ apiKeys { id label read_only agent session created_at expires_at ${LIMITS} } }`;
+const KEYS = `{ apiKeys { id label read_only agent oauth session created_at expires_at ${LIMITS} } }`;
 const CREATE = "mutation($input: ApiKeyInput!) { createApiKey(input: $input) { secret } }";
 
 function showOnce(secret, warnings) {
@@ -60,7 +60,7 @@ async function revoke({ id, session }) {
 function keyRow(key) {
   const isThis = key.id === state.me.key_id;
   const name = key.session ? (isThis ? "This browser" : "Another session") : key.label || "Unnamed key";
-  const limits = dotted(key.agent && "Agent", key.read_only && "Read-only", ...limitsInWords(key)) || "Full access";
+  const limits = dotted(key.oauth && "OAuth", key.agent && "Agent", key.read_only && "Read-only", ...limitsInWords(key)) || "Full access";
   const details = dotted(limits, `made ${moment(key.created_at)}`, key.expires_at && `ends ${moment(key.expires_at)}`);
   return row(
     [name, h("code", key.id)],

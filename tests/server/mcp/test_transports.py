@@ -136,7 +136,7 @@ async def test_a_session_is_no_credential_and_is_its_users_alone(world, ann, bob
         as_bob = session | {"authorization": f"Bearer {await bob.key()}"}
         assert (await http.post("/mcp", json=PING, headers=as_bob)).status_code == 404
         refused = await http.post("/mcp", json=PING, headers=session | {"authorization": "Bearer none"})
-        assert (refused.status_code, refused.headers["www-authenticate"]) == (401, "Bearer")
+        assert (refused.status_code, refused.headers["www-authenticate"].split()[0]) == (401, "Bearer")
 
 
 async def test_http_limits_and_bad_requests(world, ann):
