@@ -93,6 +93,8 @@ async def preview_of(ctx: RequestContext, change: ChangeSet, widens: list[Wideni
 
 def _gain(widening: Widening) -> str:
     who = "anyone who asks" if widening.accessor_user_id is None else quoted(widening.accessor_user_id)
+    if widening.key_id:
+        who = f"the limited key {quoted(widening.key_label or widening.key_id)}"
     counts = ((widening.memories, "memory", "memories"), (widening.relationships, "relationship", "relationships"))
     gains = [f"{count:,} more {one if count == 1 else many}" for count, one, many in counts if count]
     return f"{who} would get {', '.join([*gains, *widening.terms])}"

@@ -27,8 +27,8 @@ from support.schema import GRAPHQL_SCHEMA
 NOW = "2026-01-01T00:00:00Z"
 REQUESTS_A_SEED = 300
 SEEDS = range(-(-int(os.environ.get("REMEMBER_TEST_QUERIES", 1200)) // REQUESTS_A_SEED))
-# What the server makes at random: tokens, and the ids of records.
-RANDOM = re.compile(rb"\b(?:[0-9a-f]{22}|[0-9a-f]{32})\b")
+# What the server makes at random: tokens, the ids of records, and an export's cursor, which has the time of insertion.
+RANDOM = re.compile(rb'\b(?:[0-9a-f]{22}|[0-9a-f]{32})\b|(?<="next":")[^"]+')
 DECLARED_EXCEPTIONS = {"accessMemory", "remember_access_memory"}
 
 
@@ -180,12 +180,13 @@ async def answers_on(world, rows, terms, script, monkeypatch, through_a_backend,
 
 
 async def answers_to(world, caller, script, monkeypatch):
-    answers = []
+    answers, tokens = [], count()  # The clock stands still, so confirmations come in the order of their tokens.
     async with connect(world, caller) as agent:
         for number, step in enumerate(script):
             ids = Caller(number)
             monkeypatch.setattr(uuid, "uuid4", lambda ids=ids: uuid.UUID(ids.new_id()))
             monkeypatch.setattr(secrets, "token_urlsafe", lambda size, ids=ids: ids.new_id())
+            monkeypatch.setattr(secrets, "token_hex", lambda size: f"{next(tokens):0{2 * size}x}")
             answer = await (caller.ask(step) if isinstance(step, str) else agent.attempt(step[0], **step[1]))
             monkeypatch.undo()
             await world.services.flush()
