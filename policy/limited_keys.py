@@ -12,7 +12,7 @@ from ..model.errors import Forbidden
 
 _FIELDS = """
     Get Aggregate Explore memory relationship memories relationships searchMemories findSimilar searchRelationships
-    queryMemories explain me sharedWithMe viewAs visibility actions notifications
+    queryMemories recall explain me sharedWithMe viewAs visibility actions notifications
     markNotificationsRead exportMemories documents document templates template validateMemory preferences
     preferenceSchema updatePreference updatePreferences dismissTemplateSuggestion pendingConfirmations confirm deny
     createMemory createMemories addMessages updateMemory revertMemory deleteMemory restoreMemory createRelationship
@@ -20,7 +20,7 @@ _FIELDS = """
     updateMemories deleteMemories restoreMemories memoryChanged notificationAdded
 """
 _TOOLS = """
-    search_memory find_similar search_relationship query_memory view_as explain_visibility
+    search_memory find_similar search_relationship query_memory recall view_as explain_visibility
     get_history list_documents list_templates validate_memory get_preferences update_preferences
     set_preference dismiss_template_suggestion confirm deny create_memory add_messages update_memory revert_memory
     delete_memory restore_memory create_relationship update_relationship delete_relationship add_document

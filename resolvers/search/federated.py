@@ -34,7 +34,7 @@ def _row_hit(ctx: RequestContext, asked: set[str], found: SearchHit, source: str
 
 
 async def _volatile_hits(ctx: RequestContext, query: str, asked: set[str], limit: int) -> list[RecallHit]:
-    live = await live_records(ctx)
+    live = [] if ctx.actor.limits else await live_records(ctx)  # They have no trust or tags to be limited by.
     meaning = await query_meaning(ctx, query) if live else None
 
     def relevance(own: Vector | None) -> float:
