@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import lzma
 import stat
 import zipfile
 import zlib
@@ -63,7 +64,7 @@ def folder_bundle(folder: Path) -> Bundle:
 def _undamaged() -> Iterator[None]:
     try:
         yield
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError):
         raise BadInput("The archive is damaged, or has a password. Download it again, or unpack it.") from None
 
 
@@ -91,8 +92,8 @@ class Unpacker:
             return self._drain(packed)
 
     def _read(self, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
-        # Of the other methods, zipfile unpacks a whole block at once, and that may be gigabytes.
-        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # Of the other methods, zipfile unpacks a whole block at once, which may be gigabytes. A server cannot risk it.
+        if self._options.max_unpacked_bytes and info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise BadInput("The archive is not packed with Deflate. Unpack it, and import the folder.")
         with _undamaged(), archive.open(info) as packed:
             return self._drain(packed)

@@ -100,7 +100,7 @@ async def tokens(user, text):
     """The counter sees every token that the parser would."""
     lexer, count = Lexer(Source(text)), 0
     with suppress(GraphQLError):
-        while lexer.advance().collection is not TokenKind.EOF:
+        while lexer.advance().kind is not TokenKind.EOF:
             count += 1
     assert len(check_tokens(text, Limits())) >= count
 
@@ -109,8 +109,8 @@ async def tokens(user, text):
 async def list_cursors(user, text):
     sort = [Sort(path) for path in ("created_at", "weight", "tags", "version", "coordinates")]
     order = Order(user.id, user.id, MEMORY, sort)
-    place = order.place(base64.urlsafe_b64encode(order._checksum(_bytes(text)) + _bytes(text)).decode())
-    assert order.place(order.cursor(place)) == place
+    place = order.position(base64.urlsafe_b64encode(order._checksum(_bytes(text)) + _bytes(text)).decode())
+    assert order.position(order.cursor(place)) == place
 
 
 @starting_from(f'["memory", [3, ["{samples.A}"]]]', '["grant", [0, ["users", "ann", "grants", "bob"]]]')
