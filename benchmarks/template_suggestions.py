@@ -22,6 +22,7 @@ from remember.server.config import Settings
 from remember.server.wiring import open_services
 
 SENTENCES = Path(__file__).parent / "data" / "template_suggestions.tsv"
+FACTS = SENTENCES.with_name("standalone_facts.tsv")
 
 
 async def suggested(model: str, texts: list[str]) -> list[list[str]]:
@@ -49,8 +50,15 @@ def main() -> None:
     with SENTENCES.open(encoding="utf-8") as file:
         cases = [each for each in csv.DictReader(file, delimiter="\t") if each["split"] == given.split]
     labels, texts = [each["template"] for each in cases], [each["text"] for each in cases]
-    rows = [[model, *scores(labels, asyncio.run(suggested(model, texts)))] for model in given.models]
-    print(tabulate(rows, ["model", "precision", "recall", "silent when none fits"], "github"))
+    with FACTS.open(encoding="utf-8") as file:
+        listed = csv.DictReader(file, delimiter="\t")
+        facts = [each["fact"] for each in listed if (each["half"] == "fitted") == (given.split == "tuning")]
+    rows = []
+    for model in given.models:
+        answers = asyncio.run(suggested(model, texts + facts))
+        noisy = sum(map(bool, answers[len(texts) :]))
+        rows.append([model, *scores(labels, answers[: len(texts)]), f"{noisy}/{len(facts)}"])
+    print(tabulate(rows, ["model", "precision", "recall", "silent when none fits", "noisy everyday facts"], "github"))
 
 
 if __name__ == "__main__":

@@ -21,7 +21,8 @@ from ..core.services import Services
 RIDGE = 1.0
 # A fitted score up to the first says nothing, and one at the second is as sure as meaning alone can be.
 UNSURE, SURE = 0.1, 0.3
-MAX_CONFIDENCE = 0.9
+# Most everyday remarks are near some built-in template, so there meaning alone stays below the default threshold.
+MAX_BUILT_IN_CONFIDENCE, MAX_OWN_CONFIDENCE = 0.55, 0.9
 
 
 @dataclass
@@ -72,6 +73,7 @@ async def likenesses(services: Services, vectors: Vector, own: Sequence[Template
         likeness.described.update(known)
     # A user's template has its description as its one example, and the fit to one example is this.
     weights = np.column_stack([weights, *(known[text] / (1 + RIDGE) for text in texts)])
-    chances = MAX_CONFIDENCE * np.clip((_centred(vectors, likeness.centre) @ weights - UNSURE) / (SURE - UNSURE), 0, 1)
+    ceilings = np.array([MAX_BUILT_IN_CONFIDENCE] * len(built_in_templates()) + [MAX_OWN_CONFIDENCE] * len(own))
+    chances = ceilings * np.clip((_centred(vectors, likeness.centre) @ weights - UNSURE) / (SURE - UNSURE), 0, 1)
     ids = [*built_in_templates(), *(each.id for each in own)]
     return [dict(zip(ids, row, strict=True)) for row in chances.tolist()]

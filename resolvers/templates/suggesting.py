@@ -100,7 +100,7 @@ async def suggestions_for(
     if not (await open_view(ctx, tenant)).is_owner:
         return [None] * len(rows)
     preferences = (await preferences_of(ctx, tenant)).templates
-    plain = [row for row in rows if not (row.get(SKIP) or row.get("template_id") or row.get("document_id"))]
+    plain = [row for row in rows if not (row.get(SKIP) or row.keys() & {"template_id", "document_id", "role"})]
     if not preferences.auto_suggest or not plain:
         return [[] for _ in rows]
     templates = [each for each in (await templates_of(ctx, tenant)).values() if _is_welcome(each, preferences)]
