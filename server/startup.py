@@ -8,6 +8,7 @@ from ..resolvers.admin.sessions import LINK_MINUTES, sign_in_link
 from ..resolvers.core.embedding import stored_dimensions
 from ..resolvers.core.services import Services
 from ..stores import paths
+from . import invocation
 from .auth import Authenticator
 from .commands import DEFAULT_USER
 from .config import load_settings, misspelt_settings
@@ -39,7 +40,13 @@ async def _links(services: Services, url: str) -> list[str]:
     keys = await list_keys(services, DEFAULT_USER)
     if any(not (key.session or key.agent or key.read_only) for key in keys):
         pages = {name: await sign_in_link(services, DEFAULT_USER, page) for name, page in pages.items()}
-        note = f"each signs in once as {DEFAULT_USER}, within {LINK_MINUTES} minutes; `remember console` prints another"
+        note = f"each signs in once as {DEFAULT_USER}, within {LINK_MINUTES} minutes"
     else:
-        note = "`remember console --user USER` prints a link that signs in"
-    return [*(f"  {name}  {page}" for name, page in pages.items()), f"            {note}"]
+        note = "each asks for a key; or add --user USER to the command below"
+    settings = load_settings()
+    return [
+        *(f"  {name}  {page}" for name, page in pages.items()),
+        f"            {note}",
+        f"  For a new link:\n    {invocation.shell_line(settings, 'console', '--url', url)}",
+        f"  To connect an assistant:\n    {invocation.shell_line(settings, 'connect', 'claude-desktop')}",
+    ]

@@ -5,10 +5,11 @@ import shlex
 
 import orjson
 import pytest
+from mcp import Client, StdioServerParameters
 
 from remember.server.cli import main
 from remember.server.config import PREFIX, Settings
-from support.mcp import connect_stdio
+from support.mcp import Agent
 from support.world import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -47,14 +48,12 @@ def test_the_index_lists_every_page():
 
 
 async def test_the_tutorial_can_be_followed(cli):
-    steps = re.findall(r"^```(console|json)\n(.*?)^```", (ROOT / "docs/tutorial.md").read_text(), re.M | re.S)
-    for language, step in steps:
-        if language == "json":
-            _, *flags = orjson.loads(step)["mcpServers"]["remember"]["args"]
-            async with connect_stdio(cli, *flags) as assistant:
-                await assistant.use("create_memory", content="I am allergic to walnuts")
-        for command, shown in re.findall(r"^\$ remember (.*)\n((?:[^$].*\n)*)", step, re.M):
-            done = await asyncio.to_thread(cli.invoke, *shlex.split(command))
-            assert done.exit_code == 0, done.output
-            assert doctest.OutputChecker().check_output(shown, done.stdout, doctest.ELLIPSIS), (command, done.stdout)
+    steps = "".join(re.findall(r"^```console\n(.*?)^```", (ROOT / "docs/tutorial.md").read_text(), re.M | re.S))
+    for command, shown in re.findall(r"^\$ remember (.*)\n((?:[^$].*\n)*)", steps, re.M):
+        done = await asyncio.to_thread(cli.invoke, *shlex.split(command))
+        assert done.exit_code == 0, done.output
+        assert doctest.OutputChecker().check_output(shown, done.stdout, doctest.ELLIPSIS), (command, done.stdout)
+        if command.startswith("connect"):
+            async with Client(StdioServerParameters(**orjson.loads(done.stdout)["mcpServers"]["remember"])) as client:
+                await Agent(client).use("create_memory", content="I am allergic to walnuts")
     assert "sam" in (await asyncio.to_thread(cli.invoke, "key", "list")).stdout

@@ -1,11 +1,11 @@
 """How a module of `tools/` adds a tool.
 
     @tool(read_only=True)
-    async def get_weather(call: Call, given: WeatherArguments) -> Weather:
+    async def get_weather(ctx: RequestContext, args: WeatherArguments) -> Weather:
         \"""What the model reads to choose the tool.\"""
 
 That is the tool `remember_get_weather`. Both shapes are `Model`s, whose field docstrings become the descriptions. A
-null argument counts as absent, and a null is left out of the result. A tool may return a `Confirmation`, raise
+null or empty argument counts as absent, and a null is left out of the result. A tool may return a `Confirmation`, raise
 `NeedsApproval` or leave something in `ctx.pending_approvals`: `elicitation.py` puts it to the person.
 A `RememberError` reaches the model as it is, so its message should say how to correct the call.
 """
@@ -30,6 +30,8 @@ from ...resolvers.access.slots import request_slot
 from ...resolvers.commit.confirmations import Confirmation
 from ...resolvers.core.context import RequestContext
 from . import tools
+from .arguments import ADDED_BY_CLIENTS, meant
+from .offered_schemas import offered_schema
 from .results import ConfirmationResult, Notes
 from .schemas import flat_schema
 
@@ -62,6 +64,8 @@ class Tool:
     arguments: type[Model]
     results: tuple[type[Model], ...]
     annotations: mcp_types.ToolAnnotations
+    lists_results: bool = True
+    """Whether its listing has an output schema, which is often longer than all the rest."""
 
     @property
     def read_only(self) -> bool:
@@ -77,31 +81,30 @@ class Tool:
         return {"type": "object", "properties": properties} | ({"required": required} if required else {})
 
     @cached_property
+    def accepted(self) -> Json:
+        """The whole JSON Schema of its arguments."""
+        return flat_schema(self.arguments)
+
+    @cached_property
     def listing(self) -> mcp_types.Tool:
         return mcp_types.Tool(
             name=self.name,
             title=self.annotations.title,
             description=re.sub(r"(?<!\n)\n(?![\n-])", " ", inspect.getdoc(self.function) or ""),
-            input_schema=flat_schema(self.arguments),
-            output_schema=self._output_schema(),
+            input_schema=offered_schema(self.accepted),
+            output_schema=self._output_schema() if self.lists_results else None,
             annotations=self.annotations,
         )
 
     def _checked(self, given: Json) -> Model:
-        fields = {field.alias or name: field for name, field in self.arguments.model_fields.items()}
+        fields = self.accepted["properties"]
         usage = f"{self.name} takes: {', '.join(fields) or 'no arguments'}."
-        if unknown := next((name for name in given if name not in fields), None):
+        if unknown := next((name for name in given if name not in fields and name not in ADDED_BY_CLIENTS), None):
             raise BadInput(f"{REFUSED.get(unknown) or f'There is no argument {quoted(unknown)}.'} {usage}")
-        # Some models send a null for every argument that they do not mean to use.
-        meant = {name: value for name, value in given.items() if value is not None or name in self._required}
         try:
-            return self.arguments.parse(meant)
+            return self.arguments.parse(meant(self.accepted, {name: given[name] for name in given if name in fields}))
         except BadInput as error:
             raise BadInput(f"{error.message.rstrip('.')}. {usage}") from None
-
-    @cached_property
-    def _required(self) -> set[str]:
-        return {field.alias or name for name, field in self.arguments.model_fields.items() if field.is_required()}
 
     async def run(self, ctx: RequestContext, given: Json) -> Model:
         async with request_slot(ctx, is_urgent=lambda: self.name.startswith(f"{PREFIX}revoke_")):
@@ -120,25 +123,35 @@ class Tool:
 _declared: dict[str, Tool] = {}
 
 
-def tool(
-    *, read_only: bool = False, destructive: bool = False, idempotent: bool = False, open_world: bool = False
-) -> Callable[[F], F]:
+def make_tool(
+    function: Callable[..., Awaitable[Model]],
+    *,
+    read_only: bool = False,
+    destructive: bool = False,
+    idempotent: bool = False,
+    open_world: bool = False,
+) -> Tool:
     """`destructive`: it replaces or removes something. `open_world`: it reaches beyond this server."""
+    hints = get_type_hints(function)
+    _, arguments = (hints[name] for name in inspect.signature(function).parameters)
+    annotations = mcp_types.ToolAnnotations(
+        title=function.__name__.replace("_", " ").capitalize(),
+        read_only_hint=read_only,
+        destructive_hint=destructive,
+        idempotent_hint=idempotent or read_only,
+        open_world_hint=open_world,
+    )
+    results = get_args(hints["return"]) or (hints["return"],)
+    return Tool(PREFIX + function.__name__, function, arguments, results, annotations)
+
+
+def tool(**hints: bool) -> Callable[[F], F]:
+    """Adds a function to the full set of tools. The hints are those of `make_tool`."""
 
     def declare(function: F) -> F:
-        hints = get_type_hints(function)
-        _, arguments = (hints[name] for name in inspect.signature(function).parameters)
-        annotations = mcp_types.ToolAnnotations(
-            title=function.__name__.replace("_", " ").capitalize(),
-            read_only_hint=read_only,
-            destructive_hint=destructive,
-            idempotent_hint=idempotent or read_only,
-            open_world_hint=open_world,
-        )
-        name, results = PREFIX + function.__name__, get_args(hints["return"]) or (hints["return"],)
-        if name in _declared:
-            raise TypeError(f"Two tools are named {name}.")
-        _declared[name] = Tool(name, function, arguments, results, annotations)
+        made = make_tool(function, **hints)
+        if _declared.setdefault(made.name, made) is not made:
+            raise TypeError(f"Two tools are named {made.name}.")
         return function
 
     return declare

@@ -55,5 +55,6 @@ def success(result: Json) -> CallToolResult:
 
 def failure(error: RememberError) -> CallToolResult:
     """Text alone, because some clients hold even an error's structured content to the output schema."""
-    said = {"success": False, "error": error.code, "message": error.message, **error.details}
+    message = error.message.replace("`tenant`", "`owner`").replace("that tenant's", "that user's")  # the tools' words
+    said = {"success": False, "error": error.code, "message": message, **error.details}
     return CallToolResult(content=[_text(said)], is_error=True)

@@ -19,6 +19,7 @@ from ..auth import authenticator_of
 from ..bodies import json_response
 from ..mcp.server import TransportContext, build_server
 from ..mcp.sessions import FORM_ELICITATION, SESSION_HEADER, EventStream, kind_of_session, new_session, pass_on_reply
+from ..mcp.tool_sets import tool_set
 
 router = APIRouter()
 
@@ -65,6 +66,7 @@ class Endpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         ctx, body = await authenticator_of(request).admit_with_body(request)
+        tools = tool_set(",".join(request.query_params.getlist("tools")))
         session_id = request.headers.get(SESSION_HEADER)
         kind = session_id and kind_of_session(ctx.actor.user_id, session_id)
         if session_id and not kind:
@@ -81,7 +83,7 @@ class Endpoint:
         elif kind == FORM_ELICITATION and "method" not in message and message.keys() & {"result", "error"}:
             await pass_on_reply(ctx, message)
             return await Response(status_code=202)(scope, receive, send)
-        request.state.transport = TransportContext(ctx.services, ctx.actor, ctx.client_context, ask)
+        request.state.transport = TransportContext(ctx.services, ctx.actor, tools, ctx.client_context, ask)
         return await manager.handle_request(scope, _replaying(body, receive), send)
 
 

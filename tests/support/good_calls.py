@@ -72,7 +72,7 @@ class GoodCalls(Caller):
         return _arguments(await self._values(scene), field.args, _of_graphql_type)
 
     async def of_tool(self, scene, tool):
-        return _arguments(await self._values(scene), tool.listing.input_schema["properties"], _of_json_schema)
+        return _arguments(await self._values(scene), tool.accepted["properties"], _of_json_schema)
 
 
 def _arguments(values, definitions, usual_for):

@@ -14,8 +14,8 @@ from mcp_types import ElicitResult
 
 from remember.server.auth import Authenticator
 from remember.server.mcp.declare import PREFIX
-from remember.server.mcp.declare import all_tools as declared_tools
 from remember.server.mcp.local import local_server
+from remember.server.mcp.tool_sets import tool_set
 from support.command_line import COMMAND
 
 ANSWERS = {
@@ -27,8 +27,10 @@ ANSWERS = {
 
 
 def all_tools():
-    """Every tool as a client lists it, by its full name."""
-    return {name: tool.listing for name, tool in declared_tools().items()}
+    """Every tool's listing by its full name, but with the whole schema of what it accepts, to make calls from."""
+    return {
+        name: tool.listing.model_copy(update={"input_schema": tool.accepted}) for name, tool in tool_set("all").items()
+    }
 
 
 class Person:
@@ -71,19 +73,19 @@ class Agent:
 
 
 @asynccontextmanager
-async def connect(world, user, person=None, mode="auto"):
+async def connect(world, user, person=None, mode="auto", tools="all"):
     """In this process, with no transport. `mode="legacy"` speaks the protocol of 2025."""
-    server = local_server(Authenticator(world.services, world.settings), user.actor)
+    server = local_server(Authenticator(world.services, world.settings), user.actor, tool_set(tools))
     meta = {f"remember/{name}": value for name, value in user.client_context.items()} or None
     async with Client(server, elicitation_callback=person, mode=mode) as client:
         yield Agent(client, meta)
 
 
 @asynccontextmanager
-async def connect_http(url, key, person=None, mode="auto", headers=None, **options):
+async def connect_http(url, key, person=None, mode="auto", headers=None, path="/mcp", **options):
     headers = {"Authorization": f"Bearer {key}", **(headers or {})}
     async with httpx2.AsyncClient(headers=headers, trust_env=False, timeout=60, **options) as http:
-        transport = streamable_http_client(f"{url}/mcp", http_client=http)
+        transport = streamable_http_client(url + path, http_client=http)
         async with Client(transport, elicitation_callback=person, mode=mode) as client:
             yield Agent(client)
 

@@ -179,6 +179,11 @@ async def file(world, ann, make):
     return {"text": text, "file_name": name, "format": name[2:]}
 
 
+@before("extractions")
+async def one_state(world, ann, make):
+    return {"state": "waiting"}
+
+
 @before("export_memories")
 async def export_cursor(world, ann, make):
     return {"after": (await ann.one(EXPORT, limit=1))["next"]}

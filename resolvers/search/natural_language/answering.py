@@ -103,6 +103,7 @@ async def query_memories(
     text: str,
     *,
     limit: int | None = None,
+    usual_limit: int = USUAL_LIMIT,
     min_relevance: float | None = None,
     filters: SearchFilters | None = None,
     tenant: str | None = None,
@@ -113,7 +114,7 @@ async def query_memories(
     vocabulary = Vocabulary(ctx.services.index, scope_of(view, MEMORY, None, _reach(view.is_owner, text, deleted)))
     reading = await read(ctx, text, vocabulary, await display_of(ctx))
     if limit is None:
-        limit = min(reading.limit or (MAX_LIMIT if reading.wants_all else USUAL_LIMIT), MAX_LIMIT)
+        limit = min(reading.limit or (MAX_LIMIT if reading.wants_all else usual_limit), MAX_LIMIT)
     limit = min(limit, reading.limit or limit)
     require_page(ctx, 0, limit)
     deleted = DeletedFilter.only if reading.wants_deleted else deleted

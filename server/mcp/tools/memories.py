@@ -1,5 +1,6 @@
 """Creating and changing memories, and their history."""
 
+from contextlib import suppress
 from typing import Annotated, Any
 
 from pydantic import Field, create_model
@@ -21,17 +22,19 @@ from ....resolvers.search.similar import Similar
 from ....resolvers.templates.suggesting import TemplateSuggestion, suggestions_for
 from ..declare import tool
 from ..models import MAX_CONTENT_LENGTH, ExpectedVersion, MemoryId, Reason, Trust
+from ..offered_schemas import AS_JSON
 
 RESULT_NAMES = {"type": "content_type", "trust": "trust_score"}
 
 
-# The tools take a memory's fields as the model declares them, less the nested ones that have arguments of their own.
+# The tools take a memory's fields as the model declares them, less those that have arguments or tools of their own.
 _DECLARED: dict[str, Any] = {
     name: (field.annotation, field)
     for name, field in MemoryPatch.model_fields.items()
-    if name not in ("content", "location", "context", "vector")
+    if name not in ("content", "location", "context", "vector", "role", "speaker")
 }
-_Fields: Any = create_model("_Fields", __base__=MadeModel, **_DECLARED | {"trust": (Trust, None)})
+_DECLARED["trust"] = (Trust, None)
+_Fields: Any = create_model("_Fields", __base__=MadeModel, **_DECLARED)
 
 
 class _Content(Model):
@@ -42,13 +45,13 @@ class _Content(Model):
 class CreateArguments(_Fields, _Content):
     model_config = Model.model_config
 
-    location: Location | None = None
+    location: Annotated[Location | None, AS_JSON] = None
     """Where it was made. Leave it out to use the position that the client sends."""
     conversation_id: Label | None = None
     """The conversation that it comes from."""
     turn_number: Count | None = None
     """Its position in that conversation."""
-    context: MemoryContext | None = None
+    context: Annotated[MemoryContext | None, AS_JSON] = None
     """More about that conversation. The user's searches also find the words of its `summary`."""
     idempotency_key: Label | None = None
     """Any text that names this create, so that a retry stores nothing twice."""
@@ -92,13 +95,28 @@ def _neighbours(found: list[Similar] | None) -> list[Neighbour]:
     ]
 
 
+async def replaceable(ctx: RequestContext, row: Row) -> list[Neighbour]:
+    with suppress(RememberError):  # An error now would make the model store it twice.
+        return _neighbours((await suggestions.may_replace(ctx, ctx.tenant, [row]))[0])
+    return []
+
+
 async def _add_suggestions(ctx: RequestContext, row: Row, created: Created) -> None:
     [duplicates] = await suggestions.near_duplicates(ctx, ctx.tenant, [row])
     [related] = await suggestions.relationship_suggestions(ctx, ctx.tenant, [row])
     created.near_duplicates, created.relationship_suggestions = _neighbours(duplicates), _neighbours(related)
-    [older] = await suggestions.may_replace(ctx, ctx.tenant, [row])
-    created.may_replace = _neighbours(older)
+    created.may_replace = await replaceable(ctx, row)
     [created.template_suggestions] = await suggestions_for(ctx, ctx.tenant, [row])
+
+
+async def store(ctx: RequestContext, args: CreateArguments) -> Row:
+    fields = args.model_dump(exclude_none=True)
+    context = fields.get("context", {})
+    beside = {name: fields.pop(name) for name in ("conversation_id", "turn_number") if name in fields}
+    if twice := [name for name, value in beside.items() if context.get(name, value) != value]:
+        raise BadInput(f"`{twice[0]}` and `context.{twice[0]}` differ. Give one of them.")
+    input = MemoryInput.parse(fields | {"context": context | beside or None})
+    return (await creating.create_memories(ctx, [input]))[0]
 
 
 @tool()
@@ -107,15 +125,8 @@ async def create_memory(ctx: RequestContext, args: CreateArguments) -> Created:
 
     Give a fact that can change a `topic`, such as home city. The result lists near-duplicates, older memories that this
     one may replace, memories worth relating, and templates that fit.
-    Beware: a LOWER `trust` is MORE private, the reverse of remember-mcp 3.x.
     """
-    fields = args.model_dump(exclude_none=True)
-    context = fields.get("context", {})
-    beside = {name: fields.pop(name) for name in ("conversation_id", "turn_number") if name in fields}
-    if twice := [name for name, value in beside.items() if context.get(name, value) != value]:
-        raise BadInput(f"`{twice[0]}` and `context.{twice[0]}` differ. Give one of them.")
-    input = MemoryInput.parse(fields | {"context": context | beside or None})
-    [row] = await creating.create_memories(ctx, [input])
+    row = await store(ctx, args)
     message = "The memory is stored." if row["created_at"] == ctx.timestamp else "The memory was stored already."
     created = Created(memory_id=row["id"], created_at=row["created_at"], message=message)
     try:
@@ -154,8 +165,7 @@ class Updated(Model):
 async def update_memory(ctx: RequestContext, args: UpdateArguments) -> Updated:
     """Changes only the fields that you name. A list is replaced whole, and the history keeps the old values.
 
-    Beware: a LOWER `trust` is MORE private, the reverse of remember-mcp 3.x. A change that would show the memory to
-    someone new waits for the person.
+    A change that would show the memory to someone new waits for the person.
     """
     values = args.model_dump(include={"content", *_Fields.model_fields}, exclude_none=True)
     values = dict.fromkeys(args.clear or ()) | values

@@ -1,18 +1,13 @@
 """Reading and changing preferences."""
 
-from typing import Annotated, Literal
-
-from pydantic import WithJsonSchema
+from typing import Literal
 
 from ....model.base import Json, JsonObject, JsonValue, Label, Model
 from ....resolvers.core.context import RequestContext
 from ....resolvers.preferences import preferences
+from ..arguments import from_json_text
 from ..declare import tool
 from ..models import Reason
-
-Value = Annotated[
-    JsonValue, WithJsonSchema({"type": ["boolean", "number", "string", "array"], "items": {"type": "string"}})
-]
 
 
 class GetArguments(Model):
@@ -43,8 +38,8 @@ async def get_preferences(ctx: RequestContext, args: GetArguments) -> Current:
 class UpdateArguments(Model):
     preference_path: Label
     """A category and a name, such as search.default_limit or templates.auto_suggest."""
-    value: Value
-    """The new value."""
+    value: JsonValue
+    """The new value, such as 20, false, 24h or ["a", "b"]."""
     reason: Reason = None
     conversation_id: Label | None = None
     """The conversation in which the user asked for it."""
@@ -64,9 +59,8 @@ async def update_preferences(ctx: RequestContext, args: UpdateArguments) -> Chan
 
     remember_get_preferences shows the paths. A LOWER privacy.default_trust_level makes new memories MORE private.
     """
-    change = await preferences.update_preference(
-        ctx, args.preference_path, args.value, args.reason, args.conversation_id
-    )
+    value = from_json_text(args.value)  # No preference is text that reads as a number or a truth value.
+    change = await preferences.update_preference(ctx, args.preference_path, value, args.reason, args.conversation_id)
     return Changed(
         preference_path=change.path, old_value=change.old_value, new_value=change.new_value, message=change.message
     )

@@ -15,6 +15,7 @@ from ....resolvers.search.filters import SearchFilters
 from ....resolvers.search.natural_language.answering import MAX_LIMIT, Answer, query_memories
 from ..declare import tool
 from ..models import MemoryResult, OwnerArguments, memory_results
+from ..offered_schemas import AS_JSON
 
 COMPACT_CHARACTERS = 500
 NOT_FOR_GRAPHQL = {"owner": "tenant", "deleted_filter": "deleted_filter", "filters": "where"}
@@ -30,9 +31,8 @@ class _Question(Model):
     limit: Annotated[int, Field(ge=1, le=MAX_LIMIT)] | None = None
     """The most memories to return for `query`. The default is 5, or the number that it names."""
     min_relevance: Unit = 0
-    """Leaves out the memories that match the topic of `query` less well. A plain answer has about 0.8; 0.4 drops
-    most of what is unrelated, and 0.6 loses some matches too."""
-    filters: SearchFilters | None = None
+    """Leaves out weaker matches. 0.4 drops most of what is unrelated."""
+    filters: Annotated[SearchFilters | None, AS_JSON] = None
     """Narrows `query` further."""
     include_context: bool = True
     """Include what is known of the conversation that each memory came from."""
@@ -97,7 +97,7 @@ async def query_memory(ctx: RequestContext, args: QueryArguments) -> QueryResult
 
     `query` understands types, tags, dates, places and counts: "recipes I saved near here last March", "how many notes
     are tagged work", "my last three events in Lisbon". The result shows the GraphQL that it ran. The resource
-    remember://schema.graphql has the whole schema. In trust, LOWER is MORE private: the reverse of remember-mcp 3.x.
+    remember://schema.graphql has the whole schema.
     """
     if args.graphql and not args.query:
         return await _run_graphql(ctx, args.graphql, args)

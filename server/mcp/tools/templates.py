@@ -1,13 +1,17 @@
 """Templates."""
 
+from typing import Annotated, Any
+
 from ....model.base import Count, JsonObject, Label, Model
-from ....model.templates.models import Template, TemplateInput, TemplatePatch
+from ....model.templates.models import Template, TemplateFields, TemplateInput, TemplatePatch
 from ....resolvers.commit.confirmations import Confirmation
 from ....resolvers.core.context import RequestContext
 from ....resolvers.templates import deleting, editing, repository, suggesting, validation
 from ....resolvers.templates.suggesting import Dismissal
 from ....resolvers.templates.validation import MemoryValidation
+from ..arguments import from_json_text
 from ..declare import tool
+from ..offered_schemas import AS_JSON
 
 
 class _Named(Model):
@@ -24,8 +28,17 @@ class ListArguments(Model):
     """The most to give. The default is all."""
 
 
+class CreateArguments(TemplateInput):
+    fields: Annotated[TemplateFields | None, AS_JSON] = None
+    """Such as [{"name": "year", "type": "integer"}]. Types: string, text, url, enum, number, integer, boolean,
+    datetime, array, object, computed."""
+
+
 class UpdateArguments(TemplatePatch, _Named):
-    pass
+    fields: Annotated[TemplateFields | None, AS_JSON] = None
+    """Replaces its own fields."""
+    add_fields: Annotated[TemplateFields | None, AS_JSON] = None
+    """Fields to add, or to replace by name."""
 
 
 class DeleteArguments(_Named):
@@ -66,19 +79,32 @@ class Templates(Model):
     """The user's own templates and the built-in ones."""
 
 
+def _with_typed_defaults(value: Any) -> Any:
+    """A default is offered as text, whatever its field's type."""
+    if isinstance(value, list):
+        return list(map(_with_typed_defaults, value))
+    if not isinstance(value, dict):
+        return value
+    typed = {name: _with_typed_defaults(each) if name.endswith("fields") else each for name, each in value.items()}
+    if "default_value" in value and value.get("type") in ("number", "float", "integer", "boolean"):
+        typed["default_value"] = from_json_text(value["default_value"])
+    return typed
+
+
 def _saved(template: Template) -> TemplateChange:
     message = f"{template.template_name} has the fields {', '.join(field.name for field in template.fields)}."
     return TemplateChange(template_id=template.id, template_version=template.template_version, message=message)
 
 
 @tool()
-async def create_template(ctx: RequestContext, args: TemplateInput) -> TemplateChange:
+async def create_template(ctx: RequestContext, args: CreateArguments) -> TemplateChange:
     """Makes a template: typed fields for a kind of memory that the user keeps often.
 
     Look at remember_list_templates first, as one may fit or serve as the parent. To use a template, pass `template_id`
     and `structured_content` to remember_create_memory.
     """
-    return _saved(await editing.create_template(ctx, args))
+    given = TemplateInput.parse(_with_typed_defaults(args.model_dump(exclude_unset=True)))
+    return _saved(await editing.create_template(ctx, given))
 
 
 @tool(read_only=True)
@@ -93,7 +119,7 @@ async def list_templates(ctx: RequestContext, args: ListArguments) -> Templates:
 @tool()
 async def update_template(ctx: RequestContext, args: UpdateArguments) -> TemplateChange:
     """Makes a new version of one of the user's templates. Memories keep the version that they use."""
-    patch = TemplatePatch.parse(args.model_dump(exclude_unset=True, exclude={"template_id"}))
+    patch = TemplatePatch.parse(_with_typed_defaults(args.model_dump(exclude_unset=True, exclude={"template_id"})))
     return _saved(await editing.update_template(ctx, args.template_id, patch))
 
 

@@ -31,9 +31,9 @@ def test_schemas_are_flat_and_described(name):
     assert not (tool.annotations.read_only_hint and tool.annotations.destructive_hint)
 
 
-@pytest.mark.parametrize("name", ["create_memory", "update_memory", "search_memory", "query_memory"])
+@pytest.mark.parametrize("name", ["create_memory", "update_memory"])
 def test_the_direction_of_trust_is_warned_of(name):
-    assert "reverse of remember-mcp 3.x" in all_tools()[f"remember_{name}"].description
+    assert "Lower is more private" in all_tools()[f"remember_{name}"].input_schema["properties"]["trust"]["description"]
 
 
 async def test_an_error_says_how_to_correct_the_call(world, ann):

@@ -50,6 +50,13 @@ async def test_what_is_unpacked_is_held_to_a_requests_limit(world, ann, monkeypa
     assert await ann.contents() == []
 
 
+async def test_only_the_command_unpacks_what_is_not_packed_with_deflate(ann):
+    data = zipped(NOTES, zipfile.ZIP_BZIP2)
+    assert (await report_of(ann, data)).counts[0].added == len(NOTES)
+    upload = "mutation($data: String) { importMemories(base64: $data) { notes } }"
+    assert "not packed with Deflate" in (await ann.error(upload, data=encoded(data)))["message"]
+
+
 async def test_the_command_refuses_an_archive_that_grows_out_of_all_proportion(ann, monkeypatch):
     monkeypatch.setattr("remember.sources.imports.bundles.FLOOR", 1000)
     with pytest.raises(LimitExceeded, match="Unpack it"):
@@ -59,7 +66,6 @@ async def test_the_command_refuses_an_archive_that_grows_out_of_all_proportion(a
 @pytest.mark.parametrize(
     ("data", "words"),
     [
-        (zipped(NOTES, zipfile.ZIP_BZIP2), "not packed with Deflate"),
         (zipped(NOTES)[:-30], "damaged"),
         (zipped({"xl/workbook.xml": "", "[Content_Types].xml": ""}), "an Excel workbook"),
         (zipped({f"Home {'a' * 32}.html": ""}), "Markdown & CSV"),
