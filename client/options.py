@@ -73,6 +73,7 @@ class SearchOptions(Selection, total=False):
     filters: Mapping[str, Any] | None
     min_relevance: float | None
     include_low_trust: bool | None
+    as_of: datetime | str | None
     tenant: str | None
 
 

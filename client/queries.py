@@ -25,6 +25,7 @@ _SEARCH = {
     "where": WHERE_TYPE,
     "min_relevance": "Float",
     "include_low_trust": "Boolean",
+    "as_of": "String",
     "tenant": "String",
 }
 _PAGE = {"first": "Int", "after": "String"}

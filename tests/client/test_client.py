@@ -44,6 +44,7 @@ def test_search_and_prompt(ann):
     first, second = ann.search("window seats", metadata={"project": "trip"})
     assert (first.memory.content, second.memory.content) == ("Prefers window seats", "Packs light")
     assert first.score > second.score
+    assert ann.search("seats", as_of=datetime(2020, 1, 1, tzinfo=UTC)) == []
     assert contents(ann.search("kitchen", limit=1)) == ["Seats for the kitchen"]
     assert ann.prompt("window seats", max_tokens=30).endswith("Prefers window seats\n")
     assert "window" not in ann.prompt("window seats", metadata={"project": "home"})

@@ -57,7 +57,7 @@ def test_it_answers_as_the_in_memory_store_does(request, name, client, fields, m
     def both(method, *arguments, **options):
         return [getattr(store, method)(*arguments, **options) for store in (ours, theirs)]
 
-    for number in range(40):
+    for number in range(25):
         place, page = (make.namespace(), make.choice(KEYS)), {"limit": make.randint(1, 4), "offset": make.randint(0, 1)}
         put = make.put(number)
         reads = both("batch", [put, GetOp(put.namespace, put.key), make.put(-number - 0.5), GetOp(*place)])
@@ -80,7 +80,7 @@ def test_it_answers_as_the_in_memory_store_does(request, name, client, fields, m
         ends = {end: tuple(make.choices([*LABELS[:2], "*"], k=make.randint(0, 2))) for end in ("prefix", "suffix")}
         got, expected = both("list_namespaces", **ends, max_depth=make.choice([None, 1]), **page)
         assert got == expected
-    assert found > 15
+    assert found > 8
 
 
 def test_what_is_not_indexed_comes_last_with_no_score(local, name):

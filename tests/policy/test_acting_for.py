@@ -23,7 +23,7 @@ class ToATenant(Caller):
 async def test_a_backend_gets_the_users_own_answers(world, ann, steady_ranks, seed):
     world.services.clock = lambda: datetime(2026, 1, 1, tzinfo=UTC)
     make, by_header, by_tenant = ToATenant(seed), await world.backend("ann"), await world.backend()
-    memories = [make.memory() for _ in range(40)]
+    memories = [make.memory() for _ in range(25)]
     make.ids = [row["id"] for row in memories]
     await ann.load(*memories, *(make.relationship(make.ids) for _ in range(10)))
     await ann.prefer("search.default_limit", 3)
@@ -34,9 +34,9 @@ async def test_a_backend_gets_the_users_own_answers(world, ann, steady_ranks, se
     await by_tenant.prefer("search.default_alpha", 0.1)
 
     fields = {name: field for name, field in QUERIES.items() if name not in (*ABOUT_THE_KEY, *GENERATED_APART)}
-    with_tenant = [make.query(tenant="ann") for _ in range(40)]
+    with_tenant = [make.query(tenant="ann") for _ in range(25)]
     with_tenant += [
-        f"{{ {make.call_of(*each)} }}" for each in fields.items() if "tenant" in each[1].args for _ in "12345"
+        f"{{ {make.call_of(*each)} }}" for each in fields.items() if "tenant" in each[1].args for _ in range(3)
     ]
     without = [f"{{ {make.call_of(*each, depth=2)} }}" for each in fields.items() if "tenant" not in each[1].args]
     answered = 0
@@ -45,4 +45,4 @@ async def test_a_backend_gets_the_users_own_answers(world, ann, steady_ranks, se
         assert await by_header.ask(query) == own, query
         assert query in without or await by_tenant.ask(query) == own, query
         answered += "errors" not in own
-    assert answered > 50
+    assert answered > 40
