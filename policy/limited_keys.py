@@ -12,7 +12,7 @@ from ..model.errors import Forbidden
 
 _FIELDS = """
     Get Aggregate Explore memory relationship memories relationships searchMemories findSimilar searchRelationships
-    queryMemories recall explain me sharedWithMe viewAs visibility actions notifications
+    queryMemories recall explain me sharedWithMe viewAs visibility checkDisclosure actions notifications
     markNotificationsRead exportMemories documents document templates template validateMemory preferences
     preferenceSchema updatePreference updatePreferences dismissTemplateSuggestion pendingConfirmations confirm deny
     createMemory createMemories addMessages updateMemory revertMemory deleteMemory restoreMemory createRelationship
@@ -20,8 +20,8 @@ _FIELDS = """
     updateMemories deleteMemories restoreMemories memoryChanged notificationAdded
 """
 _TOOLS = """
-    search_memory find_similar search_relationship query_memory recall view_as explain_visibility
-    get_history list_documents list_templates validate_memory get_preferences update_preferences
+    search_memory find_similar search_relationship query_memory recall view_as explain_visibility check_disclosure
+    get_history get_notifications list_documents list_templates validate_memory get_preferences update_preferences
     set_preference dismiss_template_suggestion confirm deny create_memory add_messages update_memory revert_memory
     delete_memory restore_memory create_relationship update_relationship delete_relationship add_document
     delete_document restore_document

@@ -6,8 +6,6 @@ from ...model.base import JsonObject, Model, Time
 from ...model.times import ordered_id
 from ...stores import paths
 from ...stores.records import RecordWrite
-from .context import RequestContext
-from .log_pagination import newest
 
 
 class Notification(Model):
@@ -31,15 +29,3 @@ def notification_write(user_id: str, kind: str, message: str, at: str, **details
     """To be stored along with whatever it tells of. The caller checks the user's preference for this kind."""
     data = {"kind": kind, "message": message, "created_at": at, "details": details}
     return RecordWrite(paths.NOTIFICATIONS(user_id, ordered_id()), data)
-
-
-async def notifications(
-    ctx: RequestContext, unread_only: bool = False, limit: int = 50, before: str | None = None
-) -> list[Notification]:
-    """Newest first. The unread are fetched first, so that one which is marked meanwhile is not missed."""
-    parents = [
-        paths.NOTIFICATIONS(ctx.actor.user_id),
-        *([] if unread_only else [paths.READ_NOTIFICATIONS(ctx.actor.user_id)]),
-    ]
-    found = {data["id"]: data for each in parents for data in await newest(ctx, each, limit, before)}
-    return [Notification.model_validate(found[id]) for id in sorted(found, reverse=True)[:limit]]

@@ -13,8 +13,9 @@ from ...model.languages import FUNCTION_WORDS
 from ...model.query import Keyword
 from ...model.rows import Row
 from ...model.terms import text_terms
-from ...policy.rewrite import everything_of, scope_of
+from ...policy.rewrite import everything_in, scope_of
 from ...policy.scope import Scope
+from ..access.views import open_view
 from ..core.context import RequestContext
 from ..core.embedding import stored_dimensions
 from .impersonation import accessors_view
@@ -125,7 +126,7 @@ async def check_disclosure(ctx: RequestContext, accessor: str, draft: str) -> Di
     view = await accessors_view(ctx, accessor)
     await stored_dimensions(ctx.services, fresh=False)
     visible = view and scope_of(view, MEMORY)
-    hidden = everything_of(ctx.tenant, MEMORY, ctx.now).narrowed(visible and Not(visible.visible))
+    hidden = everything_in(await open_view(ctx), MEMORY).narrowed(visible and Not(visible.visible))
     comparison = Comparison(ctx)
     leaks: dict[str, Leak] = {}
     for passage, said in await asyncio.to_thread(_statements, draft):

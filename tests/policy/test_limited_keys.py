@@ -124,10 +124,14 @@ async def test_logs_exports_and_checks_have_only_what_it_sees(world, ann, coder)
     await ann.share("bob", 0.5)
 
     told = await coder.data("""{ notifications { message } actions { memory_ids } exportMemories { text }
+      recall(query: "insulin pens") { content }
+      checkDisclosure(accessor: "bob", draft: "Collect the insulin pens. Ship the parser by Friday.") {
+        leaks { memory_id } }
       viewAs(accessor: "bob", trust_level: 1, query: "{ Get { Memory { id } } }") }""")
     assert told["notifications"] == [{"message": "Reminder: Ship the parser by Friday"}]
     assert told["actions"] == [{"memory_ids": [seen]}]
     assert [json.loads(line)["id"] for line in told["exportMemories"]["text"].splitlines()] == [seen]
+    assert (told["recall"], told["checkDisclosure"]) == ([], {"leaks": [{"memory_id": seen}]})
     assert told["viewAs"] == {"data": {"Get": {"Memory": [{"id": seen}]}}}
     events = [await notices.event(coder.context(), id) for id in await notices.news(coder.context())]
     assert [each.details["memory_id"] for each in events if each] == [seen]
@@ -141,7 +145,7 @@ async def test_logs_exports_and_checks_have_only_what_it_sees(world, ann, coder)
 async def test_to_show_a_limited_key_more_is_a_widening(world, ann, coder):
     id, agent = await ann.remember("My diagnosis", tags=["work", "health"]), world.user("ann", agent=True)
     held = (await agent.error(UPDATE, id=id, input={"tags": ["work"]}))["confirmation"]
-    assert held["preview"]["widens"][0]["key_label"] == "coder"
+    assert "the limited key 'coder' would get 1 more memory" in held["message"]
     assert (await coder.contents(), await coder.one("{ pendingConfirmations { token } }")) == ([], [])
     assert not (await coder.one("mutation($token: String!) { deny(token: $token) { success } }", token=held["token"]))[
         "success"

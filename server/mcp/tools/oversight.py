@@ -8,8 +8,9 @@ from ....gql.impersonation import run_as
 from ....gql.parsing import Request
 from ....model.base import Id, Json, Model, QueryVariables, Text, Unit, UserId
 from ....resolvers.access import audit
-from ....resolvers.core import notifications
+from ....resolvers.commit import inbox
 from ....resolvers.core.context import RequestContext
+from ....resolvers.core.notifications import Notification
 from ....resolvers.sharing import disclosure, impersonation
 from ..declare import tool
 
@@ -103,11 +104,11 @@ class NoticeArguments(Model):
 
 
 class Notifications(Model):
-    notifications: list[notifications.Notification]
+    notifications: list[Notification]
     """Newest first."""
 
 
 @tool(read_only=True)
 async def get_notifications(ctx: RequestContext, args: NoticeArguments) -> Notifications:
     """Gives what the person should be told: requests for access, blocks and reminders."""
-    return Notifications(notifications=await notifications.notifications(ctx, args.unread_only, args.limit))
+    return Notifications(notifications=await inbox.notifications(ctx, args.unread_only, args.limit))

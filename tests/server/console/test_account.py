@@ -149,3 +149,24 @@ async def test_export_and_import(ui, world, me, ann, tmp_path):
     await ui.press("Import the good lines")
     await ui.sees("Imported")
     assert await ann.contents() == await me.contents()
+
+
+async def test_a_limited_key_is_made_and_signs_in_to_its_part(ui, ann):
+    await ann.remember("The parser ships in May", tags=["work"])
+    await ann.remember("The biopsy is in May", tags=["work", "health"])
+    await ui.sign_in("ann", at="keys")
+    await ui.press("New key")
+    await ui.field("What it is for").fill("coder")
+    await ui.field("Never these tags").fill("Health")
+    await ui.press("Make the key", ui.dialog)
+    await ui.sees("'health' is excluded too", ui.dialog)
+    secret = await ui.field("Key").input_value()
+    await ui.agree("Done")
+    await ui.sees("never tagged Health, health", ui.row("coder"))
+
+    await ui.button("Sign out", ui.page).click()
+    await ui.field("Or paste a key").fill(secret)
+    await ui.press("Sign in")
+    await ui.sees("with a limited key", ui.page.locator("aside"))
+    await ui.sees("The parser ships in May")
+    assert "biopsy" not in await ui.main.inner_text()
