@@ -23,7 +23,7 @@ from ..core.context import RequestContext
 from ..core.query_meaning import model_may_be_away, query_meaning
 from .dates import DateRange
 from .pool import Candidate, Pool, candidate_of, speakers_named
-from .question import Question
+from .question import Question, Words
 from .stages.match import own_match
 
 T = TypeVar("T")
@@ -89,7 +89,7 @@ class CandidateReader:
             near = await self.nearest(question.meaning.direction, among, depth) if question.meaning else []
             if leg == 0 and len(near) == depth:
                 background = fmean(each.similarity or 0.0 for each in near[-depth // 10 :])
-            hits = await self._by_keyword(among, depth)
+            hits = await self._by_keyword(question.words, among, depth) if question.alpha < 1 else []
             bm25 |= {hit.id: hit.score or 0.0 for hit in hits}
             # The vector of a text that the model cannot read is near by chance.
             found += [*(each for each in near if each.similarity is not None), *await self._candidates(hits)]
@@ -121,9 +121,11 @@ class CandidateReader:
         hits = await self._index.select(self._scope.narrowed(among), limit=limit, vectors=self._with_vectors)
         return await self._candidates(hits)
 
-    async def _by_keyword(self, among: Filter | None, limit: int) -> list[Hit]:
-        words = self._question.words
-        if self._question.alpha == 1 or not words:
+    async def having(self, words: Words, among: Filter | None, limit: int) -> list[Candidate]:
+        return await self._candidates(await self._by_keyword(words, among, limit))
+
+    async def _by_keyword(self, words: Words, among: Filter | None, limit: int) -> list[Hit]:
+        if not words:
             return []
         terms = list(dict.fromkeys([*words, *(term for forms in words.values() for term in sorted(forms))]))
         boosts = {"terms": 1.0} | ({"context_terms": CONTEXT_BOOST} if self._scope.view.is_owner else {})

@@ -11,11 +11,12 @@ from .candidates import CandidateReader
 from .order import Ranked, lifted
 from .pool import Candidate
 from .question import Question
-from .stages.changes import asks_what_holds, is_statement, likely_successor, where_to_look
+from .stages.changes import answer_of, asks_what_holds, is_statement, likely_successor, where_to_look
 
 QUESTIONED = 2  # So many of the best hits are looked at for being out of date.
 MAX_CHANGES = 4
 RIVALS = 20
+RIVALS_BY_WORDS = 5
 
 
 async def later_and_near(reader: CandidateReader, question: Question, earlier: Candidate) -> list[Candidate]:
@@ -23,7 +24,8 @@ async def later_and_near(reader: CandidateReader, question: Question, earlier: C
         return []
     since = Condition("valid_from", Operator.GREATER_THAN_EQUAL, earlier.begins)
     among = all_of(since, begun_by(question.at), is_null("deleted_at"))
-    return await reader.nearest(where_to_look(question.meaning, earlier), among, RIVALS)
+    near = await reader.nearest(where_to_look(question.meaning, earlier), among, RIVALS)
+    return near + await reader.having(answer_of(question, earlier), among, RIVALS_BY_WORDS)
 
 
 async def likely_current_first(reader: CandidateReader, question: Question, ranking: list[Ranked]) -> list[Ranked]:

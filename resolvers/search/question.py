@@ -22,6 +22,9 @@ MAX_QUERY_LENGTH = 16_384
 MAX_WORDS = 256
 MAX_DATES = 24
 
+Words = Mapping[str, frozenset[str]]
+"""The words that say what a text is about, each with the terms that count as having it."""
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Meaning:
@@ -36,8 +39,7 @@ class Meaning:
 @dataclass(frozen=True, slots=True)
 class Question:
     text: str
-    words: Mapping[str, frozenset[str]]
-    """The words that say what it is about, each with the terms that count as having it."""
+    words: Words
     meaning: Meaning | None
     """Absent at alpha 0, and when no model can read the text."""
     alpha: float

@@ -14,17 +14,16 @@ from ....model.rows import Vector
 from ....model.terms import query_words
 from ....stores.calibration import unit
 from ..pool import Candidate, Signals
-from ..question import Meaning, Question
+from ..question import Meaning, Question, Words
 from .fitted import CHANGE_WEIGHTS
 
 MAX_STATEMENT_LENGTH = 400
 MAX_LEAD = 0.4
-LEAST_MATCH = 0.7  # A rival is held against the earlier memory's match, and gains nothing from a poor one.
+USUAL_MATCHES = (0.7, 1.3)  # A rival is held against the earlier memory's match, within these bounds.
 
 _ASKS_OF_THE_PAST = re.compile(
     r"\b(did|was|were|used? to|before|previous(ly)?|former(ly)?|originally|früher|antes|avant|раньше)\b", re.IGNORECASE
 )
-_OWN_DOING = re.compile(r"(?i)\b(i|we|ich|wir|yo|je|j|nous|eu|я|мы)\b")
 _NUMBER = re.compile(r"\d")
 _NAME = re.compile(r"\w [A-Z][a-z]")
 
@@ -45,6 +44,11 @@ def _centred(meaning: Meaning, candidates: Sequence[Candidate]) -> Vector:
 
 def where_to_look(meaning: Meaning, earlier: Candidate) -> Vector:
     return unit(meaning.direction + _centred(meaning, [earlier])[0])
+
+
+def answer_of(question: Question, earlier: Candidate) -> Words:
+    """What it says beyond the question, such as "Berlin"."""
+    return {word: forms for word, forms in query_words(earlier.text).items() if word not in question.words}
 
 
 def _moment(candidate: Candidate) -> tuple[object, ...]:
@@ -74,15 +78,13 @@ def evidence(question: Question, meaning: Meaning, earlier: Candidate, rivals: S
     alike, match = vectors @ own / scale, vectors @ meaning.direction / scale
     near = alike + match
     *_, second, first = np.sort([0.0, *near])
-    told = query_words(earlier.text)
-    answer = [forms for word, forms in told.items() if word not in question.words]
+    answer = answer_of(question, earlier).values()
     signs = {
         "prior": np.ones(len(rivals)),
         "alike": alike,
         "match": match,
-        "earlier_match": np.full(len(rivals), max(own @ meaning.direction / scale, LEAST_MATCH)),
+        "earlier_match": np.full(len(rivals), np.clip(own @ meaning.direction / scale, *USUAL_MATCHES)),
         "earlier_lasts": np.full(len(rivals), meaning.axes.permanence.of(np.array(earlier.vector))),
-        "own_doing": [bool(_OWN_DOING.search(each.text)) for each in rivals],
         "lead": np.minimum(near - np.where(near == first, second, first), MAX_LEAD),
         "tells_of_change": meaning.axes.change.of(np.array([each.vector for each in rivals])),
         "names_the_old": [any(not forms.isdisjoint(each.terms) for forms in answer) for each in rivals],

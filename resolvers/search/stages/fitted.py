@@ -23,15 +23,14 @@ WEIGHTS = {
 
 # The log-odds that a later statement replaces an earlier one.
 CHANGE_WEIGHTS = {
-    "prior": -6.24,
-    "alike": 1.85,
-    "match": 4.9,
-    "earlier_match": -2.78,
-    "earlier_lasts": -2.04,
-    "own_doing": 0.87,
-    "lead": 2.83,
-    "tells_of_change": 4.43,
-    "names_the_old": 3.53,
-    "both_numbers": 2.11,
-    "both_names": 1.24,
+    "prior": -4.75,
+    "alike": 1.47,
+    "match": 4.41,
+    "earlier_match": -2.82,
+    "earlier_lasts": -2.69,
+    "lead": 2.37,
+    "tells_of_change": 4.48,
+    "names_the_old": 2.57,
+    "both_numbers": 2.48,
+    "both_names": 0.8,
 }

@@ -1,6 +1,6 @@
 """Whether a candidate is a real match or only the least bad, and whether it is small talk."""
 
-from ....model.terms import query_words
+from ....model.terms import query_words, row_terms
 from ..dates import mentions
 from ..pool import Candidate, Pool
 from ..question import Question
@@ -8,7 +8,7 @@ from .timing import days_off, means_other_days
 
 MATCH_RELEVANCE = 0.68
 WORDS_WORTH = 0.15  # in relevance, for having all of the question's words
-MIN_SHARE = 0.5
+MIN_SHARE = 0.4
 MAX_SMALL_TALK_WORDS = 12
 MAX_SMALL_TALK_SUBSTANCE = 0.35
 
@@ -24,8 +24,15 @@ def _names_only_days(question: Question) -> bool:
     return bool(question.days) and question.words.keys() <= query_words(" ".join(phrases)).keys()
 
 
+def _found_by_a_field(candidate: Candidate) -> bool:
+    """The vector says nothing of tags and structured content."""
+    fields = {name: candidate.row[name] for name in ("tags", "structured_content") if candidate.row.get(name)}
+    return bool(fields) and not candidate.has.isdisjoint(row_terms(fields))
+
+
 def _matches_by_itself(question: Question, candidate: Candidate, share: float) -> bool:
-    if (relevance := relevance_of(question, candidate)) is None:
+    relevance = relevance_of(question, candidate)
+    if relevance is None or (share >= MIN_SHARE and _found_by_a_field(candidate)):
         return share >= MIN_SHARE
     return share > 0.99 or relevance + WORDS_WORTH * share >= MATCH_RELEVANCE
 
