@@ -1,7 +1,6 @@
 """Which language a text is in, going by its function words, and the stems of each language."""
 
 import re
-from collections import Counter
 from functools import cache, lru_cache
 
 from Stemmer import Stemmer
@@ -55,12 +54,15 @@ def _signs() -> dict[str, list[str]]:
 def latin_languages(words: list[str], usual: str = ENGLISH) -> tuple[str, ...]:
     """The languages that the words in Latin letters may be in. Where they give no sign, `usual` decides, or nothing."""
     signs = _signs()
-    votes = Counter(language for word in signs.keys() & words for language in signs[word])
-    most = max(votes.values(), default=0)
-    leading = tuple(each for each in (ENGLISH, *LATIN_LANGUAGES) if votes[each] == most)
+    votes: dict[str, int] = dict.fromkeys((ENGLISH, *LATIN_LANGUAGES), 0)
+    for word in signs.keys() & words:
+        for language in signs[word]:
+            votes[language] += 1
+    most = max(votes.values())
+    leading = tuple([language for language, count in votes.items() if count == most])
     if usual in leading and usual != ENGLISH:
         return (usual,)
-    if _ACCENTED.search("".join(words)):
+    if not (letters := "".join(words)).isascii() and _ACCENTED.search(letters):
         return tuple(each for each in leading if each != ENGLISH) or leading
     if not most:
         return ()

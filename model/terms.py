@@ -111,7 +111,7 @@ def _other_terms(word: str, languages: tuple[str, ...]) -> list[str]:
 def stored_terms(text: str) -> list[str]:
     words = written_words(text)
     languages = latin_languages(words)
-    if languages == (ENGLISH,) and text.isascii():
+    if languages == (ENGLISH,) and all(map(str.isascii, words)):
         return text_terms(text)
     return text_terms(text) + [term for word in filter(str.isalpha, words) for term in _other_terms(word, languages)]
 
@@ -152,7 +152,8 @@ def row_terms(row: Row) -> list[str]:
 
 def context_terms(row: Row) -> list[str]:
     """Those of the context's summary. They are kept apart, since only the owner may search by them."""
-    return stored_terms(row.get("context", {}).get("summary", ""))
+    summary = row.get("context", {}).get("summary")
+    return stored_terms(summary) if summary else []
 
 
 TERMS_OF = {"terms": row_terms, "context_terms": context_terms}

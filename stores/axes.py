@@ -30,7 +30,7 @@ class Axis:
 
     def of(self, vectors: Vector) -> Vector:
         """About 0 for a text like the low probes, and about 1 for one like the high probes."""
-        return (vectors - self.origin) @ self.step
+        return np.dot(vectors - self.origin, self.step)
 
 
 @dataclass(frozen=True, slots=True)

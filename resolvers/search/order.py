@@ -41,7 +41,7 @@ def lifted(ranking: list[Ranked], pairs: Iterable[tuple[Candidate, str]], signal
     """With each winner, which may be new to the list, above the loser with that id. It answers what the loser did."""
     by_id = {each.id: each for each in ranking}
     for winner, loser_id in pairs:
-        loser, own = by_id[loser_id], by_id.get(winner.id) or Ranked(winner, {}, reach=0.0)
+        loser, own = by_id[loser_id], by_id.get(winner.id) or Ranked(winner, {}, reach=winner.relevance)
         reach = None if own.reach is None or loser.reach is None else max(own.reach, loser.reach)
         own = replace(own, is_match=own.is_match or loser.is_match, reach=reach)
         behind = loser.score + JUST_ABOVE - own.score

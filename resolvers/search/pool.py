@@ -1,5 +1,6 @@
 """The candidates of one search, as a value: all that a stage of the ranker may draw on."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -13,7 +14,6 @@ from numpy.typing import NDArray
 from ...model.rows import Row, Vector
 from ...model.terms import context_terms, folded, row_terms, text_terms, written_words
 from ...model.times import parse_time
-from ...stores.calibration import unit
 from ...stores.hits import Hit
 from .question import Question
 
@@ -42,6 +42,8 @@ class Candidate:
     vector: Vector | None
     """Absent where meaning plays no part, as for a text that the model cannot read."""
     similarity: float | None
+    relevance: float | None
+    """The similarity on the scale that all models share."""
 
     @property
     def id(self) -> str:
@@ -63,15 +65,16 @@ def _turn(row: Row) -> tuple[str, int] | None:
 def candidate_of(question: Question, hit: Hit, row: Row, is_own: bool, is_readable: bool) -> Candidate:
     text, speaker = row.get("content", "")[:OPENING], row.get("speaker", "")
     of_context = context_terms(row) if is_own else ()
-    terms = frozenset([*row_terms(row | {"content": text}), *text_terms(speaker), *of_context])
+    terms = frozenset([*row_terms(row | {"content": text}), *(text_terms(speaker) if speaker else ()), *of_context])
     if _turn(row) and not speaker and "role" not in row and (name := _LEADING_NAME.match(text)):
         speaker, text = name[1], text[name.end() :]
     has = frozenset(word for word, forms in question.words.items() if not forms.isdisjoint(terms))
     meaning = question.meaning
     if meaning is None or hit.vector is None or not is_readable:
-        return Candidate(hit, row, speaker, text, terms, has, None, None)
-    similarity = meaning.relevance.match(meaning.direction, hit.vector)
-    return Candidate(hit, row, speaker, text, terms, has, unit(hit.vector), similarity)
+        return Candidate(hit, row, speaker, text, terms, has, None, None, None)
+    vector = hit.vector / math.sqrt(hit.vector @ hit.vector)
+    similarity = meaning.relevance.match(meaning.direction, vector)
+    return Candidate(hit, row, speaker, text, terms, has, vector, similarity, meaning.relevance.of_match(similarity))
 
 
 def speakers_named(question: Question, candidates: Iterable[Candidate]) -> dict[str, set[str]]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
+import numpy as np
+
 from ...model.errors import BadInput, LimitExceeded
 from ...model.rows import Vector
 from ...model.terms import query_words, text_terms
@@ -72,7 +74,7 @@ def require_page(ctx: RequestContext, offset: int, limit: int) -> None:
 async def _meaning(ctx: RequestContext, text: str) -> Meaning | None:
     if found := await query_meaning(ctx, text):
         # Half of what a word shares with its question is taken away, and half of what all questions share.
-        shared = (found.vector + found.relevance.query_centre) / 2
+        shared = np.add(found.vector, found.relevance.query_centre, dtype=np.float32) / np.float32(2)
         words = {term: unit(vector - shared) for word, vector in found.words.items() for term in text_terms(word)}
         with model_may_be_away(ctx):
             axes = await ctx.services.embedder.axes()

@@ -21,7 +21,7 @@ from .stages.fitted import WEIGHTS
 from .stages.match import own_match, standalone
 from .stages.standing import standing
 from .stages.timing import timing
-from .stages.verdicts import real_matches, relevance_of
+from .stages.verdicts import real_matches
 
 DEPTH = 100
 FITTED_STAGES: tuple[Callable[[Pool], Signals], ...] = (standalone, dialogue, timing)
@@ -35,7 +35,7 @@ def strengths(pool: Pool) -> Signals:
 def _in_order(pool: Pool, parts: Signals) -> list[Ranked]:
     matches, table = real_matches(pool), np.array(list(parts.values())).T.tolist()
     return best_first(
-        Ranked(each, dict(zip(parts, why, strict=True)), each.id in matches, relevance_of(pool.question, each))
+        Ranked(each, dict(zip(parts, why, strict=True)), each.id in matches, each.relevance)
         for each, why in zip(pool.candidates, table, strict=True)
     )
 

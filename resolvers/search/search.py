@@ -22,7 +22,7 @@ from .order import Ranked
 from .question import Question, read_question, require_page
 from .ranking import ranked
 from .stages.timing import means_other_days
-from .stages.verdicts import is_small_talk, relevance_of
+from .stages.verdicts import is_small_talk
 from .weights import record_access
 
 LOW_TRUST = 0.25
@@ -57,7 +57,7 @@ def _search_hit(question: Question, row: Row, found: Ranked) -> SearchHit:
     return SearchHit(
         memory=row,
         score=round(found.score, 6),
-        relevance=relevance_of(question, candidate),
+        relevance=candidate.relevance,
         why=[{"signal": name, "score": round(score, 6)} for name, score in parts if round(score, 6)],
         is_match=found.is_match,
         is_replaced=found.is_replaced,

@@ -39,7 +39,8 @@ def is_statement(candidate: Candidate) -> bool:
 
 
 def _centred(meaning: Meaning, candidates: Sequence[Candidate]) -> Vector:
-    return unit(np.array([each.vector for each in candidates]) - meaning.relevance.document_centre)
+    vectors = np.array([each.vector for each in candidates])
+    return unit(np.subtract(vectors, meaning.relevance.document_centre, dtype=np.float32))
 
 
 def where_to_look(meaning: Meaning, earlier: Candidate) -> Vector:

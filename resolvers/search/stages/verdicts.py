@@ -13,12 +13,6 @@ MAX_SMALL_TALK_WORDS = 12
 MAX_SMALL_TALK_SUBSTANCE = 0.35
 
 
-def relevance_of(question: Question, candidate: Candidate) -> float | None:
-    if question.meaning is None or candidate.similarity is None:
-        return None
-    return question.meaning.relevance.of_match(candidate.similarity)
-
-
 def _names_only_days(question: Question) -> bool:
     phrases = (found[0] for found, _ in mentions(" ".join(question.text.lower().split()), question.at.date()))
     return bool(question.days) and question.words.keys() <= query_words(" ".join(phrases)).keys()
@@ -30,8 +24,8 @@ def _found_by_a_field(candidate: Candidate) -> bool:
     return bool(fields) and not candidate.has.isdisjoint(row_terms(fields))
 
 
-def _matches_by_itself(question: Question, candidate: Candidate, share: float) -> bool:
-    relevance = relevance_of(question, candidate)
+def _matches_by_itself(candidate: Candidate, share: float) -> bool:
+    relevance = candidate.relevance
     if relevance is None or (share >= MIN_SHARE and _found_by_a_field(candidate)):
         return share >= MIN_SHARE
     return share > 0.99 or relevance + WORDS_WORTH * share >= MATCH_RELEVANCE
@@ -41,7 +35,7 @@ def real_matches(pool: Pool) -> frozenset[str]:
     """The ids of those that match by meaning or by words, and of the replies to questions that do."""
     question, shares = pool.question, (pool.has @ pool.rarity).tolist()
     pairs = zip(pool.candidates, shares, strict=True)
-    found = [each for each, share in pairs if _matches_by_itself(question, each, share)]
+    found = [each for each, share in pairs if _matches_by_itself(each, share)]
     replies = {(each.turn[0], each.turn[1] + 1) for each in found if each.turn and "?" in each.text}
     found += [each for each in pool.candidates if each.turn in replies]
     if _names_only_days(question):
