@@ -26,6 +26,7 @@ import { viewAsScreen } from "./screens/view-as.js";
 
 // The pattern, the place in the navigation, the tab's title, and the screen. A browser keeps addresses and titles in
 // its history, so neither ever holds a memory's text or a search.
+/** @type {[RegExp, string | null, string, (...parts: string[]) => unknown][]} */
 const ROUTES = [
   [/^$/, "", "Memories", searchScreen],
   [/^new$/, "", "New memory", editorScreen],
@@ -106,6 +107,6 @@ addEventListener("click", dropSecondClick, { capture: true });
 addEventListener("hashchange", () => (isLink() ? start() : (closeDialogs(), show())));
 addEventListener("refresh", () => show({ again: true }));
 events.addEventListener("ended", () => frame && start("Your session has ended. Sign in again to carry on."));
-events.addEventListener("warning", (event) => toast(event.detail, "warning"));
+events.addEventListener("warning", (/** @type {CustomEvent} */ event) => toast(event.detail, "warning"));
 listenForShortcuts();
 start();

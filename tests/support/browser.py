@@ -11,7 +11,10 @@ import pytest
 from playwright.async_api import async_playwright, expect
 
 from remember.resolvers.admin.sessions import sign_in_link
+from support.node import installed
+from support.world import ROOT
 
+CHECKERS = ROOT / "tests/js/console"
 SIZES = {"phone": {"width": 375, "height": 740}, "wide": {"width": 1200, "height": 800}}
 ELSEWHERE = re.compile(r"^https?://(?!127\.0\.0\.1[:/])")
 LOOPBACK_ONLY = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
@@ -19,13 +22,15 @@ UNNAMED_CONTROLS = """() => [...document.querySelectorAll("input, select, textar
   .filter((each) => !each.closest(".graphiql-container"))
   .filter((each) => !(each.labels.length || each.ariaLabel || (each.matches("button") && each.textContent)))
   .map((each) => each.outerHTML)"""
+VIOLATIONS = """async () => (await axe.run({exclude: ".graphiql-container"}, {resultTypes: ["violations"]})).violations
+  .flatMap((rule) => rule.nodes.map((node) => `${rule.id}: ${node.html}\\n${node.failureSummary}`))"""
 # The address changes a moment before the page hears of it.
 MARK_NAVIGATION = """navigation.addEventListener("navigate", (event) => {
-  if (event.hashChange) document.documentElement.ariaBusy = "true";
+  if (event.hashChange) document.documentElement.dataset.leaving = "";
 });
-addEventListener("hashchange", () => (document.documentElement.ariaBusy = "false"));"""
+addEventListener("hashchange", () => delete document.documentElement.dataset.leaving);"""
 # A button that opens a dialog is busy until that is closed.
-BUSY = "#app:empty, .loading, [aria-busy=true]:not(body:has(dialog[open]) button), dialog:not([open])"
+BUSY = "[data-leaving], #app:empty, .loading, [aria-busy=true]:not(body:has(dialog[open]) button), dialog:not([open])"
 
 PATIENCE_MILLISECONDS = 60_000
 expect.set_options(timeout=PATIENCE_MILLISECONDS)
@@ -123,6 +128,17 @@ class Browser:
 
     async def sees(self, text, within=None):
         await expect(within or self.main).to_contain_text(text)
+
+    async def accessible(self):
+        """The page, as it is now, breaks none of axe's rules."""
+        source = await asyncio.to_thread(lambda: (installed(CHECKERS) / "axe-core/axe.min.js").read_text("utf-8"))
+        await self.settled()
+        if not await self.page.evaluate("'axe' in window"):
+            await self.page.evaluate(source)  # The page's policy would refuse a script element.
+        # Text that is still fading in has too little contrast.
+        await self.page.evaluate("document.getAnimations().forEach((each) => each.cancel())")
+        violations = await self.page.evaluate(VIOLATIONS)
+        assert not violations, "\n\n".join(violations)
 
     async def look(self, name):
         """The screen fits both widths, and each of its controls has a name."""

@@ -33,6 +33,7 @@ addEventListener("storage", () => {
 export const bearer = (own) => ({ authorization: `Bearer ${own?.secret}` });
 
 export class ApiError extends Error {
+  /** @param {{message: string, extensions?: {code?: string, fields?: {field: string, message: string}[]}}} error */
   constructor({ message, extensions = {} }) {
     super(message);
     this.code = extensions.code;

@@ -30,6 +30,9 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** @type {(selector: string) => HTMLElement[]} */
+export const all = (selector) => Array.from(document.querySelectorAll(selector));
+
 let ids = 0;
 export const newId = () => `e${++ids}`;
 

@@ -34,7 +34,7 @@ async function start() {
 }
 
 addEventListener("hashchange", () => isLink() && location.reload());
-events.addEventListener("warning", (event) => toast(event.detail, "warning"));
+events.addEventListener("warning", (/** @type {CustomEvent} */ event) => toast(event.detail, "warning"));
 start().catch((error) =>
   fill(
     root,

@@ -6,6 +6,9 @@ import { EXAMPLES } from "./examples.js";
 
 const PATIENCE_MILLISECONDS = 30_000;
 
+/** @type {Window & {GraphiQL?: any, React?: any, ReactDOM?: any}} */
+const loaded = window;
+
 function load({ url, integrity }) {
   return new Promise((onload, onerror) => {
     const pinned = { integrity, crossorigin: "anonymous", onload, onerror };
@@ -22,7 +25,7 @@ export async function loadGraphiQL() {
 
 // GraphiQL reads an operation's name 100 ms after the text changes, so a quicker run comes with the old name.
 function withoutStaleName(body) {
-  const { getOperationAST, parse } = window.GraphiQL.GraphQL;
+  const { getOperationAST, parse } = loaded.GraphiQL.GraphQL;
   try {
     return getOperationAST(parse(body.query), body.operationName) ? body : { ...body, operationName: null };
   } catch {
@@ -31,7 +34,7 @@ function withoutStaleName(body) {
 }
 
 export function showGraphiQL(element) {
-  const { GraphiQL, React, ReactDOM } = window;
+  const { GraphiQL, React, ReactDOM } = loaded;
   const { theme } = document.documentElement.dataset;
   const properties = {
     fetcher: (body) => request(withoutStaleName(body)),

@@ -22,7 +22,7 @@ export const tags = (memory) => memory.tags.map((tag) => h("bdi.tag", tag));
 /** With `whole`, the card has all of the text and leads nowhere, as for another user's memory. */
 export function card(memory, { words = [], whole = false, dated = true } = {}) {
   const body = h("p", { dir: "auto" }, marked(whole ? memory.content : excerpt(memory.content, words), words));
-  const title = memory.title && h("h3", { dir: "auto" }, marked(memory.title, words));
+  const title = memory.title && h("h2", { dir: "auto" }, marked(memory.title, words));
   const when = dated && h("time", { datetime: memory.created_at }, date(memory.created_at));
   const about = h(
     "div.about",

@@ -22,5 +22,8 @@ function subjectOf({ subject, ids }, memories) {
 /** Under a line for each thing that they change. */
 export function differences(changes, memories) {
   const names = changes.map((change) => subjectOf(change, memories));
-  return changes.map((change, place) => [names[place] !== names[place - 1] && h("p", names[place]), difference(change)]);
+  return changes.map((change, place) => [
+    names[place] !== names[place - 1] && h("p", names[place]),
+    difference(change),
+  ]);
 }

@@ -86,6 +86,10 @@ export function select(options, value, more) {
   return control(h("select", { ...more, value }, choices), (e) => e.value || null);
 }
 
+/**
+ * @param {number} value
+ * @param {{min?: number, max?: number, ends?: string[], meaning?: (value: number) => string}} [options]
+ */
 export function slider(value, { min = 0, max = 1, ends, meaning } = {}) {
   const step = Math.abs(value * 20 - Math.round(value * 20)) < 1e-9 ? 0.05 : 0.01;
   const range = h("input", { type: "range", min, max, step, value });
@@ -115,7 +119,7 @@ export function suggesting(textInput, values) {
   return list;
 }
 
-export const values = (controls, wanted = () => true) =>
+export const values = (controls, wanted = (_control) => true) =>
   Object.fromEntries(
     Object.entries(controls)
       .filter(([, each]) => wanted(each))

@@ -35,13 +35,13 @@ export const preview = ({ content, will_orphan, widens }) => [
   widens.map(widening),
 ];
 
-async function askAndConfirm(mutation, id, { title, text, done, ...options }) {
+async function askAndConfirm(mutation, id, { title, text, done, verb, danger = false }) {
   const isHere = staying();
   const { token, preview: effects } = await one(`mutation($id: ID!) { ${mutation}(id: $id) { ${CONFIRMATION} } }`, {
     id,
   });
   const action = () => answer("confirm", token);
-  const agreed = isHere() && (await dialog(title, [preview(effects), h("p", text)], { ...options, action }));
+  const agreed = isHere() && (await dialog(title, [preview(effects), h("p", text)], { verb, danger, action }));
   if (agreed) toast(done);
   else await answer("deny", token);
   return agreed;

@@ -1,7 +1,13 @@
 import { h, newId } from "../core/dom.js";
 import { form } from "./controls.js";
 
-/** A form over the page. It gives whether `action` has succeeded: closing it cannot stop one that is under way. */
+/**
+ * A form over the page. It gives whether `action` has succeeded: closing it cannot stop one that is under way.
+ * @param {string} title
+ * @param {unknown} body
+ * @param {{verb: string, action?: () => unknown, danger?: boolean, cancel?: string | false}} options
+ * @returns {Promise<boolean>}
+ */
 export function dialog(title, body, { verb, action = () => {}, danger = false, cancel = "Cancel" }) {
   return new Promise((resolve) => {
     const heading = h("h2", { id: newId() }, title);
@@ -10,7 +16,7 @@ export function dialog(title, body, { verb, action = () => {}, danger = false, c
       h(danger ? "button.destructive" : "button.primary", { type: "submit" }, verb),
       cancel && h("button", { type: "button", autofocus: danger, onclick: () => element.close() }, cancel),
     );
-    let succeeded = false;
+    let succeeded = Promise.resolve(false);
     function finish() {
       const running = (async () => (await action(), element.close(), true))();
       succeeded = running.catch(() => false);
@@ -25,4 +31,6 @@ export function dialog(title, body, { verb, action = () => {}, danger = false, c
 
 export const confirmation = (title, text, verb, action) => dialog(title, h("p", text), { verb, action, danger: true });
 
-export const closeDialogs = () => document.querySelectorAll("dialog").forEach((each) => each.close());
+export function closeDialogs() {
+  for (const each of document.querySelectorAll("dialog")) each.close();
+}

@@ -60,12 +60,15 @@ async function termsDialog(title, terms, note, save) {
     } catch (error) {
       isStale ||= error.code === "CONFLICT";
       if (error.code !== "CONFLICT") throw error;
-      throw new Error("Nothing was saved: their grant was changed or has ended meanwhile. Cancel to see it as it is now.");
+      throw new Error(
+        "Nothing was saved: their grant was changed or has ended meanwhile. Cancel to see it as it is now.",
+      );
     }
   }
   const saved = await dialog(title, body, { verb: "Grant access", action });
   // A toast would be gone before a long warning is read.
-  if (saved && warnings.length) await dialog("Saved, but check this", cautions(warnings), { verb: "Close", cancel: null });
+  if (saved && warnings.length)
+    await dialog("Saved, but check this", cautions(warnings), { verb: "Close", cancel: null });
   else if (saved) toast("The grant is saved.");
   if (saved || isStale) refresh();
 }

@@ -9,7 +9,7 @@ const WIDE = { most: 8, inner: [25, 27], outer: [42, 43], mostBeyond: 12, spread
 
 const narrowScreen = matchMedia("(max-width: 68rem)");
 
-const at = (degrees, [across, down]) => ({
+const at = (degrees, /** @type {number[]} */ [across, down]) => ({
   x: 50 + across * Math.cos((degrees * Math.PI) / 180),
   y: 50 + down * Math.sin((degrees * Math.PI) / 180),
 });
@@ -71,14 +71,14 @@ function drawing(centre, around) {
         );
     }
   }
-  function node({ memory, ring, ...place }) {
+  function node({ memory, ring, x, y }) {
     const unseen = around(memory.id).filter((each) => !nodes.has(each.memory.id)).length;
     const href = `#/${ring === "centre" ? "memories" : "graph"}/${memory.id}`;
     const more = unseen > 0 && h("small", `${unseen} more`);
-    return placed(
-      h(`a.node.${ring}`, { href, title: shorten(memory.content, 200) }, h("bdi", nameOf(memory)), more),
-      place,
-    );
+    return placed(h(`a.node.${ring}`, { href, title: shorten(memory.content, 200) }, h("bdi", nameOf(memory)), more), {
+      x,
+      y,
+    });
   }
   return [svg("svg", { "aria-hidden": "true" }, edges), labels, [...nodes.values()].map(node)];
 }

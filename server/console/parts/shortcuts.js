@@ -1,11 +1,12 @@
 // The keys that work on every screen: / searches, n adds a memory, and the arrows move through a list of memories.
 
+import { all } from "../core/dom.js";
 import { go } from "../core/state.js";
 
 const STEPS = { ArrowDown: 1, ArrowUp: -1 };
 
 function step(event) {
-  const stops = [...document.querySelectorAll("main input[type=search], main a.card")];
+  const stops = all("main input[type=search], main a.card");
   const place = stops.indexOf(event.target);
   if (place < 0) return;
   event.preventDefault();
@@ -17,9 +18,9 @@ export function listenForShortcuts() {
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
     if (document.querySelector("dialog, form[inert]")) return; // What is typed now was meant for the form.
     if (Object.hasOwn(STEPS, event.key)) return step(event);
-    if (event.target.matches("input, textarea, select") || !["/", "n"].includes(event.key)) return;
+    if (document.activeElement.matches("input, textarea, select") || !["/", "n"].includes(event.key)) return;
     event.preventDefault();
-    const box = document.querySelector("main input[type=search]");
+    const [box] = all("main input[type=search]");
     if (event.key === "n") go("#/new");
     else if (box) box.focus();
     else go("#/");

@@ -51,7 +51,7 @@ export function region(draw) {
 
 /** Takes no input in `element` during `work`, which would not see it. */
 export async function frozen(element, work) {
-  const focused = document.activeElement;
+  const focused = /** @type {HTMLElement} */ (document.activeElement);
   element.inert = true;
   try {
     return await work();

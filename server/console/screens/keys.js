@@ -40,6 +40,7 @@ async function create() {
     limitFields(controls),
     field("Ends at", controls.expires_at, "Leave it empty for a key that works until it is revoked."),
   ];
+  /** @type {{secret: string} | undefined} */
   let made;
   const warnings = [];
   const onWarning = (warning) => warnings.push(warning);
@@ -60,7 +61,9 @@ async function revoke({ id, session }) {
 function keyRow(key) {
   const isThis = key.id === state.me.key_id;
   const name = key.session ? (isThis ? "This browser" : "Another session") : key.label || "Unnamed key";
-  const limits = dotted(key.oauth && "OAuth", key.agent && "Agent", key.read_only && "Read-only", ...limitsInWords(key)) || "Full access";
+  const limits =
+    dotted(key.oauth && "OAuth", key.agent && "Agent", key.read_only && "Read-only", ...limitsInWords(key)) ||
+    "Full access";
   const details = dotted(limits, `made ${moment(key.created_at)}`, key.expires_at && `ends ${moment(key.expires_at)}`);
   return row(
     [name, h("code", key.id)],

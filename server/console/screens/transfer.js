@@ -70,7 +70,10 @@ function reportOf({ dry_run, counts, bad, problems, conflicts, notes, preview, a
       ),
     bad > 0 && [h("p.caution", `${count(bad, "line")} cannot be read.`), remarks(problems)],
     conflicts.length > 0 && [h("p", "These differ from what is stored, which is kept."), remarks(conflicts)],
-    preview.length > 0 && [h("p", "The first memories, as they would be stored:"), h("ul.remarks", preview.map(previewOf))],
+    preview.length > 0 && [
+      h("p", "The first memories, as they would be stored:"),
+      h("ul.remarks", preview.map(previewOf)),
+    ],
     audience.map(({ accessor_user_id, memories }) =>
       h("p", `${accessor_user_id ?? "Anyone who asks"} would see ${memories.toLocaleString("en")} of the memories.`),
     ),
@@ -173,10 +176,6 @@ function exportForm() {
 
 export const transferScreen = () => [
   heading("Import and export", "Bring your memories in, and take them with you"),
-  section(
-    "Import",
-    null,
-    mayManage() ? importForm() : none("A read-only key or an agent’s key cannot import."),
-  ),
+  section("Import", null, mayManage() ? importForm() : none("A read-only key or an agent’s key cannot import.")),
   section("Export", null, exportForm()),
 ];

@@ -9,7 +9,7 @@ NOOR = "00000000-0000-4000-8000-000000000007"
 
 async def test_search_filters_and_timeline(ui, me):
     await ui.sign_in()
-    titles, keyboard = ui.main.locator(".card h3"), ui.page.keyboard
+    titles, keyboard = ui.main.locator(".card h2"), ui.page.keyboard
     await expect(titles).to_have_count(20)
     await ui.look("memories")
     await expect(ui.field("Search")).to_be_focused()
@@ -45,7 +45,7 @@ async def test_search_filters_and_timeline(ui, me):
     await expect(ui.main.locator(".card")).to_have_count(50)
     await ui.press("Show more")
     await expect(ui.main.locator(".card")).to_have_count(60)
-    await expect(ui.main.locator(".month h2").last).to_have_text("January 2024")
+    await expect(ui.main.locator(".month > h2").last).to_have_text("January 2024")
     await ui.field("Go back to").fill("2025-03-31")
     await expect(titles).to_have_text(["Lemon pasta", "Coffee order", "Allergy", "Noor"])
     await ui.look("timeline")

@@ -32,7 +32,7 @@ async def test_grant_view_as_audit_and_revoke(ui, world, me, bob):
     await ui.sees("bob would see 18 of your 20 memories")
     await expect(ui.main.locator(".card", has_text="Salary")).to_have_count(0)
     await ui.field("Trust level").fill("0")
-    await expect(ui.main.locator(".card h3")).to_have_text(["Coffee order"])
+    await expect(ui.main.locator(".card h2")).to_have_text(["Coffee order"])
     assert len(await bob.contents("me")) == 5
     await ui.look("view-as")
     await ui.press("Give them this level")
