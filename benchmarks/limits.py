@@ -23,13 +23,12 @@ from pathlib import Path
 import orjson
 
 from remember.fairness.scheduling import fair_scheduling
-from remember.gql.errors import error_json
 from remember.gql.execution import run
 from remember.gql.requests import request_of
 from remember.gql.rules.max_body_values import check_values
 from remember.model.actor import Actor
 from remember.model.base import Json
-from remember.model.errors import RememberError
+from remember.model.errors import RememberError, error_json
 from remember.resolvers.core.context import RequestContext
 from remember.resolvers.core.services import Services
 from remember.resolvers.transfer.importing import import_rows

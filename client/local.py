@@ -6,11 +6,10 @@ from contextlib import AsyncExitStack
 
 import orjson
 
-from ..gql.errors import error_json
 from ..gql.execution import run
 from ..gql.requests import request_of
 from ..model.actor import Actor
-from ..model.errors import BadInput, RememberError
+from ..model.errors import BadInput, RememberError, error_json
 from ..resolvers.access.acting import acting_for
 from ..resolvers.core.context import RequestContext
 from ..resolvers.core.services import Services

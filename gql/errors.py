@@ -4,13 +4,12 @@ import structlog
 from graphql import GraphQLError
 
 from ..model.base import Json
-from ..model.errors import RememberError
+from ..model.errors import INTERNAL_MESSAGE, RememberError, error_json
 
 PARSE_FAILED = "GRAPHQL_PARSE_FAILED"
 VALIDATION_FAILED = "GRAPHQL_VALIDATION_FAILED"
 MAX_MESSAGE_LENGTH = 1000
 MAX_ERRORS = 10
-INTERNAL_MESSAGE = "Something went wrong on the server. Its log has the details."
 
 
 def _restated(error: GraphQLError, message: str, extensions: Json) -> GraphQLError:
@@ -27,10 +26,6 @@ class InvalidQuery(GraphQLError):
         first = restated[0]
         super().__init__(first.message, first.nodes, first.source, first.positions, extensions=first.extensions)
         self.errors: list[Json] = [dict(error.formatted) for error in restated]
-
-
-def error_json(error: RememberError) -> Json:
-    return {"message": error.message, "extensions": {"code": error.code, **error.details}}
 
 
 def request_error(error: RememberError) -> GraphQLError:

@@ -7,12 +7,12 @@ from cachetools import LRUCache
 from graphql import OperationType
 
 from ..model.base import Json
-from ..model.errors import Forbidden, RememberError
+from ..model.errors import Forbidden, RememberError, error_json
 from ..resolvers.access.reauthorize import recheck_if_slow
 from ..resolvers.access.slots import request_slot
 from ..resolvers.core.context import RequestContext
 from .chunking import IS_LARGE
-from .errors import InvalidQuery, error_json
+from .errors import InvalidQuery
 from .limits_extension import PARSED, count_answer, notes_of
 from .parsing import CACHED_CHARACTERS, MAX_LENGTH_ON_LOOP, ParsedQuery, Request, parse_query, prepare
 from .plans import Outcomes, Unplannable

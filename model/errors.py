@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any, ClassVar
 
+INTERNAL_MESSAGE = "Something went wrong on the server. Its log has the details."
+
 
 class RememberError(Exception):
     """`details` travel beside the code in a GraphQL error's extensions."""
@@ -66,3 +68,8 @@ def quoted_list(values: Iterable[object], most: int = 10) -> str:
     """Such as `'a', 'b' and 3 more`."""
     listed = list(values)
     return ", ".join(map(quoted, listed[:most])) + (f" and {len(listed) - most:,} more" if len(listed) > most else "")
+
+
+def error_json(error: RememberError) -> dict[str, Any]:
+    """As a GraphQL response has it."""
+    return {"message": error.message, "extensions": {"code": error.code, **error.details}}

@@ -8,9 +8,8 @@ import orjson
 from starlette.requests import Request
 from starlette.responses import Response
 
-from ..gql.errors import error_json
 from ..gql.rules.max_body_values import check_values
-from ..model.errors import BadInput, LimitExceeded, RateLimited, RememberError, Unauthenticated
+from ..model.errors import BadInput, LimitExceeded, RateLimited, RememberError, Unauthenticated, error_json
 from ..model.limits import Limits
 
 JSON = "application/json"

@@ -11,8 +11,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from structlog.typing import FilteringBoundLogger
 
-from ..gql.errors import INTERNAL_MESSAGE
-from ..model.errors import RememberError
+from ..model.errors import INTERNAL_MESSAGE, RememberError
 from .bodies import error_response
 
 BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)

@@ -98,6 +98,10 @@ class Embedder(ABC):
     @abstractmethod
     async def close(self) -> None: ...
 
+    async def embed_probes(self, texts: Sequence[str], as_queries: bool = False) -> Vector:
+        """For Remember's own fixed sentences, whose vectors may be kept on disk. Never give it a user's text."""
+        return await (self.embed_queries(texts) if as_queries else self.embed_documents(texts))
+
     async def embed_question(self, text: str) -> QuestionVectors:
         return QuestionVectors((await self.embed_queries([text]))[0], {})
 
@@ -108,7 +112,7 @@ class Embedder(ABC):
         calibration = await self.calibration()
         if script not in self._scripts_read:
             names = sample_names(script)
-            vectors = await self.embed_documents([*names, *sample_names(LATIN)])
+            vectors = await self.embed_probes([*names, *sample_names(LATIN)])
             is_read = bool(names) and understands(vectors[: len(names)], vectors[len(names) :], calibration)
             self._scripts_read = {**self._scripts_read, script: is_read}
         return self._scripts_read[script]
@@ -116,7 +120,7 @@ class Embedder(ABC):
     async def axes(self) -> Axes:
         await self.calibration()
         if self._axes is None:
-            self._axes = measure_axes(await self.embed_documents(AXIS_PROBES))
+            self._axes = measure_axes(await self.embed_probes(AXIS_PROBES))
         return self._axes
 
     async def calibration(self) -> Calibration:
@@ -126,8 +130,9 @@ class Embedder(ABC):
         if self._calibration is None:
             statements, rewordings, questions = zip(*STATEMENTS, strict=True)
             searches, passages = zip(*SEARCHES, strict=True)
-            answers = await self.embed_documents([*statements, *passages])
-            asked, reworded = await self.embed_queries([*questions, *searches]), await self.embed_documents(rewordings)
+            answers = await self.embed_probes([*statements, *passages])
+            asked = await self.embed_probes([*questions, *searches], as_queries=True)
+            reworded = await self.embed_probes(rewordings)
             if not answers.shape[1] == asked.shape[1] == reworded.shape[1]:
                 raise changed_length()
             self._calibration = calibrate(answers[: len(statements)], reworded, measure_relevance(asked, answers))

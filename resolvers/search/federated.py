@@ -33,7 +33,7 @@ def _row_hit(ctx: RequestContext, asked: set[str], found: SearchHit, source: str
     return _hit(ctx, found.memory | verdicts, source, score, found.memory["updated_at"])
 
 
-async def _volatile_hits(ctx: RequestContext, query: str, asked: set[str], limit: int) -> list[RecallHit]:
+async def volatile_hits(ctx: RequestContext, query: str, limit: int) -> list[RecallHit]:
     live = [] if ctx.actor.limits else await live_records(ctx)  # They have no trust or tags to be limited by.
     meaning = await query_meaning(ctx, query) if live else None
 
@@ -42,7 +42,7 @@ async def _volatile_hits(ctx: RequestContext, query: str, asked: set[str], limit
             return 0.0
         return meaning.relevance.between(meaning.vector, own)
 
-    scored = []
+    scored, asked = [], set(query_terms(query))
     for data in live:
         by_words, by_meaning = _share(asked, data["terms"].split()), relevance(vector_of(ctx, data))
         if by_words >= MIN_SHARE or by_meaning >= MIN_RELEVANCE:
@@ -82,6 +82,6 @@ async def recall(
         from_documents = [hit for hit in hits if hit.score >= round(document_threshold, 4)]
     if withheld:
         ctx.warn(f"Private matches left out: {withheld}. The preference search.include_low_trust shows them.")
-    from_volatile = await _volatile_hits(ctx, query, asked, volatile_limit) if volatile_limit else []
+    from_volatile = await volatile_hits(ctx, query, volatile_limit) if volatile_limit else []
     from_memories = [_row_hit(ctx, asked, each, "memory") for each in memories.hits]
     return list(heapq.merge(from_volatile, from_memories, from_documents, key=lambda hit: -hit.score))

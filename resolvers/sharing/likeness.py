@@ -54,7 +54,7 @@ class Likeness:
 
     async def _probe_vectors(self, texts: Sequence[str]) -> Vector:
         if texts[0] not in self._probes:
-            self._probes[texts[0]] = await self._embedder.embed_documents(texts)
+            self._probes[texts[0]] = await self._embedder.embed_probes(texts)
         return self._probes[texts[0]]
 
     async def vectors(self, texts: Iterable[str]) -> Vector:

@@ -47,7 +47,7 @@ async def _fitted(services: Services) -> Classifier:
     fitted, key = services.state.of(_Fitted), services.embedder.name
     async with fitted.lock:
         if key not in fitted.by_model:
-            vectors = await services.embedder.embed_documents([text for _, text in EXAMPLES])
+            vectors = await services.embedder.embed_probes([text for _, text in EXAMPLES])
             centre = vectors.mean(axis=0)
             points = _centred(vectors, centre)
             wanted = np.array([[id == each for each in built_in_templates()] for id, _ in EXAMPLES], np.float32)

@@ -8,9 +8,8 @@ from pydantic import Field
 from ...model.base import Id, Json, Label, Labels, Model, Text, UserId
 from ...model.rows import Row
 from ...policy.hints import Hint
-from ...policy.limited_keys import is_open_to
 from ...resolvers.core.context import RequestContext
-from ...resolvers.search.federated import recall
+from ...resolvers.search.federated import volatile_hits
 from ...resolvers.search.natural_language.answering import MAX_LIMIT, Answer, Ranking, query_memories
 from .declare import PREFIX, Tool, all_tools, make_tool
 from .models import MemoryId, Trust
@@ -59,7 +58,7 @@ async def _volatile_lines(ctx: RequestContext, answer: Answer, owner: str | None
     """A volatile record has no tags, type or place, so it answers only a question that sets no filter."""
     if not isinstance(answer.plan, Ranking) or answer.plan.where or (owner and not ctx.owns(owner)):
         return []
-    found = await recall(ctx, answer.plan.query, 0, 0) if is_open_to(ctx.actor, "recall") else []
+    found = await volatile_hits(ctx, answer.plan.query, VOLATILE_HITS)
     return [f"{hit.updated_at[:16]} {hit.score:.2f} {_one_line(f'({hit.namespace}) {hit.content}')}" for hit in found]
 
 
@@ -76,8 +75,9 @@ async def query_memory(ctx: RequestContext, args: QueryArguments) -> Hits:
     volatile = await _volatile_lines(ctx, answer, args.owner)
     pairs = zip(answer.memories, answer.relevances, strict=True)
     return Hits(
-        hits=[*volatile, *(_hit_line(ctx, row, relevance, False) for row, relevance in pairs)],
+        hits=[*volatile, *(_hit_line(ctx, row, relevance, row["id"] in answer.replaced) for row, relevance in pairs)],
         count=answer.count,
+        nothing_relevant=(answer.nothing_relevant and not volatile) or None,
         withheld_low_trust=answer.withheld_low_trust or None,
         hints=answer.hints or None,
     )

@@ -13,14 +13,13 @@ from ...resolvers.core.context import RequestContext
 from ...resolvers.query.lookup import are_orphaned, relationships_of
 from ...resolvers.search.weights import computed_weights
 
-TRUST_WARNING = f"{TRUST_SCALE} This is the reverse of the filter in remember-mcp 3.x."
 MAX_CONTENT_LENGTH = 8000
 MAX_LIMIT = 100
 
-MemoryId = Annotated[Id, Field(description="The memory's id, from a search or a create.")]
+MemoryId = Annotated[Id, Field(description="The memory's id.")]
 RelationshipId = Annotated[Id, Field(description="The relationship's id.")]
 Reason = Annotated[Line | None, Field(description="Why, for the record.")]
-Trust = Annotated[Unit | None, Field(description=TRUST_WARNING)]
+Trust = Annotated[Unit | None, Field(description=TRUST_SCALE)]
 Limit = Annotated[
     int | None, Field(ge=1, le=MAX_LIMIT, description="The most to return. The default is a preference (10).")
 ]
@@ -30,9 +29,9 @@ ExpectedVersion = Annotated[int | None, Field(ge=0, description="The version tha
 
 class OwnerArguments(Model):
     deleted_filter: DeletedFilter = DeletedFilter.exclude
-    """Whether to leave out what is deleted, include it, or show only that."""
+    """What is deleted: exclude (the default), include or only."""
     owner: UserId | None = None
-    """Another user, to search what their grant lets you see. Leave it out for your own memories."""
+    """Another user, to search what they share. Usually none."""
 
 
 class MemoryResult(Model):

@@ -4,12 +4,10 @@ from functools import cache
 from typing import Any
 
 import mcp_types as types
-from graphql import print_schema
 from mcp.server.context import ServerRequestContext
 from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from ...gql.schema import schema_for
 from ...model.built_in import BUILT_IN
 from ...model.errors import quoted
 
@@ -25,6 +23,10 @@ SCHEMA = types.Resource(
 
 @cache
 def _schema_text() -> str:
+    from graphql import print_schema
+
+    from ...gql.schema import schema_for
+
     return print_schema(schema_for(BUILT_IN).core)
 
 

@@ -15,9 +15,8 @@ from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from ... import __version__
-from ...gql.errors import INTERNAL_MESSAGE
 from ...model.actor import Actor
-from ...model.errors import LimitExceeded, NotFound, RememberError, quoted
+from ...model.errors import INTERNAL_MESSAGE, LimitExceeded, NotFound, RememberError, quoted
 from ...policy.limited_keys import is_open_to
 from ...resolvers.access.acting import acting_for, charge_to
 from ...resolvers.core.services import Services

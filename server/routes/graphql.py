@@ -8,11 +8,10 @@ from fastapi import APIRouter
 from starlette.requests import Request as HttpRequest
 from starlette.responses import RedirectResponse, Response
 
-from ...gql.errors import error_json
 from ...gql.execution import MutationNotAllowed, run
 from ...gql.requests import UnknownHash, request_of
 from ...model.base import Json
-from ...model.errors import BadInput, Forbidden, LimitExceeded, RememberError
+from ...model.errors import BadInput, Forbidden, LimitExceeded, RememberError, error_json
 from ...resolvers.commit.apply import require_batch_fits
 from ..auth import authenticator_of
 from ..bodies import JSON, error_response, json_in, json_response, parse_json

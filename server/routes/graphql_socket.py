@@ -9,12 +9,22 @@ from fastapi import APIRouter
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from ...fairness.in_flight import InFlight, in_flight
-from ...gql.errors import INTERNAL_MESSAGE, InvalidQuery, error_json
+from ...gql.errors import InvalidQuery
 from ...gql.parsing import Request
 from ...gql.requests import request_of
 from ...gql.subscriptions import answers
 from ...model.base import Json
-from ...model.errors import BadInput, Conflict, LimitExceeded, RateLimited, RememberError, Unauthenticated, Unavailable
+from ...model.errors import (
+    INTERNAL_MESSAGE,
+    BadInput,
+    Conflict,
+    LimitExceeded,
+    RateLimited,
+    RememberError,
+    Unauthenticated,
+    Unavailable,
+    error_json,
+)
 from ...resolvers.core.context import RequestContext
 from ..auth import USER_HEADER, Credential, authenticator_of, client_context_of, credential_of
 from ..socket_messages import Closing, Messages

@@ -11,6 +11,7 @@ from ...fairness.threads import PerUserExecutor
 from ...model.errors import Unavailable
 from ...model.rows import Vector
 from ..embedder import Embedder, Progress, QuestionVectors
+from . import probe_cache
 from .files import cached_folder, fetch_again
 from .vectors import matrix
 
@@ -83,6 +84,13 @@ class LocalEmbedder(Embedder):
     async def embed_queries(self, texts: Sequence[str]) -> Vector:
         prefix = (await self._loaded()).recipe.query_prefix
         return await self._embed(texts, prefix, self._for_queries, None)
+
+    async def embed_probes(self, texts: Sequence[str], as_queries: bool = False) -> Vector:
+        file = probe_cache.cache_file(texts, await super().embed_probes(texts[:1], as_queries))
+        if (vectors := await asyncio.to_thread(probe_cache.read, file)) is None:
+            vectors = await super().embed_probes(texts, as_queries)
+            await asyncio.to_thread(probe_cache.write, file, vectors)
+        return vectors
 
     async def embed_question(self, text: str) -> QuestionVectors:
         encode = (await self._loaded()).encode_question

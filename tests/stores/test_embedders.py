@@ -11,7 +11,7 @@ import pytest
 from remember.model.errors import Unavailable
 from remember.stores.calibration import RELEVANT
 from remember.stores.embedder import StoredVectors
-from remember.stores.embedders import DEFAULT_MODEL, PINNED_REVISIONS, open_embedder
+from remember.stores.embedders import DEFAULT_MODEL, PINNED_REVISIONS, open_embedder, probe_cache
 from remember.stores.embedders.encoder import open_tokenizer
 from remember.stores.embedders.files import model_folder, weights_file
 from remember.stores.embedders.model_config import read_recipe
@@ -172,3 +172,14 @@ async def test_an_endpoints_vectors_are_put_in_order_at_unit_length():
 async def test_an_endpoints_faults_name_the_fix(status, advice):
     with pytest.raises(Unavailable, match=advice):
         await endpoint(httpx.Response(status, text="<html>")).embed_queries(["a"])
+
+
+def test_kept_vectors_are_those_of_one_model_and_damage_is_noticed(tmp_path, monkeypatch):
+    monkeypatch.setattr(probe_cache, "user_cache_path", lambda _: tmp_path)
+    vectors = np.eye(64, dtype=np.float32)
+    probe_cache.write(file := probe_cache.cache_file(["a", "b"], vectors[:1]), vectors)
+    assert np.array_equal(probe_cache.read(file), vectors)
+    assert probe_cache.read(probe_cache.cache_file(["a", "b"], vectors[1:2])) is None
+    data = file.read_bytes()
+    file.write_bytes(data[:4000] + b"\x01" + data[4001:])
+    assert probe_cache.read(file) is None

@@ -52,6 +52,9 @@ class Answer:
     withheld_low_trust: int = 0
     hints: list[Hint] = field(default_factory=list)
     note: str | None = None
+    replaced: frozenset[str] = frozenset()
+    """The ids of the ranked memories that another has replaced."""
+    nothing_relevant: bool = False
 
 
 def _joined(*filters: Filter | None) -> Filter | None:
@@ -74,7 +77,9 @@ async def _ranked(ctx: RequestContext, plan: Ranking) -> Answer:
     # With keywords alone there is no measure of meaning, so the best hit stands for 1.
     best = max((hit.score for hit in hits), default=0.0) or 1.0
     relevances = [round(hit.score / best, 6) if hit.relevance is None else hit.relevance for hit in hits]
-    return Answer(plan, [hit.memory for hit in hits], relevances, None, findings.withheld_low_trust, findings.hints)
+    answer = Answer(plan, [hit.memory for hit in hits], relevances, None, findings.withheld_low_trust, findings.hints)
+    replaced = frozenset(hit.memory["id"] for hit in hits if hit.is_replaced)
+    return replace(answer, replaced=replaced, nothing_relevant=not any(hit.is_match for hit in hits))
 
 
 async def _count(ctx: RequestContext, query: AggregateQuery) -> int:

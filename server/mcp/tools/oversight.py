@@ -4,8 +4,6 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ....gql.impersonation import run_as
-from ....gql.parsing import Request
 from ....model.base import Id, Json, Model, QueryVariables, Text, Unit, UserId
 from ....resolvers.access import audit
 from ....resolvers.commit import inbox
@@ -39,6 +37,9 @@ class ViewAsResult(Model):
 @tool(read_only=True)
 async def view_as(ctx: RequestContext, args: ViewArguments) -> ViewAsResult:
     """Runs a query on the person's memories as another user would see them. Use it to answer that user safely."""
+    from ....gql.impersonation import run_as
+    from ....gql.parsing import Request
+
     request = Request(args.graphql, args.variables)
     answer = await run_as(ctx, args.accessor, request, args.trust_level)
     return ViewAsResult(data=answer.get("data"), errors=answer.get("errors"))

@@ -4,8 +4,6 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ....gql.execution import MutationNotAllowed, run
-from ....gql.parsing import Request
 from ....gql.question_text import plan_text
 from ....model.base import Json, Model, QueryVariables, Text, Unit
 from ....model.errors import BadInput, Forbidden
@@ -66,6 +64,9 @@ class QueryResult(Model):
 
 
 async def _run_graphql(ctx: RequestContext, text: str, args: QueryArguments) -> QueryResult:
+    from ....gql.execution import MutationNotAllowed, run  # Most chats never need it, and it slows the start.
+    from ....gql.parsing import Request
+
     for name, instead in NOT_FOR_GRAPHQL.items():
         if getattr(args, name) != QueryArguments.model_fields[name].default:
             raise BadInput(f"`{name}` is for `query`. In `graphql`, use the field's argument `{instead}`.")
@@ -79,13 +80,14 @@ async def _run_graphql(ctx: RequestContext, text: str, args: QueryArguments) -> 
 def _line(number: int, each: MemoryResult) -> str:
     text = " ".join((f"{each.title}: {each.content}" if each.title else each.content).split())
     short = text if len(text) <= COMPACT_CHARACTERS else f"{text[:COMPACT_CHARACTERS]}…"
-    return f"{number}. [{each.created_at[:10]}] {short} (id {each.id})"
+    return f"{number}. [{each.valid_from[:10]}] {short} (id {each.id})"
 
 
 def _summary(answer: Answer) -> str:
     shown = len(answer.memories)
     if answer.count is None:
         best = f"The best {shown}, best first." if shown else "No memory matches."
+        best += " None of them seems relevant." if shown and answer.nothing_relevant else ""
         return f"{best} {answer.note}" if answer.note else best
     matching = "1 memory matches" if answer.count == 1 else f"{answer.count:,} memories match"
     return f"{matching}; {shown} returned." if shown < answer.count else f"{matching}."
@@ -114,7 +116,7 @@ async def query_memory(ctx: RequestContext, args: QueryArguments) -> QueryResult
     )
     results, _ = await memory_results(ctx, answer.memories)
     for result, relevance in zip(results, answer.relevances, strict=True):
-        result.relevance = relevance
+        result.relevance, result.is_replaced = relevance, result.id in answer.replaced or None
         if not args.include_context:
             result.context_summary = result.context_conversation_id = None
     lines = (_line(number, each) for number, each in enumerate(results, 1))

@@ -70,10 +70,7 @@ class Found(Model):
 
 @tool(read_only=True)
 async def search_memory(ctx: RequestContext, args: SearchArguments) -> Found:
-    """Finds the memories that best answer a question, by meaning, keywords and dates. Start here.
-
-    In `trust_score` and `filters.trust_min`, LOWER is MORE private: the reverse of remember-mcp 3.x.
-    """
+    """Finds the memories that best answer a question, by meaning, keywords and dates."""
     limit = await _limit(ctx, args.limit or (args.max_tokens and MAX_LIMIT))
     findings = await search.search_memories(
         ctx,

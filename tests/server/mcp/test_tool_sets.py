@@ -30,6 +30,7 @@ def test_the_lists_are_short_and_the_core_comes_first():
     assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in core])) < 10_000
     assert sum(len(tool.description) + len(json.dumps(tool.input_schema)) for tool in everything) < 45_000
     assert [tool.name for tool in everything[: len(core)]] == [tool.name for tool in core]
+    assert not any("3.x" in tool.model_dump_json() for tool in everything)
 
 
 @pytest.mark.parametrize("tool", OFFERED, ids=lambda tool: tool.name)
@@ -94,6 +95,8 @@ async def test_the_core_tools_keep_a_fact_current(world, ann):
         lisbon = await agent.use("create_memory", content="Now I live in Lisbon")
         assert lisbon["may_replace"] == [f"I live in Berlin [{berlin['memory_id']}]"]
         await agent.use("update_memory", memory_id=lisbon["memory_id"], supersedes=berlin["memory_id"])
+        first, second = (await agent.use("query_memory", query="Where do I live?"))["hits"]
+        assert ("Lisbon" in first, "(replaced) I live in Berlin" in second) == (True, True)
         assert (await agent.error("grant_access"))["error"] == "NOT_FOUND"
 
 
