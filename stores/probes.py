@@ -84,16 +84,18 @@ CHANGES = (
 
 # What may be otherwise next year, and what will not.
 STATES = (
-    ("I sing in a quartet.", "I was born in 1988."),
-    ("The shop opens at eight.", "My mother's name is Edith."),
-    ("We keep hens.", "I have green eyes."),
-    ("My desk is by the window.", "I went to school in Dundee."),
-    ("I read the Times.", "My aunt is from Peru."),
-    ("The fee is ten dollars.", "Our rabbit is a lop called Pip."),
-    ("Our coach is Bruno.", "The house was built in 1930."),
-    ("I collect stamps.", "I am allergic to wasps."),
-    ("My boat is a dinghy.", "My twin is called Max."),
-    ("I am a waiter.", "My native language is Czech."),
+    ("I live in Tartu.", "I was born in Tartu."),
+    ("I work in Dundee.", "I went to school in Dundee."),
+    ("My aunt lives in Peru.", "My aunt is from Peru."),
+    ("My boss is Edith.", "My mother's name is Edith."),
+    ("I have a green van.", "I have green eyes."),
+    ("We feed the rabbit pellets.", "Our rabbit is a lop called Pip."),
+    ("The rent is 1,930.", "The house was built in 1930."),
+    ("I take tablets for hay fever.", "I am allergic to wasps."),
+    ("Our coach is Max.", "My twin is called Max."),
+    ("I am learning Czech.", "My native language is Czech."),
+    ("The shop opens at eight.", "My birthday is on the eighth."),
+    ("I am a waiter.", "I am left-handed."),
 )
 
 SMALL_TALK = (

@@ -30,7 +30,8 @@ from remember.resolvers.search.ranking import DEPTH, strengths
 from remember.resolvers.search.stages.changes import evidence, rivals_of
 
 FOLDS = 5
-CHANGE_SHARES = {"changed": 1.0, "unchanged": 0.4, "unrelated": 0.3}
+# To miss a change hides what is true, while a wrong guess only puts it second.
+CHANGE_SHARES = {"changed": 1.0, "unchanged": 0.3, "unrelated": 0.2}
 SAME_WEIGHT = ("meaning", "keywords", "exact_words")  # Outside conversations, only `alpha` balances these.
 
 

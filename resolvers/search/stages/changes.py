@@ -77,17 +77,17 @@ def evidence(question: Question, meaning: Meaning, earlier: Candidate, rivals: S
     vectors, [own] = _centred(meaning, rivals), _centred(meaning, [earlier])
     scale = meaning.relevance.answered
     alike, match = vectors @ own / scale, vectors @ meaning.direction / scale
-    near = alike + match
+    change = meaning.axes.change.of(np.array([each.vector for each in rivals]))
+    near = alike + match + change / 2
     *_, second, first = np.sort([0.0, *near])
     answer = answer_of(question, earlier).values()
     signs = {
         "prior": np.ones(len(rivals)),
-        "alike": alike,
         "match": match,
         "earlier_match": np.full(len(rivals), np.clip(own @ meaning.direction / scale, *USUAL_MATCHES)),
         "earlier_lasts": np.full(len(rivals), meaning.axes.permanence.of(np.array(earlier.vector))),
         "lead": np.minimum(near - np.where(near == first, second, first), MAX_LEAD),
-        "tells_of_change": meaning.axes.change.of(np.array([each.vector for each in rivals])),
+        "changes_the_same": change * alike,
         "names_the_old": [any(not forms.isdisjoint(each.terms) for forms in answer) for each in rivals],
         "both_numbers": [bool(_NUMBER.search(each.text) and _NUMBER.search(earlier.text)) for each in rivals],
         "both_names": [bool(_NAME.search(each.text) and _NAME.search(earlier.text)) for each in rivals],

@@ -23,14 +23,13 @@ WEIGHTS = {
 
 # The log-odds that a later statement replaces an earlier one.
 CHANGE_WEIGHTS = {
-    "prior": -4.75,
-    "alike": 1.47,
-    "match": 4.41,
-    "earlier_match": -2.82,
-    "earlier_lasts": -2.69,
-    "lead": 2.37,
-    "tells_of_change": 4.48,
-    "names_the_old": 2.57,
-    "both_numbers": 2.48,
-    "both_names": 0.8,
+    "prior": -2.55,
+    "match": 4.25,
+    "earlier_match": -2.97,
+    "earlier_lasts": -2.13,
+    "lead": 2.01,
+    "changes_the_same": 3.69,
+    "names_the_old": 2.3,
+    "both_numbers": 2.46,
+    "both_names": 0.73,
 }
