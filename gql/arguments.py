@@ -2,13 +2,20 @@
 
 from typing import Annotated
 
-from ..model.base import Id, Line, QueryVariables, UserId
+from ..model.base import Id, Line, QueryVariables, TenantId, UserId
 from ..model.query import DeletedFilter
 
-TENANT = "Whose memories to use: your own by default, those of a user who gave you a grant, or any for a service key."
-DELETED = "Whether to leave deleted rows out (the default), mix them in or show them alone. For the owner only."
+TENANT = (
+    "Whose memories to use: your own by default, a space's, a user's who gave you a grant, or any for a service key."
+)
+DELETED = (
+    "Whether to leave deleted rows out (the default), mix them in or show them alone. Not for a grantee or a reader."
+)
 
-Tenant = Annotated[UserId | None, TENANT]
+Tenant = Annotated[TenantId | None, TENANT]
+OwnOrSpace = Annotated[
+    TenantId | None, "One of your spaces, in place of your own memories. Any user for a service key."
+]
 Deleted = Annotated[DeletedFilter, DELETED]
 MemoryId = Annotated[Id, "The memory's id."]
 RelationshipId = Annotated[Id, "The relationship's id."]

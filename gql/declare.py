@@ -80,7 +80,7 @@ class Binding:
     def run(self, ctx: RequestContext, parent: Any, selected: Selected, given: Json) -> Any:
         if ctx.actor.limits and self.parent in (Query, Mutation, Subscription):
             require_open_to(ctx.actor, self.name)
-        if ctx.actor.owns_every_tenant and given.get("tenant") is not None:
+        if ctx.actor.owns_every_tenant and given.get("tenant") not in (None, ctx.space):
             return self._run_as_owner(ctx, parent, selected, given)
         values = {name: value for name, value in given.items() if value is not None}
         if not self.validated:

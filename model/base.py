@@ -4,6 +4,8 @@ A model's docstrings are public: they become the descriptions in the GraphQL sch
 """
 
 import re
+import secrets
+import zlib
 from datetime import datetime
 from typing import Annotated, Any, Self
 
@@ -18,6 +20,7 @@ GRAPHQL_INT_MAX = 2**31 - 1
 MAX_JSON_DEPTH = 16
 MAX_VARIABLES_DEPTH = 128  # Each level of a filter takes two.
 UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_SPACE_ID = re.compile(r"space_([0-9a-f]{18})([0-9a-f]{8})")
 
 
 class Model(BaseModel):
@@ -60,11 +63,31 @@ def canonical_id(text: str) -> str:
     return lowered
 
 
-def _user_id(text: str) -> str:
+def _check_digits(text: str) -> str:
+    return f"{zlib.crc32(text.encode()):08x}"
+
+
+def new_space_id() -> str:
+    chance = secrets.token_hex(9)
+    return f"space_{chance}{_check_digits(chance)}"
+
+
+def is_space_id(text: str) -> bool:
+    """Any text was once a user id. The check digits keep a user's, even one that looks alike, from being a space's."""
+    return (parts := _SPACE_ID.fullmatch(text)) is not None and parts[2] == _check_digits(parts[1])
+
+
+def _tenant_id(text: str) -> str:
     # Weaviate trims what it matches, so " ann" could never be told from "ann".
     if not text or len(text) > 128 or text != text.strip() or not text.isprintable():
         raise ValueError("a user id has 1 to 128 printable characters, with no space at either end")
     return text
+
+
+def _user_id(text: str) -> str:
+    if is_space_id(text):
+        raise ValueError("that is a space's id, and no user can have it")
+    return _tenant_id(text)
 
 
 def _time(value: object) -> str:
@@ -109,6 +132,7 @@ class Identifier:
 
 Id = Annotated[str, AfterValidator(canonical_id), Identifier]
 UserId = Annotated[str, AfterValidator(_user_id)]
+TenantId = Annotated[str, AfterValidator(_tenant_id)]
 Time = Annotated[str, BeforeValidator(_time)]
 Unit = Annotated[float, Field(ge=0, le=1), BeforeValidator(_no_truth_value)]
 Count = Annotated[int, Field(ge=0, le=GRAPHQL_INT_MAX)]
@@ -126,6 +150,10 @@ def parse_user_id(text: str) -> str:
         return _user_id(text)
     except ValueError as error:
         raise BadInput(f"{quoted(text)} cannot be used: {error}.") from None
+
+
+def parse_tenant(text: str) -> str:
+    return text if is_space_id(text) else parse_user_id(text)
 
 
 def parse_id(text: str) -> str:

@@ -28,16 +28,19 @@ def _text_digest(row: Json) -> str:
 
 MEMORY = Collection(
     "Memory",
-    version=5,
+    version=6,
     model=Memory,
     embedded=("title", "content"),
-    policy=PolicyProperties(trust="trust", type="type", tags="tags", expiry="expires_at", sources="source_ids"),
+    policy=PolicyProperties(
+        trust="trust", type="type", tags="tags", expiry="expires_at", sources="source_ids", author="created_by"
+    ),
     derived=(
         _CONVERSATION_ID,
         Property("turn_number", DataType.INT, source=("context", "turn_number")),
         Property("city", DataType.KEYWORD, Audience.FULLY_TRUSTED, ("location", "address", "city")),
         Property("country", DataType.KEYWORD, Audience.FULLY_TRUSTED, ("location", "address", "country")),
         Property("coordinates", DataType.GEO, Audience.FULLY_TRUSTED, ("location", "gps")),
+        Property("created_by", DataType.KEYWORD, derive=lambda row: row.get("created_by") or row["user_id"]),
         Property("valid_from", DataType.DATE, derive=_valid_from),
         Property("topic_key", DataType.KEYWORD, Audience.NOBODY, derive=lambda row: bare(row.get("topic")) or None),
         Property("text_digest", DataType.KEYWORD, Audience.NOBODY, derive=_text_digest),

@@ -101,6 +101,7 @@ class PolicyProperties:
     """Which properties the policy reads. A grantee sees a row by its `trust`, or if they see all of its `members`.
 
     With neither, the rows are the owner's alone. So is a row that lists the `sources` that it was derived from.
+    In a space, a writer changes the rows that name them as `author`; without that, only an admin changes any.
     """
 
     trust: str | None = None
@@ -109,6 +110,7 @@ class PolicyProperties:
     tags: str | None = None
     expiry: str | None = None
     sources: str | None = None
+    author: str | None = None
 
 
 def required_trust(trust: float) -> float:

@@ -5,13 +5,17 @@ from typing import Annotated
 
 from pydantic import Field
 
-from .base import Count, Id, JsonObject, Label, Labels, Line, Model, Text, Time, Unit, UserId
+from .base import Count, Id, JsonObject, Label, Labels, Line, Model, TenantId, Text, Time, Unit, UserId
 from .collection import Audience, DataType
 from .context import MemoryContext
 from .location import Location
 
 TRUST_SCALE = "How freely it may be told: 1 to anyone with a grant, 0 to nobody. Lower is more private."
 Trust = Annotated[Unit, Field(description=TRUST_SCALE)]
+
+
+AUTHORSHIP = ("created_by", "author_role", "published_from")
+"""The server alone sets these: no revert or import does."""
 
 
 class OnDuplicate(StrEnum):
@@ -101,8 +105,14 @@ class Memory(_Optional):
 
     id: Annotated[Id, DataType.KEYWORD, Audience.GRANTEE]
     """Its UUID, unique among its owner's memories."""
-    user_id: Annotated[UserId, DataType.KEYWORD, Audience.GRANTEE]
-    """Its owner."""
+    user_id: Annotated[TenantId, DataType.KEYWORD, Audience.GRANTEE]
+    """Its owner: a user, or a space."""
+    created_by: Annotated[UserId | None, DataType.KEYWORD, Audience.GRANTEE] = None
+    """Its author: its owner, or the member who wrote it to a space."""
+    author_role: Annotated[Label | None, DataType.KEYWORD] = None
+    """In a space, its author's role when they wrote it. By its `topic`, an admin's memory replaces anyone's."""
+    published_from: Annotated[Id | None, DataType.KEYWORD] = None
+    """In a space, the memory of its author's own that it is a copy of."""
     content: Annotated[Text, DataType.TEXT, Audience.GRANTEE]
     """The text that is remembered."""
     type: Annotated[Label, DataType.KEYWORD, Audience.GRANTEE] = "note"

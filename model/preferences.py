@@ -6,7 +6,7 @@ from zoneinfo import available_timezones
 
 from pydantic import AfterValidator, Field, StrictBool
 
-from .base import Labels, Model, Time, UserId
+from .base import Labels, Model, TenantId, Time
 from .errors import quoted
 
 
@@ -126,7 +126,7 @@ class DisplayPreferences(Model):
 class Preferences(Model):
     """How Remember behaves for one user."""
 
-    user_id: UserId
+    user_id: TenantId
     """Whose they are."""
     templates: TemplatePreferences = Field(default_factory=TemplatePreferences)
     """When templates are suggested."""

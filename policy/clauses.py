@@ -10,7 +10,7 @@ from ..model.filters import AllMembers, And, Condition, Filter, Not, Operator, O
 from ..model.grant import Grant
 from ..model.key_limits import KeyLimits
 from ..model.query import DeletedFilter
-from .view import View
+from .view import Role, View
 
 NEVER_SHARED_TYPES = ("action", "audit", "history", "system", "ghost")
 
@@ -146,8 +146,18 @@ def limited(view: View, collection: Collection) -> list[Clause]:
     return _within_limits(view.limits, collection) if view.limits else []
 
 
+def own_unless_live(view: View, policy: PolicyProperties) -> list[Clause]:
+    """For a scope that reaches deleted or expired rows."""
+    if view.role is not Role.WRITER:
+        return []
+    live = And((is_null("deleted_at"), *([unexpired(view, policy.expiry).filter] if policy.expiry else [])))
+    reason = "Of a space's deleted and expired rows, a writer sees only their own."
+    return [Clause("author", reason, Or((live, _having(policy.author, [view.actor_id]))), timed=True)]
+
+
 def clauses_of(view: View, collection: Collection, deleted: DeletedFilter) -> list[Clause]:
     policy = collection.policy
-    granted = [] if view.is_owner else _granted(view, collection)
+    granted = _granted(view, collection) if view.is_grantee else []
     expiry = [unexpired(view, policy.expiry)] if policy.expiry else []
-    return [owned(view), *granted, *limited(view, collection), *deletion(deleted), *expiry]
+    trash = [] if deleted is DeletedFilter.exclude else own_unless_live(view, policy)
+    return [owned(view), *granted, *trash, *limited(view, collection), *deletion(deleted), *expiry]

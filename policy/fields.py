@@ -17,7 +17,7 @@ def grantee_fields(collection: Collection, fully_trusted: bool) -> frozenset[str
 
 
 def may_read(view: View, collection: Collection, name: str) -> bool:
-    return view.is_owner or name in grantee_fields(collection, view.trust_level == 1)
+    return not view.is_grantee or name in grantee_fields(collection, view.trust_level == 1)
 
 
 def require_readable(view: View, collection: Collection, paths: Iterable[PropertyPath]) -> None:
@@ -28,7 +28,7 @@ def require_readable(view: View, collection: Collection, paths: Iterable[Propert
 
 
 def redact(view: View, collection: Collection, row: Row) -> Row:
-    if view.is_owner:
+    if not view.is_grantee:
         return row
     readable = grantee_fields(collection, view.trust_level == 1)
     return {name: value for name, value in row.items() if name in readable}

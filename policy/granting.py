@@ -16,6 +16,8 @@ def require_in_charge(view: View, existing: Grant | None) -> None:
     """An admin touches only what they passed on themselves, and never what the owner has ended."""
     if view.is_owner:
         return
+    if view.is_member:
+        raise BadInput("A space has members, and no grants. Invite the user to it.")
     if view.access_level != "admin":
         raise Forbidden("Only the owner, or a grantee with admin access, may change who has access.")
     if existing and (existing.granted_by != view.actor_id or existing.revoked_by == view.tenant):

@@ -62,7 +62,7 @@ def short_of_trust(view: View) -> Scope:
 
 
 def hintable(view: View, mode: EnforcementMode) -> Scope | None:
-    if view.is_owner or mode == "query":
+    if not view.is_grantee or mode == "query":
         return None
     return short_of_trust(view).narrowed(shareable("trust") if mode == "hybrid" else None)
 

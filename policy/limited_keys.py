@@ -17,7 +17,7 @@ _FIELDS = """
     preferenceSchema updatePreference updatePreferences dismissTemplateSuggestion pendingConfirmations confirm deny
     createMemory createMemories addMessages updateMemory revertMemory deleteMemory restoreMemory createRelationship
     updateRelationship deleteRelationship restoreRelationship addDocument deleteDocument restoreDocument
-    updateMemories deleteMemories restoreMemories memoryChanged notificationAdded
+    updateMemories deleteMemories restoreMemories memoryChanged notificationAdded spaces
 """
 _TOOLS = """
     search_memory find_similar search_relationship query_memory recall view_as explain_visibility check_disclosure

@@ -8,7 +8,7 @@ from ..model.errors import Forbidden
 from ..model.filters import Filter, conditions
 from ..model.json_paths import PropertyPath
 from ..model.query import AggregateQuery, DeletedFilter, Hybrid, Keyword, Query
-from .clauses import clauses_of, deletion, limited, owned
+from .clauses import clauses_of, deletion, limited, own_unless_live, owned
 from .fields import require_readable
 from .scope import Scope, sealed
 from .view import View, owner_view
@@ -18,8 +18,9 @@ def scope_of(
     view: View, collection: Collection, where: Filter | None = None, deleted: DeletedFilter = DeletedFilter.exclude
 ) -> Scope:
     """The rows that a search or a list may reach."""
-    if deleted is not DeletedFilter.exclude and not view.is_owner:
-        raise Forbidden("Only the owner may see deleted rows. Leave out `deleted_filter`.")
+    if deleted is not DeletedFilter.exclude and not view.reaches_trash:
+        who = "a space's writers and admins" if view.is_member else "the owner"
+        raise Forbidden(f"Only {who} may see deleted rows. Leave out `deleted_filter`.")
     require_readable(view, collection, (condition.path for condition in conditions(where)))
     return sealed(view, collection, clauses_of(view, collection, deleted), where)
 
@@ -33,16 +34,17 @@ def rewrite(view: View, query: Query) -> Scope:
 def scope_by_id(
     view: View, collection: Collection, deleted: DeletedFilter = DeletedFilter.exclude, where: Filter | None = None
 ) -> Scope:
-    """The rows that may be fetched by id, which for the owner include the expired."""
-    if view.is_owner:
+    """The rows that may be fetched by id, which for whoever may change them include the expired."""
+    if view.reaches_trash:
         require_readable(view, collection, (condition.path for condition in conditions(where)))
-        return sealed(view, collection, [owned(view), *limited(view, collection), *deletion(deleted)], where)
+        clauses = [owned(view), *own_unless_live(view, collection.policy), *limited(view, collection)]
+        return sealed(view, collection, [*clauses, *deletion(deleted)], where)
     return scope_of(view, collection, where, deleted)
 
 
 def everything_in(view: View, collection: Collection) -> Scope:
     """All the rows that a view shows in any way. An owner's include the deleted and the expired."""
-    return scope_by_id(view, collection, DeletedFilter.include if view.is_owner else DeletedFilter.exclude)
+    return scope_by_id(view, collection, DeletedFilter.include if view.reaches_trash else DeletedFilter.exclude)
 
 
 def everything_of(tenant: str, collection: Collection, now: datetime) -> Scope:

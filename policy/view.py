@@ -7,9 +7,11 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from ..model.actor import Actor
+from ..model.base import is_space_id
 from ..model.errors import Forbidden
 from ..model.grant import AccessLevel, Grant
 from ..model.key_limits import KeyLimits
+from ..model.space import SpaceRole
 from ..model.times import parse_time
 
 MAX_CHAIN_LENGTH = 5
@@ -19,6 +21,10 @@ ACCESS_ORDER: tuple[AccessLevel, ...] = ("read", "read_write", "admin")
 class Role(Enum):
     OWNER = auto()
     GRANTEE = auto()
+    # Those of a space's members
+    READER = auto()
+    WRITER = auto()
+    ADMIN = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,12 +48,31 @@ class View:
 
     @property
     def is_owner(self) -> bool:
-        """It decides which fields are read and changed. For which rows, see `sees_every_row`."""
+        """For which rows it sees, ask `sees_every_row`."""
         return self.role is Role.OWNER
 
     @property
+    def is_grantee(self) -> bool:
+        """Only a grantee has fields withheld. A space holds nothing but what was written for its members."""
+        return self.role is Role.GRANTEE
+
+    @property
+    def is_member(self) -> bool:
+        return self.role in (Role.READER, Role.WRITER, Role.ADMIN)
+
+    @property
+    def is_in_charge(self) -> bool:
+        """An owner, or a space's admin: they reach and change every row, be it deleted or expired."""
+        return self.role in (Role.OWNER, Role.ADMIN)
+
+    @property
+    def reaches_trash(self) -> bool:
+        """A writer does, for their own rows."""
+        return self.is_in_charge or self.role is Role.WRITER
+
+    @property
     def sees_every_row(self) -> bool:
-        return self.is_owner and self.limits is None
+        return self.is_in_charge and self.limits is None
 
     def limited_by(self, limits: KeyLimits | None) -> "View":
         if self.limits:
@@ -64,6 +89,9 @@ class View:
 
     @property
     def access_level(self) -> AccessLevel:
+        """A role in a space gives no say in any grant."""
+        if self.is_member:
+            return "read"
         return ACCESS_ORDER[min((ACCESS_ORDER.index(grant.access_level) for grant in self.grants), default=2)]
 
 
@@ -74,12 +102,16 @@ def home_tenant(actor: Actor) -> str:
 
 def owns(actor: Actor, tenant: str) -> bool:
     """The one place that gives an actor the owner's role."""
-    return actor.owns_every_tenant or tenant == home_tenant(actor)
+    return tenant == home_tenant(actor) or (actor.owns_every_tenant and not is_space_id(tenant))
 
 
 def owner_view(tenant: str, now: datetime) -> View:
     """What the user whose tenant it is sees."""
     return View(tenant, tenant, Role.OWNER, now)
+
+
+def member_view(user_id: str, space_id: str, role: SpaceRole, now: datetime) -> View:
+    return View(user_id, space_id, Role[role.name.upper()], now)
 
 
 def view_through(tenant: str, chain: Sequence[Grant], now: datetime) -> View:
@@ -106,6 +138,8 @@ def grantee_view(tenant: str, sharing_is_on: bool, chain: Sequence[Grant], now: 
     return view_through(tenant, chain, now) if sharing_is_on and chain_holds(tenant, chain, now) else None
 
 
-def no_access() -> Forbidden:
-    """One refusal for every cause, so that it does not tell whether the user exists."""
+def no_access(tenant: str) -> Forbidden:
+    """One refusal for every cause, so that it does not tell whether the user or the space exists."""
+    if is_space_id(tenant):
+        return Forbidden("You are not in that space. One of its admins can invite you, and you then join it.")
     return Forbidden("You have no access to that tenant's memories. Ask its owner for a grant, or leave out `tenant`.")

@@ -6,6 +6,7 @@ from ..model.base import Json
 from ..model.errors import Forbidden
 from ..stores import paths
 from ..stores.records import Record, RecordWrite, retrying
+from .access.acting import within
 from .access.waiting import request_entries
 from .admin import backends
 from .commit import approval_gate
@@ -14,6 +15,8 @@ from .core.context import RequestContext
 from .ingest import library as documents
 from .memories import bulk, deletion, purging
 from .sharing import approvals
+from .spaces import deleting as space_deletion
+from .spaces import members, publishing
 from .templates import deleting
 
 Action = Callable[[RequestContext, Json, RecordWrite], Awaitable[Outcome]]
@@ -30,6 +33,10 @@ ACTIONS: dict[str, Action] = {
     deleting.ACTION: deleting.confirm_template_deletion,
     approval_gate.HELD_ACTION: approvals.approve,
     backends.ERASE: backends.confirm_erasure,
+    members.INVITE: members.confirm_invitation,
+    members.JOIN: members.confirm_joining,
+    publishing.PUBLISH: publishing.confirm_publication,
+    space_deletion.DELETE: space_deletion.confirm_deletion,
 }
 
 UNKNOWN = Outcome(success=False, message="That token is unknown, used or expired. Ask for the action again.")
@@ -51,7 +58,8 @@ async def confirm(ctx: RequestContext, token: str) -> Outcome:
             who = "An agent" if ctx.actor.is_agent else "A limited key"
             raise Forbidden(f"{who} cannot approve this. Ask the person to, in the console or with `remember approve`.")
         action = ACTIONS[record.data["action"]]
-        return await action(ctx, record.data["payload"], RecordWrite(record.path, None, record.revision))
+        async with within(ctx, record.data.get("space")) as where_asked:
+            return await action(where_asked, record.data["payload"], RecordWrite(record.path, None, record.revision))
 
     return await retrying(attempt)
 

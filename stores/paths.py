@@ -79,6 +79,9 @@ GRANT_USES = RecordKind("users/{tenant}/grant_uses/{accessor_user_id}")  # Apart
 REFUSALS = RecordKind("users/{tenant}/refusals/{accessor_user_id}", exported_as="refusals")  # By memory: `count`, `at`.
 HINTED = RecordKind("users/{tenant}/hinted/{accessor_user_id}", exported_as="hinted")  # By memory: how often.
 TRUST_NOTES = RecordKind("users/{tenant}/trust_notes/{id}", exported_as="trust_note")
+SPACES = RecordKind("spaces/{tenant}", found_by=("due_at",))  # It is due while it is being deleted.
+MEMBERS = RecordKind("users/{tenant}/members/{accessor_user_id}", found_by=("accessor_user_id",))
+SPACE_AGENTS = RecordKind("users/{tenant}/member_agents/{accessor_user_id}/keys/{key_id}")  # Those that may write.
 
 # Logs. Unread notifications are kept apart, so that to look for them costs nothing however many have been read.
 ACTIONS = RecordKind("users/{tenant}/actions/{id}")

@@ -8,10 +8,11 @@ from ...model.base import Id, Json, Label, Labels, Unit
 from ...model.built_in import MEMORY
 from ...model.filters import Filter
 from ...model.memory import TRUST_SCALE
+from ...resolvers.access.acting import within
 from ...resolvers.commit.confirmations import Confirmation
 from ...resolvers.core.context import RequestContext
 from ...resolvers.memories import bulk, purging
-from ..arguments import Reason
+from ..arguments import OwnOrSpace, Reason
 from ..declare import mutation
 from ..weaviate import inputs
 from ..weaviate.where import parse_where
@@ -36,10 +37,12 @@ async def update_memories(
     trust: Annotated[Unit | None, f"Their new trust. {TRUST_SCALE}"] = None,
     type: Annotated[Label | None, "Their new type."] = None,
     reason: Reason = None,
+    tenant: OwnOrSpace = None,
 ) -> int:
     """Changes all of the memories, or none, and says how many were not that way already."""
     values = {name: value for name, value in {"trust": trust, "type": type}.items() if value is not None}
-    return await bulk.update_memories(ctx, ids, _filter(where), values, add_tags or (), remove_tags or (), reason)
+    async with within(ctx, tenant) as there:
+        return await bulk.update_memories(there, ids, _filter(where), values, add_tags or (), remove_tags or (), reason)
 
 
 @mutation()
@@ -48,9 +51,11 @@ async def delete_memories(
     ids: Ids = None,
     where: Where = None,  # pyright: ignore[reportInvalidTypeForm]
     reason: Reason = None,
+    tenant: OwnOrSpace = None,
 ) -> Confirmation:
     """Counts the memories that would go to the trash. Nothing happens until the token is passed to `confirm`."""
-    return await bulk.ask_to_move(ctx, bulk.DELETE, ids, _filter(where), reason)
+    async with within(ctx, tenant) as there:
+        return await bulk.ask_to_move(there, bulk.DELETE, ids, _filter(where), reason)
 
 
 @mutation()
@@ -59,9 +64,11 @@ async def restore_memories(
     ids: Ids = None,
     where: Where = None,  # pyright: ignore[reportInvalidTypeForm]
     reason: Reason = None,
+    tenant: OwnOrSpace = None,
 ) -> Confirmation:
     """Counts the deleted memories that would come back. Nothing happens until the token is passed to `confirm`."""
-    return await bulk.ask_to_move(ctx, bulk.RESTORE, ids, _filter(where), reason)
+    async with within(ctx, tenant) as there:
+        return await bulk.ask_to_move(there, bulk.RESTORE, ids, _filter(where), reason)
 
 
 @mutation()
@@ -69,6 +76,8 @@ async def purge_memories(
     ctx: RequestContext,
     ids: Ids = None,
     where: Where = None,  # pyright: ignore[reportInvalidTypeForm]
+    tenant: OwnOrSpace = None,
 ) -> Confirmation:
     """Counts the memories, live or deleted, that would go for good with their history. Only a person may `confirm`."""
-    return await purging.ask_to_purge(ctx, ids, _filter(where))
+    async with within(ctx, tenant) as there:
+        return await purging.ask_to_purge(there, ids, _filter(where))

@@ -7,9 +7,11 @@ from ...model.built_in import MEMORY, RELATIONSHIP
 from ...model.memory import Memory
 from ...model.relationship import Relationship
 from ...model.rows import Row
+from ...resolvers.access.acting import within
 from ...resolvers.commit import history
 from ...resolvers.commit.history import Action, HistoryEntry
 from ...resolvers.core.context import RequestContext
+from ..arguments import OwnOrSpace
 from ..declare import field_of, query
 from ..paging import Before, Most
 
@@ -18,7 +20,7 @@ from ..paging import Before, Most
 async def memory_history(
     ctx: RequestContext, parent: Row, limit: Most = 50, before: Before = None
 ) -> list[HistoryEntry] | None:
-    """Each change since it was made, newest first. Only the owner is told."""
+    """Each change since it was made, newest first, with its author. A grantee is not told."""
     return await history.history_of(ctx, MEMORY, parent, limit, before)
 
 
@@ -38,6 +40,8 @@ async def actions(
     memory_id: Annotated[Id | None, "Only what was done to this memory."] = None,
     limit: Most = 50,
     before: Before = None,
+    tenant: OwnOrSpace = None,
 ) -> list[Action]:
     """What has been done to your memories, relationships, grants and preferences, newest first. Nobody can edit it."""
-    return await history.actions(ctx, limit, before, action, by_agent, memory_id)
+    async with within(ctx, tenant) as there:
+        return await history.actions(there, limit, before, action, by_agent, memory_id)

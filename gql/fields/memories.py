@@ -5,26 +5,33 @@ from typing import Annotated
 from ...model.base import Count
 from ...model.memory import Memory, MemoryInput, MemoryPatch
 from ...model.rows import Row
+from ...resolvers.access.acting import within
 from ...resolvers.commit.confirmations import Confirmation
 from ...resolvers.core.context import RequestContext
 from ...resolvers.memories import creating, deletion, updating
-from ..arguments import MemoryId, Reason, Tenant
+from ..arguments import MemoryId, OwnOrSpace, Reason, Tenant
 from ..declare import mutation
 
 ExpectedVersion = Annotated[Count | None, "The version that you read. If it has changed since, you get CONFLICT."]
 
 
 @mutation(returns=Memory)
-async def create_memory(ctx: RequestContext, input: Annotated[MemoryInput, "The memory."]) -> Row:
+async def create_memory(
+    ctx: RequestContext, input: Annotated[MemoryInput, "The memory."], tenant: OwnOrSpace = None
+) -> Row:
     """Stores a memory."""
-    return (await creating.create_memories(ctx, [input]))[0]
+    async with within(ctx, tenant) as there:
+        return (await creating.create_memories(there, [input]))[0]
 
 
 @mutation(returns=list[Memory])
-async def create_memories(ctx: RequestContext, inputs: Annotated[list[MemoryInput], "The memories."]) -> list[Row]:
+async def create_memories(
+    ctx: RequestContext, inputs: Annotated[list[MemoryInput], "The memories."], tenant: OwnOrSpace = None
+) -> list[Row]:
     """Stores all of the memories, or none."""
     ctx.count_rows(len(inputs))
-    return await creating.create_memories(ctx, inputs)
+    async with within(ctx, tenant) as there:
+        return await creating.create_memories(there, inputs)
 
 
 @mutation(returns=Memory)
@@ -47,18 +54,24 @@ async def revert_memory(
     version: Annotated[Count, "The version to go back to."],
     expected_version: ExpectedVersion = None,
     reason: Reason = None,
+    tenant: OwnOrSpace = None,
 ) -> Row:
     """Gives one of your memories the values of an earlier version, as a new version."""
-    return await updating.revert_memory(ctx, id, version, expected_version, reason)
+    async with within(ctx, tenant) as there:
+        return await updating.revert_memory(there, id, version, expected_version, reason)
 
 
 @mutation()
-async def delete_memory(ctx: RequestContext, id: MemoryId, reason: Reason = None) -> Confirmation:
+async def delete_memory(
+    ctx: RequestContext, id: MemoryId, reason: Reason = None, tenant: OwnOrSpace = None
+) -> Confirmation:
     """Shows what deleting a memory would do. Nothing happens until the token is passed to `confirm`."""
-    return await deletion.delete_memory(ctx, id, reason)
+    async with within(ctx, tenant) as there:
+        return await deletion.delete_memory(there, id, reason)
 
 
 @mutation()
-async def restore_memory(ctx: RequestContext, id: MemoryId) -> Confirmation:
+async def restore_memory(ctx: RequestContext, id: MemoryId, tenant: OwnOrSpace = None) -> Confirmation:
     """Asks to bring a deleted memory back. Nothing happens until the token is passed to `confirm`."""
-    return await deletion.restore_memory(ctx, id)
+    async with within(ctx, tenant) as there:
+        return await deletion.restore_memory(there, id)

@@ -7,12 +7,14 @@ from pydantic import Field
 
 from ...model.base import Label, Unit
 from ...model.errors import BadInput
+from ...resolvers.access.acting import within
 from ...resolvers.core.context import RequestContext
 from ...resolvers.transfer import exporting, importing
 from ...resolvers.transfer.exporting import ExportPage
 from ...resolvers.transfer.report import ImportOptions, ImportReport
 from ...sources.imports.choices import DateOrder, Format, TrustScale
 from ...sources.imports.entry import ReadOptions
+from ..arguments import OwnOrSpace
 from ..declare import mutation, query
 
 
@@ -65,6 +67,8 @@ async def export_memories(
     limit: Annotated[int, Field(ge=1, le=10_000), "The most lines, from 1 to 10,000. The default is 1,000."] = 1000,
     after: Annotated[str | None, "The `next` of the part before."] = None,
     vectors: Annotated[bool, "Whether to include the vectors, which are most of the size. The default is true."] = True,
+    tenant: OwnOrSpace = None,
 ) -> ExportPage:
     """Your own memories, relationships, history, preferences, templates and grants as JSON Lines, a part at a time."""
-    return await exporting.export_page(ctx, limit, vectors, after)
+    async with within(ctx, tenant) as there:
+        return await exporting.export_page(there, limit, vectors, after)

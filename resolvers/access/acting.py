@@ -1,17 +1,17 @@
-"""A service key acts for a user: for a whole request, or for one field that names a tenant."""
+"""A request, or one field of it, is about another tenant: a user whom a service key acts for, or a space."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from copy import copy
 from dataclasses import replace
 
 from ...model.actor import Actor
-from ...model.base import parse_user_id
+from ...model.base import is_space_id, parse_tenant, parse_user_id
 from ...model.errors import Forbidden
 from ..core.context import RequestContext
 from ..core.services import Services
 from .erasures import require_not_erased
 from .slots import request_slot
+from .views import open_view
 
 
 def _bound_to(actor: Actor, user_id: str) -> Actor:
@@ -37,20 +37,31 @@ def charge_to(ctx: RequestContext, tenant: str) -> None:
     if not ctx.tenants_charged:
         ctx.services.rate_limit.refund(ctx.actor.user_id)
     if tenant not in ctx.tenants_charged:
-        ctx.services.rate_limit.charge(parse_user_id(tenant))
+        ctx.services.rate_limit.charge(parse_tenant(tenant))
         ctx.tenants_charged.add(tenant)
 
 
 @asynccontextmanager
 async def as_owner_of(ctx: RequestContext, tenant: str) -> AsyncIterator[RequestContext]:
     """For an actor who owns every tenant: a part of the request, made as that tenant's user, on the same limits."""
-    part = copy(ctx)
-    part.actor = _bound_to(ctx.actor, tenant)
-    await require_not_erased(ctx.services, tenant, ctx.started_at)
-    rows, size = part.rows_read, part.bytes_used
-    try:
+    if is_space_id(tenant):  # It has no user. The key is its admin.
+        async with within(ctx, tenant) as part:
+            yield part
+        return
+    with ctx.part(_bound_to(ctx.actor, tenant)) as part:
+        await require_not_erased(ctx.services, tenant, ctx.started_at)
         async with request_slot(part):
             yield part
-    finally:
-        ctx.count_rows(part.rows_read - rows)
-        ctx.count_bytes(part.bytes_used - size)
+
+
+@asynccontextmanager
+async def within(ctx: RequestContext, tenant: str | None) -> AsyncIterator[RequestContext]:
+    """For a use case that is about `ctx.tenant`, to be about one of the actor's spaces. Their role decides the rest."""
+    if tenant is None or tenant == ctx.tenant:
+        yield ctx
+        return
+    if not is_space_id(tenant):
+        raise Forbidden("Here `tenant` must be one of your spaces. Leave it out for your own memories.")
+    await open_view(ctx, tenant)
+    with ctx.part(space=tenant) as part:
+        yield part

@@ -1,15 +1,15 @@
 """Who did something, as history, the audit trail and waiting requests all record it."""
 
 from ...model.actor import Actor
-from ...model.base import Model, UserId
+from ...model.base import Model, TenantId, UserId
 from ...policy.view import owns
 
 
 class Attribution(Model):
     """Who acted, and with what credential."""
 
-    actor_id: UserId
-    """The user whose credential did it."""
+    actor_id: TenantId
+    """The user whose credential did it, or a space's id for the server's own work on it."""
     by_agent: bool = False
     """Whether it was an agent's doing, even if the person then approved it."""
     key_id: str | None = None

@@ -102,7 +102,7 @@ async def _store_refusals(services: Services, tenant: str, attempts: list[ReadEv
 
 
 def audit_read(ctx: RequestContext, view: View, ids: list[str]) -> None:
-    if view.is_owner or ctx.impersonated_view:
+    if not view.is_grantee or ctx.impersonated_view:
         return
     is_first = view.tenant not in ctx.tenants_read
     ctx.tenants_read.add(view.tenant)

@@ -25,14 +25,15 @@ async def require_user_not_erased(ctx: RequestContext) -> None:
 
 
 async def recheck_if_slow(ctx: RequestContext) -> None:
-    """Raises unless the key still works, and each grant that the request has used is as it was."""
+    """Raises unless the key still works, and each grant and role that the request has used is as it was."""
     if not _is_slow(ctx):
         return
     await require_key_still_works(ctx.services, ctx.actor)
     await require_user_not_erased(ctx)
     present = RequestContext(ctx.services, ctx.actor)
     for tenant, view in ctx.views_used.items():
-        if (await open_view(present, tenant)).grants != view.grants:
+        now = await open_view(present, tenant)
+        if (now.role, now.grants) != (view.role, view.grants):
             raise Conflict("Your access changed while this request ran. Send it again.")
 
 

@@ -4,18 +4,19 @@ from collections.abc import Awaitable, Callable, Iterable
 
 import orjson
 
-from ...model.base import parse_user_id
+from ...model.base import is_space_id, parse_tenant
 from ...model.collection import Collection
 from ...model.grant import Grant
 from ...model.preferences import Preferences
 from ...model.rows import Row
 from ...policy.fields import redact
 from ...policy.rewrite import everything_in
-from ...policy.view import MAX_CHAIN_LENGTH, Role, View, grantee_view, no_access
+from ...policy.view import MAX_CHAIN_LENGTH, Role, View, grantee_view, member_view, no_access
 from ...stores import paths
 from ...stores.hits import Hit
 from ..core.context import RequestContext
 from .audit import audit_no_access, audit_read
+from .memberships import membership
 from .records import parse_preferences
 
 
@@ -66,6 +67,9 @@ async def _users_view(ctx: RequestContext, tenant: str) -> View | None:
     """What the actor's user may see of a tenant, whatever their key."""
     if ctx.owns(tenant):
         return View(ctx.actor.user_id, tenant, Role.OWNER, ctx.now)
+    if is_space_id(tenant):
+        member = await membership(ctx, tenant)
+        return member_view(ctx.actor.user_id, tenant, member.role, ctx.now) if member and member.role else None
     return await granted_view(ctx, tenant, ctx.actor.user_id)
 
 
@@ -80,12 +84,12 @@ async def view_of(ctx: RequestContext, tenant: str) -> View | None:
 async def open_view(ctx: RequestContext, tenant: str | None = None) -> View:
     """The caller's view of a tenant, which is their own by default."""
     default = ctx.impersonated_view.tenant if ctx.impersonated_view else ctx.tenant
-    tenant = default if tenant is None else parse_user_id(tenant)
+    tenant = default if tenant is None else parse_tenant(tenant)
     view = await view_of(ctx, tenant)
     if view is None:
         if await stored_grant(ctx, tenant, ctx.actor.user_id):
             audit_no_access(ctx, tenant)
-        raise no_access()
+        raise no_access(tenant)
     if not view.is_owner and not ctx.impersonated_view:
         ctx.views_used.setdefault(view.tenant, view)
     return view
@@ -101,7 +105,7 @@ def redact_and_audit(ctx: RequestContext, view: View, collection: Collection, hi
     """The one way from an engine's hits to a caller: counted, audited and redacted."""
     ctx.count_rows(len(hits))
     audit_read(ctx, view, [hit.id for hit in hits])
-    if view.is_owner:
+    if not view.is_grantee:
         ctx.count_bytes(sum(len(hit.row_json) for hit in hits))
         return [redact(view, collection, hit.row()) for hit in hits]
     rows = []

@@ -1,6 +1,6 @@
 """What becomes of a request that waits for the person: its entries in the audit trail, and its end with its key."""
 
-from ...model.base import Json
+from ...model.base import Json, is_space_id
 from ...model.times import format_time
 from ...stores import paths
 from ...stores.records import Record, RecordWrite
@@ -33,6 +33,7 @@ async def request_entries(services: Services, user_id: str, request: Json, event
     if not (request["needs_person"] and (request.get("by_agent", True) or request["preview"].get("widens"))):
         return []
     tenant = request["payload"].get("owner", user_id)
+    tenant = user_id if is_space_id(tenant) else tenant  # A space has no trail.
     is_named = tenant == user_id or request.get("is_service")
     key = {name: request.get(name) for name in ("key_id", "key_label") if is_named}
     by = Attribution(actor_id=user_id, by_agent=request.get("by_agent", True), **key)

@@ -4,7 +4,7 @@ import asyncio
 from collections import Counter
 from dataclasses import dataclass
 
-from ...model.base import Json
+from ...model.base import Json, is_space_id
 from ...model.built_in import MEMORY, RELATIONSHIP
 from ...model.collection import Collection
 from ...model.times import format_time
@@ -13,8 +13,10 @@ from ...stores import paths
 from ...stores.records import Record, RecordWrite
 from ..access import erasures
 from ..access.keys import key_records, list_keys
+from ..access.memberships import memberships_in, memberships_of
 from ..core.deferred import FLUSH_SECONDS
 from ..core.services import Services
+from ..spaces.erasure import erase_from_spaces
 
 # Long enough for other processes to finish the user's quick requests, and to store what those put off.
 # A slow request checks its key and its user again before it writes: see `reauthorize`.
@@ -46,10 +48,17 @@ async def _user(services: Services, user_id: str, keys: int) -> User:
 
 
 async def user_ids(services: Services) -> list[str]:
-    """Nobody registers, so a user is whoever has rows, preferences, or a key that is not a backend's."""
+    """Nobody registers, so a user is whoever has rows, preferences, a space, or a key that is not a backend's."""
     with_keys = [key.user_id for key in await list_keys(services) if not key.service]
     with_preferences = [record.id for record in await services.records.children(paths.PREFERENCES())]
-    return sorted({*await services.index.tenants(), *with_keys, *with_preferences})
+    in_spaces = [
+        each.accessor_user_id
+        for space in await services.records.children(paths.SPACES())
+        for each in await memberships_in(services.records, space.id)
+        if each.has_been_member
+    ]
+    with_rows = [tenant for tenant in await services.index.tenants() if not is_space_id(tenant)]
+    return sorted({*with_rows, *with_keys, *with_preferences, *in_spaces})
 
 
 async def list_users(services: Services) -> list[User]:
@@ -61,6 +70,8 @@ async def find_user(services: Services, user_id: str) -> User | None:
     """None if there is nothing to erase."""
     user = await _user(services, user_id, len(await list_keys(services, user_id)))
     if user.memories or user.relationships or user.keys or await _grants_and_requests(services, user_id):
+        return user
+    if await memberships_of(services.records, user_id):
         return user
     for tree in paths.tenant_trees(user_id):
         async for _ in services.records.walk(tree):
@@ -79,6 +90,7 @@ async def erase_user(services: Services, user_id: str) -> None:
     await asyncio.sleep(SETTLE_SECONDS)
     await services.flush()
 
+    await erase_from_spaces(services, user_id)
     for record in await _grants_and_requests(services, user_id):
         tenant = record.path[1]
         await _end_what_they_passed_on(services, tenant, user_id)

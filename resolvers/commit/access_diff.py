@@ -3,7 +3,7 @@
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 
-from ...model.base import Json
+from ...model.base import Json, is_space_id
 from ...model.built_in import MEMORY, RELATIONSHIP
 from ...model.collection import Collection
 from ...model.filters import Filter, Not, any_value
@@ -125,7 +125,7 @@ async def widenings(
     ctx: RequestContext, change: ChangeSet, uncounted: Mapping[Collection, Filter] | None = None
 ) -> list[Widening]:
     """New rows are left out: see `shown_above_default`. Wider terms are not said to show the `uncounted` ones."""
-    if change.rows and not ctx.owns(change.tenant):
+    if change.rows and not ctx.owns(change.tenant) and not is_space_id(change.tenant):
         return []  # A grantee edits text alone, and must not learn who else has a grant.
     if not any(each.before for each in change.rows) and not changes_access(change.tenant, change.records):
         return []

@@ -1,7 +1,6 @@
 """The one way in which a use case changes rows, grants or preferences."""
 
-from dataclasses import replace
-
+from ...model.base import is_space_id
 from ...model.errors import Forbidden, LimitExceeded
 from ...stores.index import RowRemoval, RowWrite, Write
 from ...stores.records import Expect, RecordWrite
@@ -17,6 +16,7 @@ from .confirmations import author_of
 from .history import entries_for
 from .previews import grant_changes, preference_changes
 from .reminders import reminder_writes
+from .space_gate import is_retraction, member_write_guard, with_consent_to_write
 from .task_schedules import reschedule_for_timezone
 from .trash_timer import trash_timer_writes
 from .trust_notes import trust_change
@@ -46,7 +46,7 @@ async def _sharing_entries(ctx: RequestContext, change: ChangeSet, by: Attributi
         changes = [each.to_json() for each in terms if accessor in each.ids]
         about = {"accessor_user_id": accessor, "changes": changes, "reason": change.reason}
         entries += await audited(ctx, tenant, change.action, by=by, **about)
-    if change.rows and not ctx.owns(tenant):
+    if change.rows and not ctx.owns(tenant) and not is_space_id(tenant):
         entries += await audited(ctx, tenant, change.action, by=by, row_ids=[each.after["id"] for each in change.rows])
     if privacy := [each for each in await preference_changes(ctx, change) if each.field.startswith("privacy.")]:
         # To switch the trail off is its last entry, and to switch it on is its first.
@@ -56,10 +56,10 @@ async def _sharing_entries(ctx: RequestContext, change: ChangeSet, by: Attributi
     return entries
 
 
-async def _store(ctx: RequestContext, change: ChangeSet) -> None:
+async def _store(ctx: RequestContext, change: ChangeSet, guards: list[RecordWrite]) -> None:
     author, approver = await author_of(ctx, change.records)
     by = attribution(author, change.tenant, approver)
-    records = [*change.records, *await _sharing_entries(ctx, change, by)]
+    records = [*change.records, *guards, *await _sharing_entries(ctx, change, by)]
     records += await entries_for(ctx, change, by, author.channel)
     records += [*reminder_writes(ctx, change), *await reschedule_for_timezone(ctx, change)]
     records += await trash_timer_writes(ctx, change)
@@ -78,19 +78,20 @@ async def apply(ctx: RequestContext, change: ChangeSet) -> ChangeSet:
     stored all the same, but at the default trust, and `ctx.pending_approvals` gets the request to raise it.
     """
     ctx.require_writable()
-    if change.purged and not ctx.actor.can_approve:
+    if change.purged and not ctx.actor.can_approve and not is_retraction(ctx, change):
         raise Forbidden("Only a person may remove anything for good.")
     await recheck_if_slow(ctx)
     ctx.cache.clear()
     try:
-        if ctx.actor.can_approve:
-            await require_as_previewed(ctx, change)
-            await _store(ctx, change)
-            return change
-        async with agent_write_guard(ctx, change) as guard:
-            await hold_if_wider(ctx, change)
-            change, raising = await lower_to_default(ctx, change)
-            await _store(ctx, replace(change, records=[*change.records, *guard]))
+        async with member_write_guard(ctx, change) as of_members:
+            if ctx.actor.can_approve:
+                await require_as_previewed(ctx, change)
+                await _store(ctx, change, of_members)
+                return change
+            async with agent_write_guard(ctx, change) as of_sharing:
+                await hold_if_wider(ctx, await with_consent_to_write(ctx, change))
+                change, raising = await lower_to_default(ctx, change)
+                await _store(ctx, change, [*of_members, *of_sharing])
         await hold_raise(ctx, raising)
         return change
     finally:

@@ -25,6 +25,7 @@ from .confirmations import (
     spent_tokens,
 )
 from .previews import details, effects, preference_changes, preview_of
+from .space_gate import first_write_in_words
 from .trash_timer import purges_sooner
 
 HELD_ACTION = "widen_access"
@@ -42,11 +43,15 @@ async def with_its_effects(
 
 
 async def _other_dangers(ctx: RequestContext, change: ChangeSet) -> list[str]:
-    """What a change would do that shows nobody more, and is for the person to decide all the same."""
+    """What a change would do that no grant or key shows, and is for the person to decide all the same."""
     changes = await preference_changes(ctx, change)
     ends_trail = any(each.field == "privacy.audit_logging" and not each.new_value for each in changes)
-    dangers = ["switch the audit trail off"] * ends_trail
+    dangers = ["switch the audit trail off"] * ends_trail + await first_write_in_words(ctx, change)
     return dangers + ["have deleted memories purged for good"] * await purges_sooner(ctx, change)
+
+
+def asked_with(asker: Actor) -> str:
+    return f" It was asked for with the key {quoted(asker.key_label)}." if asker.key_label else ""
 
 
 async def hold(
@@ -55,10 +60,10 @@ async def hold(
     preview = await preview_of(ctx, change, widens)
     dangers = [f"widen access: {effects(widens)}"] * bool(widens)
     dangers += await _other_dangers(ctx, change)
-    label = (asker or ctx.actor).key_label
     who = "An agent's" if (asker or ctx.actor).is_agent else "A limited key's"
-    asked_with = f" It was asked for with the key {quoted(label)}." if label else ""
-    message = f"{who} {change.action} would {', and '.join(dangers)}. {details(preview)}{asked_with}"
+    message = (
+        f"{who} {change.action} would {', and '.join(dangers)}. {details(preview)}{asked_with(asker or ctx.actor)}"
+    )
     default = (await preferences_of(ctx, change.tenant)).privacy.default_trust_level
     shown = {"widens": [each.to_json() for each in widens], "at": ctx.timestamp, "default_trust": default}
     payload = change_to_json(change) | {"shown": shown, "model": ctx.services.embedder.name}

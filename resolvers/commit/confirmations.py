@@ -153,6 +153,7 @@ async def ask(
     )
     path = paths.CONFIRMATIONS(ctx.actor.user_id, confirmation.token)
     data = confirmation.to_json() | {"payload": payload, "channel": asker.channel, "is_service": asker.is_service}
+    data |= {"space": ctx.space} if ctx.space else {}
     entries = await request_entries(ctx.services, ctx.actor.user_id, data, "held")
     await ctx.services.records.commit([RecordWrite(path, data, Expect.ABSENT), *entries])
     try:
@@ -194,7 +195,9 @@ def spent_tokens(ctx: RequestContext, writes: list[RecordWrite]) -> list[RecordW
 
 
 def _was_held(record: Record) -> bool:
-    return bool(record.data["needs_person"] and record.data["preview"].get("widens"))
+    return bool(
+        record.data["needs_person"] and (record.data["preview"].get("widens") or "shown" in record.data["payload"])
+    )
 
 
 async def author_of(ctx: RequestContext, writes: list[RecordWrite]) -> tuple[Actor, str | None]:

@@ -5,13 +5,14 @@ from functools import partial
 
 from pydantic import Field
 
-from ...model.base import Count, Id, Json, Time
+from ...model.base import Count, Id, Json, Time, is_space_id
 from ...model.built_in import BUILT_IN
 from ...model.collection import Collection
 from ...model.precision import precision_of, with_precision
 from ...model.preferences import Precision
 from ...model.rows import ACCESS_KEYS, Row, own_fields
 from ...model.times import ordered_id
+from ...policy.editing import require_admin
 from ...policy.matches import matches
 from ...policy.rewrite import everything_in
 from ...stores import paths
@@ -111,14 +112,14 @@ async def _was_visible(ctx: RequestContext, collection: Collection, earlier: Row
     listed = collection.policy.members
     members = await visible_rows(ctx, listed.collection, earlier.get(listed.path) or []) if listed else {}
     row = {name: value for name, value in earlier.items() if value is not None}
-    return matches(everything_in(await open_view(ctx), collection).filter, row, members)
+    return matches(everything_in(await open_view(ctx, earlier["user_id"]), collection).filter, row, members)
 
 
 async def history_of(
     ctx: RequestContext, collection: Collection, row: Row, limit: int = 50, before: str | None = None
 ) -> list[HistoryEntry] | None:
-    """Newest first. Only the owner is told: an old value may be one that a grantee was never meant to see."""
-    if not ctx.owns(row["user_id"]):
+    """Newest first. A grantee is not told: an old value may be one that they were never meant to see."""
+    if not (ctx.owns(row["user_id"]) or (is_space_id(row["user_id"]) and await open_view(ctx, row["user_id"]))):
         return None
     known = {version async for version, _ in steps_back(ctx, collection, row)} if ctx.actor.limits else None
 
@@ -169,5 +170,7 @@ async def actions(
         about = memory_id is None or memory_id in data["memory_ids"]
         return about and action in (None, data["action"]) and by_agent in (None, data["by_agent"])
 
+    if ctx.space:
+        require_admin(await open_view(ctx), "read its log of actions")
     found = await newest(ctx, paths.ACTIONS(ctx.tenant), limit, before, wanted, partial(_action_shown, ctx))
     return [Action.model_validate(data) for data in found]

@@ -1,7 +1,9 @@
 """Which of an owner's limited keys would see more if their rows were changed."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
+from ...model.base import is_space_id
 from ...model.built_in import MEMORY, RELATIONSHIP
 from ...model.collection import Collection
 from ...model.key_limits import KeyLimits
@@ -10,6 +12,7 @@ from ...policy.matches import matches
 from ...policy.rewrite import everything_in
 from ...policy.view import View, owner_view
 from ..access.keys import ApiKey, list_keys
+from ..access.views import open_view
 from ..core.context import RequestContext
 from .confirmations import MEMORIES_SHOWN, Widening
 
@@ -19,9 +22,13 @@ KeyViews = list[tuple[ApiKey, View]]
 
 
 async def key_views(ctx: RequestContext, tenant: str) -> KeyViews:
-    """A session is left out: it has the limits of its key, and ends with it."""
-    keys = [key for key in await list_keys(ctx.services, tenant) if not key.session]
-    return [(key, owner_view(tenant, ctx.now).limited_by(limits)) for key in keys if (limits := KeyLimits.of(key))]
+    """A session is left out: it has the limits of its key, and ends with it.
+
+    In a space they are the keys of the member who makes the change, as nobody else is asked about it.
+    """
+    user = replace(await open_view(ctx, tenant), limits=None) if is_space_id(tenant) else owner_view(tenant, ctx.now)
+    keys = [key for key in await list_keys(ctx.services, user.actor_id) if not key.session]
+    return [(key, user.limited_by(limits)) for key in keys if (limits := KeyLimits.of(key))]
 
 
 def newly_shown(view: View, collection: Collection, pairs: Pairs, members: Members = ({}, {})) -> list[str]:

@@ -1,6 +1,8 @@
 """One request: who makes it, when, and what it has used."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -22,6 +24,8 @@ class RequestContext:
     """What the platform sent beside the request, unchecked: `location` and `locale`, as JSON text or parsed."""
     impersonated_view: View | None = None
     """Set while an owner tries a query as an accessor. It is then the only view, and reading it leaves no trace."""
+    space: str | None = field(default=None, init=False)
+    """Set for a part of the request that is about a space, in place of the actor's own tenant."""
     now: datetime = field(init=False)
     started_at: datetime = field(init=False)
     """When the request came. `now` moves on after a wait, and this does not."""
@@ -36,7 +40,7 @@ class RequestContext:
     tenants_charged: set[str] = field(default_factory=set, init=False)
     """The tenants whose rate limits this request of a service key has been counted against."""
     views_used: dict[str, View] = field(default_factory=dict, init=False)
-    """By tenant, the first view that a grant gave this request. `reauthorize` tests whether they still hold."""
+    """By tenant, the first view that a grant or a role gave this request. `reauthorize` tests that it holds."""
     rows_read: int = field(default=0, init=False)
     bytes_used: int = field(default=0, init=False)
     """The size of the rows that were read, or of the answers if those are larger."""
@@ -46,8 +50,24 @@ class RequestContext:
 
     @property
     def tenant(self) -> str:
-        """Whose data the request is about when it names nobody's. The actor owns it; any other needs `open_view`."""
-        return home_tenant(self.actor)
+        """Whose data the request is about when it names nobody's: the actor's own, but in a part with `space`."""
+        return self.space or home_tenant(self.actor)
+
+    def own_name(self, name: str) -> str:
+        """In a space, each member has their own set of the names that callers choose."""
+        return self.actor.own_name(f"{self.actor.user_id}\0\0{name}" if self.space else name)
+
+    @contextmanager
+    def part(self, actor: Actor | None = None, space: str | None = None) -> Iterator["RequestContext"]:
+        """A part of the request, on the same limits. It checks nothing: `access/acting.py` does."""
+        part = copy(self)
+        part.actor, part.space = actor or self.actor, space
+        rows, size = self.rows_read, self.bytes_used
+        try:
+            yield part
+        finally:
+            self.count_rows(part.rows_read - rows)
+            self.count_bytes(part.bytes_used - size)
 
     def owns(self, tenant: str) -> bool:
         return owns(self.actor, tenant)

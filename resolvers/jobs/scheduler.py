@@ -25,6 +25,7 @@ from ..core.services import Services
 from ..ingest.extraction import run_extraction
 from ..memories.purge_steps import finish_purges
 from ..memories.purge_trash import purge_old_trash
+from ..spaces.deleting import finish_deletion
 from ..volatile.refreshing import keep_reading, read_source
 from ..volatile.volatile import note_failure
 from .sweeping import EXPIRING_KINDS, sweep, through_second_of
@@ -121,8 +122,9 @@ async def extract_facts(services: Services) -> None:
 
 
 async def purge(services: Services) -> None:
-    """Finishes the purges that were cut short, and starts those of the trash."""
+    """Finishes the purges and the deletions of spaces that were cut short, and starts those of the trash."""
     await _work_off(services, paths.PURGES, "due_at", lambda ctx, _: finish_purges(services, ctx.tenant))
+    await _work_off(services, paths.SPACES, "due_at", lambda ctx, _: finish_deletion(services, ctx.tenant))
     await _work_off(services, paths.TRASH_TIMER, "due_at", purge_old_trash)
 
 
@@ -158,7 +160,7 @@ async def running_scheduler(services: Services) -> AsyncIterator[None]:
     jobs = [
         _Job(run_tasks, [paths.TASKS], "next_run_at", TICK_SECONDS),
         _Job(send_reminders, [paths.REMINDERS], "due_at", TICK_SECONDS),
-        _Job(purge, [paths.PURGES, paths.TRASH_TIMER], "due_at", TICK_SECONDS),
+        _Job(purge, [paths.PURGES, paths.SPACES, paths.TRASH_TIMER], "due_at", TICK_SECONDS),
         _Job(sweep, EXPIRING_KINDS, "expires_at", SWEEP_SECONDS),
     ]
     jobs += [_Job(extract_facts, [paths.EXTRACTIONS], "due_at", TICK_SECONDS)] if services.chat_model else []

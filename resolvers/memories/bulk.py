@@ -15,8 +15,10 @@ from ..commit.approval_gate import with_its_effects
 from ..commit.confirmations import Confirmation, Outcome, ask
 from ..commit.previews import details
 from ..commit.revisions import deletion_of, next_version, require_updatable, restoration_of
+from ..commit.space_gate import require_role_allows
 from ..core.context import RequestContext
 from .choosing import chosen_memories, counted, orphans_in_words, preview_of_memories, stored_memories
+from .copies import copies_that_stay
 
 DELETE, RESTORE = "delete_memories", "restore_memories"
 
@@ -74,10 +76,12 @@ async def ask_to_move(
     deleting = action == DELETE
     hits = await chosen_memories(ctx, ids, where, DeletedFilter.exclude if deleting else DeletedFilter.only)
     change = await _moves(ctx, action, hits, reason)
+    await require_role_allows(ctx, change)
     rows = [each.after for each in change.rows]
     preview = await preview_of_memories(ctx, rows, orphans=deleting)
     if deleting:
         question = f"Delete {counted(len(rows))}?{orphans_in_words(preview)} They can be restored."
+        question += await copies_that_stay(ctx, (row["id"] for row in rows))
     else:
         question, preview = await with_its_effects(ctx, change, f"Restore {counted(len(rows))}?", preview)
     payload = {"action": action, "memory_ids": [row["id"] for row in rows], "reason": reason}

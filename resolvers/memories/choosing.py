@@ -7,6 +7,7 @@ from ...model.errors import BadInput, LimitExceeded
 from ...model.filters import Filter, any_value
 from ...model.query import DeletedFilter
 from ...model.rows import Row
+from ...policy.editing import require_writer
 from ...policy.rewrite import scope_by_id, scope_of
 from ...stores.hits import Hit
 from ..access.views import open_view
@@ -26,6 +27,7 @@ async def chosen_memories(
     if ids is None and where is None:
         raise BadInput("Say which memories: give `ids`, `where`, or both.")
     view, index, maximum = await open_view(ctx), ctx.services.index, ctx.services.limits.max_batch
+    require_writer(view)
     everything = scope_by_id(view, MEMORY, DeletedFilter.include, where)
     if ids is not None:
         require_batch_fits(ctx, len(ids))

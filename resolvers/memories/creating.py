@@ -12,6 +12,7 @@ from ...model.errors import BadInput, quoted
 from ...model.memory import MemoryInput, OnDuplicate
 from ...model.rows import Row, embedded_text, make_row, to_vector
 from ...model.times import parse_time
+from ...policy.editing import authorship, require_writer
 from ...policy.limited_keys import with_key_tag
 from ...policy.matches import matches
 from ...policy.rewrite import everything_in
@@ -58,21 +59,25 @@ async def warn_if_hidden(ctx: RequestContext, change: ChangeSet) -> None:
 
 
 async def _new_rows(ctx: RequestContext, inputs: Sequence[MemoryInput]) -> list[Row]:
-    preferences = await preferences_of(ctx, ctx.tenant)
-    place, timezone = location_to_store(ctx, preferences.location), timezone_to_store(ctx, preferences.location)
+    require_writer(view := await open_view(ctx))
+    trust = (await preferences_of(ctx, ctx.tenant)).privacy.default_trust_level
+    whereabouts = (await preferences_of(ctx, ctx.actor.user_id)).location
+    place = timezone = None
+    if view.is_owner:  # A team is not told where its member is, unless they say so.
+        place, timezone = location_to_store(ctx, whereabouts), timezone_to_store(ctx, whereabouts)
     rows = []
     for each in inputs:
         await give_way()
         fields = with_key_tag(ctx.actor, each.model_dump(exclude_none=True, exclude=NOT_STORED))
         require_texts_fit(ctx, fields)
-        fields = apply_location_privacy(ctx, fields, preferences.location)
+        fields = apply_location_privacy(ctx, fields, whereabouts)
         if "location" not in each.model_fields_set:
             fields["location"] = place
         if timezone:
             fields["context"] = {"timezone": timezone, **fields.get("context", {})}
         if each.expires_at and parse_time(each.expires_at) <= ctx.now:
             ctx.warn("`expires_at` has passed, so the memory is stored but is in no search or list.")
-        fields = {"trust": preferences.privacy.default_trust_level, **fields, **new_row_fields(ctx, ctx.tenant)}
+        fields = {"trust": trust, **fields, **new_row_fields(ctx, ctx.tenant), **authorship(view)}
         fields |= await template_values(ctx, fields)
         rows.append(make_row(MEMORY, fields))
     return rows

@@ -11,9 +11,11 @@ from ..commit.apply import ChangeSet, apply
 from ..commit.approval_gate import with_its_effects
 from ..commit.confirmations import Confirmation, Outcome, ask
 from ..commit.revisions import deletion_of, restoration_of
+from ..commit.space_gate import require_role_allows
 from ..core.context import RequestContext
 from ..query.lookup import stored_hit
 from .choosing import orphans_in_words, preview_of_memories
+from .copies import copies_that_stay
 
 NAME_CHARACTERS = 60
 
@@ -29,9 +31,12 @@ def _name(row: Row) -> str:
 
 async def delete_memory(ctx: RequestContext, id: str, reason: str | None = None) -> Confirmation:
     """Only asks. `confirm` deletes."""
-    row = deletion_of(ctx, MEMORY, await own_hit(ctx, MEMORY, id), reason).after
+    deleted = deletion_of(ctx, MEMORY, await own_hit(ctx, MEMORY, id), reason)
+    await require_role_allows(ctx, ChangeSet(ctx.tenant, "delete_memory", [deleted]))
+    row = deleted.after
     preview = await preview_of_memories(ctx, [row], orphans=True)
     question = f"Delete the memory {_name(row)}?{orphans_in_words(preview)} It can be restored."
+    question += await copies_that_stay(ctx, [id])
     return await ask(ctx, "delete_memory", {"memory_id": id, "reason": reason}, question, preview)
 
 
@@ -39,6 +44,7 @@ async def restore_memory(ctx: RequestContext, id: str) -> Confirmation:
     """Only asks. `confirm` restores."""
     restored = restoration_of(ctx, MEMORY, await own_hit(ctx, MEMORY, id))
     change = ChangeSet(ctx.tenant, "restore_memory", [restored])
+    await require_role_allows(ctx, change)
     preview = await preview_of_memories(ctx, [restored.after], orphans=False)
     question, preview = await with_its_effects(ctx, change, f"Restore the memory {_name(restored.after)}?", preview)
     return await ask(ctx, "restore_memory", {"memory_id": id}, question, preview)

@@ -32,14 +32,12 @@ class Keys:
 
     def claim(self, ctx: RequestContext, key: str, memory_id: str) -> RecordWrite:
         data = {"memory_id": memory_id, "created_at": ctx.timestamp, "expires_at": format_time(ctx.now + KEY_LIFE)}
-        return RecordWrite(key_path(ctx.tenant, ctx.actor.own_name(key)), data, unchanged_since(self.records[key]))
+        return RecordWrite(key_path(ctx.tenant, ctx.own_name(key)), data, unchanged_since(self.records[key]))
 
 
 async def read_keys(ctx: RequestContext, keys: Sequence[str]) -> Keys:
     found = (
-        await ctx.services.records.get_many([key_path(ctx.tenant, ctx.actor.own_name(key)) for key in keys])
-        if keys
-        else []
+        await ctx.services.records.get_many([key_path(ctx.tenant, ctx.own_name(key)) for key in keys]) if keys else []
     )
     records = dict(zip(keys, found, strict=True))
     in_use = {key: record.data for key, record in records.items() if record and is_open(ctx, record)}

@@ -1,7 +1,8 @@
 """The one place that says what goes with a purged row.
 
 A row that must go too is listed in `GOES_WITH`. A row or a record that only names it is mended in `purge_of`. A record
-that quotes it has `holds_row_text` in `stores/paths.py`, and `purge_traces.py` removes it.
+that quotes it has `holds_row_text` in `stores/paths.py`, and `purge_traces.py` removes it. A copy in a space
+is another tenant's row and cannot go in the same write: `copies.py` finds it, and `purge_steps.py` purges it next.
 
 Another memory's `supersedes` keeps the id: to raise that memory's version would tell its readers of a hidden purge.
 """

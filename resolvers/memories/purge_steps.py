@@ -15,6 +15,7 @@ from ...stores.records import Expect, Record, RecordWrite, WriteConflict, retryi
 from ..commit.apply import ChangeSet, apply
 from ..core.context import RequestContext
 from ..core.services import Services
+from .copies import copies_of
 from .purge_dependents import purge_of
 from .purge_traces import remove_traces
 
@@ -77,15 +78,32 @@ async def _purge_latecomers(ctx: RequestContext, gone: set[str]) -> bool:
     return await retrying(attempt)
 
 
+def context_of(services: Services, tenant: str) -> RequestContext:
+    """For the server's own work on a tenant, to which a person has said yes."""
+    return RequestContext(services, Actor(tenant))
+
+
+async def _purge_copies(ctx: RequestContext, gone: set[str]) -> None:
+    """The record of the purge stays until this is done, and each space has its own once its copies are gone."""
+
+    async def attempt() -> None:
+        for space_id, hits in (await copies_of(ctx, ctx.tenant, gone)).items():
+            space = context_of(ctx.services, space_id)
+            await carry_out(space, await purge_of(space, PURGE, [hit.row() for hit in hits]))
+
+    await retrying(attempt)
+
+
 async def finish_purges(services: Services, tenant: str) -> None:
     """Those that are under way or were cut short, and those that are due for their second look."""
-    ctx = RequestContext(services, Actor(tenant))  # The person has said yes, whoever comes by to finish it.
+    ctx = context_of(services, tenant)
     if not (purges := await _due(ctx)):
         return
     rows = await _rows_gone(ctx, purges)
     if await _purge_latecomers(ctx, {id for _, id in rows}):
         await finish_purges(services, tenant)
         return
+    await _purge_copies(ctx, {id for collection, id in rows if collection is MEMORY})
     await remove_traces(ctx, rows, [id for record in purges for id in record.data["document_ids"]])
     await services.index.compact()
     await services.records.compact()

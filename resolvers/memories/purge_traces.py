@@ -1,13 +1,14 @@
 """Removes the records that quote purged rows. Each step can be repeated."""
 
-from collections.abc import AsyncIterator, Sequence, Set
+from collections.abc import AsyncIterator, Callable, Sequence
 
 import orjson
 
-from ...model.base import UUID
+from ...model.base import UUID, is_space_id
 from ...model.collection import Collection
 from ...stores import paths
 from ...stores.records import Path, Record, RecordWrite
+from ..access.memberships import memberships_in
 from ..core.context import RequestContext
 from ..core.log_pagination import newest_first
 
@@ -53,11 +54,13 @@ async def _histories(ctx: RequestContext, rows: Sequence[tuple[Collection, str]]
             yield entry
 
 
-async def _naming(ctx: RequestContext, ids: Set[str]) -> AsyncIterator[Record]:
-    """A record that quotes a row also has its id. An idempotency key would go on standing for it."""
-    for kind in (*QUOTING, paths.IDEMPOTENCY_KEYS):
-        async for record in newest_first(ctx, kind(ctx.tenant)):
-            if any(found[0] in ids for found in UUID.finditer(orjson.dumps(record.data).decode())):
+async def _naming(ctx: RequestContext, is_named_in: Callable[[str], bool]) -> AsyncIterator[Record]:
+    """An idempotency key would go on standing for its row. A space's rows are quoted in its members' records too."""
+    members = await memberships_in(ctx.services.records, ctx.tenant) if is_space_id(ctx.tenant) else []
+    parents = [kind(ctx.tenant) for kind in (*QUOTING, paths.IDEMPOTENCY_KEYS)]
+    for parent in parents + [kind(each.accessor_user_id) for each in members for kind in QUOTING]:
+        async for record in newest_first(ctx, parent):
+            if is_named_in(orjson.dumps(record.data).decode()):
                 yield record
 
 
@@ -65,4 +68,10 @@ async def remove_traces(
     ctx: RequestContext, rows: Sequence[tuple[Collection, str]], document_ids: Sequence[str]
 ) -> None:
     await _remove(ctx, _histories(ctx, rows))
-    await _remove(ctx, _naming(ctx, {*(id for _, id in rows), *document_ids}))
+    ids = {*(id for _, id in rows), *document_ids}  # A record that quotes a row also has its id.
+    await _remove(ctx, _naming(ctx, lambda text: any(found[0] in ids for found in UUID.finditer(text))))
+
+
+async def remove_traces_of_space(ctx: RequestContext) -> None:
+    """For a space that is being deleted: whatever its members' records say of it."""
+    await _remove(ctx, _naming(ctx, lambda text: ctx.tenant in text))

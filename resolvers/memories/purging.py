@@ -12,9 +12,11 @@ from ..commit.apply import ChangeSet
 from ..commit.approval_gate import WAIT
 from ..commit.confirmations import TOKEN_LIFE, Confirmation, Outcome, ask
 from ..commit.previews import details
+from ..commit.space_gate import require_role_allows
 from ..core.context import RequestContext
 from ..query.lookup import own_memories
 from .choosing import chosen_memories, counted, preview_of_memories
+from .copies import count_copies
 from .purge_dependents import HIDDEN_BY_A_PURGE, purge_of
 from .purge_steps import PURGE, carry_out
 
@@ -37,7 +39,10 @@ async def ask_to_purge(ctx: RequestContext, ids: Sequence[str] | None, where: Fi
     ctx.require_writable()
     rows = [hit.row() for hit in await chosen_memories(ctx, ids, where, DeletedFilter.include)]
     preview = await preview_of_memories(ctx, rows, orphans=True)
-    effects = _effects(await purge_of(ctx, PURGE, rows), len(rows))
+    await require_role_allows(ctx, change := await purge_of(ctx, PURGE, rows))
+    effects = _effects(change, len(rows))
+    if copies := await count_copies(ctx, (row["id"] for row in rows)):
+        effects += f" {counted(copies, 'published copy', 'published copies')} would be purged too."
     question = f"Purge {counted(len(rows))} for good? This cannot be undone.{effects} {details(preview)}".rstrip()
     life = WAIT if ctx.actor.is_agent else TOKEN_LIFE
     return await ask(

@@ -5,12 +5,13 @@ import orjson
 from ...model.base import Json
 from ...model.built_in import MEMORY
 from ...model.errors import BadInput
-from ...model.memory import MemoryPatch
+from ...model.memory import AUTHORSHIP, MemoryPatch
 from ...model.rows import Row
 from ...model.times import parse_time
 from ...policy.editing import TEXT_FIELDS, require_editable
 from ...stores.hits import Hit
 from ...stores.records import retrying
+from ..access.acting import within
 from ..access.location import apply_location_privacy
 from ..access.views import open_view, preferences_of, redact_and_audit
 from ..commit.apply import ChangeSet, apply
@@ -23,7 +24,7 @@ from ..templates.validation import template_values
 from .creating import require_texts_fit, require_undeleted
 
 # An imported history may name any field, and another id or owner would put this row in the place of another.
-NEVER_REVERTED = ("id", "user_id", *DELETION_FIELDS)
+NEVER_REVERTED = ("id", "user_id", *AUTHORSHIP, *DELETION_FIELDS)
 
 
 def _has_passed(ctx: RequestContext, time: str | None) -> bool:
@@ -40,12 +41,12 @@ async def _require_no_circle(ctx: RequestContext, id: str, older: str | None) ->
 
 
 async def _owners_values(ctx: RequestContext, row: Row, patch: MemoryPatch) -> Json:
-    preferences = await preferences_of(ctx, ctx.tenant)
+    whereabouts = (await preferences_of(ctx, ctx.actor.user_id)).location
     # The patch is blurred, not the row: a place that the patch does not name stays as it is.
-    allowed = apply_location_privacy(ctx, patch.model_dump(exclude_unset=True), preferences.location)
+    allowed = apply_location_privacy(ctx, patch.model_dump(exclude_unset=True), whereabouts)
     values = patched(row, MemoryPatch.model_validate(allowed))
     if "trust" in values and values["trust"] is None:
-        default = preferences.privacy.default_trust_level
+        default = (await preferences_of(ctx, ctx.tenant)).privacy.default_trust_level
         values["trust"] = min(default, row["trust"])
         if default > row["trust"]:
             ctx.warn(f"`trust` stays {row['trust']:g}: the default, {default:g}, is less private. Set it outright.")
@@ -75,9 +76,13 @@ async def update_memory(
         require_editable(view, sorted(patch.model_fields_set))
         hit = await stored_hit(ctx, view, MEMORY, id)
         require_updatable(MEMORY, row := hit.row(), expected_version)
-        values = await _owners_values(ctx, row, patch) if view.is_owner else patched(row, patch)
+        if view.is_grantee:
+            values = patched(row, patch)
+        else:
+            async with within(ctx, view.tenant if view.is_member else None) as there:
+                values = await _owners_values(there, row, patch)
         templated = await template_values(ctx, values, row)
-        values |= {name: value for name, value in templated.items() if view.is_owner or name in TEXT_FIELDS}
+        values |= {name: value for name, value in templated.items() if not view.is_grantee or name in TEXT_FIELDS}
         change = await revision(ctx, MEMORY, hit, values)
         await apply(ctx, ChangeSet(view.tenant, "update_memory", [change], reason=reason))
         return redact_and_audit(ctx, view, MEMORY, [Hit(id, orjson.dumps(change.after))])[0]
@@ -106,7 +111,7 @@ async def revert_memory(
         hit = await stored_hit(ctx, await open_view(ctx), MEMORY, id)
         require_updatable(MEMORY, row := hit.row(), expected_version)
         values = apply_location_privacy(
-            ctx, await _values_at(ctx, row, version), (await preferences_of(ctx, ctx.tenant)).location
+            ctx, await _values_at(ctx, row, version), (await preferences_of(ctx, ctx.actor.user_id)).location
         )
         if _has_passed(ctx, values.get("expires_at")):
             del values["expires_at"]

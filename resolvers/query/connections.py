@@ -49,7 +49,7 @@ def _following(order: Order, position: CursorPosition) -> Filter:
 async def _made_whole(ctx: RequestContext, scope: Scope, order: Order, position: CursorPosition) -> CursorPosition:
     """Takes the rest of a long text from its row. If that has changed, rows that begin alike may come again."""
     if position.digest:
-        deleted = DeletedFilter.include if scope.view.is_owner else DeletedFilter.exclude
+        deleted = DeletedFilter.include if scope.view.reaches_trash else DeletedFilter.exclude
         hits = await ctx.services.index.fetch(scope_by_id(scope.view, scope.collection, deleted), position.keys[-1])
         for row in (hit.row() for hit in hits.values()):
             if order.position_of(row, position.rank) == position:

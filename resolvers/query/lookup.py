@@ -8,7 +8,8 @@ from ...model.errors import NotFound
 from ...model.filters import any_value
 from ...model.query import DeletedFilter
 from ...model.rows import Row
-from ...policy.rewrite import scope_by_id, scope_of
+from ...model.times import parse_time
+from ...policy.rewrite import everything_in, scope_by_id, scope_of
 from ...policy.view import View
 from ...stores.hits import Hit
 from ...stores.index import PAGE
@@ -21,17 +22,20 @@ def not_found(collection: Collection, id: str) -> NotFound:
     return NotFound(f"There is no {collection.noun} {id}. Search for it to get its id.")
 
 
+def has_expired(ctx: RequestContext, row: Row) -> bool:
+    return "expires_at" in row and parse_time(row["expires_at"]) <= ctx.now
+
+
 async def stored_hit(ctx: RequestContext, view: View, collection: Collection, id: str) -> Hit:
     """A row that is about to be changed, with its vector and not redacted. An owner's may be deleted or expired."""
-    scope = scope_by_id(view, collection, DeletedFilter.include if view.is_owner else DeletedFilter.exclude)
-    if hit := (await ctx.services.index.fetch(scope, [id], vectors=True)).get(id):
+    if hit := (await ctx.services.index.fetch(everything_in(view, collection), [id], vectors=True)).get(id):
         return hit
     raise not_found(collection, id)
 
 
 async def own_memories(ctx: RequestContext, ids: Sequence[str]) -> dict[str, Row]:
     """Those of the ids that are the caller's, be they deleted or expired."""
-    hits = await ctx.services.index.fetch(scope_by_id(await open_view(ctx), MEMORY, DeletedFilter.include), ids)
+    hits = await ctx.services.index.fetch(everything_in(await open_view(ctx), MEMORY), ids)
     return {id: hit.row() for id, hit in hits.items()}
 
 

@@ -1,18 +1,20 @@
 """Which memory replaces which. Nothing is stored for it: it is worked out from the rows that a view shows.
 
 A memory is replaced by one that names it in `supersedes`, and by a later one on its `topic`. Later means by
-`valid_from`, and among equals by arrival.
+`valid_from`, and among equals by arrival. In a space, a later one counts only if its author is the same, or an admin.
 """
 
 from collections.abc import Sequence
 from datetime import datetime
 
+from ...model.base import is_space_id
 from ...model.built_in import MEMORY
 from ...model.filters import And, Condition, Filter, Not, Operator, Or, any_value
-from ...model.query import DeletedFilter, Sort
+from ...model.query import Sort
 from ...model.rows import Row
+from ...model.space import SpaceRole
 from ...model.times import parse_time
-from ...policy.rewrite import scope_by_id, scope_of
+from ...policy.rewrite import everything_in, scope_of
 from ...policy.scope import Scope
 from ...policy.view import View
 from ...stores.hits import Hit
@@ -22,6 +24,7 @@ from ..core.context import RequestContext
 
 MAX_SUCCESSION_LENGTH = 100
 _ORDER = ("valid_from", "position")
+_BY_AN_ADMIN = any_value("author_role", [SpaceRole.admin.value])
 
 
 def _moment(row: Row) -> tuple[datetime, int]:
@@ -44,6 +47,8 @@ async def _next_on_topic(ctx: RequestContext, scope: Scope, row: Row, latest: bo
     # A link that the writer made wins over the order of time.
     not_replaced = Not(any_value("id", [row["supersedes"]] if "supersedes" in row else []))
     later = scope.narrowed(And((any_value("topic_key", [row["topic_key"]]), _later_than(row), not_replaced)))
+    if is_space_id(scope.tenant):
+        later = later.narrowed(Or((any_value("created_by", [row["created_by"]]), _BY_AN_ADMIN)))
     return await ctx.services.index.select(later, limit=1, sort=[Sort(path, latest) for path in _ORDER])
 
 
@@ -87,8 +92,7 @@ async def current_of(ctx: RequestContext, view: View, rows: Sequence[Row], at: d
 async def successors_of(ctx: RequestContext, tenant: str, ids: Sequence[str]) -> list[Row | None]:
     """For each memory, the first one that the caller may see to replace it, even if that is yet to begin."""
     view = await open_view(ctx, tenant)
-    reach = DeletedFilter.include if view.is_owner else DeletedFilter.exclude
-    stored = await ctx.services.index.fetch(scope_by_id(view, MEMORY, reach), ids)
+    stored = await ctx.services.index.fetch(everything_in(view, MEMORY), ids)
     found = await _successors(ctx, scope_of(view, MEMORY), [hit.row() for hit in stored.values()], latest=False)
     rows = dict(zip(found, redact_and_audit(ctx, view, MEMORY, list(found.values())), strict=True))
     return [rows.get(id) for id in ids]

@@ -51,7 +51,9 @@ async def approve(ctx: RequestContext, payload: Json, consume: RecordWrite) -> O
     change, records = change_from_json(ctx.services.catalog, payload), ctx.services.records
     guard = await sharing_guard(ctx, change.tenant)
     ctx.cache.clear()
-    require_in_charge(await open_view(ctx, change.tenant), None)
+    view = await open_view(ctx, change.tenant)
+    if not view.is_member:  # `apply` asks a member's role.
+        require_in_charge(view, None)
     about = {"action": change.action, "memory_id": change.rows[0].after["id"] if len(change.rows) == 1 else None}
     if change.rows:
         await stored_dimensions(ctx.services)  # Refuses a process whose model is no longer the store's.

@@ -92,7 +92,7 @@ async def access_memory(ctx: RequestContext, id: str, tenant: str | None = None)
     async def attempt() -> AccessResult:
         ctx.cache.clear()
         if not (view := await view_of(ctx, tenant)):
-            return NoPermission(message=no_access().message)
+            return NoPermission(message=no_access(tenant).message)
         index = ctx.services.index
         deleted = DeletedFilter.include if view.is_owner else DeletedFilter.exclude
         if hit := (await index.fetch(scope_by_id(view, MEMORY, deleted), [id])).get(id):
@@ -104,7 +104,7 @@ async def access_memory(ctx: RequestContext, id: str, tenant: str | None = None)
             refusals = await ctx.services.records.get(paths.REFUSALS(tenant, ctx.actor.user_id))
             at = refusals.data.get(id, {}).get("at") if refusals else None
             return AccessBlocked(memory_id=id, blocked_at=at, message=warning(REFUSALS_TO_BLOCK))
-        if not view.is_owner and (hit := (await index.fetch(short_of_trust(view), [id])).get(id)):
+        if view.is_grantee and (hit := (await index.fetch(short_of_trust(view), [id])).get(id)):
             return await _refuse(ctx, view, hit.row())
         return MemoryNotFound(memory_id=id)
 

@@ -4,7 +4,7 @@ import asyncio
 
 import orjson
 
-from ...model.base import Json, JsonObject, Model
+from ...model.base import Json, JsonObject, Model, is_space_id
 from ...model.errors import BadInput, quoted
 from ...model.rows import Row
 from ...model.templates.checking import Allowance, Check, FieldMessage, in_words
@@ -95,7 +95,8 @@ async def template_values(ctx: RequestContext, values: Json, before: Row | None 
         return await _newly_templated(ctx, name, content)
     id, tenant = before["template_id"], before["user_id"]
     current = await template_at(ctx, tenant, name, None)
-    if ctx.owns(tenant) and (current.id if current else name) != id:
+    is_grantee = not (ctx.owns(tenant) or is_space_id(tenant))
+    if not is_grantee and (current.id if current else name) != id:
         return await _newly_templated(ctx, name, content)
     template = await template_at(ctx, tenant, id, before.get("template_version")) or current
     if template is None or content is None:  # An imported memory may name a template that this server never had.
@@ -104,5 +105,5 @@ async def template_values(ctx: RequestContext, values: Json, before: Row | None 
         if (moved := await _validated(ctx, current, content)).valid:
             return _accepted(ctx, current, moved)
         ctx.warn(f"The memory stays at version {template.template_version}. For the latest: {in_words(moved.errors)}.")
-    is_first = before.get("structured_content") is None and ctx.owns(tenant)
+    is_first = before.get("structured_content") is None and not is_grantee
     return _accepted(ctx, template, await _validated(ctx, template, content, is_first))

@@ -83,6 +83,8 @@ async def _row_lines(
             model = None  # A reindex has come between.
         for hit in hits:
             fields = own_fields(collection, row := hit.row())
+            if fields.get("created_by") == ctx.tenant:
+                del fields["created_by"]
             if model and hit.vector is not None:
                 fields |= {"embedding_model": model, "vector": np.ascontiguousarray(hit.vector)}
             yield (after := Line(collection.noun, (row["position"], (hit.id,)), _text(collection.noun, fields)))
@@ -91,8 +93,8 @@ async def _row_lines(
 
 
 async def _record_lines(ctx: RequestContext, kind: LineKind, after: Line | None) -> AsyncIterator[Line]:
-    if ctx.actor.limits:
-        return  # Records tell of rows, grants and users beyond its limits.
+    if not (await open_view(ctx)).sees_every_row:
+        return  # Records tell of rows, grants and users beyond its view.
     records, last = ctx.services.records, after.key[1] if after else ()
     wanted = sorted([each.path async for each in records.walk(kind.record(ctx.tenant)) if each.path > last])
     wanted = list(filter(kind.record.has, wanted))

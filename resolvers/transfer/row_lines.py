@@ -9,6 +9,7 @@ from ...model.base import Json
 from ...model.built_in import BUILT_IN, MEMORY
 from ...model.collection import Collection, required_trust
 from ...model.errors import BadInput
+from ...model.memory import AUTHORSHIP
 from ...model.rows import Row, Vector, make_row
 from ...sources.imports.entry import Entry
 from ..commit.apply import require_text_fits
@@ -44,7 +45,7 @@ def _nested(fields: Json, path: tuple[str, ...], value: object) -> Json:
 
 
 def _without_derived(line: Json) -> Json:
-    fields = {name: value for name, value in line.items() if name not in READ_ONLY}
+    fields = {name: value for name, value in line.items() if name not in (*READ_ONLY, *AUTHORSHIP)}
     for name in fields.keys() & MEMORY.flat_views.keys():
         value = fields.pop(name)
         fields = _nested(fields, MEMORY.flat_views[name], value)

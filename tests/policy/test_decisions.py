@@ -21,13 +21,13 @@ THROUGH_A_GRANT = names("""
 """)
 # It touches the caller's own data alone, whatever its arguments.
 OWN_DATA = names("""
-    Explore createMemory createMemories revertMemory deleteMemory restoreMemory createRelationship
-    updateRelationship deleteRelationship restoreRelationship confirm deny pendingConfirmations actions
+    Explore createRelationship
+    updateRelationship deleteRelationship restoreRelationship confirm deny pendingConfirmations
     notifications markNotificationsRead preferences preferenceSchema preferenceHistory updatePreference
     updatePreferences grants accessRequests denyAccessRequest resetBlock trustNotes noteTrust viewAs visibility
     checkDisclosure auditTrail me apiKeys createApiKey revokeApiKey templates template validateMemory
     createTemplate updateTemplate deleteTemplate dismissTemplateSuggestion documents document addDocument
-    deleteDocument restoreDocument importMemories exportMemories recall volatileRecord volatileRecords storeVolatile
+    deleteDocument restoreDocument importMemories recall volatileRecord volatileRecords storeVolatile
     fetchVolatile deleteVolatile scheduledTasks scheduleTask removeTask learnFromSearch setting settings
     updateSetting removeSetting remember_create_memory remember_delete_memory remember_restore_memory
     remember_confirm remember_deny remember_get_history remember_revert_memory remember_create_relationship
@@ -40,7 +40,13 @@ OWN_DATA = names("""
     remember_store_volatile remember_get_volatile remember_fetch_volatile remember_delete_volatile
     remember_schedule_task remember_list_tasks remember_remove_task remember_learn_from_search remember_get_settings
     remember_update_setting notificationAdded
-    updateMemories deleteMemories restoreMemories purgeMemories addMessages remember_add_messages extractions
+    addMessages remember_add_messages extractions
+""")
+# It is about the caller's own data or one of their spaces, where their role decides: see `commit/space_gate.py`.
+IN_A_SPACE = names("""
+    createMemory createMemories revertMemory deleteMemory restoreMemory updateMemories deleteMemories restoreMemories
+    purgeMemories actions exportMemories spaces spaceInvitations createSpace inviteToSpace joinSpace leaveSpace
+    removeFromSpace deleteSpace publishMemory retractMemory
 """)
 # It names another user and reads none of their rows, or it is an exception that docs/trust.md declares.
 ON_ITS_OWN_TERMS = names("""
@@ -54,7 +60,7 @@ FOR_ANY_GRANTEE = {
         id user_id content title summary type category template_id conversation_id tags references weight trust
         confidence version turn_number created_at updated_at deleted_at expires_at structured_content required_trust
         relationships _additional created_at_display topic pinned role speaker valid_from valid_to superseded_by
-        derived_from
+        derived_from created_by
     """),
     RELATIONSHIP: names("""
         id user_id observation type conversation_id tags memory_ids strength confidence version created_at updated_at
@@ -70,6 +76,7 @@ FOR_THE_OWNER = {
         remind_at hint supersedes parent_id thread_root_id moderation_flags template_version document_id page
         access_count last_accessed_at access_history access_frequency deleted_by deletion_reason history
         computed_weight base_weight near_duplicates relationship_suggestions template_suggestions may_replace source_ids
+        author_role published_from
     """),
     RELATIONSHIP: names("deleted_by deletion_reason orphaned history"),
 }
@@ -83,7 +90,9 @@ def entry_points():
 
 
 def test_every_root_field_and_tool_has_one_decision():
-    assert sorted([*THROUGH_A_GRANT, *OWN_DATA, *ON_ITS_OWN_TERMS, *FOR_A_SERVICE_KEY]) == sorted(entry_points())
+    assert sorted([*THROUGH_A_GRANT, *OWN_DATA, *IN_A_SPACE, *ON_ITS_OWN_TERMS, *FOR_A_SERVICE_KEY]) == sorted(
+        entry_points()
+    )
 
 
 def test_what_is_for_own_data_cannot_name_a_tenant():

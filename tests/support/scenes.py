@@ -6,6 +6,7 @@ argument to leave out. `id` stands for whichever argument names the thing.
 
 from remember.model.preferences import Preferences
 from support import life, volatile
+from support.spaces import invite, publish, team
 from support.transfer import EXPORT
 
 DEFAULTS = Preferences.model_construct(user_id="ann").model_dump(exclude={"user_id"}, warnings=False)
@@ -241,6 +242,19 @@ SCENES |= {
     for root in ("get", "aggregate")
     for kind in ("Memory", "Relationship")
 } | {"explore": search_of("explore", "Memory")}
+
+
+@before("invite_to_space", "remove_from_space", "delete_space", "publish_memory", "retract_memory")
+async def space(world, ann, make):
+    space_id, id = await team(ann, bob="reader"), await ann.remember("Tea")
+    await publish(ann, id, space_id)
+    return {"space_id": space_id, "user_id": "bob", "id": id}
+
+
+@before("join_space", "leave_space")
+async def invitation(world, ann, make):
+    await invite(host := world.user(make.new_id()), space_id := await team(host), "ann", "writer")
+    return {"space_id": space_id}
 
 
 @before("erase_user")

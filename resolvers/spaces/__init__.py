@@ -1,0 +1,1 @@
+"""Spaces: who is in them, what is published to them, and their end."""
