@@ -73,7 +73,7 @@ class ImportPreview(Model):
     tags: list[str]
     """Its tags."""
     trust: float
-    """Its trust."""
+    """Its trust. Lower is more private."""
     structured_content: JsonObject | None = None
     """What the file gives beside a memory's own fields."""
     created_at: Time

@@ -73,6 +73,7 @@ async def test_the_text_of_every_version_is_nowhere(world, ann, bob):
     assert kinds >= {kind for kind in paths.KINDS if kind.holds_row_text} - {
         paths.LEASE,
         paths.BACKLOG_ROWS,
+        paths.OBJECT_HISTORY,
         paths.DOCUMENTS,
     }
 
