@@ -10,6 +10,7 @@ from ...resolvers.commit.confirmations import Outcome
 from ...resolvers.core.context import RequestContext
 from ...resolvers.sharing import access_requests as requests
 from ...resolvers.sharing import grants as use_cases
+from ...resolvers.sharing import passed_on
 from ..arguments import Accessor, Reason
 from ..declare import field_of, mutation, query
 
@@ -23,6 +24,24 @@ async def grants(
 ) -> list[Grant]:
     """Who can see your memories."""
     return await use_cases.grants_given(ctx, include_ended)
+
+
+@field_of(Grant)
+async def sources(ctx: RequestContext, parent: Grant) -> list[Grant]:
+    """The grants that it was passed on from, the nearest first. Their limits apply too. Only the owner gets any."""
+    return await passed_on.sources_of(ctx, parent)
+
+
+@field_of(Grant)
+async def has_ended(ctx: RequestContext, parent: Grant) -> bool:
+    """Whether it was revoked or has expired, or can no longer rest on the access that it was passed on from."""
+    return await passed_on.has_ended(ctx, parent)
+
+
+@field_of(use_cases.SharedAccess, "passed_on")
+async def passed_on_grants(ctx: RequestContext, parent: use_cases.SharedAccess) -> list[Grant]:
+    """The grants in force that you have passed on from it, as its admin."""
+    return await passed_on.passed_on_by_caller(ctx, parent.owner_user_id)
 
 
 @query()

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ...model.base import Id, Json, JsonObject, Unit, UserId
+from ...model.base import Id, Json, JsonObject, Labels, Unit, UserId
+from ...model.grant import GrantPatch
 from ...resolvers.access import audit
 from ...resolvers.core.context import RequestContext
 from ...resolvers.sharing import disclosure, impersonation
@@ -21,12 +22,13 @@ async def view_as(
     variables: Variables = None,
     operation_name: OperationName = None,
     trust_level: Annotated[Unit | None, "A level to try in place of theirs. They need have no grant."] = None,
+    terms: Annotated[GrantPatch | None, "Terms to try, as saving them would leave their grant or a new one."] = None,
 ) -> Json:
     """Runs a query on your memories as an accessor would, and gives its `data` and `errors`. It leaves no trace."""
     from ..impersonation import run_as  # It needs the finished schema, of which this field is a part.
     from ..parsing import Request
 
-    return await run_as(ctx, accessor, Request(query, variables or {}, operation_name), trust_level)
+    return await run_as(ctx, accessor, Request(query, variables or {}, operation_name), trust_level, terms)
 
 
 @query()
@@ -50,6 +52,7 @@ async def audit_trail(
     before: Before = None,
     accessor: Annotated[UserId | None, "Only what this user did, or what was about them."] = None,
     row_id: Annotated[Id | None, "Only what touched this memory or relationship."] = None,
+    events: Annotated[Labels | None, "Only entries whose `event` is one of these."] = None,
 ) -> list[audit.AuditEntry]:
     """Who read what, and each change to your sharing, newest first."""
-    return await audit.audit_trail(ctx, limit, before, accessor, row_id)
+    return await audit.audit_trail(ctx, limit, before, accessor, row_id, events)

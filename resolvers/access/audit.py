@@ -156,13 +156,19 @@ def _entries_of(tenant: str, readings: list[ReadEvent], event: str = "read") -> 
 
 
 async def audit_trail(
-    ctx: RequestContext, limit: int, before: str | None = None, user: str | None = None, row_id: str | None = None
+    ctx: RequestContext,
+    limit: int,
+    before: str | None = None,
+    user: str | None = None,
+    row_id: str | None = None,
+    events: list[str] | None = None,
 ) -> list[AuditEntry]:
     """Newest first. `user` keeps the entries that they made or that are about them."""
 
     def wanted(data: Json) -> bool:
         is_of_row = row_id is None or row_id in data.get("row_ids", ())
-        return is_of_row and user in (None, data["actor_id"], data.get("accessor_user_id"))
+        is_of_kind = not events or data["event"] in events
+        return is_of_row and is_of_kind and user in (None, data["actor_id"], data.get("accessor_user_id"))
 
     await ctx.services.flush(ctx.tenant)
     found = await newest(ctx, paths.AUDIT(ctx.tenant), limit, before, wanted)

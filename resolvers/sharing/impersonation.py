@@ -6,13 +6,16 @@ from ...model.actor import Actor
 from ...model.base import Id, Model, UserId
 from ...model.built_in import MEMORY
 from ...model.errors import BadInput, Forbidden
-from ...model.grant import Grant
+from ...model.grant import SCOPE, Grant, GrantInput, GrantPatch
 from ...model.query import DeletedFilter
 from ...policy.clauses import clauses_of
+from ...policy.granting import carried_over
 from ...policy.hints import Disclosure, disclosure
 from ...policy.matches import matches
 from ...policy.view import View, chain_holds, view_through
+from ..access.exclusions import fail_safe_exclusions
 from ..access.views import granted_view, open_view, preferences_of, stored_chain, stored_grant
+from ..commit.revisions import patched
 from ..core.context import RequestContext
 from ..query.lookup import stored_hit
 
@@ -64,14 +67,41 @@ async def _supposed_view(ctx: RequestContext, accessor: str, trust_level: float)
     return view_through(ctx.tenant, [grant], ctx.now).limited_by(ctx.actor.limits)
 
 
-async def impersonate(ctx: RequestContext, accessor: str, trust_level: float | None = None) -> RequestContext:
+async def _view_once_saved(ctx: RequestContext, accessor: str, patch: GrantPatch) -> View:
+    """As if sharing were on, and the terms were saved: in a grant that holds, or else as a new one."""
+    _require_other(ctx, accessor)
+    own, chain = await open_view(ctx), await stored_chain(ctx, ctx.tenant, accessor)
+    values = {name: [] if value is None and name in SCOPE else value for name, value in patched({}, patch).items()}
+    if holds := chain_holds(ctx.tenant, chain, ctx.now):
+        fields = chain[0].to_json() | values
+    else:
+        terms = GrantInput.parse(values | {"accessor_user_id": accessor})
+        blocked = list({id for each in chain for id in each.blocked_memory_ids})
+        fields = terms.to_json() | carried_over(own, terms, chain, False) | {"blocked_memory_ids": blocked}
+        fields |= {"owner_user_id": ctx.tenant, "granted_by": ctx.tenant, "granted_at": ctx.timestamp}
+    if not holds or patch.excluded_tags:
+        fields["excluded_tags"] = await fail_safe_exclusions(ctx, own, fields.get("excluded_tags", []))
+    grant = Grant.parse({name: value for name, value in fields.items() if value is not None})
+    return view_through(ctx.tenant, [grant, *chain[1:] * holds], ctx.now).limited_by(ctx.actor.limits)
+
+
+async def impersonate(
+    ctx: RequestContext, accessor: str, trust_level: float | None = None, terms: GrantPatch | None = None
+) -> RequestContext:
     """A request that sees the caller's memories as the accessor would.
 
     It is made by a user who does not exist, so nothing of the accessor's own, or shared with them, is in its reach.
     """
     if ctx.impersonated_view:
         raise BadInput("`viewAs` cannot be used inside `viewAs`.")
-    view = await (accessors_view(ctx, accessor) if trust_level is None else _supposed_view(ctx, accessor, trust_level))
+    if terms and trust_level is not None:
+        raise BadInput("Give the `trust_level` inside `terms`, or leave `terms` out.")
+    if terms:
+        view = await _view_once_saved(ctx, accessor, terms)
+    elif trust_level is not None:
+        view = await _supposed_view(ctx, accessor, trust_level)
+    else:
+        view = await accessors_view(ctx, accessor)
     if view is None:
         raise Forbidden(
             "That user has no access to your memories now. Give a `trust_level` to see what one would show."
