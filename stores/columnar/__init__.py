@@ -1,1 +1,1 @@
-"""Rows in memory, as numpy columns and postings. Both engines filter and count with it."""
+"""Rows as numpy columns and postings, in memory or mapped from files. Both engines filter and count with it."""

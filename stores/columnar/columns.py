@@ -1,7 +1,7 @@
 """One property of every row, in arrays indexed by slot."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,8 @@ from .growable_array import GrowableArray
 Mask = NDArray[np.bool_]
 Slots = NDArray[np.intp]
 Keys = NDArray[Any]
+Arrays = Mapping[str, NDArray[Any]]
+"""One column as a file has it."""
 
 NULL_KEY = np.iinfo(np.int64).min + 1
 
@@ -46,18 +48,16 @@ class Scalars:
         self._present.put(slots, [value is not None for value in values])
         self._values.put(slots, [value or 0 for value in values])
 
+    def adopt(self, arrays: Arrays) -> None:
+        self._values.adopt(arrays["values"])
+        self._present.adopt(arrays["present"])
+
     def rough_keys(self, slots: Slots) -> Keys:
         """Numbers that never contradict the sort order, though they may tie where it does not."""
         values = self.values[slots]
         if values.dtype.kind == "S":
             return values.astype("S8").view(">i8").astype(np.int64)
         return np.where(self.present[slots], values, NULL_KEY)
-
-    def keys(self, slots: Slots) -> Keys:
-        """Numbers in exactly the sort order."""
-        if self.values.dtype.kind == "S":
-            return np.unique(self.values[slots], return_inverse=True)[1]
-        return self.rough_keys(slots)
 
 
 class DictionaryColumn:
@@ -66,8 +66,8 @@ class DictionaryColumn:
     def __init__(self, property: Property) -> None:
         self.source = property.name
         self._type = property.type
-        self.distinct: list[Any] = [None]
-        self.code_of: dict[Any, int] = {None: 0}
+        self._distinct: list[Any] = [None]
+        self._code_of: dict[Any, int] = {None: 0}
         self._codes = GrowableArray(np.int32)
         self._prefixes = GrowableArray(np.int64)
         self._prefixes.put([0], NULL_KEY)
@@ -78,8 +78,23 @@ class DictionaryColumn:
         return self._codes.values
 
     @property
+    def prefixes(self) -> NDArray[np.int64]:
+        """For each code, the start of its value as a number."""
+        return self._prefixes.values
+
+    @property
     def nbytes(self) -> int:
         return self.codes.nbytes + self._text_bytes
+
+    def value_of(self, code: int) -> Any:
+        return self._distinct[code]
+
+    def code_of(self, text: Any) -> int | None:
+        return self._code_of.get(text)
+
+    def values(self) -> Iterable[Any]:
+        """In the order of their codes, from 1."""
+        return self._distinct[1:]
 
     def put(self, slots: list[int], rows: Sequence[Row], before: Sequence[Row | None]) -> None:
         self._codes.put(slots, [self._code(row.get(self.source)) for row in rows])
@@ -87,10 +102,10 @@ class DictionaryColumn:
     def _code(self, value: Any) -> int:
         if isinstance(value, list):
             value = tuple(value) or None
-        code = self.code_of.get(value)
+        code = self._code_of.get(value)
         if code is None:
-            code = self.code_of[value] = len(self.distinct)
-            self.distinct.append(value)
+            code = self._code_of[value] = len(self._distinct)
+            self._distinct.append(value)
             self._prefixes.grow_to(code + 1)
             start = sort_key(self._type, value)[0][:7].encode()[:7]
             self._prefixes.values[code] = int.from_bytes(start.ljust(7, b"\0"))
@@ -100,18 +115,23 @@ class DictionaryColumn:
     def having(self, codes: Sequence[int]) -> Mask:
         if len(codes) <= 1:
             return self.codes == (codes[0] if codes else -1)
-        wanted = np.zeros(len(self.distinct), np.bool_)
+        wanted = np.zeros(len(self.prefixes), np.bool_)
         wanted[list(codes)] = True
         return wanted.take(self.codes)
 
-    def rough_keys(self, slots: Slots) -> Keys:
-        return self._prefixes.values[self.codes[slots]]
+    def equal_to_any(self, texts: Iterable[Any]) -> Mask:
+        return self.having([code for text in texts if (code := self.code_of(text))])
 
-    def keys(self, slots: Slots) -> Keys:
+    def passing(self, test: Callable[[Any], object]) -> Mask:
+        return self.having([code for code, value in enumerate(self.values(), 1) if test(value)])
+
+    def rough_keys(self, slots: Slots) -> Keys:
+        return self.prefixes[self.codes[slots]]
+
+    def sort_keys(self, slots: Slots) -> tuple[list[tuple[Any, ...]], Slots]:
+        """Those of the distinct values in those rows, and which of them each row has."""
         codes, places = np.unique(self.codes[slots], return_inverse=True)
-        keys = [sort_key(self._type, self.distinct[code]) for code in codes.tolist()]
-        rank_of = {key: rank for rank, key in enumerate(sorted(set(keys)))}
-        return np.array([rank_of[key] for key in keys], np.int64)[places]
+        return [sort_key(self._type, self.value_of(code)) for code in codes.tolist()], places
 
     def _elements(self, value: Any) -> Sequence[Any]:
         """Dates are given in microseconds."""
@@ -120,17 +140,14 @@ class DictionaryColumn:
 
     def holding(self, element: Any) -> Mask:
         """The rows whose list has the element."""
-        return self.having(
-            [code for code, each in enumerate(self.distinct) if each and element in self._elements(each)]
-        )
+        return self.passing(lambda value: element in self._elements(value))
 
     def occurrences(self, slots: Slots, once_a_row: bool = False) -> Counter[Any]:
         """How often each text, or each element of a list, occurs in those rows."""
         counts = np.bincount(self.codes.take(slots), minlength=1)
         totals: Counter[Any] = Counter()
         for code in (np.flatnonzero(counts[1:]) + 1).tolist():
-            value = self.distinct[code]
-            elements = self._elements(value)
+            elements = self._elements(self.value_of(code))
             for element in set(elements) if once_a_row else elements:
                 totals[element] += int(counts[code])
         return totals

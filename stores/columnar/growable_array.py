@@ -11,6 +11,10 @@ class GrowableArray:
         self._room = np.zeros((0, *width), dtype)
         self.values: NDArray = self._room
 
+    def adopt(self, values: NDArray) -> None:
+        """Takes an array as it is, without a copy. It may be read-only."""
+        self.values = self._room = values
+
     def grow_to(self, size: int) -> None:
         if size > len(self._room):
             # In a large array, room that is never written costs address space alone.

@@ -39,21 +39,21 @@ class JsonColumn(DictionaryColumn):
         self._token_codes = GrowableArray(np.intp)
 
     def put(self, slots: list[int], rows: Sequence[Row], before: Sequence[Row | None]) -> None:
-        first_new, codes = len(self.distinct), []
+        first_new, codes = len(self._distinct), []
         for row in rows:
             items = [SOME_OBJECT if item and isinstance(item, dict) else item for item in value_at(row, self._path)]
-            codes.append(self.code_of.setdefault(orjson.dumps(items) if items else None, len(self.distinct)))
-            if codes[-1] == len(self.distinct):
-                self.distinct.append(items)
+            codes.append(self._code_of.setdefault(orjson.dumps(items) if items else None, len(self._distinct)))
+            if codes[-1] == len(self._distinct):
+                self._distinct.append(items)
         self._codes.put(slots, codes)
-        if new := list(range(first_new, len(self.distinct))):
+        if new := list(range(first_new, len(self._distinct))):
             self._index(new)
 
     def _index(self, codes: list[int]) -> None:
-        values = [self.distinct[code] for code in codes]
+        values = [self._distinct[code] for code in codes]
         self._is_null.put(codes, [is_json_null(items) for items in values])
         self._prefixes.put(codes, [_rough(key[0]) if key else NULL_KEY for key in map(json_sort_key, values)])
-        entries = [(token, code) for code in codes for token in set(json_tokens(self.distinct[code]))]
+        entries = [(token, code) for code in codes for token in set(json_tokens(self._distinct[code]))]
         if places := list(range(len(self._tokens), len(self._tokens) + len(entries))):
             self._rough_tokens.put(places, [_rough(token) for token, _ in entries])
             self._token_codes.put(places, [code for _, code in entries])
@@ -63,7 +63,7 @@ class JsonColumn(DictionaryColumn):
             self._text_bytes += BYTES_A_VALUE + 3 * len(token)
 
     def _having_entries(self, entries: Mask) -> Mask:
-        wanted = np.zeros(len(self.distinct), np.bool_)
+        wanted = np.zeros(len(self._distinct), np.bool_)
         wanted[self._token_codes.values[entries]] = True
         return wanted.take(self.codes)
 
@@ -96,6 +96,6 @@ class JsonColumn(DictionaryColumn):
         sizes: Counter[tuple[str, str]] = Counter()
         for code in (np.flatnonzero(counts[1:]) + 1).tolist():
             checkpoint()
-            for group in json_groups(self.distinct[code]).items():
+            for group in json_groups(self._distinct[code]).items():
                 sizes[group] += int(counts[code])
         return sizes

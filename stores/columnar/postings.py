@@ -2,7 +2,8 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,12 +17,25 @@ from .growable_array import GrowableArray
 BYTES_A_TOKEN = 200
 
 
+class Entries(NamedTuple):
+    """All of a property's postings, token after token."""
+
+    tokens: list[bytes]
+    sizes: NDArray[Any]
+    slots: NDArray[np.int32]
+    counts: NDArray[Any]
+
+
+def token_bytes(token: str) -> bytes:
+    return token.encode(errors="surrogatepass")
+
+
 class Postings:
     def __init__(self, property: Property) -> None:
         self.source = None if property.type is DataType.TERMS else property.name
         self._property = property
         # Slot and count alternate. An `array` appends in place, so a write never rebuilds anything.
-        self.of_token: dict[str, array[int]] = {}
+        self._of_token: dict[str, array[int]] = {}
         self._lengths = GrowableArray(np.int32)
         self._entries = 0
 
@@ -32,11 +46,11 @@ class Postings:
 
     @property
     def nbytes(self) -> int:
-        return self.lengths.nbytes + 9 * self._entries + BYTES_A_TOKEN * len(self.of_token)
+        return self.lengths.nbytes + 9 * self._entries + BYTES_A_TOKEN * len(self._of_token)
 
     def put(self, slots: list[int], rows: Sequence[Row], before: Sequence[Row | None]) -> None:
         self._remove(slots, before)
-        of_token, lengths = self.of_token, []
+        of_token, lengths = self._of_token, []
         for slot, row in zip(slots, rows, strict=True):
             tokens = row_tokens(self._property, row)
             lengths.append(len(tokens))
@@ -58,23 +72,40 @@ class Postings:
             kept = pairs.compress(~np.isin(pairs[:, 0], gone), axis=0)
             self._entries -= len(gone)
             if len(kept):
-                self.of_token[token] = array("i", kept.tobytes())
+                self._of_token[token] = array("i", kept.tobytes())
             else:
-                del self.of_token[token]
+                del self._of_token[token]
 
     def _pairs(self, token: str) -> NDArray[np.int32]:
         # A copy, since an `array` that numpy still points into cannot grow.
-        return np.array(self.of_token[token], np.int32).reshape(-1, 2)
+        return np.array(self._of_token[token], np.int32).reshape(-1, 2)
 
-    def among(self, token: str, rows: Mask) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
-        """The slots among `rows` that have a known token, and its count in each."""
+    def _of(self, token: str) -> tuple[NDArray[np.int32], NDArray[Any]] | None:
+        if token not in self._of_token:
+            return None
         pairs = self._pairs(token)
-        kept = pairs.compress(rows.take(pairs[:, 0]), axis=0)
-        return kept[:, 0].astype(np.intp), kept[:, 1]
+        return pairs[:, 0], pairs[:, 1]
+
+    def among(self, token: str, rows: Mask) -> tuple[NDArray[np.intp], NDArray[Any]] | None:
+        """The slots among `rows` that have the token, and its count in each. None if there are none."""
+        if (found := self._of(token)) is None:
+            return None
+        slots, counts = found[0].astype(np.intp), found[1]
+        kept = np.flatnonzero(rows.take(slots))
+        return (slots.take(kept), counts.take(kept)) if len(kept) else None
 
     def having(self, tokens: Iterable[str]) -> Mask:
         """The rows that have any of the tokens."""
         mask = np.zeros(len(self.lengths), np.bool_)
-        entries = b"".join(self.of_token[token] for token in tokens if token in self.of_token)
+        entries = b"".join(self._of_token[token] for token in tokens if token in self._of_token)
         mask[np.frombuffer(entries, np.int32)[::2]] = True
         return mask
+
+    def passing(self, test: Callable[[str], object]) -> Mask:
+        return self.having([token for token in self._of_token if test(token)])
+
+    def entries(self) -> Entries:
+        tokens = sorted(self._of_token)
+        pairs = np.frombuffer(b"".join(map(self._of_token.__getitem__, tokens)), np.int32)
+        sizes = np.array([len(self._of_token[token]) // 2 for token in tokens], np.intp)
+        return Entries(list(map(token_bytes, tokens)), sizes, pairs[::2], pairs[1::2])

@@ -1,4 +1,4 @@
-"""The engine that needs no set-up: SQLite on disk, numpy in memory."""
+"""The engine that needs no set-up: SQLite has the rows, and numpy searches their columns."""
 
 from .database import Database
 from .index import EmbeddedIndex

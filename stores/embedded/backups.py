@@ -16,6 +16,7 @@ from ..layouts import require_known
 from .database import BUSY_SECONDS, EMPTY_THE_LOG, FILE_NAME, FORMAT_VERSION, PARTIAL, remove_partial_copies, write_lock
 from .faults import BUSY, DAMAGED, message_for
 from .layouts import read_layouts
+from .segment_list import files_in, listed, unlist
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,11 +50,14 @@ def restore(folder: Path, backup: Path) -> tuple[Contents, Path | None]:
             with closing(_open(copy)) as source:
                 # Running processes drop what they hold of an owner whose generation is new.
                 source.execute("UPDATE owners SET generation = hex(randomblob(8))")
+                unlist(source, listed(source))
             with write_lock(folder):
                 damaged = None
                 if not (store.exists() and _overwritten(store, copy)):
                     damaged = _set_aside(store)
                     copy.rename(store)
+                for file in files_in(folder):
+                    file.unlink(missing_ok=True)
         remove_partial_copies(folder)  # Only now, since the backup may be one of them.
     return contents, damaged
 

@@ -34,7 +34,7 @@ EMPTY_THE_LOG = "PRAGMA wal_checkpoint(TRUNCATE)"
 
 # `change` counts an owner's writes, so a process catches up by reading the rows above the last count that it saw.
 # Rows above the count are hidden: see `bulk_insert`.
-# `generation` is new after an erasure, which tells other processes to drop what they hold.
+# `generation` is wholly new after an erasure or a restore, and has a new end after a removal: see `lineage_of`.
 TABLES = (
     "CREATE TABLE owners (owner TEXT PRIMARY KEY, generation TEXT NOT NULL, change INTEGER NOT NULL) WITHOUT ROWID",
     """CREATE TABLE rows (owner TEXT NOT NULL, kind TEXT NOT NULL, id TEXT NOT NULL, change INTEGER NOT NULL,
@@ -128,10 +128,14 @@ class Database:
 
     @contextmanager
     def snapshot(self) -> Iterator[sqlite3.Connection]:
-        """Several reads of one moment."""
-        with explained(), self._connection() as connection:
-            connection.execute("BEGIN")
-            yield connection
+        """Several reads of one moment, which is also that of every `query` and `snapshot` of this thread meanwhile."""
+        with explained():
+            if (connection := self._connection()).in_transaction:
+                yield connection
+                return
+            with connection:
+                connection.execute("BEGIN")
+                yield connection
 
     def _transact(self, work: Callable[[sqlite3.Connection], T]) -> T:
         with explained(), self._lock, self._connection() as connection:
@@ -182,6 +186,9 @@ class Database:
             raise
         finally:
             self._writes += 1
+
+    def write_from_thread(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        return self._writer.submit(self._transact_and_refill, work).result()
 
     def _settle(self) -> None:
         """Moves the log into the store, so that the loss of a side file after a crash costs nothing."""

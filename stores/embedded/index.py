@@ -2,11 +2,12 @@
 
 import asyncio
 import sqlite3
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
+from ...fairness.checkpoints import within_deadline
 from ...model.built_in import BUILT_IN
 from ...model.collection import Catalog, Collection
 from ...model.json_paths import PropertyPath
@@ -15,16 +16,19 @@ from ...model.rows import Vector
 from ...policy.scope import Scope
 from ..columnar.reads import Reader
 from ..hits import Group, Hit
-from ..index import Amendment, MemoryIndex, RowWrite, Write
+from ..index import PAGE, Amendment, MemoryIndex, RowWrite, Write
 from ..layouts import Layout, require_known
 from ..records import Expect, RecordWrite
+from .builder import Builder
 from .bulk_insert import PART, bulk_insert_rows
 from .database import Database
 from .layouts import read_layouts, write_layout
+from .lookup import tables_with
 from .records import apply_writes
 from .residents import Residents
 from .rows import amend_rows, drop_rows, erase_rows, store_rows
-from .shard import VERSION_SQL
+from .shard import Shard
+from .survey import VERSION_SQL
 from .threads import in_any_thread
 
 T = TypeVar("T")
@@ -38,7 +42,8 @@ class EmbeddedIndex(MemoryIndex):
     def __init__(self, database: Database, memory_budget: int = 2**30, catalog: Catalog = BUILT_IN) -> None:
         self.catalog = catalog
         self.database = database
-        self.residents = Residents(database, memory_budget)
+        self.builder = Builder(database, self)
+        self.residents = Residents(partial(Shard, database, self.builder), memory_budget)
         self._writing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def _read(self, scope: Scope, read: Callable[[Reader], T]) -> T:
@@ -63,6 +68,17 @@ class EmbeddedIndex(MemoryIndex):
     ) -> list[Group]:
         return await self._read(scope, lambda reader: reader.aggregate(statistics, group_by, limit))
 
+    async def fetch(self, scope: Scope, ids: Iterable[str], *, vectors: bool = False) -> dict[str, Hit]:
+        wanted = list(dict.fromkeys(ids))
+        if not wanted or len(wanted) > PAGE or self.residents.is_loaded(scope.tenant):
+            return await super().fetch(scope, wanted, vectors=vectors)
+
+        def read() -> list[Hit]:
+            tables = tables_with(self.database, scope.tenant, scope.collection, wanted)
+            return Reader(tables, scope).select(PAGE, 0, (), vectors)
+
+        return {hit.id: hit for hit in await asyncio.to_thread(within_deadline, read)}
+
     async def transact(self, work: Callable[[sqlite3.Connection], T]) -> T:
         """One transaction, unless a newer Remember has upgraded the store since this one opened it."""
 
@@ -82,9 +98,12 @@ class EmbeddedIndex(MemoryIndex):
         if len(new) <= PART:
             # One tenant queues one transaction at a time, so that others' writes go in between.
             async with self._writing.setdefault(tenant, asyncio.Lock()):
-                return await self.database.write(partial(store, rows))
+                await self.database.write(partial(store, rows))
+            return self.builder.note_writes(tenant, len(rows))
         others = [write for write in rows if not isinstance(write, RowWrite) or write.expect is not Expect.ABSENT]
-        return await bulk_insert_rows(self.database, tenant, new, partial(store, others))
+        await bulk_insert_rows(self.database, tenant, new, partial(store, others))
+        # Not in the background, since `remember import` ends now, and the first search would have to wait instead.
+        return await asyncio.to_thread(self.builder.build, tenant)
 
     async def amend(self, tenant: str, collection: Collection, ids: Sequence[str], change: Amendment) -> None:
         await self.transact(lambda connection: amend_rows(connection, tenant, collection, ids, change))
@@ -115,12 +134,18 @@ class EmbeddedIndex(MemoryIndex):
         for each in await self.tenants_of(collection) if tenant is None else [tenant]:
             await self.transact(partial(drop_rows, each, collection))
             self.residents.drop(each)
+        await asyncio.to_thread(self.builder.clear_removed)
 
     async def erase(self, tenant: str) -> None:
         await erase_rows(self.database, tenant)
+        await self._forget(tenant)
+
+    async def _forget(self, tenant: str) -> None:
         self.residents.drop(tenant)
+        await asyncio.to_thread(self.builder.clear_removed)
 
     async def compact(self) -> None:
+        await asyncio.to_thread(self.builder.clear_removed)
         await self.database.compact()
 
     async def check(self) -> None:
@@ -128,3 +153,4 @@ class EmbeddedIndex(MemoryIndex):
 
     async def close(self) -> None:
         self.residents.clear()
+        await in_any_thread(self.builder.close)

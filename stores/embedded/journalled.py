@@ -42,6 +42,7 @@ class JournalledIndex(EmbeddedIndex):
 
     async def write(self, tenant: str, rows: Sequence[Write], along: Sequence[RecordWrite] = ()) -> None:
         await self.journal.write(tenant, rows, along)
+        self.builder.note_writes(tenant, len(rows))
 
     async def amend(self, tenant: str, collection: Collection, ids: Sequence[str], change: Amendment) -> None:
         await self.journal.amend(tenant, collection, ids, change)
@@ -51,7 +52,7 @@ class JournalledIndex(EmbeddedIndex):
 
     async def erase(self, tenant: str) -> None:
         await self.journal.erase(tenant)
-        self.residents.drop(tenant)
+        await self._forget(tenant)
 
     async def close(self) -> None:
         await self.journal.close()

@@ -2,11 +2,10 @@
 
 import time
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from .database import Database
 from .shard import Shard
 
 IDLE_SECONDS = 300
@@ -28,18 +27,21 @@ class Residents:
     So it stays while it is in use, and the small ones share a tenth of the budget beside it.
     """
 
-    def __init__(self, database: Database, budget: int) -> None:
-        self._database = database
+    def __init__(self, new_shard: Callable[[str], Shard], budget: int) -> None:
+        self._new_shard = new_shard
         self._budget = budget
         self._by_tenant: OrderedDict[str, _Resident] = OrderedDict()
         self._largest = ""
         self.nbytes = 0
 
+    def is_loaded(self, tenant: str) -> bool:
+        return (resident := self._by_tenant.get(tenant)) is not None and resident.shard.is_loaded
+
     @contextmanager
     def reading(self, tenant: str) -> Iterator[Shard]:
         resident = self._by_tenant.get(tenant)
         if resident is None:
-            resident = self._by_tenant[tenant] = _Resident(Shard(self._database, tenant))
+            resident = self._by_tenant[tenant] = _Resident(self._new_shard(tenant))
         resident.readers += 1
         try:
             yield resident.shard

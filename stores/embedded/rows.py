@@ -15,7 +15,10 @@ from .database import Database
 AT_ID = "owner = ? AND kind = ? AND id = ?"
 REPLACE = "DO UPDATE SET change = excluded.change, document = excluded.document, vector = excluded.vector"
 ROWS_A_STATEMENT = 100
+LINEAGE_LENGTH = 16
 COUNT = "coalesce((SELECT change FROM owners WHERE owner = ?1), 0)"
+WITH_IDS = f"""FROM rows WHERE owner = ?1 AND kind = ?2
+    AND id IN (SELECT value FROM json_each(?3)) AND +change <= {COUNT}"""
 
 Values = tuple[object, ...]
 
@@ -33,9 +36,15 @@ def count_changes(connection: sqlite3.Connection, tenant: str, changes: int) -> 
     return connection.execute(sql, (tenant, secrets.token_hex(8), changes)).fetchall()[0][0] - changes + 1
 
 
+def lineage_of(generation: str) -> str:
+    """The part that a removal keeps. Within it, a change number always stands for the same version of one row."""
+    return generation[:LINEAGE_LENGTH]
+
+
 def start_generation(connection: sqlite3.Connection, tenant: str) -> None:
-    """Makes every process load the tenant's rows anew, which is the only way for it to see that one is gone."""
-    connection.execute("UPDATE owners SET generation = ? WHERE owner = ?", (secrets.token_hex(8), tenant))
+    """Makes every process look which of the tenant's rows are left."""
+    sql = f"UPDATE owners SET generation = substr(generation, 1, {LINEAGE_LENGTH}) || ? WHERE owner = ?"
+    connection.execute(sql, (secrets.token_hex(8), tenant))
     connection.execute(
         "DELETE FROM owners WHERE owner = ?1 AND NOT EXISTS (SELECT 1 FROM rows WHERE owner = ?1)", (tenant,)
     )
@@ -58,8 +67,7 @@ def drop_rows(tenant: str, collection: Collection, connection: sqlite3.Connectio
 def stored_rows(
     connection: sqlite3.Connection, tenant: str, collection: Collection, ids: Iterable[str]
 ) -> dict[str, Row]:
-    sql = f"""SELECT id, document FROM rows WHERE owner = ?1 AND kind = ?2
-              AND id IN (SELECT value FROM json_each(?3)) AND +change <= {COUNT}"""
+    sql = f"SELECT id, document {WITH_IDS}"
     found = (
         connection.execute(sql, (tenant, collection.name, orjson.dumps(wanted).decode()))
         if (wanted := list(ids))

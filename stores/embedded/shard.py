@@ -1,80 +1,73 @@
 """One tenant's tables, kept level with the database."""
 
 import asyncio
-import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack
 from functools import partial
 from typing import TypeVar
 
 from ...fairness.checkpoints import NeedsThread, try_on_loop, within_deadline
-from ..columnar.table import CHUNK, Tables
+from ..columnar.mapped import MappedSegment, Outdated
+from ..columnar.segment import CHUNK
+from ..columnar.segment_file import DamagedSegment
+from ..columnar.table import Table, Tables
+from . import building
+from .builder import Builder
 from .database import Database
+from .fifo_lock import FifoLock
+from .rows import lineage_of
+from .segment_list import listed
+from .survey import NO_ROWS, VERSION_SQL, Surveyor, rows_with, version_of
 
 T = TypeVar("T")
 Read = Callable[[Tables], T]
 
-VERSION_SQL = "SELECT generation, change FROM owners WHERE owner = ?"
+ROW = "kind, id, document, vector"
 CHANGED = "FROM rows WHERE owner = ? AND change > ? AND change <= ?"
-SIZES = """SELECT kind, count(*) FROM rows WHERE owner = ?1
-           AND rowid NOT IN (SELECT rowid FROM rows WHERE owner = ?1 AND change > ?2) GROUP BY kind"""
+MAX_TAILS = 4  # With so many tails' worth of rows in no file, a read has the files built first.
+MAX_BUILDS = 2
 EMPTY_SHARD_BYTES = 32_768  # The objects around the data, once the usual columns exist.
 MAX_BYTES_ON_LOOP = 64 * 2**20  # Between two checkpoints lies at most one pass over the tables.
 HOLD_SECONDS = 0.02
 HOLD_SECONDS_ON_RESTART = 0.25  # So that a read of ordinary length ends although the rows keep changing.
 
 
-class _Outdated(Exception):
-    """The tables changed while a read had given way."""
-
-
-class _FifoLock:
-    """`threading.Lock` would let the thread that releases it take it straight back."""
-
-    def __init__(self) -> None:
-        self._changed = threading.Condition()
-        self._issued = self._served = 0
-
-    @property
-    def has_waiters(self) -> bool:
-        return self._issued > self._served + 1
-
-    def acquire(self, blocking: bool = True) -> bool:
-        with self._changed:
-            if not blocking and self._issued > self._served:
-                return False
-            ticket, self._issued = self._issued, self._issued + 1
-            return self._changed.wait_for(lambda: self._served == ticket)
-
-    def release(self) -> None:
-        with self._changed:
-            self._served += 1
-            self._changed.notify_all()
+class _Unindexed(Exception):
+    """Too many rows are in no file."""
 
 
 class Shard:
     """One read has the tables at a time. A long one lets the waiting ones go ahead, since they may be other users'."""
 
-    def __init__(self, database: Database, tenant: str) -> None:
+    def __init__(self, database: Database, builder: Builder, tenant: str) -> None:
         self._database = database
+        self._builder = builder
         self._tenant = tenant
-        self._lock = _FifoLock()
+        self._surveyor = Surveyor(database, tenant)
+        self._lock = FifoLock()
         self._hold_until = 0.0
         self._catch_ups = 0
         self.nbytes = EMPTY_SHARD_BYTES
-        self._reset(None)
+        self._reset()
 
-    def _reset(self, generation: str | None) -> None:
+    @property
+    def is_loaded(self) -> bool:
+        return self._version != NO_ROWS
+
+    def _reset(self) -> None:
+        self._catch_ups += 1
         self._tables = Tables()
-        self._version = (generation, 0)
+        self._version = NO_ROWS
+        self._listed: dict[str, str] = {}
+        self._mapped: list[MappedSegment] = []
 
     async def read(self, read: Read[T]) -> T:
         if self.nbytes <= MAX_BYTES_ON_LOOP and self._lock.acquire(blocking=False):
             try:
                 if self._is_level():
                     return try_on_loop(partial(read, self._tables))
-            except NeedsThread:
+            except (NeedsThread, Outdated):
                 pass
             finally:
                 self._lock.release()
@@ -83,16 +76,32 @@ class Shard:
     def _read_in_thread(self, read: Read[T]) -> T:
         self._lock.acquire()
         try:
-            hold = HOLD_SECONDS
+            is_restart, builds = False, 0
             while True:
-                if not self._is_level():
-                    self._catch_up()
-                self._hold_until, hold = time.monotonic() + hold, HOLD_SECONDS_ON_RESTART
-                with suppress(_Outdated):
-                    return within_deadline(partial(read, self._tables), self._give_way)
+                try:
+                    return self._attempt(read, is_restart, may_build=builds < MAX_BUILDS)
+                except Outdated:
+                    is_restart = True
+                except _Unindexed:
+                    self._builder.build(self._tenant)
+                    builds += 1
+                except DamagedSegment as damage:
+                    self._surveyor.discard(damage)
+                    self._reset()
         finally:
             self.nbytes = EMPTY_SHARD_BYTES + sum(table.nbytes for table in self._tables.values())
             self._lock.release()
+
+    def _attempt(self, read: Read[T], is_restart: bool, may_build: bool) -> T:
+        """Only a restart keeps its snapshot, in which no row can go missing. A long one would hold up every purge."""
+        with ExitStack() as moment:
+            moment.enter_context(self._database.snapshot())
+            if not self._is_level():
+                self._catch_up(may_build)
+            if not is_restart:
+                moment.close()
+            self._hold_until = time.monotonic() + (HOLD_SECONDS_ON_RESTART if is_restart else HOLD_SECONDS)
+            return within_deadline(partial(read, self._tables), self._give_way)
 
     def _give_way(self) -> None:
         if self._lock.has_waiters and time.monotonic() >= self._hold_until:
@@ -101,26 +110,55 @@ class Shard:
             self._lock.acquire()
             self._hold_until = time.monotonic() + HOLD_SECONDS
             if self._catch_ups != catch_ups:
-                raise _Outdated
+                raise Outdated
+
+    def _has_its_files(self) -> bool:
+        return all(segment.file.is_unchanged for segment in self._mapped)
 
     def _is_level(self) -> bool:
-        return next(iter(self._database.query(VERSION_SQL, self._tenant)), (None, 0)) == self._version
+        version = next(iter(self._database.query(VERSION_SQL, self._tenant)), NO_ROWS)
+        return version == self._version and self._has_its_files()
 
-    def _catch_up(self) -> None:
+    def _catch_up(self, may_build: bool) -> None:
         self._catch_ups += 1
         try:
-            with self._database.snapshot() as connection:
-                version = connection.execute(VERSION_SQL, (self._tenant,)).fetchone() or (None, 0)
-                if version[0] != self._version[0] or version[1] < self._version[1]:
-                    self._reset(version[0])
-                since = (self._tenant, self._version[1], version[1])
-                # Knowing the size of a first load saves copying its vectors as they grow.
-                sizes = {} if since[1] else dict(connection.execute(SIZES, (self._tenant, version[1])))
-                changed = connection.execute(f"SELECT kind, id, document, vector {CHANGED} ORDER BY change", since)
-                while chunk := changed.fetchmany(CHUNK):
-                    for name in {row[0] for row in chunk}:
-                        self._tables[name].put([row[1:] for row in chunk if row[0] == name], sizes.get(name, 0))
-                self._version = version
+            if not self._take_in_writes():
+                self._load(may_build)
         except BaseException:
-            self._reset(None)  # Tables that took in half of a change must not answer.
+            self._reset()  # Tables that took in half of a change must not answer.
             raise
+        if any(len(table.tail) >= building.TAIL_ROWS for table in self._tables.values()):
+            self._builder.schedule(self._tenant)
+
+    def _put(self, rows: list[tuple]) -> None:
+        for name in {row[0] for row in rows}:
+            self._tables[name].put([row[1:] for row in rows if row[0] == name])
+
+    def _take_in_writes(self) -> bool:
+        """False if more has happened than a few writes."""
+        with self._database.snapshot() as connection:
+            (generation, count), (known, seen) = version_of(connection, self._tenant), self._version
+            if generation != known or count < seen or not self._has_its_files():
+                return False
+            since, limit = (self._tenant, seen, count), MAX_TAILS * building.TAIL_ROWS
+            if listed(connection, lineage_of(generation)) != self._listed:
+                return False
+            if count - seen > limit and connection.execute(f"SELECT count(*) {CHANGED}", since).fetchone()[0] > limit:
+                return False
+            changed = connection.execute(f"SELECT {ROW} {CHANGED} ORDER BY change", since)
+            while chunk := changed.fetchmany(CHUNK):
+                self._put(chunk)
+        self._version = generation, count
+        return True
+
+    def _load(self, may_build: bool) -> None:
+        """Only the tail is read again. The files that were open keep their columns."""
+        self._reset()
+        survey = self._surveyor.survey()
+        if may_build and len(survey.unindexed) > MAX_TAILS * building.TAIL_ROWS:
+            raise _Unindexed
+        for name in {segment.file.label.collection for segment in survey.segments}:
+            self._tables[name] = Table([each for each in survey.segments if each.file.label.collection == name])
+        for chunk in rows_with(self._database, self._tenant, survey.lineage, survey.unindexed, ROW):
+            self._put(chunk)
+        self._version, self._listed, self._mapped = survey.version, survey.listed, survey.segments

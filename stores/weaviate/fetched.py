@@ -15,7 +15,7 @@ from ..hits import Hit
 def _tables(collection: Collection, hits: Sequence[Hit]) -> Tables:
     table = (tables := Tables()).of(collection)
     fetcher = (hit.row_json.encode() if isinstance(hit.row_json, str) else hit.row_json for hit in hits)
-    table.put([(hit.id, row_json, None) for hit, row_json in zip(hits, fetcher, strict=True)], len(hits))
+    table.put([(hit.id, row_json, None) for hit, row_json in zip(hits, fetcher, strict=True)])
     return tables
 
 
@@ -30,5 +30,5 @@ def rechecked(scope: Scope, hits: list[Hit]) -> list[Hit]:
         return hits
     table = (tables := _tables(scope.collection, hits)).of(scope.collection)
     policy = And(tuple(clause.filter for clause in scope.clauses if not isinstance(clause.filter, AllMembers)))
-    visible = Matcher(table, tables).mask(policy)
-    return [hit for hit in hits if visible[table.slot_of[hit.id]]]
+    visible = Matcher(table.segments, tables).mask(policy)[table.slots_of([hit.id for hit in hits])]
+    return [hit for hit, is_visible in zip(hits, visible, strict=True) if is_visible]

@@ -26,7 +26,7 @@ def database(tmp_path):
 
 @pytest.fixture
 def shard(database):
-    return Shard(database, "ann")
+    return Shard(database, EmbeddedIndex(database).builder, "ann")
 
 
 def endless(_):
@@ -36,7 +36,7 @@ def endless(_):
 
 async def test_a_short_read_stays_on_the_loop_and_one_that_builds_a_column_does_not(shard):
     def thread_of_read(tables):
-        tables.of(MEMORY).postings("content")
+        tables.of(MEMORY).tail.postings("content")
         return threading.current_thread()
 
     assert await shard.read(thread_of_read) is not threading.current_thread()
@@ -45,7 +45,7 @@ async def test_a_short_read_stays_on_the_loop_and_one_that_builds_a_column_does_
 
 async def test_the_reads_of_a_request_share_its_deadline(shard):
     deadline.set(Deadline(0.02))
-    for read in (endless, lambda tables: (tables.of(MEMORY).postings("content"), checkpoint())):
+    for read in (endless, lambda tables: (tables.of(MEMORY).tail.postings("content"), checkpoint())):
         with pytest.raises(LimitExceeded, match=r"0\.02 s"):
             await shard.read(read)
 
@@ -58,7 +58,7 @@ async def test_a_long_read_lets_others_by_and_starts_again_on_what_they_took_in(
         while not released.wait(0.001):
             if threading.current_thread() is not threading.main_thread():
                 began.set()
-            tables.of(MEMORY).postings("content")
+            tables.of(MEMORY).tail.postings("content")
             checkpoint()
         return size
 

@@ -6,10 +6,13 @@ import pytest
 
 from remember.stores.embedded import Database, SqliteRecords
 from support.indexes import opened_index
+from support.segments import use_small_segments
 
 
-@pytest.fixture(params=["embedded", "journalled", "weaviate"])
-def engine(request):
+@pytest.fixture(params=["embedded", "segments", "journalled", "weaviate"])
+def engine(request, monkeypatch):
+    if request.param == "segments":
+        use_small_segments(monkeypatch)
     return request.param
 
 

@@ -89,7 +89,7 @@ async def test_idle_users_leave_memory_and_come_back(open_index):
 
 async def test_a_tenant_that_fills_the_budget_stays_beside_small_ones_until_it_is_idle(open_index, monkeypatch):
     index, loads, catch_up = open_index(memory_budget=1_000_000), [], Shard._catch_up
-    monkeypatch.setattr(Shard, "_catch_up", lambda shard: loads.append(shard._tenant) or catch_up(shard))
+    monkeypatch.setattr(Shard, "_catch_up", lambda shard, may: loads.append(shard._tenant) or catch_up(shard, may))
     await index.write("large", [note("large", "tea") for _ in range(500)])
     for owner in "abcd":
         await index.write(owner, [note(owner, "tea")])
@@ -142,7 +142,7 @@ def test_the_scan_keeps_the_true_nearest(monkeypatch, shape, exact_up_to, least_
     kept = []
     for query in queries:
         cosines = np.where(visible, rows @ query / np.linalg.norm(rows, axis=1), -np.inf)
-        slots, _ = stored.candidates(Distance.COSINE, visible, query, 10, 3.0)
+        slots = vectors.Scan([(0, stored)], Distance.COSINE, query, 10).candidates(visible, 3.0)
         assert visible[slots].all()
         kept.append(np.isin(np.argsort(-cosines)[:10], slots).mean())
     assert np.mean(kept) >= least_recall
