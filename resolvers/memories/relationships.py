@@ -2,12 +2,16 @@
 
 from collections.abc import Awaitable, Callable
 
-from ...model.built_in import RELATIONSHIP
+from ...model.built_in import RELATIONSHIP, bare
+from ...model.filters import Condition, Operator
 from ...model.relationship import RelationshipInput, RelationshipPatch
 from ...model.rows import Row, make_row, to_vector
 from ...policy.limited_keys import with_key_tag
+from ...policy.rewrite import scope_of
 from ...stores.hits import Hit
+from ...stores.index import PAGE
 from ...stores.records import retrying
+from ..access.views import open_view
 from ..commit.apply import ChangeSet, RowChange, apply, require_text_fits
 from ..commit.revisions import (
     deletion_of,
@@ -24,6 +28,16 @@ from .creating import require_undeleted
 from .deletion import own_hit
 
 
+async def _same_as(ctx: RequestContext, row: Row) -> str | None:
+    """The id of a live relationship of that type between just those memories."""
+    members = row["memory_ids"]
+    having_all = Condition("memory_ids", Operator.CONTAINS_ALL, tuple(members))
+    for hit in await ctx.services.index.select(scope_of(await open_view(ctx), RELATIONSHIP, having_all), limit=PAGE):
+        if len((other := hit.row())["memory_ids"]) == len(members) and bare(other["type"]) == bare(row["type"]):
+            return hit.id
+    return None
+
+
 async def create_relationship(ctx: RequestContext, input: RelationshipInput) -> Row:
     ctx.require_writable()
     require_text_fits(ctx, "observation", input.observation)
@@ -33,7 +47,10 @@ async def create_relationship(ctx: RequestContext, input: RelationshipInput) -> 
     brought = None if input.vector is None else to_vector(input.vector)
     [vector] = await row_vectors(ctx.services, [input.observation], [brought])
     change = ChangeSet(ctx.tenant, "create_relationship", [RowChange(RELATIONSHIP, None, row, vector)])
+    same = await _same_as(ctx, row)
     await retrying(lambda: apply(ctx, change))
+    if same:
+        ctx.warn(f"These memories already had a relationship of this type, {same}. Now they have both.")
     return row
 
 

@@ -141,3 +141,17 @@ async def test_a_walk_reads_by_level_and_not_by_row(world, ann, monkeypatch):
     found = await ann.one("{ Get { Memory { relationships { memories { relationships { id } } } } } }")
     assert [len(row["relationships"]) for row in found["Memory"]] == [2] * 20
     assert 3 <= sum(each.call_count for each in reads) <= 5  # On Weaviate, a scan fetches too.
+
+
+async def test_a_repeated_relationship_is_made_with_a_warning(ann):
+    a, b, c = [await ann.remember(text) for text in "abc"]
+    first = await ann.relate(a, b, type="uses")
+    create = "mutation($input: RelationshipInput!) { createRelationship(input: $input) { id } }"
+
+    async def warnings(type, *ids):
+        answer = await ann.ask(create, input={"memory_ids": ids, "type": type, "observation": "Again"})
+        assert answer["data"]["createRelationship"]["id"] != first
+        return answer.get("extensions", {}).get("warnings", [])
+
+    assert await warnings("causes", a, b) == await warnings("uses", a, b, c) == await warnings("uses", a, c) == []
+    assert first in "".join(await warnings("Uses", b, a))
