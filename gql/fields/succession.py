@@ -3,6 +3,7 @@
 from ...model.memory import Memory
 from ...model.rows import Row
 from ...resolvers.core.context import RequestContext
+from ...resolvers.query.lineage import lines_of
 from ...resolvers.query.lookup import members_of
 from ...resolvers.query.succession import successors_of
 from ..declare import field_of
@@ -20,6 +21,12 @@ async def superseded_by(ctx: RequestContext, parent: Row) -> Row | None:
     """The memory that replaces it, by `supersedes` or as the next on its `topic`, of those that you may see."""
     ctx.count_rows(1)
     return await batched(ctx, successors_of, parent, parent["id"])
+
+
+@field_of(Memory, returns=list[Memory])
+async def succession(ctx: RequestContext, parent: Row) -> list[Row]:
+    """Itself, among about 100 of those that it replaces or that replace it, directly or not. The last is the latest."""
+    return await batched(ctx, lines_of, parent, parent["id"])
 
 
 @field_of(Memory)

@@ -60,7 +60,7 @@ FOR_ANY_GRANTEE = {
         id user_id content title summary type category template_id conversation_id tags references weight trust
         confidence version turn_number created_at updated_at deleted_at expires_at structured_content required_trust
         relationships _additional created_at_display topic pinned role speaker valid_from valid_to superseded_by
-        derived_from created_by
+        derived_from created_by succession
     """),
     RELATIONSHIP: names("""
         id user_id observation type conversation_id tags memory_ids strength confidence version created_at updated_at
