@@ -17,6 +17,7 @@ OwnOrSpace = Annotated[
     TenantId | None, "One of your spaces, in place of your own memories. Any user for a service key."
 ]
 Deleted = Annotated[DeletedFilter, DELETED]
+INCLUDE_EXPIRED = "Whether your own expired memories are among them. Nobody else's ever are."
 MemoryId = Annotated[Id, "The memory's id."]
 RelationshipId = Annotated[Id, "The relationship's id."]
 Reason = Annotated[Line | None, "Why, for the record."]

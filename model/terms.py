@@ -30,7 +30,10 @@ _SEARCHED = ("title", "summary", "content", "observation", "tags", "structured_c
 # Thai, Lao, Myanmar, Khmer, kana, Han, and Hangul, whose particles join the word.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003134f"
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # Their vowel signs are not `\w`.
-_TOKEN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_INDIC}])+)")
+# A flag is two letters. A skin tone is passed over, so that any hand finds every hand.
+_PICTURES = "\u231a-\u23ff\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001f3fa\U0001f400-\U0001faff"
+_EMOJI = f"[\U0001f1e6-\U0001f1ff]{{2}}|[{_PICTURES}]"
+_TOKEN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_INDIC}])+|{_EMOJI})")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u0652]")
 # Normalising sorts a run of combining marks in quadratic time. Each mark is matched here, and no real word has 30.
 _MANY_MARKS = re.compile(r"(?:[^\w\s\x00-\x7f]|[\uff9e\uff9f]){30}")
@@ -78,7 +81,7 @@ _stems = _Stems()
 
 
 def text_terms(text: str, without: frozenset[str] = frozenset()) -> list[str]:
-    """Stems, and for unspaced scripts each character and each pair. A term never holds white space."""
+    """Stems, emoji, and for unspaced scripts each character and each pair. A term never holds white space."""
     text = _CLITICS.sub("", folded(text))
     if text.isascii():  # The same words, in a fraction of the time.
         return [_stems[word] for word in text.translate(_ASCII_GAPS).split() if word not in without]

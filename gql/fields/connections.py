@@ -7,6 +7,7 @@ from ...model.errors import BadInput, LimitExceeded
 from ...model.query import DeletedFilter, GetQuery
 from ...resolvers.core.context import RequestContext
 from ...resolvers.query import connections
+from ..arguments import INCLUDE_EXPIRED
 from ..declare import Argument, Query, Selected, weaviate_field
 from ..weaviate import inputs
 from ..weaviate.arguments import class_arguments
@@ -80,12 +81,15 @@ def _declare(name: str, collection: Collection) -> None:
         "tenant": shared["tenant"],
         "deleted_filter": shared["deleted_filter"],
     }
+    if collection.policy.expiry:
+        arguments["include_expired"] = Argument(bool, INCLUDE_EXPIRED)
     description = f"The {name} that you may see, a page at a time, however many there are."
 
     @weaviate_field(Query, name, connection, description, arguments)
     async def listed(ctx: RequestContext, arguments: Json, selected: Selected) -> Json:
-        after = arguments.get("after")
-        page = await connections.page(ctx, _query(ctx, collection, arguments), after, "totalCount" in selected)
+        query, after = _query(ctx, collection, arguments), arguments.get("after")
+        expired = bool(arguments.get("include_expired"))
+        page = await connections.page(ctx, query, after, "totalCount" in selected, expired)
         return {
             "edges": [{"cursor": cursor, "node": row} for cursor, row in zip(page.cursors, page.rows, strict=True)],
             "nodes": page.rows,

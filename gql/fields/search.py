@@ -15,7 +15,7 @@ from ...resolvers.core.context import RequestContext
 from ...resolvers.search import relationships, search, similar, weights
 from ...resolvers.search.filters import LastMoment, SearchFilters
 from ...resolvers.search.prompt import prompt_text
-from ..arguments import Deleted, Tenant
+from ..arguments import INCLUDE_EXPIRED, Deleted, Tenant
 from ..declare import field_of, query
 from ..loaders import batched
 from ..weaviate import inputs
@@ -101,6 +101,8 @@ async def search_memories(
     tenant: Tenant = None,
     deleted_filter: Deleted = DeletedFilter.exclude,
     as_of: Annotated[LastMoment | None, "An ISO 8601 time to answer as of: what began later is left out."] = None,
+    include_expired: Annotated[bool, INCLUDE_EXPIRED] = False,
+    complete_last_word: Annotated[bool, "While typing: an unfinished word finds those that begin so."] = False,
 ) -> search.SearchResult:
     """The memories that best answer a question, by meaning, keywords, dates, speakers and context."""
     return await search.search_memories(
@@ -115,6 +117,8 @@ async def search_memories(
         include_low_trust=include_low_trust,
         track_access=track_access,
         as_of=as_of,
+        include_expired=include_expired,
+        complete_last_word=complete_last_word,
         tenant=tenant,
         deleted=deleted_filter,
     )

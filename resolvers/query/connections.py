@@ -82,8 +82,10 @@ async def _sought(
     raise Conflict("The list changed faster than its cursor could be followed. Try again.")
 
 
-async def page(ctx: RequestContext, query: GetQuery, after: str | None, counted: bool) -> Page:
+async def page(ctx: RequestContext, query: GetQuery, after: str | None, counted: bool, expired: bool = False) -> Page:
     scope, index, wanted = await scoped(ctx, query), ctx.services.index, query.limit + 1
+    if expired:
+        scope = scope_by_id(scope.view, query.collection, query.deleted, query.where)
     order = Order(ctx.actor.user_id, scope.tenant, query.collection, query.sort or NEWEST_FIRST)
     position = order.position(after) if after else None
     if position and not order.is_filterable:

@@ -10,16 +10,17 @@ from ...model.query import DeletedFilter
 from ...model.rows import Row
 from ...model.times import parse_time
 from ...policy.hints import Hint
-from ...policy.rewrite import scope_of
+from ...policy.rewrite import scope_by_id, scope_of
 from ...policy.scope import Scope
 from ...policy.view import View
 from ..access.hints import hints_for
 from ..access.views import open_view, preferences_of, redact_and_audit
 from ..core.context import RequestContext
 from ..query.succession import begun_by
+from .completion import completed, completions, with_any_of
 from .filters import SearchFilters, at_least, filter_tree
 from .order import Ranked
-from .question import Question, read_question, require_page
+from .question import Question, read_question, require_page, require_text
 from .ranking import ranked
 from .stages.timing import means_other_days
 from .stages.verdicts import is_small_talk
@@ -87,15 +88,21 @@ async def search_memories(
     include_low_trust: bool | None = None,
     track_access: bool = True,
     as_of: str | None = None,
+    include_expired: bool = False,
+    complete_last_word: bool = False,
 ) -> SearchResult:
     """What is not given comes from the caller's preferences. `where` narrows further, and is checked like `filters`."""
     view = await open_view(ctx, tenant)
     limit = (await preferences_of(ctx, ctx.actor.user_id)).search.default_limit if limit is None else limit
     require_page(ctx, offset, limit)
     at = parse_time(as_of) if as_of else None
-    scope = scope_of(view, MEMORY, all_of(filter_tree(ctx, filters), where), deleted).narrowed(at and begun_by(at))
-    question = await read_question(ctx, query, alpha, at)
-    minimum = await min_trust_of(ctx, view, include_low_trust)
+    where = all_of(filter_tree(ctx, filters), where)
+    scope = scope_by_id(view, MEMORY, deleted, where) if include_expired else scope_of(view, MEMORY, where, deleted)
+    scope, minimum = scope.narrowed(at and begun_by(at)), await min_trust_of(ctx, view, include_low_trust)
+    findable = scope.narrowed(at_least("trust", minimum or None))
+    require_text("query", query)
+    endings = await completions(ctx, findable, query) if complete_last_word else []
+    question = with_any_of(await read_question(ctx, completed(query, endings), alpha, at), endings)
     best = await ranked(ctx, scope, question, offset + limit, minimum)
 
     def is_near_enough(each: Ranked) -> bool:
@@ -108,4 +115,4 @@ async def search_memories(
         record_access(ctx, view, rows)
     hits = [_search_hit(question, row, each) for row, each in zip(rows, page, strict=True)]
     hints = [] if offset else await hints_for(ctx, view, query)
-    return SearchResult(hits, withheld, hints, scope.narrowed(at_least("trust", minimum or None)), question.at)
+    return SearchResult(hits, withheld, hints, findable, question.at)
