@@ -1,5 +1,6 @@
 // Starts the console, and shows the screen that the address's fragment names.
 
+import { currentPath } from "./core/address.js";
 import { events } from "./core/api.js";
 import { fill } from "./core/dom.js";
 import { latestOnly, written } from "./core/order.js";
@@ -11,6 +12,7 @@ import { shell } from "./parts/shell.js";
 import { empty, failure, loading, toast } from "./parts/states.js";
 import { auditScreen } from "./screens/audit.js";
 import { consentScreen } from "./screens/consent.js";
+import { conversationsScreen, threadScreen } from "./screens/conversations.js";
 import { editorScreen } from "./screens/editor.js";
 import { graphScreen } from "./screens/graph.js";
 import { inboxScreen } from "./screens/inbox.js";
@@ -21,11 +23,11 @@ import { settingsScreen } from "./screens/settings.js";
 import { sharingScreen } from "./screens/sharing.js";
 import { timelineScreen } from "./screens/timeline.js";
 import { transferScreen } from "./screens/transfer.js";
-import { trashScreen } from "./screens/trash.js";
+import { deletedRelationshipsScreen, trashScreen } from "./screens/trash.js";
 import { viewAsScreen } from "./screens/view-as.js";
 
-// The pattern, the place in the navigation, the tab's title, and the screen. A browser keeps addresses and titles in
-// its history, so neither ever holds a memory's text or a search.
+// The pattern, the place in the navigation, the tab's title, and the screen. A browser keeps titles in its history,
+// so none ever holds a memory's text.
 /** @type {[RegExp, string | null, string, (...parts: string[]) => unknown][]} */
 const ROUTES = [
   [/^$/, "", "Memories", searchScreen],
@@ -33,8 +35,11 @@ const ROUTES = [
   [/^memories\/([^/]+)$/, "", "Memory", memoryScreen],
   [/^memories\/([^/]+)\/edit$/, "", "Edit memory", editorScreen],
   [/^timeline$/, "timeline", "Timeline", timelineScreen],
+  [/^conversations$/, "conversations", "Conversations", conversationsScreen],
+  [/^conversations\/(.+)$/, "conversations", "Conversation", threadScreen],
   [/^graph(?:\/([^/]+))?$/, "graph", "Graph", graphScreen],
   [/^trash$/, "trash", "Trash", trashScreen],
+  [/^trash\/relationships$/, "trash", "Trash", deletedRelationshipsScreen],
   [/^inbox$/, "inbox", "Inbox", inboxScreen],
   [/^sharing$/, "sharing", "Sharing", sharingScreen],
   [/^sharing\/view-as(?:\/(.+))?$/, "sharing", "View as", viewAsScreen],
@@ -55,7 +60,7 @@ let frame = null;
 async function show({ again = false } = {}) {
   if (!frame) return;
   const { main, arrive } = frame;
-  const path = location.hash.replace(/^#\/?/, "");
+  const path = currentPath();
   const [pattern, place, title, screen] = ROUTES.find(([each]) => each.test(path));
   const isLatest = nextScreen();
   const inPlace = again && !main.querySelector(":scope > .loading");
@@ -103,6 +108,7 @@ function dropSecondClick(event) {
   event.stopPropagation();
 }
 
+history.scrollRestoration = "manual"; // A list finds its own place, once it has its rows.
 addEventListener("click", dropSecondClick, { capture: true });
 addEventListener("hashchange", () => (isLink() ? start() : (closeDialogs(), show())));
 addEventListener("refresh", () => show({ again: true }));

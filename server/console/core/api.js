@@ -1,5 +1,6 @@
 // Requests to the server, and the session's key.
 
+import { plainly } from "./messages.js";
 import { writing } from "./order.js";
 
 const STORED_SESSION = "remember.session";
@@ -35,7 +36,7 @@ export const bearer = (own) => ({ authorization: `Bearer ${own?.secret}` });
 export class ApiError extends Error {
   /** @param {{message: string, extensions?: {code?: string, fields?: {field: string, message: string}[]}}} error */
   constructor({ message, extensions = {} }) {
-    super(message);
+    super(plainly(message));
     this.code = extensions.code;
     this.fields = extensions.fields ?? [];
   }
@@ -74,7 +75,7 @@ export async function ask(query, variables = {}, { lengthy = false, onWarning = 
   const answer = await (writes && !lengthy ? writing(sending) : sending);
   const { warnings = [], waiting = [] } = writes ? (answer.extensions ?? {}) : {};
   for (const detail of [...warnings, ...waiting.map(() => "Part of this waits for approval in the inbox.")]) {
-    onWarning(detail);
+    onWarning(plainly(detail));
   }
   return dataOf(answer);
 }

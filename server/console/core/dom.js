@@ -39,8 +39,12 @@ export const newId = () => `e${++ids}`;
 /** The server's own words, in which names stand between backticks. */
 export const withCode = (text) => text.split("`").map((part, place) => (place % 2 ? h("code", part) : part));
 
-/** A link only if the text is a web address. */
-export function webLink(text) {
-  const isWeb = /^https?:\/\//i.test(text) && URL.canParse(text);
-  return isWeb ? h("a", { href: text, target: "_blank", rel: "noopener noreferrer" }, text) : text;
-}
+// An address ends at a space, at the punctuation of a script that has none, or at a bracket that it did not open.
+const IN_ADDRESS = '[^\\s<>"()\\[\\]\\p{Cf}“”«»\\u3001-\\u303f\\uff01-\\uff0f\\uff1a-\\uff20]';
+const WEB_ADDRESS = new RegExp(`(https?://(?:${IN_ADDRESS}|\\(${IN_ADDRESS}*\\))+(?<![.,;:!?'’*…]))`, "iu");
+
+const webLink = (href) => h("a", { href, target: "_blank", rel: "noopener noreferrer" }, href);
+
+/** The text, in which each web address is a link. */
+export const linked = (text) =>
+  text.split(WEB_ADDRESS).map((part, place) => (place % 2 && URL.canParse(part) ? webLink(part) : part));

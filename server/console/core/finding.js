@@ -1,69 +1,87 @@
-// The requests behind the search box.
+// The requests behind every list of memories.
 
-import { ask, one } from "./api.js";
+import { one } from "./api.js";
 import { fromClock } from "./format.js";
-import { hasAll, wordsOf } from "./words.js";
 
 /** The fields that a memory's card shows. */
-export const CARD = "id title content type tags trust created_at";
+export const CARD = "id title content type tags trust pinned created_at expires_at deleted_at";
 export const NEWEST_FIRST = '[{path: ["created_at"], order: desc}]';
 
-const MOST_HITS = 30;
-const NEAREST = 5;
-const LEAST_RELEVANCE = 0.25;
+const MOST_AT_ONCE = 1000;
 
-const LIST = `query($where: GetObjectsMemoryWhereInpObj, $limit: Int, $offset: Int, $tenant: String) {
-  Get { Memory(where: $where, sort: ${NEWEST_FIRST}, limit: $limit, offset: $offset, tenant: $tenant) { ${CARD} } } }`;
+/**
+ * Which memories. Days are on the user's clock.
+ * @typedef {object} Choice
+ * @property {string} [query]
+ * @property {string} [type]
+ * @property {string} [tag]
+ * @property {string} [from]
+ * @property {string} [to]
+ * @property {string} [show] "pinned" or "expired", for only those.
+ * @property {string} [tenant]
+ * @property {boolean} [trash]
+ * @property {object} [where] A filter that must hold too.
+ * @property {object[]} [sort] The order, where there is no query. The default is newest first.
+ */
 
-const SEARCH = `query($text: String!, $filters: SearchFilters, $where: GetObjectsMemoryWhereInpObj, $tenant: String) {
-  searchMemories(query: $text, filters: $filters, tenant: $tenant, limit: ${MOST_HITS}, include_low_trust: true,
-    track_access: false) { hits { relevance why { signal } memory { ${CARD} } } }
-  Get { Memory(where: $where, sort: ${NEWEST_FIRST}, limit: ${MOST_HITS}, tenant: $tenant) { ${CARD} } } }`;
+const VARIABLES = "$where: GetObjectsMemoryWhereInpObj, $tenant: String, $deleted: DeletedFilter!, $expired: Boolean!";
+const ARGUMENTS = "where: $where, tenant: $tenant, deleted_filter: $deleted, include_expired: $expired";
 
-const joined = (operator, operands) => (operands.length > 1 ? { operator, operands } : operands[0]);
+const endOf = (day) => fromClock(`${day}T23:59`).replace("00.000Z", "59.999999Z");
 
-// Search by meaning ranks everything, however little it is related.
-const isClose = (hit) => hit.relevance >= LEAST_RELEVANCE || hit.why.some((part) => part.signal === "keywords");
-
-function searchFilters({ type, tag, from, to }) {
-  const endOf = (day) => fromClock(`${day}T23:59`).replace("00.000Z", "59.999999Z");
+/** @param {Choice} choice */
+function variablesOf({ type, tag, from, to, show, tenant, trash = false, where }) {
+  const operands = [
+    where,
+    type && { path: ["type"], operator: "Equal", valueText: type },
+    tag && { path: ["tags"], operator: "ContainsAny", valueText: [tag] },
+    from && { path: ["created_at"], operator: "GreaterThanEqual", valueDate: fromClock(`${from}T00:00`) },
+    to && { path: ["created_at"], operator: "LessThanEqual", valueDate: endOf(to) },
+    show === "pinned" && { path: ["pinned"], operator: "Equal", valueBoolean: true },
+    show === "expired" && { path: ["expires_at"], operator: "LessThanEqual", valueDate: new Date().toISOString() },
+  ].filter(Boolean);
   return {
-    types: type && [type],
-    tags: tag && [tag],
-    date_from: from && fromClock(`${from}T00:00`),
-    date_to: to && endOf(to),
+    where: operands.length > 1 ? { operator: "And", operands } : operands[0],
+    tenant,
+    deleted: trash ? "only" : "exclude",
+    expired: trash || show === "expired",
   };
 }
 
-function conditions({ types, tags, date_from, date_to }) {
-  return [
-    types && { path: ["type"], operator: "ContainsAny", valueText: types },
-    tags && { path: ["tags"], operator: "ContainsAny", valueText: tags },
-    date_from && { path: ["created_at"], operator: "GreaterThanEqual", valueDate: date_from },
-    date_to && { path: ["created_at"], operator: "LessThanEqual", valueDate: date_to },
-  ].filter(Boolean);
+async function listed(choice, before, limit, fields) {
+  const query = `query(${VARIABLES}, $sort: [GetObjectsMemorySortInpObj], $limit: Int, $after: String) {
+    memories(${ARGUMENTS}, sort: $sort, first: $limit, after: $after) {
+      ${before.length ? "" : "totalCount"} pageInfo { hasNextPage endCursor } nodes { ${fields} } } }`;
+  const variables = { ...variablesOf(choice), sort: choice.sort, limit, after: before.at(-1)?.cursor };
+  const { nodes, pageInfo, totalCount } = await one(query, variables);
+  const end = { cursor: pageInfo.endCursor, isLast: !pageInfo.hasNextPage };
+  return nodes.map((memory, place) => ({ ...memory, total: totalCount, ...(place === nodes.length - 1 && end) }));
 }
 
-export async function newest(chosen, limit, offset, tenant) {
-  return (await one(LIST, { where: joined("And", conditions(searchFilters(chosen))), limit, offset, tenant })).Memory;
+async function ranked(choice, before, limit, fields) {
+  const query = `query(${VARIABLES}, $text: String!, $limit: Int, $offset: Int!) {
+    searchMemories(${ARGUMENTS}, query: $text, limit: $limit, offset: $offset, complete_last_word: true,
+      include_low_trust: true, track_access: false) { hits { is_match is_replaced memory { ${fields} } } } }`;
+  const { hits } = await one(query, { ...variablesOf(choice), text: choice.query, limit, offset: before.length });
+  return hits.map(({ memory, is_match, is_replaced }) => ({ ...memory, isWeak: !is_match, isReplaced: is_replaced }));
 }
 
 /**
- * Ranked search knows only whole words, so memories with words that start as typed are added, and go first.
- * If nothing is `close`, the memories are the few that are nearest all the same.
+ * The memories that follow those `before`, in the server's order. With a query, each says whether it `isWeak` and
+ * `isReplaced`. Without one, the first has the `total`, and the very last `isLast`.
+ * @type {(choice: Choice, before: object[], limit: number, fields?: string) => Promise<any[]>}
  */
-export async function search(text, chosen, tenant) {
-  const [filters, words] = [searchFilters(chosen), wordsOf(text)];
-  const starting = (word) =>
-    ["title", "content"].map((name) => ({ path: [name], operator: "Like", valueText: `${word.toLowerCase()}*` }));
-  const where = joined("And", [...conditions(filters), ...words.map((word) => joined("Or", starting(word)))]);
-  const {
-    searchMemories: { hits },
-    Get,
-  } = await ask(SEARCH, { text, filters, where, tenant });
+export const find = (choice, before, limit, fields = CARD) =>
+  (choice.query ? ranked : listed)(choice, before, limit, fields);
 
-  const memoriesOf = (some) => some.map((hit) => hit.memory);
-  const asTyped = words.length ? [...memoriesOf(hits).filter((memory) => hasAll(memory, words)), ...Get.Memory] : [];
-  const close = [...new Map([...asTyped, ...memoriesOf(hits.filter(isClose))].map((each) => [each.id, each])).values()];
-  return { close: close.length > 0, memories: close.length ? close : memoriesOf(hits.slice(0, NEAREST)) };
+/** The ids of all that match. A search ranks every memory, so it is followed only while it still finds matches. */
+export async function allMatching(choice) {
+  const rows = [];
+  for (;;) {
+    const page = await find(choice, rows, MOST_AT_ONCE, "id");
+    rows.push(...page);
+    if (page.length < MOST_AT_ONCE || page.at(-1).isLast || page.every((each) => each.isWeak)) {
+      return rows.filter((each) => !each.isWeak).map((each) => each.id);
+    }
+  }
 }

@@ -47,6 +47,10 @@ export function fromClock(text) {
 
 export const count = (number, one, many = `${one}s`) => `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
 
+export const memories = (number) => count(number, "memory", "memories");
+
+export const hasPassed = (time) => Boolean(time) && new Date(time) <= new Date();
+
 export const words = (name) => name.replaceAll("_", " ");
 
 export const label = (name) => words(name).replace(/^./, (first) => first.toUpperCase());
@@ -56,7 +60,7 @@ export function shorten(text, most) {
   return characters.length > most ? `${characters.slice(0, most).join("").trimEnd()}…` : characters.join("");
 }
 
-export const nameOf = (memory) => memory.title?.trim() || shorten(memory.content, 60);
+export const nameOf = (memory) => memory.title?.trim() || shorten(memory.content.trimStart().split("\n", 1)[0], 60);
 
 const CHANNELS = { ui: "in the console", api: "through the API", mcp_tool: "through MCP", cli: "on the command line" };
 

@@ -1,5 +1,7 @@
 // Answers come in any order, and the person does not wait for them.
 
+import { currentPath } from "./address.js";
+
 /** Each call starts a request, and gives a test of whether that request is still the latest. */
 export function latestOnly() {
   let latest = 0;
@@ -11,8 +13,8 @@ export function latestOnly() {
 
 /** A test of whether the person is still on the screen that they are on now. */
 export function staying() {
-  const [hash, main] = [location.hash, document.querySelector("main")];
-  return () => main.isConnected && location.hash === hash;
+  const [path, main] = [currentPath(), document.querySelector("main")];
+  return () => main.isConnected && currentPath() === path;
 }
 
 let writes = Promise.resolve();

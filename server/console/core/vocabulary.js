@@ -1,13 +1,18 @@
-// The types and tags that are in use, for filters and suggestions.
+// The types and tags that are in use, for suggestions.
 
 import { one } from "./api.js";
 
-const QUERY = `query($tenant: String) { Aggregate { Memory(tenant: $tenant) {
-  meta { count } type { topOccurrences(limit: 100) { value } } tags { topOccurrences(limit: 200) { value } } } } }`;
+const MOST = 1000;
 
-export async function vocabulary(tenant) {
-  const [all] = (await one(QUERY, { tenant })).Memory;
-  const names = (property) =>
-    (property?.topOccurrences ?? []).map((each) => each.value).sort((a, b) => a.localeCompare(b));
-  return { total: all.meta.count, types: names(all.type), tags: names(all.tags) };
+/**
+ * The commonest values, in the order of the alphabet.
+ * @param {"type" | "tags"} property
+ * @param {{tenant?: string, trash?: boolean}} [among]
+ * @returns {Promise<string[]>}
+ */
+export async function vocabulary(property, { tenant, trash } = {}) {
+  const query = `query($tenant: String, $deleted: DeletedFilter) { Aggregate {
+    Memory(tenant: $tenant, deleted_filter: $deleted) { ${property} { topOccurrences(limit: ${MOST}) { value } } } } }`;
+  const [all] = (await one(query, { tenant, deleted: trash ? "only" : "exclude" })).Memory;
+  return (all[property]?.topOccurrences ?? []).map((each) => each.value).sort((a, b) => a.localeCompare(b));
 }

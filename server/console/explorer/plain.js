@@ -9,7 +9,14 @@ const nameOf = (example) => example.match(/^query (\w+)/m)[1];
 
 export function plainExplorer(why) {
   const query = area(EXAMPLES[0], { rows: 16, spellcheck: "false" });
-  const onchange = (event) => (query.value = EXAMPLES[event.target.selectedIndex]);
+  const texts = [...EXAMPLES];
+  /** What the person has written becomes one more choice, and so is never lost to an example. */
+  function onchange() {
+    if (query.read() && !texts.includes(query.value)) {
+      examples.append(h("option", `My query ${texts.push(query.value) - EXAMPLES.length}`));
+    }
+    query.value = texts[examples.selectedIndex];
+  }
   const result = h("pre.panel", { tabindex: 0, role: "region", "aria-label": "Answer" }, "The answer will be here.");
   const run = async () => (result.textContent = JSON.stringify(await request({ query: query.value }), null, 2));
   const examples = select(EXAMPLES.map(nameOf), undefined, { onchange });

@@ -74,7 +74,19 @@ const items = (value, separator) =>
     .map((item) => item.trim())
     .filter(Boolean);
 
-export const commas = (values, more) => control(input("text", values?.join(", "), more), (e) => items(e.value, ","));
+/** The commas of every script. */
+export const LIST_SEPARATOR = /[,，、､﹐﹑،]/;
+
+/** A value that came with a comma in it stays whole. */
+export function commas(values, more) {
+  const whole = (values ?? []).filter((value) => LIST_SEPARATOR.test(value));
+  function read({ value }) {
+    const kept = whole.filter((each) => value.includes(each));
+    const rest = kept.reduce((typed, each) => typed.replace(each, ","), value);
+    return [...new Set([...kept, ...items(rest, LIST_SEPARATOR)])];
+  }
+  return control(input("text", values?.join(", "), more), read);
+}
 
 export const lines = (values, more) =>
   control(h("textarea", { rows: 2, ...more, value: values?.join("\n") ?? "" }), (e) => items(e.value, "\n"));

@@ -56,7 +56,8 @@ function placed(element, { x, y }) {
 
 function drawing(centre, around) {
   const nodes = layOut(centre, around, narrowScreen.matches);
-  const [edges, labels] = [[], []];
+  const edges = [];
+  const kinds = new Map(around(centre.id).map(({ memory, relationship }) => [memory.id, relationship.type]));
   for (const [id, from] of nodes) {
     for (const { memory, relationship } of around(id)) {
       const to = nodes.get(memory.id);
@@ -64,23 +65,23 @@ function drawing(centre, around) {
       const central = [id, memory.id].includes(centre.id);
       const ends = { x1: `${from.x}%`, y1: `${from.y}%`, x2: `${to.x}%`, y2: `${to.y}%` };
       edges.push(svg(central ? "line.central" : "line", { ...ends, "stroke-width": 1 + 2 * relationship.strength }));
-      const middle = { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 };
-      if (central)
-        labels.push(
-          placed(h("span.edge", { title: relationship.observation }, shorten(words(relationship.type), 16)), middle),
-        );
     }
   }
   function node({ memory, ring, x, y }) {
     const unseen = around(memory.id).filter((each) => !nodes.has(each.memory.id)).length;
     const href = `#/${ring === "centre" ? "memories" : "graph"}/${memory.id}`;
+    // On its line, a label would lie under a node whenever two names are long.
+    const kind = ring === "near" && h("small.kind", words(kinds.get(memory.id)));
     const more = unseen > 0 && h("small", `${unseen} more`);
-    return placed(h(`a.node.${ring}`, { href, title: shorten(memory.content, 200) }, h("bdi", nameOf(memory)), more), {
-      x,
-      y,
-    });
+    return placed(
+      h(`a.node.${ring}`, { href, title: shorten(memory.content, 200) }, kind, h("bdi", nameOf(memory)), more),
+      {
+        x,
+        y,
+      },
+    );
   }
-  return [svg("svg", { "aria-hidden": "true" }, edges), labels, [...nodes.values()].map(node)];
+  return [svg("svg", { "aria-hidden": "true" }, edges), [...nodes.values()].map(node)];
 }
 
 export function drawGraph(centre, relationships) {

@@ -5,6 +5,7 @@ const circle = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r}
 const PATHS = {
   search: `${circle(11, 11, 6)}M15.5 15.5 20 20`,
   timeline: `${circle(12, 12, 8)}M12 7.5V12l3 2`,
+  conversations: "M4 5.5h16v10.5h-9l-4.5 3.5V16H4zM8 9.5h8M8 12.5h5",
   graph: `${circle(6, 12, 2.5)}${circle(17, 6, 2.5)}${circle(17, 18, 2.5)}M8.3 10.8l6.4-3.6M8.3 13.2l6.4 3.6`,
   inbox: "M4 13l2.5-8h11L20 13v6H4zM4 13h5l1 2.5h4l1-2.5h5",
   sharing: `${circle(9.5, 8.5, 3)}M3.5 19a6 5 0 0 1 12 0M16 6a3 3 0 0 1 0 5.5M18 14.5q2.5 1.5 2.5 4.5`,

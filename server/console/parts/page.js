@@ -1,6 +1,6 @@
 // The pieces that screens are laid out with.
 
-import { h, webLink } from "../core/dom.js";
+import { h, linked } from "../core/dom.js";
 import { label } from "../core/format.js";
 
 export const heading = (title, text, ...actions) =>
@@ -13,6 +13,7 @@ export const back = (href, text) => h("a.back", { href }, text);
 export const tabs = (current, entries) =>
   h(
     "nav.tabs",
+    { "aria-label": "Parts of this page" },
     entries.map(([href, name]) => h("a", { href, "aria-current": name === current && "page" }, name)),
   );
 
@@ -49,5 +50,5 @@ export function shown(value) {
   if (value && typeof value === "object")
     return facts(Object.entries(value).map(([name, each]) => [label(name), shown(each)]));
   if (typeof value === "boolean") return value ? "Yes" : "No";
-  return value == null ? "" : webLink(String(value));
+  return value == null || value === "" ? "" : linked(String(value));
 }

@@ -12,6 +12,7 @@ const PLACES = [
   [
     ["", "Memories", "search"],
     ["timeline", "Timeline"],
+    ["conversations", "Conversations"],
     ["graph", "Graph"],
     ["trash", "Trash"],
   ],

@@ -1,12 +1,13 @@
 // The keys that work on every screen: / searches, n adds a memory, and the arrows move through a list of memories.
 
+import { lastAddress } from "../core/address.js";
 import { all } from "../core/dom.js";
 import { go } from "../core/state.js";
 
 const STEPS = { ArrowDown: 1, ArrowUp: -1 };
 
 function step(event) {
-  const stops = all("main input[type=search], main a.card");
+  const stops = all("main input[type=search], main a.open");
   const place = stops.indexOf(event.target);
   if (place < 0) return;
   event.preventDefault();
@@ -23,6 +24,6 @@ export function listenForShortcuts() {
     const [box] = all("main input[type=search]");
     if (event.key === "n") go("#/new");
     else if (box) box.focus();
-    else go("#/");
+    else go(lastAddress(""));
   });
 }

@@ -27,7 +27,8 @@ export function toast(message, kind = "done") {
 export const toastProblem = (error) => toast(error.message, "problem");
 
 function fillKeepingFocus(element, content) {
-  const stops = () => [...element.querySelectorAll("a, button, input")];
+  const kind = document.activeElement.matches("a.open") ? "a.open" : "a, button, input";
+  const stops = () => [...element.querySelectorAll(kind)];
   const place = stops().indexOf(document.activeElement);
   fill(element, content);
   if (place >= 0) (stops()[place] ?? stops().at(-1))?.focus({ preventScroll: true });
@@ -61,18 +62,23 @@ export async function frozen(element, work) {
   }
 }
 
-/** A list that grows by `size` rows at a time. `fetch` is given the rows so far, and `draw` all of them. */
-export async function paged(size, fetch, draw, nothing) {
-  const rows = await fetch([]);
+/**
+ * A list that grows by `size` rows at a time, from the `first`. `fetch` is given the rows so far and how many more are
+ * wanted, and `draw` all of them. It ends with a short page, or with a row that `isLast`.
+ */
+export async function paged(size, fetch, draw, nothing, first = size) {
+  const rows = await fetch([], first);
   if (!rows.length) return nothing;
   const list = h("div", draw(rows));
+  const isEnd = (page, wanted) => page.length < wanted || Boolean(page.at(-1).isLast);
   const extend = guarded(async () => {
-    const page = await fetch(rows);
+    const page = await fetch(rows, size);
     rows.push(...page);
     fill(list, draw(rows));
-    more.hidden = page.length < size;
+    more.hidden = isEnd(page, size);
+    list.dispatchEvent(new Event("grown", { bubbles: true }));
   });
-  const more = h("button.more", { type: "button", hidden: rows.length < size, onclick: extend }, "Show more");
+  const more = h("button.more", { type: "button", hidden: isEnd(rows, first), onclick: extend }, "Show more");
   return h("div", list, more);
 }
 

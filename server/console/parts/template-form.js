@@ -130,7 +130,14 @@ function fieldGroup(definitions, stored, prefix, notes) {
   );
 }
 
-/** `showFaults` puts the server's message about each field beneath that field. */
+/** A field for a value that no template describes. JSON can hold whatever the plainer controls cannot. */
+function fieldFor([name, value]) {
+  const isWords = Array.isArray(value) && value.every((each) => typeof each === "string" && !each.includes("\n"));
+  if (typeof value === "string") return { name, type: value.includes("\n") ? "text" : "string" };
+  return { name, type: isWords ? "array" : typeof value };
+}
+
+/** Keys that the template lacks get a field too. `showFaults` puts the server's message beneath each field. */
 export function templateForm(template, stored) {
   const notes = new Map();
   function showFaults(faults) {
@@ -140,15 +147,6 @@ export function templateForm(template, stored) {
         faults.filter((each) => each.field === path).map((each) => `This ${each.message}.`),
       );
   }
-  return Object.assign(fieldGroup(template.fields, stored, "", notes), { showFaults });
-}
-
-/** The fields as lines of text, for a memory that has no text of its own to be found by. */
-export function inWords(value) {
-  if (Array.isArray(value)) return value.map(inWords).join(", ");
-  if (typeof value === "boolean") return value ? "yes" : "no";
-  if (!value || typeof value !== "object") return String(value);
-  return Object.entries(value)
-    .map(([name, each]) => `${label(name)}: ${inWords(each)}`)
-    .join("\n");
+  const others = Object.entries(stored ?? {}).filter(([key]) => !template.fields.some(({ name }) => name === key));
+  return Object.assign(fieldGroup([...template.fields, ...others.map(fieldFor)], stored, "", notes), { showFaults });
 }

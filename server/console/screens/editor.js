@@ -1,41 +1,23 @@
-import { ask, one } from "../core/api.js";
+import { lastAddress } from "../core/address.js";
 import { fill, h } from "../core/dom.js";
-import { staying } from "../core/order.js";
+import { label } from "../core/format.js";
+import { staying, writing } from "../core/order.js";
 import { go, state } from "../core/state.js";
-import { vocabulary } from "../core/vocabulary.js";
-import {
-  area,
-  button,
-  commas,
-  field,
-  form,
-  lines,
-  select,
-  slider,
-  submit,
-  suggesting,
-  text,
-  time,
-  values,
-} from "../parts/controls.js";
+import { difference } from "../parts/changes.js";
+import { area, button, commas, field, form, lines, slider, submit, text, time, values } from "../parts/controls.js";
+import { outdatedIn, retold, textOf } from "../parts/field-text.js";
 import { heading } from "../parts/page.js";
+import { EditConflict, creator, editable, update } from "../parts/saving.js";
 import { toast } from "../parts/states.js";
-import { TEMPLATE, inWords, templateForm } from "../parts/template-form.js";
+import { suggestions } from "../parts/suggestions.js";
+import { templateChoice } from "../parts/template-choice.js";
 import { trustSlider } from "../parts/trust.js";
 import { noSuchMemory } from "./memory.js";
 
-const MEMORY = `query($id: ID!) { memory(id: $id) { id version title content summary type tags references trust weight hint
-  expires_at remind_at template_id template_version structured_content } }`;
-const TEMPLATES = `{ templates(limit: 1000) { ${TEMPLATE} } }`;
-const OWN_TEMPLATE = `query($template_id: String!, $template_version: String) {
-  template(id: $template_id, version: $template_version) { ${TEMPLATE} } }`;
-const CREATE = "mutation($input: MemoryInput!) { createMemory(input: $input) { id } }";
-const UPDATE = `mutation($id: ID!, $input: MemoryPatch!, $version: Int) {
-  updateMemory(id: $id, input: $input, expected_version: $version) { id } }`;
-const CONFLICT =
-  "This memory has changed since you opened it. Save again to put the fields that you edited over the newer version.";
-
-// Forms with unsaved changes, by memory. One comes back as it was after a visit elsewhere, or after signing in again.
+/**
+ * Forms with unsaved changes, by memory. One comes back as it was after a visit elsewhere, or after signing in again.
+ * @type {Map<string | undefined, {page: HTMLElement, version?: number}>}
+ */
 const drafts = new Map();
 addEventListener("beforeunload", (event) => drafts.size && event.preventDefault());
 
@@ -46,6 +28,7 @@ const controlsFor = (memory) => ({
   tags: commas(memory.tags, { placeholder: "Separated by commas" }),
   trust: trustSlider(memory.trust),
   summary: area(memory.summary, { rows: 2 }),
+  topic: text(memory.topic, { placeholder: "home city" }),
   references: lines(memory.references, { placeholder: "One address on each line" }),
   weight: slider(memory.weight, { ends: ["0 · matters little", "1 · matters most"] }),
   hint: text(memory.hint),
@@ -53,114 +36,123 @@ const controlsFor = (memory) => ({
   expires_at: time(memory.expires_at),
 });
 
-/** The choice of a template, and its fields. A memory that has one keeps the version that it was made with. */
-async function templatePart(memory) {
-  const own =
-    memory.template_id &&
-    (await one(OWN_TEMPLATE, { template_id: memory.template_id, template_version: memory.template_version }));
-  const templates = [own, ...(await ask(TEMPLATES)).templates.filter((each) => each.id !== own?.id)].filter(Boolean);
-  const names = templates.map((each) => [each.id, each.template_name]).sort((a, b) => a[1].localeCompare(b[1]));
-  const choice = select([["", "None: free text"], ...names], own?.id ?? "", { onchange: () => draw() });
-  const [box, forms] = [h("div.template"), new Map()];
-  const current = () => forms.get(choice.value);
-  function draw() {
-    const template = templates.find((each) => each.id === choice.value);
-    if (template && !current())
-      forms.set(template.id, templateForm(template, template === own ? memory.structured_content : {}));
-    fill(box, template && [h("p.help", template.description), current()]);
+const fieldsOf = (controls, template) => [
+  field("Title", controls.title),
+  field("What to remember", controls.content),
+  template.element,
+  h("div.grid", field("Type", controls.type), field("Tags", controls.tags)),
+  suggestions(controls.type, "type"),
+  suggestions(controls.tags, "tags", { several: true }),
+  field("Trust", controls.trust, "How freely it may be told. Lower is more private."),
+  h(
+    "details",
+    h("summary", "More"),
+    h(
+      "div.stack",
+      field("Summary", controls.summary),
+      field("Topic", controls.topic, "For a fact that changes. A later memory on the same topic replaces this one."),
+      field("References", controls.references),
+      field("Weight", controls.weight),
+      field("Hint", controls.hint, "What may be said of it to someone who is not trusted enough to read it."),
+      h("div.grid", field("Remind me at", controls.remind_at), field("Expires at", controls.expires_at)),
+    ),
+  ),
+];
+
+/** The edits, with a text that agrees with the fields. `opened` is what the form was filled from. */
+async function withText(edits, opened, latest, template) {
+  const hasNewFields = "structured_content" in edits;
+  const fields = hasNewFields ? await template.completed(edits.structured_content) : latest.structured_content;
+  const source = "content" in edits ? { ...opened, content: edits.content } : latest;
+  const told = source.content && retold(source.content, source.structured_content, fields);
+  const content = told || textOf(fields) || (edits.template_id && (edits.title ?? edits.template_id));
+  if (!content) {
+    throw new Error(
+      opened.id ? "A memory needs some text. To be rid of it, delete it." : "Write what is to be remembered.",
+    );
   }
-  draw();
-  function changes() {
-    if (choice.changed())
-      return { template_id: choice.read(), ...(current() && { structured_content: current().read() }) };
-    return current()?.changed() ? { structured_content: current().read() } : {};
-  }
-  return { element: [field("Template", choice), box], changes, showFaults: (faults) => current()?.showFaults(faults) };
+  const outdated = outdatedIn(content, latest.structured_content, fields);
+  return { input: { ...edits, ...(content !== latest.content && { content }) }, outdated };
 }
 
-/** Text that was made from the fields is made again when they change, so that the two never disagree. */
-function onlyRepeatsFields({ content, structured_content }) {
-  const fields = inWords(structured_content ?? {}).split("\n");
-  return content.split("\n").every((line) => fields.includes(line));
-}
+const conflictNote = ({ changes }, edits) =>
+  h(
+    "div.stack.conflict",
+    h("h2", "Changed meanwhile"),
+    changes.map((change) => [
+      difference(change),
+      change.field in edits && h("p.caution", "You edited this too. Saving again puts yours in its place."),
+    ]),
+  );
 
-async function store(memory, input) {
-  if (!memory.id) {
-    const content = input.content ?? inWords(input.structured_content ?? {});
-    if (!content && !input.template_id) throw new Error("Write what is to be remembered.");
-    return (await one(CREATE, { input: { ...input, content: content || input.title || input.template_id } })).id;
-  }
-  if (input.structured_content && !("content" in input) && onlyRepeatsFields(memory)) {
-    input.content = inWords(input.structured_content) || memory.content;
-  }
-  if (input.content === null) throw new Error("A memory needs some text. To be rid of it, delete it.");
-  if (input.type === null) input.type = "note";
-  try {
-    if (Object.keys(input).length) await one(UPDATE, { id: memory.id, input, version: memory.version });
-    return memory.id;
-  } catch (error) {
-    if (error.code !== "CONFLICT") throw error;
-    memory.version = (await one(MEMORY, { id: memory.id }))?.version;
-    throw new Error(CONFLICT);
-  }
-}
-
-export async function editorScreen(id) {
-  if (drafts.has(id)) return (toast("Your unsaved changes are still here."), drafts.get(id));
-  const memory = id ? await one(MEMORY, { id }) : { trust: state.defaultTrust, weight: 0.5 };
-  if (!memory) return noSuchMemory();
-  const [template, { types }] = await Promise.all([templatePart(memory), vocabulary()]);
-  const controls = controlsFor(memory);
-  const leave = (to) => go(to ? `#/memories/${to}` : "#/");
+async function editorFor(opened) {
+  const { id, version } = opened;
+  const [template, controls] = [await templateChoice(opened), controlsFor(opened)];
+  const [create, conflict] = [creator(), h("div.stack")];
+  const leave = (to) => go(to ? `#/memories/${to}` : lastAddress(""));
+  const forget = () => drafts.get(id)?.page === page && drafts.delete(id);
+  let latest = opened;
 
   async function save() {
     // A new memory gets the trust that is on show, even if the default has been changed elsewhere meanwhile.
-    const input = values(controls, (each) => each.changed() || (!id && each === controls.trust));
+    const typed = values(controls, (each) => each.changed() || (!id && each === controls.trust));
     const isHere = staying();
     template.showFaults([]);
+    const { input, outdated } = await withText({ ...typed, ...template.changes() }, opened, latest, template);
     try {
-      const saved = await store(memory, { ...input, ...template.changes() });
-      drafts.delete(id);
+      const saved = await (id ? update(latest, input) : create(input));
+      forget();
       if (isHere()) leave(saved);
       toast("Saved.");
+      if (outdated.length) toast(`The text still says “${outdated.join("” and “")}”.`, "warning");
     } catch (error) {
-      template.showFaults(error.fields ?? []);
-      throw error.fields?.length
-        ? new Error(`Check ${error.fields.map((each) => `${each.field}: it ${each.message}`).join("; ")}.`)
-        : error;
+      if (error instanceof EditConflict) {
+        latest = error.newer;
+        conflict.append(conflictNote(error, input));
+      }
+      if (!error.fields?.length) throw error;
+      template.showFaults(error.fields);
+      throw new Error(`Check ${error.fields.map((each) => `“${label(each.field)}”: it ${each.message}`).join("; ")}.`);
     }
   }
 
-  const editor = form(
-    save,
-    field("Title", controls.title),
-    field("What to remember", controls.content),
-    template.element,
-    h("div.grid", field("Type", controls.type), field("Tags", controls.tags), suggesting(controls.type, types)),
-    field("Trust", controls.trust, "How freely it may be told. Lower is more private."),
-    h(
-      "details",
-      h("summary", "More"),
-      h(
-        "div.stack",
-        field("Summary", controls.summary),
-        field("References", controls.references),
-        field("Weight", controls.weight),
-        field("Hint", controls.hint, "What may be said of it to someone who is not trusted enough to read it."),
-        h("div.grid", field("Remind me at", controls.remind_at), field("Expires at", controls.expires_at)),
-      ),
-    ),
-    h(
-      "div.actions",
-      submit("Save"),
-      button("Cancel", () => (drafts.delete(id), leave(id))),
-    ),
+  const buttons = h(
+    "div.actions",
+    submit("Save"),
+    button("Cancel", () => (forget(), leave(id))),
   );
   const page = h(
     "div",
-    { oninput: () => drafts.set(id, page) },
+    { oninput: () => drafts.set(id, { page, version }) },
     heading(id ? "Edit memory" : "New memory"),
-    h("div.panel", editor),
+    h(
+      "div.panel",
+      form(() => writing(save()), fieldsOf(controls, template), conflict, buttons),
+    ),
   );
   return page;
+}
+
+/** A draft from before a revert, or any other change, comes back only if the person asks for it. */
+function offer(id, draft, fresh) {
+  const bringBack = () => (drafts.set(id, draft), fill(box, draft.page));
+  const discard = () => (drafts.get(id) === draft && drafts.delete(id), banner.remove());
+  const actions = h("div.actions", button("Bring them back", bringBack), button("Discard them", discard));
+  const banner = h(
+    "div.banner",
+    `You left unsaved edits of version ${draft.version}, which has changed since.`,
+    actions,
+  );
+  const box = h("div", banner, fresh);
+  return box;
+}
+
+export async function editorScreen(id) {
+  const memory = id ? await editable(id) : { trust: state.defaultTrust, weight: 0.5 };
+  if (!memory) return noSuchMemory();
+  const draft = drafts.get(id);
+  if (!draft) return editorFor(memory);
+  if (draft.version !== memory.version) return offer(id, draft, await editorFor(memory));
+  toast("Your unsaved changes are still here.");
+  return draft.page;
 }

@@ -1,20 +1,26 @@
+import { lastAddress } from "../core/address.js";
 import { one } from "../core/api.js";
-import { h } from "../core/dom.js";
-import { moment } from "../core/format.js";
+import { h, linked } from "../core/dom.js";
+import { hasPassed, label, moment, nameOf, shorten } from "../core/format.js";
 import { staying } from "../core/order.js";
-import { go, mayWrite, refresh } from "../core/state.js";
-import { tags } from "../parts/cards.js";
+import { go, mayManage, mayWrite, refresh } from "../core/state.js";
+import { marks, tags } from "../parts/cards.js";
 import { button } from "../parts/controls.js";
-import { deleteMemory, restoreMemory } from "../parts/deleting.js";
+import { ownText } from "../parts/field-text.js";
 import { historyOf } from "../parts/history.js";
+import { deleteMemories, purgeMemories, restoreMemories } from "../parts/moving.js";
 import { back, facts, heading, section, shown } from "../parts/page.js";
 import { RELATIONSHIP, relate, relationshipList } from "../parts/relationships.js";
-import { empty, region } from "../parts/states.js";
+import { empty, region, toast } from "../parts/states.js";
+import { isReplaced, successionOf } from "../parts/succession.js";
 import { whoSees } from "../parts/trust.js";
+import { threadAddress } from "./conversations.js";
 
 const MEMORY = `query($id: ID!) { memory(id: $id, deleted_filter: include) {
   id title content summary type category tags references trust weight hint structured_content city country version
-  created_at updated_at expires_at remind_at deleted_at relationships { ${RELATIONSHIP} } } }`;
+  created_at updated_at expires_at remind_at deleted_at template_id topic pinned speaker conversation_id turn_number
+  valid_to superseded_by { id title content } relationships { ${RELATIONSHIP} } } }`;
+const PIN = "mutation($id: ID!, $pinned: Boolean) { updateMemory(id: $id, input: {pinned: $pinned}) { id } }";
 
 export const noSuchMemory = () =>
   empty(
@@ -23,29 +29,55 @@ export const noSuchMemory = () =>
     h("a.button", { href: "#/" }, "All memories"),
   );
 
-function actions({ id, deleted_at }) {
-  if (!mayWrite()) return null;
-  if (deleted_at) return button("Restore", async () => (await restoreMemory(id)) && refresh(), "primary");
-  async function remove() {
-    const isHere = staying();
-    if ((await deleteMemory(id)) && isHere()) go("#/");
-  }
-  return [h("a.button", { href: `#/memories/${id}/edit` }, "Edit"), button("Delete", remove, "danger")];
+async function pin({ id, pinned }) {
+  await one(PIN, { id, pinned: !pinned });
+  toast(pinned ? "Unpinned." : "Pinned. An assistant now gets it with every search.");
+  refresh();
 }
 
-function warning({ deleted_at, expires_at }) {
+function actions(memory) {
+  const { id, deleted_at, pinned } = memory;
+  if (!mayWrite()) return null;
+  const leavingFor = (list, move) => async () => {
+    const isHere = staying();
+    if ((await move([id])) && isHere()) go(lastAddress(list));
+  };
+  if (deleted_at) {
+    const restore = button("Restore", async () => (await restoreMemories([id])) && refresh(), "primary");
+    return [restore, mayManage() && button("Purge", leavingFor("trash", purgeMemories), "danger")];
+  }
+  return [
+    h("a.button", { href: `#/memories/${id}/edit` }, "Edit"),
+    button(pinned ? "Unpin" : "Pin", () => pin(memory)),
+    button("Delete", leavingFor("", deleteMemories), "danger"),
+  ];
+}
+
+function warning(memory) {
+  const { deleted_at, expires_at, superseded_by: next } = memory;
   if (deleted_at) return `In the trash since ${moment(deleted_at)}.`;
-  return (
-    expires_at &&
-    new Date(expires_at) < new Date() &&
-    "It has expired, so it is in no search or list. Edit it to extend it."
-  );
+  if (hasPassed(expires_at)) return "It has expired, so no assistant finds it. Edit it to extend it.";
+  const link = next && h("a", { href: `#/memories/${next.id}` }, nameOf(next));
+  return isReplaced(memory) && h("span", "It has been replaced by ", link);
+}
+
+/** One that was made from a template goes by its first words, such as a person's name. */
+function titleOf({ title, type, template_id, structured_content }) {
+  const named = template_id && Object.values(structured_content ?? {}).find((value) => typeof value === "string");
+  return title || (named ? shorten(named, 60) : label(type));
 }
 
 const details = (memory) =>
   facts([
     ["Trust", `${memory.trust} · ${whoSees(memory.trust)}`],
-    ["Summary", memory.summary],
+    ["Summary", shown(memory.summary)],
+    ["Topic", memory.topic],
+    ["Said by", memory.speaker],
+    [
+      "Conversation",
+      memory.conversation_id &&
+        h("a", { href: threadAddress(memory.conversation_id, memory.turn_number) }, "Read the thread"),
+    ],
     ["Category", memory.category],
     ["References", memory.references.length > 0 && shown(memory.references)],
     ["Place", [memory.city, memory.country].filter(Boolean).join(", ")],
@@ -58,7 +90,7 @@ const details = (memory) =>
   ]);
 
 export async function memoryScreen(id) {
-  const memory = await one(MEMORY, { id });
+  const [memory, succession] = await Promise.all([one(MEMORY, { id }), successionOf({ id })]);
   if (!memory) return noSuchMemory();
   const live = !memory.deleted_at;
   const relating = h(
@@ -68,16 +100,17 @@ export async function memoryScreen(id) {
   );
   const structured = Object.keys(memory.structured_content ?? {}).length > 0 && shown(memory.structured_content);
   return [
-    live ? back("#/", "Memories") : back("#/trash", "Trash"),
-    heading(memory.title || "Untitled", null, actions(memory)),
+    live ? back(lastAddress(""), "Memories") : back(lastAddress("trash"), "Trash"),
+    heading(titleOf(memory), null, actions(memory)),
     warning(memory) && h("p.banner", warning(memory)),
     h(
       "article.panel",
-      h("p.prose", { dir: "auto" }, memory.content),
-      h("div.about", h("bdi.type", memory.type), tags(memory)),
+      ownText(memory) && h("p.prose", { dir: "auto" }, linked(ownText(memory))),
       structured,
+      h("div.about", h("bdi.type", memory.type), marks(memory), tags(memory)),
       details(memory),
     ),
+    succession,
     section("Relationships", relating, relationshipList(memory, "#/memories/")),
     section(
       "History",

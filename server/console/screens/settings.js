@@ -1,8 +1,9 @@
 // The settings page. It is made from the server's preference schema, and only trust has a control of its own.
 
 import { ask, one } from "../core/api.js";
-import { fill, h, withCode } from "../core/dom.js";
+import { fill, h } from "../core/dom.js";
 import { label } from "../core/format.js";
+import { plainly } from "../core/messages.js";
 import { latestOnly, writing } from "../core/order.js";
 import { loadPreferences, mayWrite } from "../core/state.js";
 import { button, checkbox, commas, labelled, number, select, slider, suggesting, text } from "../parts/controls.js";
@@ -11,9 +12,10 @@ import { toast, toastProblem } from "../parts/states.js";
 import { trustSlider } from "../parts/trust.js";
 
 const SCHEMA = "{ preferenceSchema { path category type description default minimum maximum options } }";
-const UPDATE = "mutation($path: String!, $value: JSON!) { updatePreference(path: $path, value: $value) { new_value } }";
+const UPDATE = "mutation($values: JSON!) { updatePreferences(preferences: $values) { path } }";
 
-export const setPreference = async (path, value) => (await one(UPDATE, { path, value })).new_value;
+/** Null unsets it. */
+export const setPreference = (path, value) => one(UPDATE, { values: { [path]: value } });
 
 const nameIn = (path) => path.split(".")[1];
 
@@ -32,6 +34,10 @@ function controlFor({ path, type, minimum, maximum, options }, value) {
   return text(value);
 }
 
+/** The description stands beside the field already, and the path means nothing here. */
+const faultIn = ({ message }, { path, description }) =>
+  message.replace(` It means: ${plainly(description)}`, "").replace(`${path}:`, `“${label(nameIn(path))}”:`);
+
 /** One preference, saved as soon as it is changed. If that fails, the control goes back to what is stored. */
 function setting(definition, stored) {
   const item = h("li.setting");
@@ -39,11 +45,13 @@ function setting(definition, stored) {
   let saving = Promise.resolve();
   const isDefault = () => JSON.stringify(stored) === JSON.stringify(definition.default);
   // What is not set of `display` follows the browser, so there the schema's default is not one to go back to.
-  const reset = button("Reset", () => save(definition.default, { redraw: true }), "quiet");
+  const reset = button("Reset", () => save(null), "quiet");
   const offerReset = () => (reset.hidden = isDefault() || !mayWrite() || definition.category === "display");
 
   async function store(value) {
-    stored = await setPreference(definition.path, value);
+    await setPreference(definition.path, value);
+    const { category, path } = definition;
+    stored = (await one(`{ preferences { ${category} { ${nameIn(path)} } } }`))[category][nameIn(path)];
     await loadPreferences();
     fill(fault);
     offerReset();
@@ -51,10 +59,11 @@ function setting(definition, stored) {
   }
 
   /** Changes are stored in the order they were made, and none redraws a control that has been edited since. */
-  async function save(value, { redraw = false } = {}) {
+  async function save(value) {
     const isLatest = nextEdit();
+    let redraw = value === null; // The preference is then unset, and the control shows what holds instead.
     const report = (error) => {
-      fill(fault, error.message);
+      fill(fault, faultIn(error, definition));
       if (!item.isConnected) toastProblem(error);
       redraw = true;
     };
@@ -68,10 +77,10 @@ function setting(definition, stored) {
   function draw() {
     const hadFocus = item.contains(document.activeElement);
     const control = controlFor(definition, stored);
-    const [name, help] = labelled(label(nameIn(definition.path)), control, withCode(definition.description));
+    const [name, help] = labelled(label(nameIn(definition.path)), control, plainly(definition.description));
     const zones = definition.path.endsWith("timezone") && suggesting(control, Intl.supportedValuesOf("timeZone"));
     control.addEventListener("input", nextEdit);
-    control.addEventListener("change", () => save(control.read() ?? definition.default));
+    control.addEventListener("change", () => save(control.read()));
     offerReset();
     fill(
       item,

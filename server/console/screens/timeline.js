@@ -1,10 +1,12 @@
+import { parameters, setParameters } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { newest } from "../core/finding.js";
+import { find } from "../core/finding.js";
 import { day, month } from "../core/format.js";
 import { card } from "../parts/cards.js";
 import { field, text } from "../parts/controls.js";
 import { heading } from "../parts/page.js";
-import { empty, paged, region } from "../parts/states.js";
+import { placed } from "../parts/placed.js";
+import { empty, region } from "../parts/states.js";
 import { noMemories } from "./search.js";
 
 const PAGE = 50;
@@ -20,11 +22,12 @@ const months = (memories) =>
   );
 
 export function timelineScreen() {
-  const until = text("", { type: "date", max: "9999-12-30", onchange: () => list.reload() });
+  const onchange = () => (setParameters({ to: until.read() }), list.reload());
+  const until = text(parameters().to, { type: "date", max: "9999-12-30", onchange });
   const list = region(() => {
     const to = until.read();
     const nothing = to ? empty("Nothing that early", "Choose a later day.") : noMemories();
-    return paged(PAGE, (rows) => newest({ to }, PAGE, rows.length), months, nothing);
+    return placed(PAGE, (rows, wanted) => find({ to }, rows, wanted), months, nothing);
   });
   return [heading("Timeline", "Your memories by the day they were made", field("Go back to", until)), list];
 }

@@ -95,6 +95,11 @@ async def test_other_bytes_do_not_run_and_every_example_works_without_graphiql(u
         await ui.sees(re.compile(f'"data".*{found}', re.S), ui.field("Answer"))
         await expect(ui.field("Answer")).not_to_contain_text('"errors"')
     await expect(ui.field("Example").locator("option")).to_have_count(5)
+    await ui.field("Query").fill("{ mine }")
+    await ui.field("Example").select_option("Counts")
+    await ui.field("Example").select_option("My query 1")
+    await expect(ui.field("Query")).to_have_value("{ mine }")
     await ui.look("plain-explorer")
+    await ui.accessible()
     assert await ui.page.evaluate("window.ran") is None
     ui.forgive("integrity")

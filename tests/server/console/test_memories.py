@@ -22,16 +22,20 @@ async def test_search_filters_and_timeline(ui, me):
     await ui.field("Search").fill("noor")
     await ui.sees("Noor", ui.main.locator("mark").first)
     await ui.look("search")
+    await ui.accessible()
     assert (await read(me, NOOR, "access_count"))["access_count"] == 0
-    await ui.field("Type").select_option("idea")
-    await expect(titles).to_have_text(["Present for Noor"])
+    await ui.field("Type").fill("idea")
+    await ui.settled()
+    await expect(titles.first).to_have_text("Present for Noor")
     await ui.field("Search").focus()
+    await ui.settled()
     await keyboard.press("ArrowDown")
     await keyboard.press("Enter")
     await ui.sees("Present for Noor", ui.main.locator("h1"))
     await keyboard.press("/")
     await expect(ui.field("Search")).to_have_value("noor")
-    await ui.field("Tag").select_option("books")
+    await ui.field("Tag").fill("books")
+    await ui.field("Type").fill("recipe")
     await ui.settled()
     await ui.press("Clear the search")
     await expect(titles).to_have_count(20)
@@ -48,7 +52,10 @@ async def test_search_filters_and_timeline(ui, me):
     await expect(ui.main.locator(".month > h2").last).to_have_text("January 2024")
     await ui.field("Go back to").fill("2025-03-31")
     await expect(titles).to_have_text(["Lemon pasta", "Coffee order", "Allergy", "Noor"])
+    await ui.page.reload()
+    await expect(titles).to_have_count(4)
     await ui.look("timeline")
+    await ui.accessible()
 
 
 async def test_add_edit_and_revert(ui, ann):
@@ -69,6 +76,7 @@ async def test_add_edit_and_revert(ui, ann):
     await ui.main.get_by_text("More", exact=True).click()
     await ui.field("Remind me at").fill("2099-07-01T09:00")
     await ui.look("editor")
+    await ui.accessible()
     await ui.field("Tags").press("Control+Enter")
     await ui.sees("It has not been changed")
     id = ui.page.url.rpartition("/")[2]
@@ -80,15 +88,31 @@ async def test_add_edit_and_revert(ui, ann):
     await change(ann, id, title="Spare key", tags=["a, b"])
     await ui.press("Save")
     await ui.sees("has changed since you opened it")
+    await ui.sees("Spare key", ui.main.locator(".conflict"))
     await ui.press("Save")
     await ui.sees("in the console", ui.row("Version 3"))
     both = {"title": "Spare key", "tags": ["a, b"], "content": "The spare key is with the neighbour"}
     assert await read(ann, id, "title tags content") == both
     await ui.look("history")
+    await ui.press("Edit")
+    await ui.field("What to remember").fill("A draft")
+    await ui.page.go_back()
     await ui.press("Revert to version 1")
     await ui.agree("Revert")
     await ui.sees("under the pot", ui.main.locator(".prose"))
     assert await read(ann, id, "title version") == {"title": None, "version": 4}
+    await ui.press("Edit")
+    await expect(ui.field("What to remember")).to_have_value("The spare key is under the pot")
+    await ui.press("Bring them back")
+    await expect(ui.field("What to remember")).to_have_value("A draft")
+    await ui.press("Save")
+    await ui.sees(re.compile("under the pot.*You edited this too"), ui.main.locator(".conflict"))
+    await change(ann, id, content="In the shed")
+    await ui.press("Save")
+    await ui.sees("In the shed", ui.main.locator(".conflict").last)
+    await ui.look("conflict")
+    await ui.accessible()
+    assert await read(ann, id, "content") == {"content": "In the shed"}
 
 
 async def test_forms_from_templates(ui, ann):
@@ -119,7 +143,8 @@ async def test_forms_from_templates(ui, ann):
     await ui.field("Vineyard (required)").fill("Douro")
     await ui.field("Rating").fill("4")
     await ui.press("Save")
-    await ui.sees("Vineyard: Douro", ui.main.locator(".prose"))
+    await expect(ui.main.locator("h1")).to_have_text("Douro")
+    await expect(ui.main.locator("article").get_by_text("Porto")).to_have_count(1)
     id = ui.page.url.rpartition("/")[2]
     wine = {
         "vineyard": "Douro",
@@ -132,14 +157,36 @@ async def test_forms_from_templates(ui, ann):
     assert (await read(ann, id, "structured_content"))["structured_content"] == wine | {"rating": 4, "score": 80}
     await ui.look("structured")
     await ui.press("Edit")
+    text = ui.field("What to remember")
+    await text.fill(f"From the Douro.\n{await text.input_value()}")
     await ui.field("Rating").fill("5")
     await ui.press("Save")
     await ui.sees("Version 2")
-    await ui.sees("Rating: 5", ui.main.locator(".prose"))
+    await expect(ui.main.locator(".prose")).to_have_text("From the Douro.")
+    assert {"Rating: 5", "Score: 100"} < set((await read(ann, id, "content"))["content"].splitlines())
     assert (await read(ann, id, "structured_content"))["structured_content"] == wine | {"rating": 5, "score": 100}
 
+    await ui.press("Edit")
+    await ui.field("Template").select_option("")
+    await ui.field("Vineyard").fill("Dão")
+    await ui.field("Score").fill("")
+    await ui.look("free-fields")
+    await ui.accessible()
+    await ui.press("Save")
+    await ui.sees("still says “Douro”", ui.page.locator("#toasts"))
+    free = await read(ann, id, "template_id structured_content content")
+    assert (free["template_id"], free["structured_content"]) == (None, wine | {"vineyard": "Dão", "rating": 5})
+    assert "Vineyard: Dão" in free["content"] and "Score" not in free["content"]
+    await ui.press("Edit")
+    await ui.press("Remove all fields")
+    await ui.press("Save")
+    assert await read(ann, id, "structured_content content") == {
+        "structured_content": None,
+        "content": "From the Douro.",
+    }
 
-async def test_graph_trash_and_restore(ui, me):
+
+async def test_graph_trash_and_restore(ui, world, me):
     await ui.sign_in(at=f"memories/{NOOR}")
     await ui.press("Relate")
     await ui.field("The other memory").fill("hard week")
@@ -150,13 +197,24 @@ async def test_graph_trash_and_restore(ui, me):
     await ui.agree("Relate")
     await ui.sees("She helped.")
     await ui.look("memory")
+    await ui.press("Relate")
+    await ui.field("The other memory").fill("hard week")
+    await ui.settled()
+    await ui.dialog.get_by_label("A hard week").check()
+    await ui.field("How they are related").fill("Again.")
+    await ui.press("Relate", ui.dialog)
+    await ui.sees("already related in this way: “She helped.”", ui.dialog)
+    await ui.accessible()
+    await ui.agree("Cancel")
+    await ui.accessible()
     await ui.press("See the graph")
     graph = ui.main.locator(".graph")
     await expect(graph.locator(".near")).to_have_count(3)
     await expect(graph.locator(".far")).to_have_text(["Pastéis de nata"])
     await ui.look("graph")
     await expect(graph.locator(".far")).to_have_count(1)
-    await ui.press("Lisbon trip", graph)
+    await ui.accessible()
+    await graph.get_by_text("Lisbon trip").click()
     await expect(graph.locator(".centre")).to_have_text("Lisbon trip")
     await ui.go("graph")
     await expect(graph.locator(".centre")).to_have_text("Noor")
@@ -172,14 +230,20 @@ async def test_graph_trash_and_restore(ui, me):
     await ui.settled()
     assert await me.one("{ pendingConfirmations { token } }") == []
     await ui.press("Delete")
+    world.clock.advance(minutes=6)  # The token of the preview has lapsed.
     await ui.agree("Delete")
     await ui.sees("19 memories")
     await ui.go("trash")
-    await ui.sees("She helped.")
     await ui.look("trash")
-    await ui.press("Restore", ui.row("My sister"))
-    await ui.agree("Restore")
+    await ui.accessible()
+    await ui.press("Relationships")
+    await expect(ui.row("She helped.").get_by_role("link")).to_have_text(["A hard week", "Noor"])
+    await ui.accessible()
     await ui.press("Restore", ui.row("She helped."))
+    await ui.sees("No relationship is in the trash")
+    await ui.go("trash")
+    await ui.press("Restore")
+    await ui.agree("Restore")
     await ui.sees("The trash is empty")
     back = await read(me, NOOR, "deleted_at relationships { id }")
     assert (back["deleted_at"], len(back["relationships"])) == (None, 3)
@@ -213,5 +277,5 @@ async def test_markup_stays_text(ui, world, ann, bob):
         await ui.sees(markup)
         await ui.look(f"markup-{title}")
         await expect(ui.main.locator("img, script")).to_have_count(0)
-    await expect(ui.main.locator("article a")).to_have_text(["https://example.org/a"])
+    await expect(ui.main.locator("article a:not(.tag)")).to_have_text(["https://example.org/a"])
     assert await ui.page.evaluate("window.ran") is None

@@ -38,7 +38,7 @@ async def a_late_answer_leaves_the_next_screen_alone(ui):
 
     await ui.go(f"memories/{NOOR}")
     denial = ui.page.expect_response(lambda response: "deny(" in (response.request.post_data or ""))
-    async with denial, late(ui.page, "deleteMemory"):
+    async with denial, late(ui.page, "deleteMemories"):
         await ui.button("Delete").click()
         await leave_for(ui, "trash", "Trash")
     await expect(ui.dialog).to_have_count(0)
@@ -133,7 +133,7 @@ async def new_results_keep_the_focus_and_the_choice(ui):
     async with late(ui.page, "searchMemories"):
         await ui.field("Search").fill("sourd")
         await ui.page.keyboard.press("ArrowDown")
-    await ui.sees("Sourdough timing", ui.main.locator(".card:focus"))
+    await ui.sees("Sourdough timing", ui.main.locator(".card a:focus"))
 
     await ui.go(f"memories/{NOOR}")
     await ui.press("Relate")
