@@ -14,7 +14,7 @@ const root = document.getElementById("app");
 async function start() {
   const me = await signIn(root);
   const main = h("main", loading());
-  const brand = h("a.brand", { href: "./" }, logo(), "Remember");
+  const brand = h("h1", { "aria-label": "GraphQL explorer" }, h("a.brand", { href: "./" }, logo(), "Remember"));
   const who = h("p", "Signed in as ", h("strong", me.user_id));
   fill(
     root,

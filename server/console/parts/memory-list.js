@@ -15,7 +15,7 @@ import { suggestions } from "./suggestions.js";
 
 const PAGE = 30;
 const SHOWS = [
-  ["", "All current"],
+  ["", "Current"],
   ["expired", "Expired"],
 ];
 
@@ -64,7 +64,8 @@ export function memoryList(among, { nothing, actions, fields, below }) {
     function draw(rows) {
       fill(tally, tallyOf(rows, choice.query, isFiltered));
       const boxes = picks ? picks.boxesFor(rows) : [];
-      const item = (memory, place) => h("li", boxes[place], card(memory, { ...how, below: below?.(memory, reload) }));
+      const item = (memory, place) =>
+        h(memory.isWeak ? "li.weak" : "li", boxes[place], card(memory, { ...how, below: below?.(memory, reload) }));
       return h("ul.cards", rows.map(item));
     }
     const list = await placed(PAGE, (rows, wanted) => find(choice, rows, wanted, fields), draw, null);
@@ -88,7 +89,7 @@ export function memoryList(among, { nothing, actions, fields, below }) {
     filter("Tag", controls.tag),
     filter("From", controls.from),
     filter("To", controls.to),
-    !among.trash && filter("Show", controls.show),
+    !among.trash && !among.tenant && filter("Show", controls.show),
   );
   const lists = [suggestions(controls.type, "type", among), suggestions(controls.tag, "tags", among)];
   const search = h("search", { oninput }, h("div.search-box", icon("search"), controls.query), filters, lists);

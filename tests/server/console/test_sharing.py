@@ -94,7 +94,7 @@ async def test_approvals_requests_and_what_others_share(ui, world, me, ann, bob)
     await ui.page.reload()
     await ui.press("Browse")
     await ui.field("Search").fill("gate")
-    await ui.sees("1 best match")
+    await ui.sees("1 match")
     await expect(ui.main.locator(".card > p")).to_have_text(["The gate code is on the fridge"])
     await ui.look("shared-with-me")
 
