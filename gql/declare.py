@@ -45,6 +45,14 @@ class Subscription(Model):
     """Events, as they happen."""
 
 
+class GetObjectsObj(Model):
+    """The classes whose rows can be listed and searched."""
+
+
+class AggregateObjectsObj(Model):
+    """The classes whose rows can be counted and summarised."""
+
+
 @dataclass(frozen=True)
 class Argument:
     annotation: Any
@@ -63,6 +71,8 @@ class Binding:
     arguments: Mapping[str, Argument]
     function: Callable[..., Any]
     validated: bool = True
+    reads: str | None = None
+    """If the function only gives its parent's value at a key, that key. A plan then reads it directly."""
 
     @cached_property
     def takes(self) -> frozenset[str]:

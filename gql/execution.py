@@ -12,6 +12,7 @@ from ..resolvers.access.reauthorize import recheck_if_slow
 from ..resolvers.access.slots import request_slot
 from ..resolvers.core.context import RequestContext
 from .chunking import IS_LARGE
+from .class_schemas import schema_of
 from .errors import InvalidQuery
 from .limits_extension import PARSED, count_answer, notes_of
 from .parsing import CACHED_CHARACTERS, MAX_LENGTH_ON_LOOP, ParsedQuery, Request, parse_query, prepare
@@ -53,7 +54,7 @@ async def execute(ctx: RequestContext, parsed: ParsedQuery, request: Request, ro
 async def run_interpreted(ctx: RequestContext, request: Request, queries_only: bool = False) -> Json:
     """Runs a request field by field."""
     try:
-        parsed = await prepare(schema_for(ctx.services.catalog), ctx, request)
+        parsed = await prepare(await schema_of(ctx, request.query), ctx, request)
         operation = parsed.operation(request.operation_name).operation
     except InvalidQuery as refusal:
         return {"errors": refusal.errors}
@@ -66,12 +67,16 @@ async def run_interpreted(ctx: RequestContext, request: Request, queries_only: b
 
 async def run_planned(ctx: RequestContext, request: Request) -> Json:
     """Runs a query by the plan for its fingerprint, or raises `Unplannable`."""
-    schema, limits = schema_for(ctx.services.catalog), ctx.services.limits
+    limits = ctx.services.limits
     if max(len(request.query), request.size) > min(MAX_PLANNED_BYTES, limits.max_content_bytes):
         raise Unplannable
+    parameterized, plans = parameterize(request.query), ctx.services.state.of(_Plans)
+    try:
+        schema = await schema_of(ctx, parameterized.shape)
+    except RememberError as error:
+        raise Unplannable from error
     if len(schema.extensions) > 1:  # A plan does the work of `LimitsExtension`, and of no other.
         raise Unplannable
-    parameterized, plans = parameterize(request.query), ctx.services.state.of(_Plans)
     key = (schema, parameterized.fingerprint, request.operation_name)
     passed, plan, _ = plans.get(key, (None, None, 0))
     if passed is not limits:
@@ -103,7 +108,7 @@ def _only_revokes(ctx: RequestContext, request: Request) -> bool:
     if len(request.query) > MAX_LENGTH_ON_LOOP or "revoke" not in request.query:
         return False
     try:
-        parsed = parse_query(schema_for(ctx.services.catalog), request, ctx.services.limits)
+        parsed = parse_query(schema_for(ctx.services.catalog.built_in), request, ctx.services.limits)
         roots = fields_in(parsed.operation(request.operation_name).selection_set, parsed.fragments, {})
     except (InvalidQuery, RememberError):
         return False

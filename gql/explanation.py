@@ -30,10 +30,10 @@ from ..policy.scope import Scope
 from ..resolvers.access.views import open_view
 from ..resolvers.core.context import RequestContext
 from ..resolvers.query.querying import scoped
+from .class_schemas import schema_of
 from .errors import InvalidQuery
 from .fields.explain import Explanation, PolicyClause, RewrittenField
 from .parsing import ParsedQuery, Request, prepare
-from .schema import schema_for
 from .selections import fields_in, paths_below
 from .weaviate.printing import where_text
 from .weaviate.queries import aggregate_query, get_query
@@ -44,16 +44,24 @@ BY_ID = {"memory": MEMORY, "relationship": RELATIONSHIP}
 
 def _shown_filter(scope: Scope) -> str:
     shown = [clause.filter for clause in scope.clauses if not clause.secret]
-    return where_text(And((*shown, *([scope.where] if scope.where else []))))
+    return where_text(And((*shown, *([scope.where] if scope.where else []))), scope.collection.label)
 
 
 def _described(path: str, scope: Scope) -> RewrittenField:
     clauses = [
-        PolicyClause(name=each.name, reason=each.reason, filter=None if each.secret else where_text(each.filter))
+        PolicyClause(
+            name=each.name,
+            reason=each.reason,
+            filter=None if each.secret else where_text(each.filter, scope.collection.label),
+        )
         for each in scope.clauses
     ]
     return RewrittenField(
-        path=path, className=scope.collection.name, tenant=scope.tenant, clauses=clauses, where=_shown_filter(scope)
+        path=path,
+        className=scope.collection.class_name,
+        tenant=scope.tenant,
+        clauses=clauses,
+        where=_shown_filter(scope),
     )
 
 
@@ -95,7 +103,7 @@ async def _scopes(
     )
     if isinstance(variables, list):
         raise BadInput(f"The query to explain is refused: {variables[0].message[:300]}")
-    catalog = ctx.services.catalog
+    catalog = parsed.schema.catalog
     roots = parsed.schema.core.query_type.fields if parsed.schema.core.query_type else {}
     found: list[tuple[str, FieldNode | None, Scope]] = []
     for root in fields_in(operation.selection_set, parsed.fragments, variables.coerced):
@@ -106,13 +114,17 @@ async def _scopes(
                 if node.name.value in classes.fields:
                     arguments = get_argument_values(classes.fields[node.name.value], node, variables)
                     selected = frozenset(paths_below([node], parsed.fragments, variables.coerced))
-                    query = CLASS_QUERIES[name](catalog[node.name.value], arguments, selected, ctx.services.limits)
+                    query = CLASS_QUERIES[name](
+                        catalog.by_class_name[node.name.value], arguments, selected, ctx.services.limits
+                    )
                     found.append((f"{key}.{(node.alias or node.name).value}", node, await scoped(ctx, query)))
         elif name in roots:
             arguments = get_argument_values(roots[name], root, variables)
             deleted = arguments.get("deleted_filter") or DeletedFilter.exclude
             for collection in (
-                catalog if name == "Explore" else dict.fromkeys(_collections_read_by(catalog, roots[name].type, set()))
+                await ctx.services.current_catalog()
+                if name == "Explore"
+                else dict.fromkeys(_collections_read_by(catalog, roots[name].type, set()))
             ):
                 view = await open_view(ctx, arguments.get("tenant"))
                 scope = (
@@ -126,7 +138,7 @@ async def _scopes(
 
 async def explain(ctx: RequestContext, request: Request) -> Explanation:
     try:
-        parsed = await prepare(schema_for(ctx.services.catalog), ctx, request)
+        parsed = await prepare(await schema_of(ctx, request.query), ctx, request)
         operation = parsed.operation(request.operation_name)
     except InvalidQuery as refusal:
         raise BadInput(f"The query to explain is refused: {refusal.errors[0]['message']}") from None

@@ -22,6 +22,7 @@ def _scalar(name: str, description: str, parse: Callable[[Any], Any]) -> Any:
 
 
 JSON = _scalar("JSON", "Any JSON value.", lambda value: value)
+INT_64 = _scalar("Int64", "A whole number of up to 64 bits, where GraphQL's `Int` has 32.", int)
 
 
 @cache

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 import strawberry
+from graphql import is_leaf_type
 from strawberry.annotation import StrawberryAnnotation
 from strawberry.extensions import SchemaExtension
 from strawberry.schema.config import StrawberryConfig
@@ -20,13 +21,17 @@ from ..resolvers.access.reauthorize import start_next_change
 from . import fields
 from .bound_schema import BoundSchema, read_field
 from .chunking import ChunkingExecutor
-from .declare import Binding, Mutation, Query, Subscription, bindings_for
+from .declare import AggregateObjectsObj, Binding, GetObjectsObj, Mutation, Query, Subscription, bindings_for
 from .limits_extension import LimitsExtension
 from .plans import Outcomes
+from .row_types import row_type
 from .scalars import SCALARS
 from .selections import paths_below
 from .strawberry_internals import add_field, core_info
 from .types import TypeBuilder
+
+OPERATIONS = (Query, Mutation, Subscription)
+ROOTS = (*OPERATIONS, GetObjectsObj, AggregateObjectsObj)
 
 EXTENSIONS: list[type[SchemaExtension]] = [LimitsExtension]
 """Add any Strawberry extension here. Plans are then left unused, so that it sees every request and field."""
@@ -70,25 +75,49 @@ def _field(binding: Binding, types: TypeBuilder) -> StrawberryField:
     return field(_resolver(binding))
 
 
+def _fixed_names(catalog: Catalog) -> list[str]:
+    """Scalars and enums are shared by all schemas, so a class gives way to their names."""
+    if catalog.built_in == catalog:
+        return []
+    built_in = schema_for(catalog.built_in).core.type_map
+    return ["Int64", *(name for name, each in built_in.items() if is_leaf_type(each))]
+
+
+def build_schema(catalog: Catalog, roots: frozenset[str] | None = None) -> BoundSchema:
+    """With `roots`, it has only the operations and classes of those names, and the types that they lead to."""
+    for module in pkgutil.iter_modules(fields.__path__, f"{fields.__name__}."):
+        importlib.import_module(module.name)
+    waiting, bound = bindings_for(catalog), {}
+    root_names = frozenset(each.name for each in waiting if each.parent in ROOTS)
+    waiting = [each for each in waiting if roots is None or each.parent not in ROOTS or each.name in roots]
+    nullable = {each.model: each.model.model_fields.keys() - grantee_fields(each, False) for each in catalog.built_in}
+    types = TypeBuilder(nullable, _fixed_names(catalog), [row_type(each) for each in catalog if each.is_declared])
+    operations = {each.parent for each in waiting}.intersection(OPERATIONS)
+    while needed := [
+        each for each in waiting if roots is None or each.parent in operations or types.name_of(each.parent)
+    ]:
+        for binding in needed:
+            add_field(types.of(binding.parent), _field(binding, types))
+            bound[types.name_of(binding.parent), binding.name] = binding
+        waiting = [each for each in waiting if (types.name_of(each.parent), each.name) not in bound]
+    query, mutation, subscription = (types.of(each) if each in operations else None for each in OPERATIONS)
+    return BoundSchema(
+        catalog,
+        bound,
+        root_names,
+        query=query,
+        mutation=mutation,
+        subscription=subscription,
+        extensions=EXTENSIONS,
+        execution_context_class=ChunkingExecutor,
+        config=StrawberryConfig(auto_camel_case=False, scalar_map=dict(SCALARS), default_resolver=read_field),
+    )
+
+
 @lru_cache(4)
 def schema_for(catalog: Catalog) -> BoundSchema:
     """Its `execute` takes a `RequestContext` as `context_value`."""
-    for module in pkgutil.iter_modules(fields.__path__, f"{fields.__name__}."):
-        importlib.import_module(module.name)
-    bindings = bindings_for(catalog)
-    types = TypeBuilder({each.model: each.model.model_fields.keys() - grantee_fields(each, False) for each in catalog})
-    for binding in bindings:
-        add_field(types.of(binding.parent), _field(binding, types))
-    return BoundSchema(
-        catalog,
-        bindings,
-        query=types.of(Query),
-        mutation=types.of(Mutation),
-        subscription=types.of(Subscription),
-        extensions=EXTENSIONS,
-        execution_context_class=ChunkingExecutor,
-        config=StrawberryConfig(auto_camel_case=False, scalar_map=SCALARS, default_resolver=read_field),
-    )
+    return build_schema(catalog)
 
 
 def schema_text(catalog: Catalog = BUILT_IN) -> str:

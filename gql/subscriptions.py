@@ -13,10 +13,10 @@ from ..model.errors import BadInput, LimitExceeded
 from ..resolvers.core.context import RequestContext
 from ..resolvers.core.locks import concurrency_limit
 from ..resolvers.subscriptions.watch import Watch
+from .class_schemas import schema_of
 from .errors import MAX_ERRORS, InvalidQuery
 from .execution import execute, run
 from .parsing import ParsedQuery, Request, prepare
-from .schema import schema_for
 from .selections import fields_in
 
 POLL_SECONDS = 0.5
@@ -44,7 +44,7 @@ async def answers(
 
     graphql-core's own `subscribe` has one context for all events, and each of ours needs the policy of its own moment.
     """
-    parsed = await prepare(schema_for(ctx.services.catalog), ctx, request)
+    parsed = await prepare(await schema_of(ctx, request.query), ctx, request)
     operation = parsed.operation(request.operation_name)
     if operation.operation is not OperationType.SUBSCRIPTION:
         yield await run(ctx, request)

@@ -36,20 +36,38 @@ def description_of(documented: object) -> str:
 class TypeBuilder:
     """`nullable` has, for a model, the fields that may be withheld although the model always has them."""
 
-    def __init__(self, nullable: dict[type, set[str]]) -> None:
+    def __init__(self, nullable: dict[type, set[str]], taken: Iterable[str] = (), first: Iterable[type] = ()) -> None:
+        """Of two types with one name, the later gets an underscore. The models in `first` choose before the others."""
+        self._taken = set(taken)
+        self._names: dict[object, str] = {}
+        for model in first:
+            self._name((model, False), model.__name__)
         self._nullable = nullable
         self._in_unions: set[type] = set()
         self._made: dict[tuple[object, bool], Any] = {}
+
+    def _name(self, owner: object, wanted: str) -> str:
+        if owner not in self._names:
+            while wanted in self._taken:
+                wanted += "_"
+            self._taken.add(wanted)
+            self._names[owner] = wanted
+        return self._names[owner]
+
+    def name_of(self, model: type) -> str | None:
+        """None until something has needed its type."""
+        return self._names[model, False] if (model, False) in self._made else None
 
     def of(self, annotation: Any, as_input: bool = False, marks: Iterable[object] = ()) -> Any:
         origin, parts = get_origin(annotation), get_args(annotation)
         if origin is Annotated:
             return self.of(parts[0], as_input, (*marks, *parts[1:]))
+        if union := next((mark for mark in marks if isinstance(mark, OneOf)), None):
+            self._in_unions.update(parts or [annotation])
+            members = reduce(operator.or_, map(self.of, parts or [annotation]))
+            name = self._name((union, annotation), union.name)
+            return Annotated[members, strawberry.union(name, description=union.description)]
         if origin in (Union, UnionType):
-            if union := next((mark for mark in marks if isinstance(mark, OneOf)), None):
-                self._in_unions.update(parts)
-                members = reduce(operator.or_, map(self.of, parts))
-                return Annotated[members, strawberry.union(union.name, description=union.description)]
             [inner] = [part for part in parts if part is not NoneType]
             return self.of(inner, as_input, marks) | None
         if origin is list:
@@ -76,9 +94,10 @@ class TypeBuilder:
         name = model.__name__
         if as_input and not name.endswith(INPUT_SUFFIXES):
             name += "Input"
-        members = (
-            {"is_type_of": classmethod(lambda _, value, info: type(value) is model)} if model in self._in_unions else {}
-        )
+        name, test = self._name((model, as_input), name), getattr(model, "is_type_of", None)
+        if model in self._in_unions and not test:
+            test = lambda value: type(value) is model  # noqa: E731
+        members = {"is_type_of": classmethod(lambda _, value, info: test(value))} if test else {}
         declare = strawberry.input if as_input else strawberry.type
         made = self._made[model, as_input] = declare(
             type(name, (), members), name=name, description=description_of(model)

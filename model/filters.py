@@ -1,11 +1,13 @@
 """The filter tree. The caller's `where` and the policy's clauses are both made of it."""
 
-from collections.abc import Iterable, Iterator
+import operator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
-from .collection import Members
+from .collection import Collection, Members
 from .json_paths import PropertyPath
 
 
@@ -26,6 +28,13 @@ class Operator(StrEnum):
 
 CONTAINS = frozenset({Operator.CONTAINS_ANY, Operator.CONTAINS_ALL, Operator.CONTAINS_NONE})
 RANGES = frozenset({Operator.GREATER_THAN, Operator.GREATER_THAN_EQUAL, Operator.LESS_THAN, Operator.LESS_THAN_EQUAL})
+COMPARE: dict[Operator, Callable[[Any, Any], Any]] = {
+    Operator.EQUAL: operator.eq,
+    Operator.GREATER_THAN: operator.gt,
+    Operator.GREATER_THAN_EQUAL: operator.ge,
+    Operator.LESS_THAN: operator.lt,
+    Operator.LESS_THAN_EQUAL: operator.le,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +84,16 @@ class AllMembers:
     filter: "Filter"
 
 
-Filter = Condition | And | Or | Not | AllMembers
+@dataclass(frozen=True, slots=True)
+class Refers:
+    """Matches a row that refers to an object of `target` which passes `filter`. No engine is given one."""
+
+    path: str
+    target: Collection
+    filter: "Filter"
+
+
+Filter = Condition | And | Or | Not | AllMembers | Refers
 
 
 def all_of(*filters: Filter | None) -> Filter:

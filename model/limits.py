@@ -15,6 +15,8 @@ class Limits(BaseModel):
     max_rows: PositiveInt = 50_000
     max_answer_bytes: PositiveInt = 256 * 2**20
     max_content_bytes: PositiveInt = 256 * 2**10
+    max_object_bytes: PositiveInt = 2**20
+    max_classes: PositiveInt = 1_000
     max_batch: PositiveInt = 1_000
     max_running: PositiveInt = 8
     max_open_requests: PositiveInt = 500

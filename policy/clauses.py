@@ -111,7 +111,7 @@ def _by_members(view: View, policy: PolicyProperties, members: Members) -> list[
 
 
 def _granted(view: View, collection: Collection) -> list[Clause]:
-    if any(collection.name not in classes_allowed(grant.allowed_classes) for grant in view.grants):
+    if any(collection.class_name not in classes_allowed(grant.allowed_classes) for grant in view.grants):
         return [Clause("class", "Only the classes that the grant covers.", Or(()), secret=True)]
     policy = collection.policy
     clauses = _by_members(view, policy, policy.members) if policy.members else []
@@ -123,7 +123,7 @@ def _granted(view: View, collection: Collection) -> list[Clause]:
 
 def _within_limits(limits: KeyLimits, collection: Collection) -> list[Clause]:
     policy, reason = collection.policy, "Only what the limits of the key allow."
-    if collection.name not in classes_allowed(limits.allowed_classes):
+    if collection.class_name not in classes_allowed(limits.allowed_classes):
         return [Clause("key", reason, Or(()), secret=True)]
     terms, clauses = _without_excluded_tags(limits, policy), []
     if policy.members:

@@ -1,7 +1,7 @@
 """Which fields a caller may read. A field is the owner's alone unless its collection gives it an `Audience`."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import lru_cache
 
 from ..model.collection import Audience, Collection
 from ..model.errors import Forbidden
@@ -10,7 +10,7 @@ from ..model.rows import Row
 from .view import View
 
 
-@cache
+@lru_cache(4096)
 def grantee_fields(collection: Collection, fully_trusted: bool) -> frozenset[str]:
     audiences = [Audience.GRANTEE, Audience.FULLY_TRUSTED] if fully_trusted else [Audience.GRANTEE]
     return frozenset(name for name, audience in collection.audiences.items() if audience in audiences)
@@ -24,7 +24,7 @@ def require_readable(view: View, collection: Collection, paths: Iterable[Propert
     """To filter, sort, group or aggregate by a field reveals it as surely as to read it."""
     for name in map(property_name, paths):
         if not may_read(view, collection, name):
-            raise Forbidden(f"Your grant does not let you read `{name}`, so a query cannot use it.")
+            raise Forbidden(f"Your grant does not let you read `{collection.label(name)}`, so a query cannot use it.")
 
 
 def redact(view: View, collection: Collection, row: Row) -> Row:

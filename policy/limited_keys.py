@@ -27,7 +27,14 @@ _TOOLS = """
     delete_document restore_document
 """
 _ROUTES = "/graphql /mcp /documents /sign-out /v1/graphql /v1/graphql/batch /v1/schema /v1/schema/{name}"
-OPEN = frozenset([*_FIELDS.split(), *(f"remember_{name}" for name in _TOOLS.split()), *_ROUTES.split()])
+_OBJECT_ROUTES = """
+    /v1/objects /v1/objects/validate /v1/objects/{id} /v1/objects/{name}/{id} /v1/objects/{id}/references/{property}
+    /v1/objects/{name}/{id}/references/{property} /v1/batch/objects /v1/batch/references /v1/schema/{name}/shards
+    /v1/nodes
+"""
+OPEN = frozenset(
+    [*_FIELDS.split(), *_OBJECT_ROUTES.split(), *(f"remember_{name}" for name in _TOOLS.split()), *_ROUTES.split()]
+)
 OPEN_PREFERENCES = ("templates.", "search.", "display.")
 
 

@@ -56,7 +56,7 @@ def create_app(settings: Settings, services: Services | None = None) -> FastAPI:
             )
             # So that no first request waits for the model or the schema.
             await load_model(app.state.authenticator.services)
-            schema_for(app.state.authenticator.services.catalog)
+            schema_for(app.state.authenticator.services.catalog.built_in)
             for module in modules:
                 if hasattr(module, "lifespan"):
                     await stack.enter_async_context(module.lifespan(app))
@@ -73,7 +73,7 @@ def create_app(settings: Settings, services: Services | None = None) -> FastAPI:
         app.add_middleware(
             CORSMiddleware,
             allow_origins=settings.cors_origins,
-            allow_methods=["GET", "POST", "DELETE"],
+            allow_methods=["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"],
             allow_headers=["*"],
             allow_credentials=True,  # Cookies carry a location and a locale, and never a credential.
             expose_headers=["x-request-id", "retry-after", "mcp-session-id", "www-authenticate"],

@@ -4,13 +4,16 @@ from collections.abc import Iterator
 from typing import Annotated, Any
 
 from ...model.base import Count, Json, Model
+from ...model.classes.declared import DeclaredClass
 from ...model.collection import TEXT_TYPES, Audience, Collection, DataType, Property
-from ...model.json_paths import path_parts
 from ...resolvers.core.context import RequestContext
 from ...resolvers.query import querying
-from ..declare import Argument, Binding, Query, Selected, bind, field_of, for_each_collection
+from ..declare import AggregateObjectsObj, Argument, Binding, Query, Selected, bind, field_of, for_each_collection
+from ..row_types import stored_field
 from ..weaviate.arguments import class_arguments
+from ..weaviate.declared import has_statistics, kind_of
 from ..weaviate.inputs import PATH, Texts, make_model
+from ..weaviate.paths import path_as_written
 from ..weaviate.queries import aggregate_query
 
 DEFAULT_TOP = 5
@@ -23,11 +26,14 @@ ORDER = {
     "median": "The middle value, or the mean of the middle two.",
     "mode": "The commonest value, and the least of them in a tie.",
 }
+TRUTH = {
+    "totalTrue": (int, "How many are true."),
+    "totalFalse": (int, "How many are false."),
+    "percentageTrue": (float | None, "The share that is true, from 0 to 1."),
+    "percentageFalse": (float | None, "The share that is false, from 0 to 1."),
+}
+UNAGGREGATED = ("uuid", "geoCoordinates")
 ARITHMETIC = {"sum": "The total.", "mean": "The total divided by the count."}
-
-
-class AggregateObjectsObj(Model):
-    """The classes whose rows can be counted and summarised."""
 
 
 @field_of(Query, "Aggregate", returns=AggregateObjectsObj | None)
@@ -37,7 +43,10 @@ def aggregate() -> Json:
 
 
 def _statistics_type(collection: Collection, property: Property) -> type[Model]:
-    prefix, description = f"Aggregate{collection}{property.name}", f"The statistics of `{property.name}`."
+    label = collection.label(property.name)
+    prefix, description = f"Aggregate{collection}{label}", f"The statistics of `{label}`."
+    if property.type is DataType.BOOLEAN:
+        return make_model(f"{prefix}Obj", description, **COUNT, **TYPE, **TRUTH)
     if property.type is DataType.DATE:
         return make_model(
             f"{prefix}Obj", description, **COUNT, **{name: (str | None, text) for name, text in ORDER.items()}
@@ -63,16 +72,32 @@ def _top_occurrences(statistics: type[Model]) -> Binding:
     return bind(statistics, _top, "topOccurrences", list[occurrence])
 
 
+def _is_aggregated(collection: Collection, property: Property) -> bool:
+    if collection.is_declared:
+        return has_statistics(collection, property.name) and kind_of(collection, property.name) not in UNAGGREGATED
+    return (
+        property.audience is not Audience.NOBODY
+        and property.type not in (DataType.GEO, DataType.JSON)
+        and property.name != "id"
+    )
+
+
+def _reference_statistics(declared: DeclaredClass, name: str, result: type[Model]) -> Binding:
+    label, known = declared.label(name), {"type": "cref", "pointingTo": declared.fields[name].dataType}
+    description = f"What `{label}` refers to."
+    fields = {"type": (str, "cref."), "pointingTo": (list[str], "The classes.")}
+    return Binding(
+        result,
+        label,
+        make_model(f"Aggregate{declared}{label}Obj", description, **fields),
+        description,
+        {},
+        lambda: known,
+    )
+
+
 @for_each_collection
 def _class_fields(collection: Collection) -> Iterator[Binding]:
-    statistics = {
-        name: _statistics_type(collection, each)
-        for name, each in collection.properties.items()
-        if each.audience is not Audience.NOBODY and each.type not in (DataType.GEO, DataType.JSON) and name != "id"
-    }
-    for name, model in statistics.items():
-        if collection.properties[name].type in TEXT_TYPES:
-            yield _top_occurrences(model)
     grouped_by = make_model(
         f"Aggregate{collection}GroupedByObj",
         "What a group's rows have in common.",
@@ -87,8 +112,18 @@ def _class_fields(collection: Collection) -> Iterator[Binding]:
             "Its size.",
         ),
         groupedBy=(grouped_by | None, "What its rows have in common, with `groupBy`."),
-        **{name: (model, f"The statistics of `{name}`.") for name, model in statistics.items()},
     )
+    for name, property in collection.properties.items():
+        if _is_aggregated(collection, property):
+            label, statistics = collection.label(name), _statistics_type(collection, property)
+            yield stored_field(result, label, name, statistics, f"The statistics of `{label}`.")
+            yield from [_top_occurrences(statistics)] if property.type in TEXT_TYPES else []
+        elif (
+            isinstance(collection, DeclaredClass)
+            and name in collection.references
+            and collection.label(name) not in result.model_fields
+        ):
+            yield _reference_statistics(collection, name, result)
     arguments = class_arguments(f"AggregateObjects{collection}") | {
         "groupBy": Argument(Texts, f"{PATH} The largest groups come first, and null makes none."),
         "limit": Argument(int, "The most groups. The default is 100."),
@@ -102,11 +137,12 @@ def _class_fields(collection: Collection) -> Iterator[Binding]:
             {
                 **group.statistics,
                 "meta": {"count": group.count},
-                "groupedBy": query.group_by and {"path": path_parts(query.group_by), "value": group.value},
+                "groupedBy": query.group_by
+                and {"path": path_as_written(collection, query.group_by), "value": group.value},
             }
             for group in await querying.aggregate(ctx, query)
         ]
 
     yield Binding(
-        AggregateObjectsObj, collection.name, list[result] | None, description, arguments, groups, validated=False
+        AggregateObjectsObj, collection.class_name, list[result] | None, description, arguments, groups, validated=False
     )

@@ -2,24 +2,21 @@
 
 from typing import Any
 
-from ...model.base import Json, Model
+from ...model.base import Json
 from ...model.collection import Collection
-from ...model.json_paths import path_parts
 from ...model.query import GetQuery, GroupBy, Near
 from ...model.rows import Row, vector_values
 from ...model.times import parse_time, to_micros
 from ...resolvers.core.context import RequestContext
 from ...resolvers.query import querying
 from ..chunking import in_slices
-from ..declare import Argument, Binding, Query, Selected, bind, field_of, for_each_collection
+from ..declare import Argument, Binding, GetObjectsObj, Query, Selected, bind, field_of, for_each_collection
+from ..row_types import row_type
 from ..weaviate import inputs
 from ..weaviate.arguments import class_arguments
 from ..weaviate.numbers import certainty, score_text, shortest
+from ..weaviate.paths import path_as_written
 from ..weaviate.queries import get_query
-
-
-class GetObjectsObj(Model):
-    """The classes whose rows can be listed and searched."""
 
 
 @field_of(Query, "Get", returns=GetObjectsObj | None)
@@ -46,7 +43,8 @@ def _group_row(query: GetQuery, by: GroupBy, number: int, group: querying.FoundG
     distances = [hit.get("distance", 0.0) for hit in hits]
     summary = {"id": number, "count": len(hits), "minDistance": min(distances), "maxDistance": max(distances)}
     return hits[0] | {
-        "group": summary | {"groupedBy": {"path": path_parts(by.path), "value": group.value}, "hits": hits}
+        "group": summary
+        | {"groupedBy": {"path": path_as_written(query.collection, by.path), "value": group.value}, "hits": hits}
     }
 
 
@@ -61,8 +59,11 @@ def _class_field(collection: Collection) -> Binding:
         "autocut": Argument(int, "Ends a search's hits at this many jumps in their scores."),
         "groupBy": Argument(inputs.group_by(prefix), "Groups the hits by a property."),
     }
+    if collection.is_declared:
+        level = inputs.consistency_level(collection.class_name)
+        arguments["consistencyLevel"] = Argument(level, "It changes nothing, since every read sees every write.")
     description = f"The {collection} rows that the caller may see."
-    returns: Any = list[collection.model] | None
+    returns: Any = list[row_type(collection)] | None
 
     async def rows(ctx: RequestContext, arguments: Json, selected: Selected) -> list[Row]:
         query = get_query(collection, arguments, selected, ctx.services.limits)
@@ -71,7 +72,7 @@ def _class_field(collection: Collection) -> Binding:
             return [_group_row(query, by, number, group) for number, group in enumerate(groups)]
         return await in_slices(lambda part: [_ranked(query, found) for found in part], await querying.get(ctx, query))
 
-    return Binding(GetObjectsObj, collection.name, returns, description, arguments, rows, validated=False)
+    return Binding(GetObjectsObj, collection.class_name, returns, description, arguments, rows, validated=False)
 
 
 def _additional_fields(collection: Collection) -> list[Binding]:
@@ -89,30 +90,36 @@ def _additional_fields(collection: Collection) -> list[Binding]:
         minDistance=(float, "The distance of its nearest hit."),
         maxDistance=(float, "The distance of its farthest hit."),
         groupedBy=(grouped_by, "What its hits have in common."),
-        hits=(list[collection.model], "Its hits, best first."),
+        hits=(list[row_type(collection)], "Its hits, best first."),
     )
     additional = inputs.make_model(
         f"{collection}Additional",
         "What is known of a row beside its fields.",
         id=(str, "The row's id."),
-        distance=(float | None, "The cosine distance, in a near… search."),
+        distance=(float | None, "The distance, in a near… search."),
         explainScore=(str | None, "How the score came about, in a bm25 or hybrid search."),
         vector=(list[float] | None, "The row's vector, in `Get`."),
         group=(group | None, "The group that this row leads, with `groupBy`."),
     )
 
     return [
-        bind(collection.model, _itself, "_additional", additional),
+        bind(row_type(collection), _itself, "_additional", additional),
         bind(additional, _score, "score"),
         bind(additional, _from_distance, "certainty"),
         bind(additional, _created, "creationTimeUnix"),
         bind(additional, _updated, "lastUpdateTimeUnix"),
+        *([bind(additional, _is_consistent, "isConsistent")] if collection.is_declared else []),
     ]
 
 
 def _itself(parent: Row) -> Row:
     """The row's id, and how it ranked."""
     return parent
+
+
+def _is_consistent() -> bool:
+    """Always true, since every read sees every write."""
+    return True
 
 
 def _score(parent: Row) -> str:

@@ -1,7 +1,6 @@
 """Rows by id, their derived fields, and the hops between them."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
 from ...model.built_in import MEMORY, RELATIONSHIP
 from ...model.collection import Collection, DataType
@@ -15,6 +14,7 @@ from ...resolvers.query import lookup
 from ..arguments import Deleted, MemoryId, RelationshipId, Tenant
 from ..declare import Binding, bind, field_of, for_each_collection, query
 from ..loaders import batched
+from ..row_types import stored_field
 
 VALUE_TYPES = {
     DataType.TEXT: str,
@@ -70,7 +70,10 @@ def _required_trust(parent: Row) -> float:
     return parent["required_trust"]
 
 
-for_each_collection(lambda each: [bind(each.model, _required_trust, "required_trust")] if each.policy.trust else [])
+@for_each_collection
+def _trust_fields(collection: Collection) -> Iterator[Binding]:
+    if collection.policy.trust and not collection.is_declared:
+        yield bind(collection.model, _required_trust, "required_trust")
 
 
 @field_of(Memory)
@@ -79,12 +82,8 @@ def base_weight(parent: Row) -> float | None:
     return parent["weight"] if "access_count" in parent else None
 
 
-def _reader(name: str) -> Callable[[Row], Any]:
-    return lambda parent: parent.get(name)
-
-
 @for_each_collection
 def _flat_views(collection: Collection) -> Iterator[Binding]:
     for name, path in collection.flat_views.items():
         returns = VALUE_TYPES[collection.properties[name].type] | None
-        yield Binding(collection.model, name, returns, f"A flat view of `{'.'.join(path)}`.", {}, _reader(name))
+        yield stored_field(collection.model, name, name, returns, f"A flat view of `{'.'.join(path)}`.")

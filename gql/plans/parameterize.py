@@ -19,8 +19,13 @@ LITERAL = re.compile(f"({STRING}|{UNCLOSED}|{NUMBERS}|{NUMBER})", re.ASCII)
 class ParameterizedQuery:
     """Two queries of one `shape` differ only in the values of their literals."""
 
-    fingerprint: tuple[object, ...]
+    fingerprint: tuple[Any, ...]
     literals: list[Any]
+
+    @property
+    def shape(self) -> str:
+        """The text, with a 0 for each literal."""
+        return " 0 ".join(self.fingerprint[: len(self.literals) + 1])
 
     @property
     def listed_numbers(self) -> int:

@@ -35,7 +35,7 @@ from . import Outcomes, Unplannable
 from .parameterize import ParameterizedQuery, literal_spans
 from .values import Build, Values
 
-AS_THEY_ARE = {"String": str, "ID": str, "Float": float, "Boolean": bool}
+AS_THEY_ARE = {"String": str, "Int64": int, "ID": str, "Float": float, "Boolean": bool}
 
 
 @dataclass(slots=True)
@@ -208,7 +208,7 @@ class Plan:
         return project
 
     def _project_field(self, parent: GraphQLObjectType, nodes: list[FieldNode]) -> tuple[str, type | None, Project]:
-        """The field's name, the class of a stored value that needs no more work, and the function for any other."""
+        """The field's key, the class of a stored value that needs no more work, and the function for any other."""
         name = nodes[0].name.value
         if name == "__typename":
             return name, None, lambda *_: parent.name
@@ -216,5 +216,7 @@ class Plan:
         if binding and binding.is_async:
             raise Unplannable  # Loads below a list are batched when Strawberry runs the query.
         project = self._projection(parent.fields[name].type, nodes)
-        plain = None if binding else AS_THEY_ARE.get(str(get_nullable_type(parent.fields[name].type)))
-        return name, plain, lambda value, run: project(read(value, run), run)
+        plain = (
+            None if binding and not binding.reads else AS_THEY_ARE.get(str(get_nullable_type(parent.fields[name].type)))
+        )
+        return (binding and binding.reads) or name, plain, lambda value, run: project(read(value, run), run)

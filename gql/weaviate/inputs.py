@@ -169,6 +169,11 @@ def sort(prefix: str) -> type[Model]:
     )
 
 
+@cache
+def consistency_level(class_name: str) -> Any:
+    return _enum(f"{class_name}ConsistencyLevelEnum", "How many replicas must answer.", ["ONE", "QUORUM", "ALL"])
+
+
 def group_by(prefix: str) -> type[Model]:
     return make_model(
         f"{prefix}GroupByInpObj",

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ...model.base import MAX_JSON_DEPTH
+from ...model.classes.declared import DeclaredClass
 from ...model.collection import Audience, Collection, DataType, Property
 from ...model.errors import BadInput, LimitExceeded, quoted
-from ...model.json_paths import MAX_JSON_PATHS, JsonPath, PropertyPath
+from ...model.json_paths import MAX_JSON_PATHS, JsonPath, PropertyPath, path_parts
+from .declared import property_named
 
 ALIASES = {"_id": "id", "_creationTimeUnix": "created_at", "_lastUpdateTimeUnix": "updated_at"}
 HALF_A_CHARACTER = re.compile(r"[\ud800-\udfff]")
@@ -30,6 +32,8 @@ def parse_path(collection: Collection, path: Sequence[str | None] | None) -> Pro
     """Dots divide the first part alone, so that a later one can be a key that has a dot."""
     if not (parts := items(path, "path")):
         raise BadInput('`path` must name a property, as in path: ["type"].')
+    if isinstance(collection, DeclaredClass):
+        return property_named(collection, parts)
     first, *keys = [*parts[0].split("."), *parts[1:]]
     root = _property(collection, first)
     if root and root.type is DataType.JSON:
@@ -42,6 +46,10 @@ def parse_path(collection: Collection, path: Sequence[str | None] | None) -> Pro
         raise BadInput(f"`{first}` is not an object, so a path cannot go on to {quoted(keys[0])} inside it.")
     known = sorted(each.name for each in collection.properties.values() if each.audience is not Audience.NOBODY)
     raise BadInput(f"{collection} has no property {quoted(name)} to query by. It has {', '.join(known)}.")
+
+
+def path_as_written(collection: Collection, path: PropertyPath) -> list[str]:
+    return path_parts(path if isinstance(path, JsonPath) else collection.label(path))
 
 
 def with_a_key(path: JsonPath) -> JsonPath:

@@ -1,10 +1,11 @@
 """A filter tree as the text of a `where` argument."""
 
+from collections.abc import Callable
 from datetime import datetime
 
 import orjson
 
-from ...model.filters import AllMembers, And, Condition, Filter, GeoRange, Not, Or, Scalar
+from ...model.filters import AllMembers, And, Condition, Filter, GeoRange, Not, Or, Refers, Scalar
 from ...model.json_paths import PropertyPath, path_parts
 from ...model.times import format_time
 
@@ -28,15 +29,18 @@ def path_text(path: PropertyPath) -> str:
     return f"[{', '.join(map(_literal, path_parts(path)))}]"
 
 
-def where_text(tree: Filter) -> str:
+def where_text(tree: Filter, label: Callable[[str], str] = str) -> str:
+    """`label` gives the name that callers know a property by."""
     match tree:
         case Condition(path, operator, value, on_length):
+            path = label(path) if isinstance(path, str) else path
             return (
                 f"{{path: {path_text(f'len({path})' if on_length else path)}, operator: {operator}, {_value(value)}}}"
             )
         case And(operands) | Or(operands):
-            return f"{{operator: {type(tree).__name__}, operands: [{', '.join(map(where_text, operands))}]}}"
+            listed = ", ".join(where_text(each, label) for each in operands)
+            return f"{{operator: {type(tree).__name__}, operands: [{listed}]}}"
         case Not(operand):
-            return f"{{operator: Not, operands: [{where_text(operand)}]}}"
-        case AllMembers():
+            return f"{{operator: Not, operands: [{where_text(operand, label)}]}}"
+        case AllMembers() | Refers():
             raise ValueError("Weaviate's `where` cannot say that every member matches")

@@ -17,12 +17,13 @@ from ...model.query import (
     Near,
     Sort,
 )
+from ...resolvers.query.querying import DEFAULT_LIMIT
 from ..declare import Selected
+from .declared import has_statistics, require_cosine
 from .paths import parse_value_path
 from .searches import NEAR, parse_near, parse_search
 from .where import parse_sort, parse_where
 
-DEFAULT_LIMIT = 100
 DEFAULT_PAGE_LIMIT = 10
 DEFAULT_EXPLORE_LIMIT = 20
 NOT_WITH_AFTER = ("where", "sort", "bm25", "hybrid", "groupBy", *NEAR)
@@ -49,7 +50,7 @@ def _where(collection: Collection, given: Json) -> Filter | None:
 def _grouping_path(collection: Collection, parts: list[str | None]) -> PropertyPath:
     path = parse_value_path(collection, parts)
     if type_at(collection, path) is DataType.GEO:
-        raise BadInput("Rows cannot be grouped by `coordinates`. Try `city`.")
+        raise BadInput(f"Rows cannot be grouped by a place.{' Try `city`.' * (not collection.is_declared)}")
     return path
 
 
@@ -68,6 +69,8 @@ def get_query(collection: Collection, arguments: Json, selected: Selected, limit
         parse_sort(collection, given.get("sort")),
         given.get("offset", 0),
     )
+    if isinstance(search, Near) and "_additional.certainty" in selected:
+        require_cosine(collection)
     if sort and isinstance(search, Keyword | Hybrid):
         raise BadInput("A bm25 or hybrid search is ordered by score, so it cannot take `sort`.")
     if "limit" in given and not (isinstance(search, Hybrid) and given["limit"] == 0):
@@ -123,9 +126,9 @@ def aggregate_query(collection: Collection, arguments: Json, selected: Selected,
         group_by=_grouping_path(collection, given["groupBy"]) if given.get("groupBy") else None,
         limit=given.get("limit", DEFAULT_LIMIT),
         statistics={
-            name: limits.max_results if f"{name}.topOccurrences" in selected else 0
+            name: limits.max_results if f"{label}.topOccurrences" in selected else 0
             for name in collection.properties
-            if name in selected
+            if (label := collection.label(name)) in selected and has_statistics(collection, name)
         },
     )
 

@@ -10,6 +10,7 @@ from ...model.errors import BadInput, quoted
 from ...model.query import Anchor, Concepts, Fusion, Hybrid, Keyword, Match, Move, Near, Search
 from ...model.rows import to_vector
 from ...model.tokens import value_tokens
+from .declared import require_cosine
 from .paths import items
 
 NEAR = ("nearVector", "nearObject", "nearText")
@@ -22,6 +23,8 @@ MAX_BOOST = 1e6
 
 def parse_search(collection: Collection, arguments: Json) -> Search | None:
     near = parse_near(arguments)
+    if any((arguments.get(name) or {}).get("certainty") for name in NEAR):
+        require_cosine(collection)
     if "bm25" in arguments:
         if near:
             raise BadInput("Give `bm25` or a near… search, not both. `hybrid` joins the two.")
@@ -81,11 +84,11 @@ def _move(given: Json | None) -> Move | None:
 
 
 def _boosts(collection: Collection, properties: list[str]) -> dict[str, float]:
-    boosts = {}
-    for each in properties or collection.searchable:
-        name, has_boost, boost = each.partition("^")
-        if name not in collection.searchable:
-            raise BadInput(f"Keywords cannot search {quoted(name)}. They search {', '.join(collection.searchable)}.")
+    boosts, searchable = {}, {collection.label(name): name for name in collection.searchable}
+    for each in properties or searchable:
+        label, has_boost, boost = each.partition("^")
+        if not (name := searchable.get(label)):
+            raise BadInput(f"Keywords cannot search {quoted(label)}. They search {', '.join(searchable) or 'nothing'}.")
         try:
             boosts[name] = float(boost) if has_boost else 1.0
         except ValueError:

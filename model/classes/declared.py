@@ -11,7 +11,7 @@ from typing import Annotated
 
 from pydantic import ConfigDict, Field
 
-from ..base import Count, Id, Label, Labels, Line, MadeModel, Time, Unit, UserId
+from ..base import Count, Id, Label, Labels, Line, MadeModel, TenantId, Time, Unit, UserId
 from ..collection import (
     STOPWORDS,
     Audience,
@@ -25,7 +25,7 @@ from ..collection import (
 from .definition import ClassDefinition
 from .properties import PropertyDefinition
 
-POLICY = PolicyProperties(trust="trust", tags="tags")
+POLICY = PolicyProperties(trust="trust", tags="tags", author="created_by")
 SYSTEM_LABELS = {
     "trust": "_trust",
     "tags": "_tags",
@@ -52,7 +52,8 @@ class StoredObject(MadeModel):
     model_config = ConfigDict(extra="allow")
 
     id: Annotated[Id, DataType.KEYWORD, Audience.GRANTEE]
-    user_id: Annotated[UserId, DataType.KEYWORD, Audience.GRANTEE]
+    user_id: Annotated[TenantId, DataType.KEYWORD, Audience.GRANTEE]
+    created_by: Annotated[UserId | None, DataType.KEYWORD] = None
     trust: Annotated[Unit, DataType.NUMBER, Audience.GRANTEE]
     is_trust_given: Annotated[bool | None, Audience.GRANTEE] = None
     tags: Annotated[Labels, DataType.KEYWORD_LIST, Audience.GRANTEE] = Field(default_factory=list)

@@ -34,8 +34,10 @@ def _distance(name: Any) -> Distance:
 
 
 class Bm25(Settings):
-    k1: Annotated[float, Field(ge=0, le=1000)] = 1.2
-    b: Annotated[float, Field(ge=0, le=1)] = 0.75
+    """As in Weaviate, one that is left out beside the other is 0."""
+
+    k1: Annotated[float, Field(ge=0, le=1000)] = 0
+    b: Annotated[float, Field(ge=0, le=1)] = 0
 
 
 class Stopwords(Settings):
@@ -43,9 +45,15 @@ class Stopwords(Settings):
     additions: Words | None = None
     removals: Words | None = None
 
+    @model_validator(mode="after")
+    def _checked(self) -> Self:
+        if both := set(self.additions or ()).intersection(self.removals or ()):
+            raise ValueError(f"found {quoted(min(both))} in both additions and removals")
+        return self
+
 
 class InvertedIndexConfig(Settings):
-    bm25: Bm25 = Field(default_factory=Bm25)
+    bm25: Bm25 = Field(default_factory=lambda: Bm25(k1=1.2, b=0.75))
     stopwords: Stopwords = Field(default_factory=Stopwords)
     cleanupIntervalSeconds: int = 60
     indexNullState: bool | None = None
@@ -107,6 +115,8 @@ class ClassDefinition(Settings):
             if module != self.vectorizer and not module.startswith(KNOWN_MODULES):
                 raise ValueError(f"the module {quoted(module)} is not supported")
         tenancy = self.multiTenancyConfig
+        if tenancy.enabled and self.shardingConfig.get("desiredCount"):
+            raise ValueError("cannot have both shardingConfig and multiTenancyConfig")
         if not tenancy.enabled and (tenancy.autoTenantCreation or tenancy.autoTenantActivation):
             raise ValueError("autoTenantCreation and autoTenantActivation need multiTenancyConfig.enabled")
 

@@ -22,9 +22,11 @@ SETTLE_SECONDS = 1
 
 
 async def _all_scopes(services: Services) -> list[Scope]:
-    tenants = await services.index.tenants()
     return [
-        everything_of(tenant, collection, services.clock()) for tenant in tenants for collection in services.catalog
+        everything_of(tenant, collection, services.clock())
+        for collection in await services.current_catalog()
+        if collection.has_vectorizer
+        for tenant in await services.index.tenants_of(collection)
     ]
 
 

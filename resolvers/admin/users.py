@@ -12,6 +12,7 @@ from ...policy.rewrite import everything_of
 from ...stores import paths
 from ...stores.records import Record, RecordWrite
 from ..access import erasures
+from ..access.class_tenants import forget_tenant
 from ..access.keys import key_records, list_keys
 from ..access.memberships import memberships_in, memberships_of
 from ..core.deferred import FLUSH_SECONDS
@@ -96,6 +97,7 @@ async def erase_user(services: Services, user_id: str) -> None:
         await _end_what_they_passed_on(services, tenant, user_id)
         await records.commit([RecordWrite(kind(tenant, user_id), None) for kind in KEPT_BY_ACCESSOR])
     await services.index.erase(user_id)
+    await forget_tenant(services, user_id)
     for tree in paths.tenant_trees(user_id):
         await records.delete_tree(tree)
     await _remove_keys(services, user_id)  # A sign-in link worked until now.

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from ...model.base import Json, is_space_id
 from ...model.built_in import MEMORY, RELATIONSHIP
-from ...model.collection import Collection
+from ...model.collection import Collection, required_trust
 from ...model.filters import Filter, Not, any_value
 from ...model.grant import Grant
 from ...model.preferences import PrivacyPreferences
 from ...model.query import Sort
-from ...model.rows import Row, make_row, own_fields
+from ...model.rows import Row
 from ...policy.granting import AUTO_APPROVED_LEVEL
 from ...policy.hints import Disclosure
 from ...policy.rewrite import everything_of, scope_of
@@ -23,7 +23,8 @@ from ..access.views import chain_of, preferences_of
 from ..core.context import RequestContext
 from .change_set import ChangeSet, RowChange
 from .confirmations import MEMORIES_SHOWN, Widening
-from .key_diff import key_views, key_widenings, newly_shown
+from .key_diff import key_views, key_widenings
+from .object_diff import gains, is_new, shown_by_edits, shown_by_terms
 
 ANYONE = None
 # A memory that is opened up while an approval waits then comes first, where `shows_no_more` finds it.
@@ -136,8 +137,8 @@ async def widenings(
     found, uncounted = _wider_while_ended(before, after, views), uncounted or {}
     for accessor, view in views.items():
         earlier = await before.view(ctx, accessor)
-        gains = [memory_gain(view, after.privacy.enforcement_mode, *pair) for pair in edits.memories]
-        ids = [new["id"] for (_, new), gain in zip(edits.memories, gains, strict=True) if gain is Disclosure.WHOLE]
+        gained = [memory_gain(view, after.privacy.enforcement_mode, *pair) for pair in edits.memories]
+        ids = [new["id"] for (_, new), gain in zip(edits.memories, gained, strict=True) if gain is Disclosure.WHOLE]
         memories = len(ids)
         relationships = sum(
             sees_relationship(view, new, edits.members[1]) and not sees_relationship(view, old, edits.members[0])
@@ -148,15 +149,17 @@ async def widenings(
             memories += await index.count(shown)
             ids += [hit.id for hit in await index.select(shown, limit=MEMORIES_SHOWN, sort=LATEST_FIRST)]
             relationships += await index.count(_newly_visible(earlier, view, RELATIONSHIP, uncounted.get(RELATIONSHIP)))
+            terms += await shown_by_terms(ctx, earlier, view)
+        terms += shown_by_edits(view, change.rows)
         if ctx.owns(change.tenant):  # An admin is not told of the owner's preferences.
             terms += wider_privacy(before.privacy, after.privacy, had_view=earlier is not None)
-        if any(Disclosure.NOTHING < gain < Disclosure.WHOLE for gain in gains):
+        if any(Disclosure.NOTHING < gain < Disclosure.WHOLE for gain in gained):
             terms.append("a fuller hint")
         if memories or relationships or terms:
             named = list(dict.fromkeys(ids))[:MEMORIES_SHOWN] if ctx.owns(change.tenant) else []
             counts: Json = {"memories": memories, "relationships": relationships}
             found.append(Widening(accessor_user_id=accessor, memory_ids=named, terms=terms, **counts))
-    return found + key_widenings(keys, edits.memories, edits.relationships, edits.members)
+    return found + key_widenings(keys, edits.memories, edits.relationships, edits.members, change.rows)
 
 
 def shows_no_more(now: list[Widening], then: list[Widening]) -> bool:
@@ -174,15 +177,15 @@ def shows_no_more(now: list[Widening], then: list[Widening]) -> bool:
 
 async def new_above_default(ctx: RequestContext, change: ChangeSet) -> list[RowChange]:
     default = (await preferences_of(ctx, change.tenant)).privacy.default_trust_level
-    new = (each for each in change.rows if each.collection is MEMORY and each.before is None)
+    new = (each for each in change.rows if (each.collection is MEMORY or each.collection.is_declared) and is_new(each))
     return [each for each in new if each.after["trust"] > default]
 
 
 async def shown_above_default(ctx: RequestContext, change: ChangeSet) -> list[tuple[RowChange, Row]]:
-    """The new memories that would show someone more than at the default trust, each with its row at that trust."""
+    """The new rows that would show someone more than at the default trust, each with its row at that trust."""
     default = (await preferences_of(ctx, change.tenant)).privacy.default_trust_level
     lowered = [
-        (each, make_row(MEMORY, own_fields(MEMORY, each.after) | {"trust": default}, each.after["position"]))
+        (each, each.after | {"trust": default, "required_trust": required_trust(default)})
         for each in await new_above_default(ctx, change)
     ]
     if not lowered:
@@ -195,6 +198,6 @@ async def shown_above_default(ctx: RequestContext, change: ChangeSet) -> list[tu
     return [
         (each, row)
         for each, row in lowered
-        if any(memory_gain(view, mode, row, each.after) for view in views)
-        or any(newly_shown(view, MEMORY, [(row, each.after)]) for view in keys)
+        if (each.collection is MEMORY and any(memory_gain(view, mode, row, each.after) for view in views))
+        or any(gains(view, each.collection, row, each.after) for view in [*keys, *views])
     ]

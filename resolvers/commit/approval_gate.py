@@ -123,9 +123,10 @@ async def lower_to_default(ctx: RequestContext, change: ChangeSet) -> tuple[Chan
     above = await shown_above_default(ctx, change)
     lowered = {row["id"]: replace(each, after=row) for each, row in above}
     raised = [replace(each, before=row, after=each.after | {"version": row["version"] + 1}) for each, row in above]
+    action = f"update_{raised[0].collection.noun if raised else 'memory'}"
     return (
         replace(change, rows=[lowered.get(each.after["id"], each) for each in change.rows]),
-        ChangeSet(change.tenant, "update_memory", raised, reason="The trust that it was created with was approved."),
+        ChangeSet(change.tenant, action, raised, reason="The trust that it was created with was approved."),
     )
 
 

@@ -58,7 +58,7 @@ def change_from_json(catalog: Catalog, data: Json) -> ChangeSet:
             catalog[name],
             before and upgraded(catalog[name], before),
             upgraded(catalog[name], after),
-            None if vector is None else to_vector(vector),
+            None if vector is None else to_vector(vector, may_be_zero=True),
         )
         for name, before, after, vector in data["rows"]
     ]

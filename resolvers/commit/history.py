@@ -24,7 +24,7 @@ from ..core.context import RequestContext
 from ..core.log_pagination import newest, newest_first
 from .change_set import ChangeSet
 
-UNRECORDED = frozenset({"version", "updated_at", *ACCESS_KEYS})
+UNRECORDED = frozenset({"version", "updated_at", "is_trust_given", *ACCESS_KEYS})
 IDS_AN_ACTION = 1000
 
 
@@ -59,13 +59,15 @@ class Action(_AuditFields):
     """The memories that it made or changed."""
     relationship_ids: list[Id] = Field(default_factory=list)
     """The relationships that it made or changed."""
+    objects: list[str] = Field(default_factory=list)
+    """The objects of declared classes that it made or changed, each as CLASS/ID."""
 
 
 def row_differences(collection: Collection, before: Row, after: Row, precision: Precision) -> list[Json]:
     old, new = with_precision(before, precision), with_precision(after, precision)
     names = (each["field"] for each in differences(own_fields(collection, before), own_fields(collection, after)))
     return [
-        {"field": name, "old_value": old.get(name), "new_value": new.get(name)}
+        {"field": collection.label(name), "old_value": old.get(name), "new_value": new.get(name)}
         for name in names
         if name not in UNRECORDED
     ]
@@ -76,7 +78,9 @@ def _id_lists(change: ChangeSet) -> Iterator[Json]:
     rows += [(each.collection, each.row["id"]) for each in change.purged]
     for start in range(0, len(rows) or 1, IDS_AN_ACTION):
         part = rows[start : start + IDS_AN_ACTION]
-        yield {f"{collection.noun}_ids": [id for each, id in part if each is collection] for collection in BUILT_IN}
+        ids = {f"{collection.noun}_ids": [id for each, id in part if each is collection] for collection in BUILT_IN}
+        objects = [f"{each}/{id}" for each, id in part if each.is_declared]
+        yield ids | {"objects": objects} if objects else ids
 
 
 async def entries_for(ctx: RequestContext, change: ChangeSet, by: Attribution, channel: str) -> list[RecordWrite]:
@@ -155,7 +159,7 @@ async def _action_shown(ctx: RequestContext, action: Json) -> Json | None:
         visible = await visible_rows(ctx, collection, named) if named else {}
         ids[name] = [id for id in named if id in visible]
     reason = action.get("reason") if action.get("key_id") == ctx.actor.key_id else None
-    return action | ids | {"reason": reason} if any(ids.values()) else None
+    return action | ids | {"reason": reason, "objects": []} if any(ids.values()) else None
 
 
 async def actions(

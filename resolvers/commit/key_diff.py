@@ -14,7 +14,9 @@ from ...policy.view import View, owner_view
 from ..access.keys import ApiKey, list_keys
 from ..access.views import open_view
 from ..core.context import RequestContext
+from .change_set import RowChange
 from .confirmations import MEMORIES_SHOWN, Widening
+from .object_diff import shown_by_edits
 
 Pairs = Sequence[tuple[Row, Row]]
 Members = tuple[Mapping[str, Row], Mapping[str, Row]]
@@ -37,12 +39,14 @@ def newly_shown(view: View, collection: Collection, pairs: Pairs, members: Membe
     return [new["id"] for old, new in pairs if matches(test, new, members[1]) and not matches(test, old, members[0])]
 
 
-def key_widenings(views: KeyViews, memories: Pairs, relationships: Pairs, members: Members) -> list[Widening]:
+def key_widenings(
+    views: KeyViews, memories: Pairs, relationships: Pairs, members: Members, rows: Sequence[RowChange]
+) -> list[Widening]:
     found = []
     for key, view in views:
         ids, related = newly_shown(view, MEMORY, memories), newly_shown(view, RELATIONSHIP, relationships, members)
-        if ids or related:
+        if (objects := shown_by_edits(view, rows)) or ids or related:
             who = {"accessor_user_id": key.user_id, "key_id": key.id, "key_label": key.label}
             gains = {"memories": len(ids), "memory_ids": ids[:MEMORIES_SHOWN], "relationships": len(related)}
-            found.append(Widening.parse(who | gains | {"terms": []}))
+            found.append(Widening.parse(who | gains | {"terms": objects}))
     return found

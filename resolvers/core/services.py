@@ -11,6 +11,7 @@ from ...model.limits import Limits
 from ...model.times import utc_now
 from ...sources.web import Web
 from ...stores.chat_model import ChatModel
+from ...stores.classes import current_catalog
 from ...stores.embedder import Embedder
 from ...stores.index import MemoryIndex
 from ...stores.records import RecordStore
@@ -38,7 +39,11 @@ class Services:
 
     @property
     def catalog(self) -> Catalog:
+        """It may lack a class that another process has just declared."""
         return self.index.catalog
+
+    async def current_catalog(self) -> Catalog:
+        return await current_catalog(self.index, self.records)
 
     def defer(self, sink: Callable[["Services", str, list[T]], Awaitable[None]], tenant: str, item: T) -> None:
         """Hands the item to `sink` in a second, together with the owner's other items for it.

@@ -110,3 +110,10 @@ async def purge_of(
     rows = await _relationships(ctx, purged.keys() | gone)
     reminders = [RecordWrite(paths.REMINDERS(ctx.tenant, id), None) for id, row in purged.items() if "remind_at" in row]
     return ChangeSet(ctx.tenant, action, rows, [*await _documents(ctx, purged), *reminders], purged=going)
+
+
+async def purge_in(ctx: RequestContext, collection: Collection, action: str, rows: Sequence[Row]) -> ChangeSet:
+    """Of memories, or of a declared class's objects. Nothing goes with an object: a reference to it leads nowhere."""
+    if collection.is_declared:
+        return ChangeSet(ctx.tenant, action, purged=[PurgedRow(collection, row) for row in rows])
+    return await purge_of(ctx, action, rows)

@@ -59,7 +59,7 @@ async def _due(ctx: RequestContext) -> list[Record]:
 
 async def _rows_gone(ctx: RequestContext, purges: list[Record]) -> list[tuple[Collection, str]]:
     rows = []
-    for collection in ctx.services.catalog:
+    for collection in await ctx.services.current_catalog():
         ids = [id for record in purges for name, id in record.data["rows"] if name == collection.name]
         imported_again = await ctx.services.index.fetch(everything_of(ctx.tenant, collection, ctx.now), ids)
         rows += [(collection, id) for id in ids if id not in imported_again]
@@ -100,7 +100,7 @@ async def finish_purges(services: Services, tenant: str) -> None:
     if not (purges := await _due(ctx)):
         return
     rows = await _rows_gone(ctx, purges)
-    if await _purge_latecomers(ctx, {id for _, id in rows}):
+    if await _purge_latecomers(ctx, {id for collection, id in rows if not collection.is_declared}):
         await finish_purges(services, tenant)
         return
     await _purge_copies(ctx, {id for collection, id in rows if collection is MEMORY})

@@ -8,8 +8,9 @@ from ...model.query import Anchor, Concepts, DeletedFilter, Move, Near
 from ...model.rows import Vector
 from ...policy.rewrite import scope_of
 from ...policy.view import View
+from ..core.class_vectors import require_length_of, vector_length
 from ..core.context import RequestContext
-from ..core.embedding import query_vectors, require_length, stored_dimensions
+from ..core.embedding import query_vectors
 
 
 class QueryVectorResolver:
@@ -26,11 +27,13 @@ class QueryVectorResolver:
             return await self._anchor(near.target)
         if isinstance(near.target, Concepts):
             return await self._concepts(near.target)
-        require_length(near.target, await stored_dimensions(self._services, fresh=False))
+        lengths = [await vector_length(self._services, each) for each in self._collections]
+        if len(near.target) not in lengths:
+            require_length_of(self._services, self._collections[0], near.target, lengths[0])
         return near.target
 
     async def _anchor(self, anchor: Anchor) -> Vector:
-        known = self._services.catalog.by_name
+        known = (await self._services.current_catalog() if anchor.class_name else self._services.catalog).by_class_name
         if anchor.class_name and anchor.class_name not in known:
             raise BadInput(f"The beacon names no class of this server. There are {', '.join(known)}.")
         for collection in [known[anchor.class_name]] if anchor.class_name else self._collections:
@@ -41,6 +44,8 @@ class QueryVectorResolver:
         raise NotFound(f"There is no object {anchor.id} with a vector to search from.")
 
     async def _concepts(self, concepts: Concepts) -> Vector:
+        if not any(each.has_vectorizer for each in self._collections):
+            raise BadInput(f"{self._collections[0]} has the vectorizer `none`, so a search needs a vector, not a text.")
         vector = (await query_vectors(self._services, concepts.texts)).mean(axis=0)
         for move, direction in ((concepts.move_to, 1), (concepts.move_away, -1)):
             if move:

@@ -48,13 +48,14 @@ async def _cancel(ctx: RequestContext, consume: RecordWrite) -> None:
 
 
 async def approve(ctx: RequestContext, payload: Json, consume: RecordWrite) -> Outcome:
-    change, records = change_from_json(ctx.services.catalog, payload), ctx.services.records
+    change, records = change_from_json(await ctx.services.current_catalog(), payload), ctx.services.records
     guard = await sharing_guard(ctx, change.tenant)
     ctx.cache.clear()
     view = await open_view(ctx, change.tenant)
     if not view.is_member:  # `apply` asks a member's role.
         require_in_charge(view, None)
-    about = {"action": change.action, "memory_id": change.rows[0].after["id"] if len(change.rows) == 1 else None}
+    is_one = len(change.rows) == 1 and not change.rows[0].collection.is_declared
+    about = {"action": change.action, "memory_id": change.rows[0].after["id"] if is_one else None}
     if change.rows:
         await stored_dimensions(ctx.services)  # Refuses a process whose model is no longer the store's.
         if payload["model"] != ctx.services.embedder.name:

@@ -8,6 +8,7 @@ from ...policy.rewrite import everything_in
 from ...stores import paths
 from ...stores.records import RecordWrite
 from ..access.audit import audited
+from ..access.class_tenants import forget_tenant
 from ..access.memberships import members_guard, memberships_in
 from ..access.views import open_view
 from ..commit.approval_gate import WAIT
@@ -55,6 +56,7 @@ async def confirm_deletion(ctx: RequestContext, payload: Json, consume: RecordWr
 async def finish_deletion(services: Services, space_id: str) -> None:
     """Each step can be repeated. The record that makes it due goes last."""
     await services.index.erase(space_id)
+    await forget_tenant(services, space_id)
     await remove_traces_of_space(context_of(services, space_id))
     for tree in paths.tenant_trees(space_id):
         if tree != paths.SPACES(space_id):

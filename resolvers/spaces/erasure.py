@@ -11,7 +11,7 @@ from ...stores.records import RecordWrite, retrying
 from ..access.memberships import members_guard, memberships_in, memberships_of
 from ..core.context import RequestContext
 from ..core.services import Services
-from ..memories.purge_dependents import purge_of
+from ..memories.purge_dependents import purge_in
 from ..memories.purge_steps import PURGE, carry_out, context_of, finish_purges
 from .deleting import closing_writes, finish_deletion
 from .members import ended, membership_write
@@ -39,10 +39,13 @@ async def _end_role(ctx: RequestContext, user_id: str) -> None:
 
 
 async def _purge_some(ctx: RequestContext, user_id: str) -> bool:
-    theirs = everything_of(ctx.tenant, MEMORY, ctx.now).narrowed(any_value("created_by", [user_id]))
-    if hits := await ctx.services.index.select(theirs, limit=PAGE):
-        await carry_out(ctx, await purge_of(ctx, PURGE, [hit.row() for hit in hits]))
-    return bool(hits)
+    for collection in await ctx.services.current_catalog():
+        if author := collection.policy.author:
+            theirs = everything_of(ctx.tenant, collection, ctx.now).narrowed(any_value(author, [user_id]))
+            if hits := await ctx.services.index.select(theirs, limit=PAGE):
+                await carry_out(ctx, await purge_in(ctx, collection, PURGE, [hit.row() for hit in hits]))
+                return True
+    return False
 
 
 async def _forget(ctx: RequestContext, user_id: str) -> bool:

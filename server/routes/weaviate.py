@@ -5,43 +5,14 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from ... import __version__
-from ...model.base import Json
-from ...model.collection import Audience, Collection, DataType, Property
-from ...model.errors import NotFound, quoted
 from ...resolvers.core.embedding import stored_dimensions
 from ..auth import authenticator_of
 from ..bodies import json_response
+from ..weaviate_rest import Call, route
 
 WEAVIATE_VERSION = "1.39.0"
-DATA_TYPES = {
-    DataType.TEXT: "text",
-    DataType.KEYWORD: "text",
-    DataType.KEYWORD_LIST: "text[]",
-    DataType.NUMBER: "number",
-    DataType.INT: "int",
-    DataType.DATE: "date",
-    DataType.GEO: "geoCoordinates",
-}
 
 router = APIRouter()
-
-
-def _property(property: Property) -> Json:
-    data_type, searchable = DATA_TYPES[property.type], property.type is DataType.TEXT
-    tokenization = {"tokenization": "word" if searchable else "field"} if data_type.startswith("text") else {}
-    described = {"name": property.name, "dataType": [data_type], "indexFilterable": True}
-    return described | {"indexSearchable": searchable} | tokenization
-
-
-def _class(collection: Collection) -> Json:
-    # Frameworks select every listed property by its bare name, which is not valid for `coordinates`.
-    # An object would have to list its keys, and JSON has any.
-    listed = (
-        each
-        for each in collection.properties.values()
-        if each.audience is not Audience.NOBODY and each.name != "id" and each.type not in (DataType.GEO, DataType.JSON)
-    )
-    return {"class": collection.name, "vectorizer": "none", "properties": [_property(each) for each in listed]}
 
 
 @router.get("/v1/.well-known/live")
@@ -66,15 +37,8 @@ async def meta(request: Request) -> Response:
     return json_response({"hostname": hostname, "version": WEAVIATE_VERSION, "modules": {}, "remember": __version__})
 
 
-@router.get("/v1/schema")
-async def schema(request: Request) -> Response:
-    ctx = await authenticator_of(request).admit(request)
-    return json_response({"classes": [_class(collection) for collection in ctx.services.catalog]})
-
-
-@router.get("/v1/schema/{name}")
-async def class_schema(request: Request, name: str) -> Response:
-    known = (await authenticator_of(request).admit(request)).services.catalog.by_name
-    if name not in known:
-        raise NotFound(f"There is no class {quoted(name)}. There are {' and '.join(known)}.")
-    return json_response(_class(known[name]))
+@route(router, "GET", "/v1/nodes")
+async def nodes(call: Call) -> Response:
+    """Clients ask it how large a batch to send. With no figures there, they go by how long the last one took."""
+    node = {"name": "remember", "status": "HEALTHY", "version": WEAVIATE_VERSION, "gitHash": "", "shards": None}
+    return json_response({"nodes": [node]})

@@ -38,6 +38,7 @@ class Matcher:
             return mask
         if isinstance(tree, Not):
             return ~self.mask(tree.operand, among)
+        assert isinstance(tree, AllMembers), "references are looked up before an engine is asked"
         return self._all_members(tree, np.ones(self._size, np.bool_) if among is None else among)
 
     def kept_mask(self, tree: Filter) -> Mask:
