@@ -25,13 +25,14 @@ from remember.resolvers.core.context import RequestContext
 from remember.resolvers.core.services import Services
 from remember.resolvers.search.candidates import CandidateReader
 from remember.resolvers.search.currency import later_and_near
+from remember.resolvers.search.pool import Candidate
 from remember.resolvers.search.question import Question, read_question
 from remember.resolvers.search.ranking import DEPTH, strengths
-from remember.resolvers.search.stages.changes import evidence, rivals_of
+from remember.resolvers.search.stages.changes import asks_what_holds, evidence, rivals_of
 
 FOLDS = 5
 # To miss a change hides what is true, while a wrong guess only puts it second.
-CHANGE_SHARES = {"changed": 1.0, "unchanged": 0.3, "unrelated": 0.2}
+CHANGE_SHARES = {"changed": 1.0, "unchanged": 0.3, "unrelated": 0.2, "talk": 0.2}
 SAME_WEIGHT = ("meaning", "keywords", "exact_words")  # Outside conversations, only `alpha` balances these.
 
 
@@ -53,11 +54,18 @@ async def ranking_cases(services: Services, sample: Sample, fold: int) -> list[C
     return cases
 
 
-async def change_cases(services: Services, sample: Sample, fold: int) -> list[Case]:
-    """Beside the rivals there is one more candidate, with no signals, which stands for "nothing has changed".
+def _change_case(
+    group: str, fold: int, question: Question, earlier: Candidate, rivals: list[Candidate], right: frozenset[str]
+) -> Case:
+    """Beside the rivals there is one more candidate, with no signals, which stands for "nothing has changed"."""
+    assert question.meaning
+    found, labels = evidence(question, question.meaning, earlier, rivals), [each.id in right for each in rivals]
+    signs = {sign: np.append(each, 0) for sign, each in found.items()}
+    return Case(group, fold, signs, np.array([*labels, not any(labels)], np.float64))
 
-    Each pair is also tried without its later statement, and beside only a few others, as in a small store.
-    """
+
+async def change_cases(services: Services, sample: Sample, fold: int) -> list[Case]:
+    """Each pair is also tried without its later statement, and beside only a few others, as in a small store."""
     request, cases = await new_user(services, sample.rows), []
     for asked in sample.questions:
         question, reader = await _reading(request(), asked.text)
@@ -71,11 +79,19 @@ async def change_cases(services: Services, sample: Sample, fold: int) -> list[Ca
             ("unrelated", others),
             ("unrelated", others[-2:]),
         ):
-            if question.meaning and rivals:
-                found = evidence(question, question.meaning, earlier, rivals)
-                labels = [each.id in asked.evidence for each in rivals]
-                signs = {sign: np.append(each, 0) for sign, each in found.items()}
-                cases.append(Case(name, fold, signs, np.array([*labels, not any(labels)], np.float64)))
+            if rivals:
+                cases.append(_change_case(name, fold, question, earlier, rivals, asked.evidence))
+    return cases
+
+
+async def talk_cases(services: Services, sample: Sample, fold: int) -> list[Case]:
+    """In the conversations, nothing is taken to replace a piece of evidence."""
+    request, cases = await new_user(services, sample.rows), []
+    for asked in sample.questions:
+        question, reader = await _reading(request(), asked.text)
+        for earlier in await reader.where(any_value("id", asked.evidence), 1) if asks_what_holds(question) else ():
+            if rivals := rivals_of(earlier, await later_and_near(reader, question, earlier)):
+                cases.append(_change_case("talk", fold, question, earlier, rivals, frozenset()))
     return cases
 
 
@@ -104,6 +120,8 @@ async def problems(files: list[Path], cache: Path | None) -> tuple[Problem, Prob
             crowded = replace(changing_facts(pairs, False), questions=statements.questions)
             for sample in (*own_talks, own_facts, *mixed, chats):
                 ranking += await ranking_cases(services, sample, fold)
+            for sample in own_talks:
+                changes += await talk_cases(services, sample, fold)
             for sample in (chats, statements, crowded):
                 changes += await change_cases(services, sample, fold)
     shares = dict.fromkeys(("facts", "facts+turns", "turns+facts", "chats"), 0.1) | {file.stem: 1.0 for file in files}

@@ -4,6 +4,7 @@
 in Berlin" together, and the model puts it among statements that something has changed.
 """
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -18,6 +19,9 @@ from ..question import Meaning, Question, Words
 from .fitted import CHANGE_WEIGHTS
 
 MAX_STATEMENT_LENGTH = 400
+ONE_FACT_LENGTH = 120
+USUAL_LIKENESS = 0.8
+CROWD = 5  # Where so many later memories are like the earlier one, they only share its subject or its speaker.
 MAX_LEAD = 0.4
 USUAL_MATCHES = (0.7, 1.3)  # A rival is held against the earlier memory's match, within these bounds.
 
@@ -72,6 +76,11 @@ def rivals_of(earlier: Candidate, near: Sequence[Candidate]) -> list[Candidate]:
     return list({bare(each.text): each for each in rivals}.values())
 
 
+def _excess_length(candidate: Candidate) -> float:
+    """A long text says many things, and to be like it in one of them means little."""
+    return math.log(max(len(candidate.text) / ONE_FACT_LENGTH, 1))
+
+
 def evidence(question: Question, meaning: Meaning, earlier: Candidate, rivals: Sequence[Candidate]) -> Signals:
     """What speaks for each rival's replacing the earlier memory."""
     vectors, [own] = _centred(meaning, rivals), _centred(meaning, [earlier])
@@ -88,6 +97,8 @@ def evidence(question: Question, meaning: Meaning, earlier: Candidate, rivals: S
         "earlier_lasts": np.full(len(rivals), meaning.axes.permanence.of(np.array(earlier.vector))),
         "lead": np.minimum(near - np.where(near == first, second, first), MAX_LEAD),
         "changes_the_same": change * alike,
+        "earlier_length": np.full(len(rivals), _excess_length(earlier)),
+        "crowd": np.full(len(rivals), max(np.sort([*np.zeros(CROWD), *alike])[-CROWD] - USUAL_LIKENESS, 0)),
         "names_the_old": [any(not forms.isdisjoint(each.terms) for forms in answer) for each in rivals],
         "both_numbers": [bool(_NUMBER.search(each.text) and _NUMBER.search(earlier.text)) for each in rivals],
         "both_names": [bool(_NAME.search(each.text) and _NAME.search(earlier.text)) for each in rivals],

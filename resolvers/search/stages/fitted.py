@@ -23,13 +23,15 @@ WEIGHTS = {
 
 # The log-odds that a later statement replaces an earlier one.
 CHANGE_WEIGHTS = {
-    "prior": -2.55,
-    "match": 4.25,
-    "earlier_match": -2.97,
-    "earlier_lasts": -2.13,
-    "lead": 2.01,
-    "changes_the_same": 3.69,
-    "names_the_old": 2.3,
-    "both_numbers": 2.46,
-    "both_names": 0.73,
+    "prior": -3.14,
+    "match": 4.08,
+    "earlier_match": -2.15,
+    "earlier_lasts": -2.35,
+    "lead": 1.82,
+    "changes_the_same": 3.92,
+    "earlier_length": -5.11,
+    "crowd": -8.32,
+    "names_the_old": 1.97,
+    "both_numbers": 2.32,
+    "both_names": 0.76,
 }

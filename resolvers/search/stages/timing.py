@@ -5,7 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..dates import DateRange, days_named
+from ....model.terms import query_words
+from ..dates import DateRange, days_named, mentions
 from ..foreign_dates import dates_in_english
 from ..pool import Candidate, Pool, Signals
 from ..question import Question, local_day
@@ -39,12 +40,17 @@ def means_other_days(question: Question, candidate: Candidate) -> bool:
     return not set(read_today).isdisjoint(question.days)
 
 
+def names_only_days(question: Question) -> bool:
+    phrases = (found[0] for found, _ in mentions(" ".join(question.text.lower().split()), question.at.date()))
+    return bool(question.days) and question.words.keys() <= query_words(" ".join(phrases)).keys()
+
+
 def timing(pool: Pool) -> Signals:
+    """What means other days is put down, unless its subject is asked for and nothing is from the right days."""
     question = pool.question
     if not question.days:
         return {}
-    nearness = pool.each(
-        OTHER_DAYS if means_other_days(question, each) else 0.5 ** (days_off(question, each) / HALF_LIFE_DAYS)
-        for each in pool.candidates
-    )
+    nearness = 0.5 ** (pool.each(days_off(question, each) for each in pool.candidates) / HALF_LIFE_DAYS)
+    if names_only_days(question) or nearness.max() == 1:
+        nearness = np.where([means_other_days(question, each) for each in pool.candidates], OTHER_DAYS, nearness)
     return {"date": np.where(pool.is_turn, 1, ALONE) * nearness}

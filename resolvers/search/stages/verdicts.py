@@ -1,21 +1,15 @@
 """Whether a candidate is a real match or only the least bad, and whether it is small talk."""
 
-from ....model.terms import query_words, row_terms
-from ..dates import mentions
+from ....model.terms import row_terms
 from ..pool import Candidate, Pool
 from ..question import Question
-from .timing import days_off, means_other_days
+from .timing import days_off, means_other_days, names_only_days
 
 MATCH_RELEVANCE = 0.68
 WORDS_WORTH = 0.15  # in relevance, for having all of the question's words
 MIN_SHARE = 0.4
 MAX_SMALL_TALK_WORDS = 12
 MAX_SMALL_TALK_SUBSTANCE = 0.35
-
-
-def _names_only_days(question: Question) -> bool:
-    phrases = (found[0] for found, _ in mentions(" ".join(question.text.lower().split()), question.at.date()))
-    return bool(question.days) and question.words.keys() <= query_words(" ".join(phrases)).keys()
 
 
 def _found_by_a_field(candidate: Candidate) -> bool:
@@ -38,7 +32,7 @@ def real_matches(pool: Pool) -> frozenset[str]:
     found = [each for each, share in pairs if _matches_by_itself(each, share)]
     replies = {(each.turn[0], each.turn[1] + 1) for each in found if each.turn and "?" in each.text}
     found += [each for each in pool.candidates if each.turn in replies]
-    if _names_only_days(question):
+    if names_only_days(question):
         found += [each for each in pool.candidates if not days_off(question, each)]
     return frozenset(each.id for each in found if not means_other_days(question, each))
 
