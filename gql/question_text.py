@@ -3,7 +3,7 @@
 import orjson
 
 from ..model.filters import Filter
-from ..model.query import DeletedFilter
+from ..model.query import DeletedFilter, GetQuery
 from ..resolvers.search.natural_language.answering import Listing, Ranking
 from .weaviate.printing import path_text, where_text
 
@@ -24,13 +24,24 @@ def _arguments(where: Filter | None, tenant: str | None, deleted: DeletedFilter,
     return text and f"({text})"
 
 
+def _alias(place: int) -> str:
+    """`Get` reads one tenant, so each space after the caller's own is a field of its own."""
+    return f"space{place}: " if place else ""
+
+
+def _listing(rows: GetQuery) -> str:
+    keys = [f"{{path: {path_text(key.path)}, order: {'desc' if key.descending else 'asc'}}}" for key in rows.sort]
+    return _arguments(rows.where, rows.tenant, rows.deleted, sort=f"[{', '.join(keys)}]", limit=rows.limit)
+
+
 def plan_text(plan: Ranking | Listing) -> str:
     if isinstance(plan, Ranking):
         own = {"query": _string(plan.query), "limit": plan.limit, "min_relevance": plan.min_relevance}
         arguments = _arguments(plan.where, plan.tenant, plan.deleted, **own)
         return f"{{ searchMemories{arguments} {{ hits {{ relevance memory {{ {FIELDS} }} }} }} }}"
-    rows, count = plan.rows, plan.count
-    keys = [f"{{path: {path_text(key.path)}, order: {'desc' if key.descending else 'asc'}}}" for key in rows.sort]
-    listed = _arguments(rows.where, rows.tenant, rows.deleted, sort=f"[{', '.join(keys)}]", limit=rows.limit)
-    counted = _arguments(count.where, count.tenant, count.deleted)
-    return f"{{ Get {{ Memory{listed} {{ {FIELDS} }} }} Aggregate {{ Memory{counted} {{ meta {{ count }} }} }} }}"
+    listed = " ".join(f"{_alias(at)}Memory{_listing(rows)} {{ {FIELDS} }}" for at, rows in enumerate(plan.rows))
+    counted = " ".join(
+        f"{_alias(at)}Memory{_arguments(each.where, each.tenant, each.deleted)} {{ meta {{ count }} }}"
+        for at, each in enumerate(plan.counts)
+    )
+    return f"{{ Get {{ {listed} }} Aggregate {{ {counted} }} }}"

@@ -33,6 +33,10 @@ class RecallHit(Model):
     """When it ends, if it does."""
     id: Id | None = None
     """The id of the memory or the passage."""
+    tenant: str | None = None
+    """The space that the memory is in, if it is not one of your own."""
+    created_by: str | None = None
+    """Who wrote it there."""
     title: str | None = None
     """The title of the memory or the document."""
     document_id: Id | None = None

@@ -24,7 +24,7 @@ _TOOLS = """
     get_history get_notifications list_documents list_templates validate_memory get_preferences update_preferences
     set_preference dismiss_template_suggestion confirm deny create_memory add_messages update_memory revert_memory
     delete_memory restore_memory create_relationship update_relationship delete_relationship add_document
-    delete_document restore_document
+    delete_document restore_document list_spaces
 """
 _ROUTES = "/graphql /mcp /documents /sign-out /v1/graphql /v1/graphql/batch /v1/schema /v1/schema/{name}"
 _OBJECT_ROUTES = """

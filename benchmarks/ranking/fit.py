@@ -38,7 +38,7 @@ SAME_WEIGHT = ("meaning", "keywords", "exact_words")  # Outside conversations, o
 
 async def _reading(ctx: RequestContext, text: str) -> tuple[Question, CandidateReader]:
     question = await read_question(ctx, text, None)
-    return question, CandidateReader(ctx, scope_of(await open_view(ctx), MEMORY), question)
+    return question, CandidateReader(ctx, [scope_of(await open_view(ctx), MEMORY)], question)
 
 
 async def ranking_cases(services: Services, sample: Sample, fold: int) -> list[Case]:

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, SkipValidation
 
-from ...model.base import Count, Id, Labels, Model, Unit
+from ...model.base import Count, Id, Labels, Model, TenantId, Unit
 from ...model.built_in import MEMORY
 from ...model.memory import Memory
 from ...model.query import DeletedFilter
@@ -12,7 +12,7 @@ from ...model.relationship import Relationship
 from ...model.rows import Row
 from ...policy.hints import Hint
 from ...resolvers.core.context import RequestContext
-from ...resolvers.search import relationships, search, similar, weights
+from ...resolvers.search import grantors, relationships, search, similar, weights
 from ...resolvers.search.filters import LastMoment, SearchFilters
 from ...resolvers.search.prompt import prompt_text
 from ..arguments import INCLUDE_EXPIRED, Deleted, Tenant
@@ -53,6 +53,8 @@ class MemoryHit(Model):
     """Whether another memory had replaced it by `as_of`, or has by now."""
     why: list[ScorePart]
     """The parts that add up to `score`, largest first."""
+    tenant: TenantId
+    """Whose it is: a user, or a space."""
     memory: Memory
     """The memory."""
 
@@ -101,6 +103,9 @@ async def search_memories(
     tenant: Tenant = None,
     deleted_filter: Deleted = DeletedFilter.exclude,
     as_of: Annotated[LastMoment | None, "An ISO 8601 time to answer as of: what began later is left out."] = None,
+    tenants: Annotated[
+        list[TenantId] | None, "Several users and spaces, in one ranking. The default is you and your spaces."
+    ] = None,
     include_expired: Annotated[bool, INCLUDE_EXPIRED] = False,
     complete_last_word: Annotated[bool, "While typing: an unfinished word finds those that begin so."] = False,
 ) -> search.SearchResult:
@@ -117,6 +122,7 @@ async def search_memories(
         include_low_trust=include_low_trust,
         track_access=track_access,
         as_of=as_of,
+        tenants=tenants,
         include_expired=include_expired,
         complete_last_word=complete_last_word,
         tenant=tenant,
@@ -132,6 +138,14 @@ async def prompt(
 ) -> str:
     """Pinned memories, then the best hits that fit a token budget: dated, each said once, and without small talk."""
     return await prompt_text(ctx, parent, max_tokens)
+
+
+@field_of(MemorySearch)
+async def also_shared_by(ctx: RequestContext, parent: search.SearchResult) -> list[str]:
+    """The users who were not searched, and share a memory with you that seems to match. Pass them in `tenants`."""
+    if ctx.actor.owns_every_tenant:  # Its search may have been another user's, and it reaches every tenant anyway.
+        return []
+    return await grantors.grantors_with_a_match(ctx, parent.query, {scope.tenant for scope in parent.scopes})
 
 
 @query(returns=list[SimilarMemory])

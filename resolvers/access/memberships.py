@@ -7,8 +7,8 @@ from ..core.context import RequestContext
 from ..core.locks import version_guard
 
 
-class _Joined(dict[tuple[str, str], Membership | None]):
-    """By space and user."""
+class _Joined(dict[tuple[str, str | None], Membership | None]):
+    """By space and user. A backend is no user."""
 
 
 async def memberships_of(records: RecordStore, user_id: str) -> list[Membership]:
@@ -38,11 +38,12 @@ async def _of_a_backend(ctx: RequestContext, space_id: str) -> Membership | None
 
 async def membership(ctx: RequestContext, space_id: str) -> Membership | None:
     """The actor's, if they are a member now."""
-    if ctx.actor.owns_every_tenant:
-        return await _of_a_backend(ctx, space_id)
-    known, key = ctx.cache.of(_Joined), (space_id, ctx.actor.user_id)
+    user_id = None if ctx.actor.owns_every_tenant else ctx.actor.user_id
+    known, key = ctx.cache.of(_Joined), (space_id, user_id)
     if key not in known:
-        stored = await stored_membership(ctx.services.records, *key)
+        stored = await (
+            stored_membership(ctx.services.records, space_id, user_id) if user_id else _of_a_backend(ctx, space_id)
+        )
         known[key] = stored if stored and stored.joined_at else None
     return known[key]
 

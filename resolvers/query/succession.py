@@ -35,6 +35,11 @@ def begun_by(at: datetime) -> Filter:
     return Condition("valid_from", Operator.LESS_THAN_EQUAL, at)
 
 
+def may_follow(row: Row) -> Filter | None:
+    """Whose later memories can replace this one without a link."""
+    return Or((any_value("created_by", [row["created_by"]]), _BY_AN_ADMIN)) if is_space_id(row["user_id"]) else None
+
+
 def _later_than(row: Row) -> Filter:
     begins, position = _moment(row)
     tied = Condition("valid_from", Operator.EQUAL, begins), Condition("position", Operator.GREATER_THAN, position)
@@ -47,9 +52,9 @@ async def _next_on_topic(ctx: RequestContext, scope: Scope, row: Row, latest: bo
     # A link that the writer made wins over the order of time.
     not_replaced = Not(any_value("id", [row["supersedes"]] if "supersedes" in row else []))
     later = scope.narrowed(And((any_value("topic_key", [row["topic_key"]]), _later_than(row), not_replaced)))
-    if is_space_id(scope.tenant):
-        later = later.narrowed(Or((any_value("created_by", [row["created_by"]]), _BY_AN_ADMIN)))
-    return await ctx.services.index.select(later, limit=1, sort=[Sort(path, latest) for path in _ORDER])
+    return await ctx.services.index.select(
+        later.narrowed(may_follow(row)), limit=1, sort=[Sort(path, latest) for path in _ORDER]
+    )
 
 
 async def _successors(ctx: RequestContext, scope: Scope, rows: Sequence[Row], latest: bool) -> dict[str, Hit]:

@@ -1,10 +1,11 @@
-"""Gathers a bounded set of candidates. Every read is under the one scope, so a hidden row is never among them."""
+"""Gathers a bounded set of candidates. Every read is under a tenant's scope, so a hidden row is never among them."""
 
 import asyncio
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta
+from functools import partial
 from statistics import fmean
 from typing import TypeVar
 
@@ -13,7 +14,7 @@ import numpy as np
 from ...model.built_in import RELATIONSHIP
 from ...model.filters import And, Condition, Filter, Operator, Or, any_value
 from ...model.query import Keyword
-from ...model.rows import Vector, embedded_text
+from ...model.rows import Row, Vector, embedded_text
 from ...model.terms import folded, written_words
 from ...policy.fields import redact
 from ...policy.rewrite import scope_of
@@ -22,6 +23,7 @@ from ...stores.hits import Hit
 from ..core.context import RequestContext
 from ..core.query_meaning import model_may_be_away, query_meaning
 from .dates import DateRange
+from .merging import best_of, comparable
 from .pool import Candidate, Pool, candidate_of, speakers_named
 from .question import Question, Words
 from .stages.match import own_match
@@ -51,26 +53,33 @@ def _made_around(days: DateRange, path: str) -> Filter:
     return And((after, before))
 
 
-def _turns_around(best: Sequence[Candidate], known: Sequence[Candidate]) -> list[Filter]:
+def _turns_around(best: Sequence[Candidate], known: Sequence[Candidate], suffix: str) -> list[Filter]:
     wanted: dict[str, set[int]] = {}
     for conversation, number in filter(None, (each.turn for each in best)):
         wanted.setdefault(conversation, set()).update(range(number - TURNS_AROUND, number + TURNS_AROUND + 1))
     for conversation, number in filter(None, (each.turn for each in known)):
         wanted.get(conversation, set()).discard(number)
     return [
-        And((any_value("conversation_id", [conversation]), any_value("turn_number", sorted(numbers))))
+        And(
+            (
+                any_value("conversation_id", [conversation.removesuffix(suffix)]),
+                any_value("turn_number", sorted(numbers)),
+            )
+        )
         for conversation, numbers in wanted.items()
         if numbers
     ]
 
 
 class CandidateReader:
-    """Reads for one question under one scope, and makes each row into a candidate only once."""
+    """Reads for one question under a scope for each tenant, and makes each row into a candidate only once."""
 
-    def __init__(self, ctx: RequestContext, scope: Scope, question: Question) -> None:
+    def __init__(self, ctx: RequestContext, scopes: Sequence[Scope], question: Question) -> None:
         self._ctx = ctx
         self._index = ctx.services.index
-        self._scope = scope
+        self._scopes = {scope.tenant: scope for scope in scopes}
+        self._suffixes = {scope.tenant: f"\0{scope.tenant}" if at else "" for at, scope in enumerate(scopes)}
+        self._collection = scopes[0].collection
         self._question = question
         self._with_vectors = question.meaning is not None
         self._made: dict[str, Candidate] = {}
@@ -79,7 +88,7 @@ class CandidateReader:
         """So many of the best by meaning and by keyword in each part, and half as many from the days asked about."""
         question, legs = self._question, list(parts)
         if question.days:
-            path = "created_at" if self._scope.collection is RELATIONSHIP else "valid_from"
+            path = "created_at" if self._collection is RELATIONSHIP else "valid_from"
             days = Or(tuple(_made_around(each, path) for each in question.days))
             legs += [(And((among, days)) if among else days, depth // 2) for among, depth in parts]
         found: list[Candidate] = []
@@ -89,10 +98,10 @@ class CandidateReader:
             near = await self.nearest(question.meaning.direction, among, depth) if question.meaning else []
             if leg == 0 and len(near) == depth:
                 background = fmean(each.similarity or 0.0 for each in near[-depth // 10 :])
-            hits = await self._by_keyword(question.words, among, depth) if question.alpha < 1 else []
-            bm25 |= {hit.id: hit.score or 0.0 for hit in hits}
+            by_keyword, scores = await self._by_keyword(question.words if question.alpha < 1 else {}, among, depth)
+            bm25 |= scores
             # The vector of a text that the model cannot read is near by chance.
-            found += [*(each for each in near if each.similarity is not None), *await self._candidates(hits)]
+            found += [*(each for each in near if each.similarity is not None), *by_keyword]
         candidates = tuple({each.id: each for each in found}.values())
         return Pool(question, candidates, np.array([bm25.get(each.id, 0.0) for each in candidates]), background)
 
@@ -103,34 +112,75 @@ class CandidateReader:
         on_subject = [] if subject is None else await self.nearest(subject, None, ON_SUBJECT)
         best = [each for _, each in order[:WITH_CONTEXT]] + on_subject[: WITH_CONTEXT // 2]
         known = {each.id: each for each in (*pool.candidates, *on_subject)}
-        linking = scope_of(self._scope.view, RELATIONSHIP, any_value("memory_ids", (each.id for each in best)))
-        relationships = tuple(hit.row() for hit in await self._index.select(linking, limit=MAX_LINKED))
-        places = _turns_around(best, list(known.values()))
-        if related := [id for each in relationships for id in each["memory_ids"] if id not in known]:
+        relationships: list[Row] = []
+        tenants = dict.fromkeys(each.view.tenant for each in best)
+        reads = (self._around([each for each in best if each.view.tenant == tenant], known) for tenant in tenants)
+        for linking, around in await asyncio.gather(*reads):
+            relationships += linking
+            known |= {each.id: each for each in around}
+        candidates, bm25 = tuple(known.values()), np.pad(pool.bm25, (0, len(known) - len(pool.bm25)))
+        return replace(pool, candidates=candidates, bm25=bm25, relationships=tuple(relationships), subject=subject)
+
+    async def _around(self, best: list[Candidate], known: Mapping[str, Candidate]) -> tuple[list[Row], list[Candidate]]:
+        """For candidates of one tenant: their relationships, and the memories in those or in the turns nearby."""
+        view, suffix = best[0].view, best[0].suffix
+        linking = scope_of(view, RELATIONSHIP, any_value("memory_ids", (each.hit.id for each in best)))
+        rows = [] if view.is_member else [hit.row() for hit in await self._index.select(linking, limit=MAX_LINKED)]
+        places = _turns_around(best, list(known.values()), suffix)
+        if related := [id for each in rows for id in each["memory_ids"] if id + suffix not in known]:
             places.append(any_value("id", related[:MAX_LINKED]))
-        if places and pool.question.meaning:
-            known |= {each.id: each for each in await self.where(Or(tuple(places)), MAX_LINKED)}
-        bm25 = np.pad(pool.bm25, (0, len(known) - len(pool.bm25)))
-        return replace(pool, candidates=tuple(known.values()), bm25=bm25, relationships=relationships, subject=subject)
+        around = await self.where(view.tenant, Or(tuple(places)), MAX_LINKED) if places and self._with_vectors else []
+        return [each | {"memory_ids": [id + suffix for id in each["memory_ids"]]} for each in rows], around
 
-    async def nearest(self, direction: Vector, among: Filter | None, limit: int) -> list[Candidate]:
-        hits = await self._index.nearest(self._scope.narrowed(among), direction, limit=limit, vectors=True)
-        return await self._candidates(hits)
+    async def nearest(
+        self, direction: Vector, among: Filter | None, limit: int, tenant: str | None = None
+    ) -> list[Candidate]:
+        """In one tenant, or in all."""
 
-    async def where(self, among: Filter, limit: int) -> list[Candidate]:
-        hits = await self._index.select(self._scope.narrowed(among), limit=limit, vectors=self._with_vectors)
-        return await self._candidates(hits)
+        async def read(scope: Scope, size: int) -> list[tuple[Scope, Hit]]:
+            hits = await self._index.nearest(scope.narrowed(among), direction, limit=size, vectors=True)
+            return [(scope, hit) for hit in hits]
 
-    async def having(self, words: Words, among: Filter | None, limit: int) -> list[Candidate]:
-        return await self._candidates(await self._by_keyword(words, among, limit))
+        sources = [partial(read, scope) for scope in self._scopes_of(tenant)]
+        return await self._candidates(await best_of(sources, partial(sorted, key=lambda at: at[1].distance), limit))
 
-    async def _by_keyword(self, words: Words, among: Filter | None, limit: int) -> list[Hit]:
+    async def where(self, tenant: str, among: Filter, limit: int) -> list[Candidate]:
+        scope = self._scopes[tenant]
+        hits = await self._index.select(scope.narrowed(among), limit=limit, vectors=self._with_vectors)
+        return await self._candidates([(scope, hit) for hit in hits])
+
+    async def having(self, words: Words, among: Filter | None, limit: int, tenant: str) -> list[Candidate]:
+        return (await self._by_keyword(words, among, limit, tenant))[0]
+
+    def _scopes_of(self, tenant: str | None) -> list[Scope]:
+        return [scope for scope in self._scopes.values() if tenant in (None, scope.tenant)]
+
+    async def _by_keyword(
+        self, words: Words, among: Filter | None, limit: int, tenant: str | None = None
+    ) -> tuple[list[Candidate], dict[str, float]]:
+        """The best, and their scores by id."""
         if not words:
-            return []
-        terms = list(dict.fromkeys([*words, *(term for forms in words.values() for term in sorted(forms))]))
-        boosts = {"terms": 1.0} | ({"context_terms": CONTEXT_BOOST} if self._scope.view.is_owner else {})
-        keyword = Keyword(dict.fromkeys(terms[:MAX_TERMS], 1.0), boosts)
-        return await self._index.keyword(self._scope.narrowed(among), keyword, limit=limit, vectors=self._with_vectors)
+            return [], {}
+        terms = list(dict.fromkeys([*words, *(term for forms in words.values() for term in sorted(forms))]))[:MAX_TERMS]
+        in_tenant: dict[str, float] = {}
+        scores: dict[str, float] = {}
+
+        async def read(scope: Scope, size: int) -> list[Candidate]:
+            boosts = {"terms": 1.0} | ({} if scope.view.is_grantee else {"context_terms": CONTEXT_BOOST})
+            keyword = Keyword(dict.fromkeys(terms, 1.0), boosts)
+            hits = await self._index.keyword(scope.narrowed(among), keyword, limit=size, vectors=self._with_vectors)
+            found = await self._candidates([(scope, hit) for hit in hits])
+            in_tenant.update((each.id, hit.score or 0.0) for each, hit in zip(found, hits, strict=True))
+            return found
+
+        def best_first(found: list[Candidate]) -> list[Candidate]:
+            if len({each.suffix for each in found}) < 2:
+                return found
+            scores.update(comparable(in_tenant, frozenset(terms), found, limit))
+            return sorted(found, key=lambda each: (-scores[each.id], each.id))
+
+        best = await best_of([partial(read, scope) for scope in self._scopes_of(tenant)], best_first, limit)
+        return best, {each.id: (scores or in_tenant)[each.id] for each in best}
 
     async def _subject(self, candidates: Sequence[Candidate]) -> Vector | None:
         """People seldom say their own name, so a question that has it is nearest to those who greet them."""
@@ -141,18 +191,18 @@ class CandidateReader:
             return meaning.relevance.direction(meaning.vector)
         return None
 
-    async def _candidates(self, hits: list[Hit]) -> list[Candidate]:
-        view, collection = self._scope.view, self._scope.collection
-        new = [hit for hit in hits if hit.id not in self._made]
-        rows = await _mapped(lambda hit: redact(view, collection, hit.row()), new)
-        readable: set[str] = set()
+    async def _candidates(self, found: list[tuple[Scope, Hit]]) -> list[Candidate]:
+        ids = [hit.id + self._suffixes[scope.tenant] for scope, hit in found]
+        new = [each for id, each in zip(ids, found, strict=True) if id not in self._made]
+        rows = await _mapped(lambda each: redact(each[0].view, self._collection, each[1].row()), new)
+        readable = [False] * len(new)
         with model_may_be_away(self._ctx):
-            for row in rows if self._with_vectors else ():
-                if await self._ctx.services.embedder.can_read(embedded_text(collection, row)):
-                    readable.add(row["id"])
-        made = await _mapped(
-            lambda pair: candidate_of(self._question, *pair, view.is_owner, pair[0].id in readable),
-            list(zip(new, rows, strict=True)),
-        )
-        self._made |= {each.id: each for each in made}
-        return [self._made[hit.id] for hit in hits]
+            for at, row in enumerate(rows if self._with_vectors else ()):
+                readable[at] = await self._ctx.services.embedder.can_read(embedded_text(self._collection, row))
+
+        def made(at: int) -> Candidate:
+            scope, hit = new[at]
+            return candidate_of(self._question, hit, rows[at], scope.view, self._suffixes[scope.tenant], readable[at])
+
+        self._made.update((each.id, each) for each in await _mapped(made, list(range(len(new)))))
+        return [self._made[id] for id in ids]

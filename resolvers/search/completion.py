@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ...model.filters import Condition, Operator, Or
@@ -17,15 +18,16 @@ ROWS_READ = 50
 MAX_COMPLETIONS = 20
 
 
-async def completions(ctx: RequestContext, scope: Scope, text: str) -> list[str]:
+async def completions(ctx: RequestContext, scopes: Sequence[Scope], text: str) -> list[str]:
     """Of the last word, commonest first. There are none if a memory has that word as it stands."""
     index = ctx.services.index
     if not text[-1:].isalnum() or not (start := "".join(words(text)[-1:])):
         return []
-    if await index.keyword(scope, Keyword(dict.fromkeys(query_terms(start), 1.0), {"terms": 1.0}), limit=1):
+    whole = Keyword(dict.fromkeys(query_terms(start), 1.0), {"terms": 1.0})
+    if any([await index.keyword(scope, whole, limit=1) for scope in scopes]):
         return []
     beginning_so = Or(tuple(Condition(path, Operator.LIKE, f"{start}*") for path in TEXTS))
-    rows = [hit.row() for hit in await index.select(scope.narrowed(beginning_so), limit=ROWS_READ)]
+    rows = [hit.row() for scope in scopes for hit in await index.select(scope.narrowed(beginning_so), limit=ROWS_READ)]
     counts = Counter(
         word for row in rows for path in TEXTS for word in words(row.get(path, "")) if word.startswith(start)
     )

@@ -1,12 +1,12 @@
 """Puts what is true now above what it replaces: by the writer's links, and without any, by a guess."""
 
+import asyncio
 from collections.abc import Iterator
 from dataclasses import replace
 
 from ...model.filters import Condition, Operator, all_of, any_value, is_null
-from ...policy.view import View
 from ..core.context import RequestContext
-from ..query.succession import begun_by, current_of
+from ..query.succession import begun_by, current_of, may_follow
 from .candidates import CandidateReader
 from .order import Ranked, lifted
 from .pool import Candidate
@@ -23,9 +23,9 @@ async def later_and_near(reader: CandidateReader, question: Question, earlier: C
     if question.meaning is None or not is_statement(earlier):
         return []
     since = Condition("valid_from", Operator.GREATER_THAN_EQUAL, earlier.begins)
-    among = all_of(since, begun_by(question.at), is_null("deleted_at"))
-    near = await reader.nearest(where_to_look(question.meaning, earlier), among, RIVALS)
-    return near + await reader.having(answer_of(question, earlier), among, RIVALS_BY_WORDS)
+    among = all_of(since, begun_by(question.at), is_null("deleted_at"), may_follow(earlier.row))
+    near = await reader.nearest(where_to_look(question.meaning, earlier), among, RIVALS, earlier.view.tenant)
+    return near + await reader.having(answer_of(question, earlier), among, RIVALS_BY_WORDS, earlier.view.tenant)
 
 
 async def likely_current_first(reader: CandidateReader, question: Question, ranking: list[Ranked]) -> list[Ranked]:
@@ -42,6 +42,8 @@ def _links(question: Question, ranking: list[Ranked]) -> Iterator[tuple[Candidat
     """Each memory with the one that it names in `supersedes`, oldest first; then what holds with what is yet to."""
     known = {each.id: each.candidate for each in ranking}
     rows = {id: each.hit.row() for id, each in known.items() if "deleted_at" not in each.row}
+    for id, row in rows.items():
+        rows[id] = row | {name: row[name] + known[id].suffix for name in ("supersedes", "topic_key") if name in row}
     begun = {id for id in rows if known[id].begins <= question.at}
     waiting = {id: older for id in sorted(begun) if (older := rows[id].get("supersedes")) in known}
     while waiting:
@@ -55,15 +57,29 @@ def _links(question: Question, ranking: list[Ranked]) -> Iterator[tuple[Candidat
             yield known[holding], id
 
 
+async def _current(
+    ctx: RequestContext, reader: CandidateReader, question: Question, candidates: list[Candidate]
+) -> list[tuple[str, Candidate | None]]:
+    """For candidates of one tenant: the id of each that is replaced, with what is current if the search covers it."""
+    view, suffix = candidates[0].view, candidates[0].suffix
+    if not (current := await current_of(ctx, view, [each.hit.row() for each in candidates], question.at)):
+        return []
+    ids = sorted({hit.id for hit in current.values()})
+    in_scope = {each.hit.id: each for each in await reader.where(view.tenant, any_value("id", ids), len(ids))}
+    return [(id + suffix, in_scope.get(hit.id)) for id, hit in current.items()]
+
+
 async def current_first(
-    ctx: RequestContext, view: View, reader: CandidateReader, question: Question, ranking: list[Ranked], count: int
+    ctx: RequestContext, reader: CandidateReader, question: Question, ranking: list[Ranked], count: int
 ) -> list[Ranked]:
     """Whoever asks about what was replaced should hear first of what is current. The first `count` are looked at."""
     ranking = lifted(ranking, _links(question, ranking), "supersedes")
-    current = await current_of(ctx, view, [each.candidate.hit.row() for each in ranking[:count]], question.at)
-    if not current:
+    looked_at = [each.candidate for each in ranking[:count]]
+    tenants = dict.fromkeys(each.view.tenant for each in looked_at)
+    reads = (
+        _current(ctx, reader, question, [each for each in looked_at if each.view.tenant == name]) for name in tenants
+    )
+    if not (current := dict(pair for part in await asyncio.gather(*reads) for pair in part)):
         return ranking
-    ids = sorted({hit.id for hit in current.values()})
-    in_scope = {each.id: each for each in await reader.where(any_value("id", ids), len(ids))}
     marked = [replace(each, is_replaced=True) if each.id in current else each for each in ranking]
-    return lifted(marked, [(in_scope[hit.id], id) for id, hit in current.items() if hit.id in in_scope], "supersedes")
+    return lifted(marked, [(successor, id) for id, successor in current.items() if successor], "supersedes")

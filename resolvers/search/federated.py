@@ -30,6 +30,7 @@ def _hit(ctx: RequestContext, fields: Json, source: str, score: float, updated_a
 def _row_hit(ctx: RequestContext, asked: set[str], found: SearchHit, source: str) -> RecallHit:
     score = max(found.relevance or 0.0, _share(asked, row_terms(found.memory)))
     verdicts = {"is_match": found.is_match, "is_replaced": found.is_replaced}
+    verdicts |= {"tenant": found.tenant} if found.tenant != ctx.tenant else {"created_by": None}
     return _hit(ctx, found.memory | verdicts, source, score, found.memory["updated_at"])
 
 

@@ -30,7 +30,7 @@ class Ranked:
         return replace(self, why={**self.why, signal: self.why.get(signal, 0.0) + gain})
 
     def is_withheld(self, min_trust: float | None) -> bool:
-        return bool(min_trust) and self.candidate.row["trust"] < min_trust
+        return bool(min_trust) and self.candidate.view.is_owner and self.candidate.row["trust"] < min_trust
 
 
 def best_first(ranking: Iterable[Ranked]) -> list[Ranked]:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ...model.rows import Row, Vector
 from ...model.terms import context_terms, folded, row_terms, text_terms, written_words
 from ...model.times import parse_time
+from ...policy.view import View
 from ...stores.hits import Hit
 from .question import Question
 
@@ -44,37 +45,46 @@ class Candidate:
     similarity: float | None
     relevance: float | None
     """The similarity on the scale that all models share."""
+    view: View
+    suffix: str
+    """Tells the tenants of one search apart, since an id or a conversation is unique only within its own."""
 
     @property
     def id(self) -> str:
-        return self.hit.id
+        return self.hit.id + self.suffix
+
+    @property
+    def conversation(self) -> str | None:
+        return self.row["conversation_id"] + self.suffix if "conversation_id" in self.row else None
 
     @property
     def turn(self) -> tuple[str, int] | None:
-        return _turn(self.row)
+        return _turn(self.row, self.suffix)
 
     @property
     def begins(self) -> datetime:
         return parse_time(self.row["valid_from"])
 
 
-def _turn(row: Row) -> tuple[str, int] | None:
-    return (row["conversation_id"], row["turn_number"]) if "conversation_id" in row and "turn_number" in row else None
+def _turn(row: Row, suffix: str = "") -> tuple[str, int] | None:
+    is_turn = "conversation_id" in row and "turn_number" in row
+    return (row["conversation_id"] + suffix, row["turn_number"]) if is_turn else None
 
 
-def candidate_of(question: Question, hit: Hit, row: Row, is_own: bool, is_readable: bool) -> Candidate:
+def candidate_of(question: Question, hit: Hit, row: Row, view: View, suffix: str, is_readable: bool) -> Candidate:
     text, speaker = row.get("content", "")[:OPENING], row.get("speaker", "")
-    of_context = context_terms(row) if is_own else ()
+    of_context = () if view.is_grantee else context_terms(row)
     terms = frozenset([*row_terms(row | {"content": text}), *(text_terms(speaker) if speaker else ()), *of_context])
     if _turn(row) and not speaker and "role" not in row and (name := _LEADING_NAME.match(text)):
         speaker, text = name[1], text[name.end() :]
     has = frozenset(word for word, forms in question.words.items() if not forms.isdisjoint(terms))
     meaning = question.meaning
     if meaning is None or hit.vector is None or not is_readable:
-        return Candidate(hit, row, speaker, text, terms, has, None, None, None)
+        return Candidate(hit, row, speaker, text, terms, has, None, None, None, view, suffix)
     vector = hit.vector / math.sqrt(hit.vector @ hit.vector)
     similarity = meaning.relevance.match(meaning.direction, vector)
-    return Candidate(hit, row, speaker, text, terms, has, vector, similarity, meaning.relevance.of_match(similarity))
+    relevance = meaning.relevance.of_match(similarity)
+    return Candidate(hit, row, speaker, text, terms, has, vector, similarity, relevance, view, suffix)
 
 
 def speakers_named(question: Question, candidates: Iterable[Candidate]) -> dict[str, set[str]]:

@@ -1,16 +1,19 @@
 """A search's result as text for a prompt: what is pinned, then the best memories that fit a token budget."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 from ...model.built_in import MEMORY, bare
 from ...model.filters import all_of, any_value, is_null
 from ...model.query import Sort
 from ...model.rows import Row
 from ...model.times import parse_time
+from ...policy.scope import Scope
 from ..access.views import redact_and_audit
 from ..core.context import RequestContext
 from ..query.succession import begun_by, current_of
 from .search import SearchResult
+from .tenants import whose
 
 MIN_EXCERPT_TOKENS = 24
 MAX_PINNED = 100
@@ -38,8 +41,11 @@ def _once(rows: Iterable[Row]) -> dict[str, Row]:
     return said
 
 
-def _line(row: Row, mark: str = "") -> str:
-    return f"- [{row['valid_from'][:10]}] {mark}{_text(row)}\n"
+async def _line(ctx: RequestContext, result: SearchResult, row: Row, state: str | None = None) -> str:
+    # A backend's search of one user is that user's own.
+    is_own = len(result.scopes) == 1 and result.scopes[0].view.is_owner
+    marks = ", ".join(filter(None, [None if is_own else await whose(ctx, row), state]))
+    return f"- [{row['valid_from'][:10]}] {marks and f'({marks}) '}{_text(row)}\n"
 
 
 def _excerpt(line: str, budget: int) -> str:
@@ -61,20 +67,21 @@ def _within(lines: Sequence[str], budget: int, best: int) -> str:
     return "".join(kept)
 
 
-async def _pinned(ctx: RequestContext, result: SearchResult) -> list[Row]:
+async def _pinned(ctx: RequestContext, searched: Scope, at: datetime) -> list[Row]:
     """Those that hold, among the memories that were searched. The weightiest come first."""
-    scope = result.scope.narrowed(all_of(any_value("pin", [1]), begun_by(result.at), is_null("deleted_at")))
+    scope = searched.narrowed(all_of(any_value("pin", [1]), begun_by(at), is_null("deleted_at")))
     order = [Sort("weight", descending=True), Sort("valid_from", descending=True)]
     hits = await ctx.services.index.select(scope, limit=MAX_PINNED, sort=order)
-    replaced = await current_of(ctx, scope.view, [hit.row() for hit in hits], result.at)
+    replaced = await current_of(ctx, scope.view, [hit.row() for hit in hits], at)
     return redact_and_audit(ctx, scope.view, MEMORY, [hit for hit in hits if hit.id not in replaced])
 
 
 async def prompt_text(ctx: RequestContext, result: SearchResult, budget: int) -> str:
-    """A dated line for each. What has been replaced comes last, and says so."""
-    pinned, hits = await _pinned(ctx, result), [hit for hit in result.hits if not hit.is_noise]
+    """A dated line for each. What has been replaced comes last, and says so, as does what is someone else's."""
+    pinned = [row for scope in result.scopes for row in await _pinned(ctx, scope, result.at)]
+    hits = [hit for hit in result.hits if not hit.is_noise]
     current = _once([*pinned, *(hit.memory for hit in hits if not hit.is_replaced)])
     replaced = _once(hit.memory for hit in hits if hit.is_replaced)
-    lines = [*map(_line, current.values())]
-    lines += [_line(row, "(replaced) ") for key, row in replaced.items() if key not in current]
+    lines = [await _line(ctx, result, row) for row in current.values()]
+    lines += [await _line(ctx, result, row, "replaced") for key, row in replaced.items() if key not in current]
     return _within(lines, budget, best=len(_once(pinned)))

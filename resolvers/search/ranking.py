@@ -1,12 +1,12 @@
 """From a question to memories in order: gather candidates, score them in stages, and put what is true now first."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from ...model.built_in import RELATIONSHIP
-from ...model.filters import Condition, Filter, Operator
+from ...model.filters import And, Condition, Filter, Not, Operator, Or, any_value
 from ...model.preferences import SearchPreferences
 from ...policy.scope import Scope
 from ..access.views import preferences_of
@@ -48,11 +48,16 @@ def _scored(pool: Pool, preferences: SearchPreferences) -> list[Ranked]:
     return _in_order(pool, parts)
 
 
-async def _parts(ctx: RequestContext, scope: Scope, min_trust: float | None) -> list[Filter | None]:
+async def _parts(ctx: RequestContext, scopes: Sequence[Scope], min_trust: float | None) -> list[Filter | None]:
     """What is withheld is gathered apart, so that it takes no candidate's place."""
     private = Condition("trust", Operator.LESS_THAN, min_trust or 0.0)
-    if min_trust and await ctx.services.index.select(scope.narrowed(private), limit=1):
-        return [Condition("trust", Operator.GREATER_THAN_EQUAL, min_trust), private]
+    own = [scope for scope in scopes if scope.view.is_owner and min_trust]
+    if any([await ctx.services.index.select(scope.narrowed(private), limit=1) for scope in own]):
+        shown = Condition("trust", Operator.GREATER_THAN_EQUAL, min_trust)
+        if len(own) == len(scopes):
+            return [shown, private]
+        is_own = any_value("user_id", (scope.tenant for scope in own))
+        return [Or((shown, Not(is_own))), And((private, is_own))]
     return [None]
 
 
@@ -70,20 +75,20 @@ def _through(ranking: list[Ranked], count: int, min_trust: float | None) -> list
 
 
 async def ranked(
-    ctx: RequestContext, scope: Scope, question: Question, count: int, min_trust: float | None = None
+    ctx: RequestContext, scopes: Sequence[Scope], question: Question, count: int, min_trust: float | None = None
 ) -> list[Ranked]:
-    """The best `count`, and among them in their places any whose trust is below `min_trust`.
+    """The best `count`, and among them in their places any of the caller's own whose trust is below `min_trust`.
 
     A deeper search only adds to a shallower one's list, so pages never overlap or skip.
     """
-    reader, parts = CandidateReader(ctx, scope, question), await _parts(ctx, scope, min_trust)
+    reader, parts = CandidateReader(ctx, scopes, question), await _parts(ctx, scopes, min_trust)
     preferences = (await preferences_of(ctx, ctx.actor.user_id)).search
 
     async def to_depth(depth: int) -> list[Ranked]:
         pool = await reader.matches([(among, depth) for among in parts])
         if not pool.candidates:
             return []
-        if scope.collection is RELATIONSHIP:
+        if scopes[0].collection is RELATIONSHIP:
             scores = zip(pool.candidates, own_match(pool).tolist(), strict=True)
             return best_first(Ranked(each, {"match": score}) for each, score in scores)
         ranking = await asyncio.to_thread(_scored, await reader.with_context(pool), preferences)
@@ -96,6 +101,6 @@ async def ranked(
         if count <= depth or sum(not each.is_withheld(min_trust) for each in found) < depth:
             break
         depth *= 5
-    if scope.collection is not RELATIONSHIP:
-        found = await current_first(ctx, scope.view, reader, question, found, len(_through(found, count, min_trust)))
+    if scopes[0].collection is not RELATIONSHIP:
+        found = await current_first(ctx, reader, question, found, len(_through(found, count, min_trust)))
     return _through(found, count, min_trust)

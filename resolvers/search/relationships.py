@@ -57,6 +57,6 @@ async def search_relationships(
         at_least("confidence", confidence_min),
     )
     scope = _scope(view, where, deleted)
-    page = (await ranked(ctx, scope, await read_question(ctx, query, alpha), offset + limit))[offset:]
+    page = (await ranked(ctx, [scope], await read_question(ctx, query, alpha), offset + limit))[offset:]
     rows = redact_and_audit(ctx, view, RELATIONSHIP, [each.candidate.hit for each in page])
     return [FoundRelationship(row, round(each.score, 6)) for row, each in zip(rows, page, strict=True)]

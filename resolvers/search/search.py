@@ -1,5 +1,6 @@
 """`searchMemories`: the memories that best answer a question."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -14,7 +15,7 @@ from ...policy.rewrite import scope_by_id, scope_of
 from ...policy.scope import Scope
 from ...policy.view import View
 from ..access.hints import hints_for
-from ..access.views import open_view, preferences_of, redact_and_audit
+from ..access.views import preferences_of
 from ..core.context import RequestContext
 from ..query.succession import begun_by
 from .completion import completed, completions, with_any_of
@@ -24,6 +25,7 @@ from .question import Question, read_question, require_page, require_text
 from .ranking import ranked
 from .stages.timing import means_other_days
 from .stages.verdicts import is_small_talk
+from .tenants import redact_each, searched_views
 from .weights import record_access
 
 LOW_TRUST = 0.25
@@ -42,14 +44,19 @@ class SearchHit:
     is_noise: bool
     """Whether it is small talk, or its "tomorrow" is not the question's."""
 
+    @property
+    def tenant(self) -> str:
+        return self.memory["user_id"]
+
 
 @dataclass(slots=True)
 class SearchResult:
     hits: list[SearchHit]
     withheld_low_trust: int
     hints: list[Hint]
-    scope: Scope
-    """The memories that could have been hits."""
+    scopes: list[Scope]
+    """For each tenant, the memories that could have been hits."""
+    query: str
     at: datetime
 
 
@@ -83,6 +90,7 @@ async def search_memories(
     filters: SearchFilters | None = None,
     where: Filter | None = None,
     tenant: str | None = None,
+    tenants: Sequence[str] | None = None,
     deleted: DeletedFilter = DeletedFilter.exclude,
     min_relevance: float | None = None,
     include_low_trust: bool | None = None,
@@ -92,27 +100,29 @@ async def search_memories(
     complete_last_word: bool = False,
 ) -> SearchResult:
     """What is not given comes from the caller's preferences. `where` narrows further, and is checked like `filters`."""
-    view = await open_view(ctx, tenant)
+    views = await searched_views(ctx, tenant, tenants, deleted)
     limit = (await preferences_of(ctx, ctx.actor.user_id)).search.default_limit if limit is None else limit
     require_page(ctx, offset, limit)
     at = parse_time(as_of) if as_of else None
     where = all_of(filter_tree(ctx, filters), where)
-    scope = scope_by_id(view, MEMORY, deleted, where) if include_expired else scope_of(view, MEMORY, where, deleted)
-    scope, minimum = scope.narrowed(at and begun_by(at)), await min_trust_of(ctx, view, include_low_trust)
-    findable = scope.narrowed(at_least("trust", minimum or None))
+    reach = scope_by_id if include_expired else scope_of
+    scopes = [reach(view, MEMORY, where=where, deleted=deleted).narrowed(at and begun_by(at)) for view in views]
+    floors = [await min_trust_of(ctx, view, include_low_trust) for view in views]
+    findable = [scope.narrowed(at_least("trust", floor or None)) for scope, floor in zip(scopes, floors, strict=True)]
+    minimum = next(filter(None, floors), None)
     require_text("query", query)
     endings = await completions(ctx, findable, query) if complete_last_word else []
     question = with_any_of(await read_question(ctx, completed(query, endings), alpha, at), endings)
-    best = await ranked(ctx, scope, question, offset + limit, minimum)
+    best = await ranked(ctx, scopes, question, offset + limit, minimum)
 
     def is_near_enough(each: Ranked) -> bool:
         return each.reach is None or each.reach >= (min_relevance or 0.0)
 
     withheld = sum(each.is_withheld(minimum) and is_near_enough(each) for each in best[: offset + limit])
     page = [each for each in best if not each.is_withheld(minimum) and is_near_enough(each)][offset:]
-    rows = redact_and_audit(ctx, view, MEMORY, [each.candidate.hit for each in page])
-    if track_access:
+    rows = redact_each(ctx, [(each.candidate.view, each.candidate.hit) for each in page], views)
+    for view in views if track_access else ():
         record_access(ctx, view, rows)
     hits = [_search_hit(question, row, each) for row, each in zip(rows, page, strict=True)]
-    hints = [] if offset else await hints_for(ctx, view, query)
-    return SearchResult(hits, withheld, hints, findable, question.at)
+    hints = [] if offset else [hint for view in views if view.is_grantee for hint in await hints_for(ctx, view, query)]
+    return SearchResult(hits, withheld, hints, findable, query, question.at)

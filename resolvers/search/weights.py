@@ -50,7 +50,8 @@ def access_frequency(row: Row, now: datetime) -> float | None:
 
 def record_access(ctx: RequestContext, view: View, rows: Sequence[Row]) -> None:
     """Counts what an owner's search returned, off the request's path."""
-    if view.is_owner and (ids := [row["id"] for row in rows if "deleted_at" not in row]):
+    ids = [row["id"] for row in rows if row["user_id"] == view.tenant and "deleted_at" not in row]
+    if view.is_owner and ids:
         ctx.services.defer(_store_accesses, view.tenant, (ctx.timestamp, ids))
 
 

@@ -5,14 +5,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ...model.base import Id, Json, Label, Labels, Model, Text, UserId
+from ...model.base import Id, Json, Label, Labels, Model, TenantId, Text
 from ...model.rows import Row
 from ...policy.hints import Hint
 from ...resolvers.core.context import RequestContext
 from ...resolvers.search.federated import volatile_hits
+from ...resolvers.search.grantors import warn_of_grantors
 from ...resolvers.search.natural_language.answering import MAX_LIMIT, Answer, Ranking, query_memories
+from ...resolvers.search.tenants import whose
 from .declare import PREFIX, Tool, all_tools, make_tool
-from .models import MemoryId, Trust
+from .models import MemoryId, ToSpace, Trust
 from .tools import memories, query
 
 USUAL_HITS = 10
@@ -32,8 +34,8 @@ class QueryArguments(Model):
     """In place of `query`, read-only GraphQL. For a whole memory: { memory(id: "…") { content } }"""
     limit: Annotated[int, Field(ge=1, le=MAX_LIMIT)] | None = None
     """The most hits. The default is 10."""
-    owner: UserId | None = None
-    """Another user, to search what they share. Leave it out for the user's own memories."""
+    owner: TenantId | None = None
+    """Another user or a space's id, to search only that. Usually none."""
 
 
 class Hits(Model):
@@ -46,10 +48,10 @@ class Hits(Model):
     errors: list[Json] | None = None
 
 
-def _hit_line(ctx: RequestContext, row: Row, relevance: float, is_replaced: bool) -> str:
-    whose = None if ctx.owns(row["user_id"]) else f"from {row['user_id']}"
+async def _hit_line(ctx: RequestContext, row: Row, relevance: float, is_replaced: bool) -> str:
+    author = await whose(ctx, row)
     page = row.get("page") and f"page {row['page']}"
-    marks = ", ".join(filter(None, [whose, row.get("speaker") or row.get("role"), page, is_replaced and "replaced"]))
+    marks = ", ".join(filter(None, [author, row.get("speaker") or row.get("role"), page, is_replaced and "replaced"]))
     text = ": ".join(filter(None, [row.get("title"), row["content"]]))
     return f"{row['valid_from'][:10]} {relevance:.2f} {_one_line(f'({marks}) {text}' if marks else text)} [{row['id']}]"
 
@@ -63,7 +65,7 @@ async def _volatile_lines(ctx: RequestContext, answer: Answer, owner: str | None
 
 
 async def query_memory(ctx: RequestContext, args: QueryArguments) -> Hits:
-    """Searches all that the user has stored: memories, conversations, documents, and cached weather or news.
+    """Searches all that the user has: memories, conversations, documents, team spaces, and cached weather or news.
 
     Use it before you answer anything that may depend on their past. Each hit is a line, best first: date, relevance
     from 0 to 1, text, [id]. It understands types, tags, dates, places and "how many".
@@ -74,8 +76,11 @@ async def query_memory(ctx: RequestContext, args: QueryArguments) -> Hits:
     answer = await query_memories(ctx, args.query, limit=args.limit, usual_limit=USUAL_HITS, tenant=args.owner)
     volatile = await _volatile_lines(ctx, answer, args.owner)
     pairs = zip(answer.memories, answer.relevances, strict=True)
+    lines = [await _hit_line(ctx, row, relevance, row["id"] in answer.replaced) for row, relevance in pairs]
+    if answer.nothing_relevant and not (volatile or args.owner):
+        await warn_of_grantors(ctx, args.query)
     return Hits(
-        hits=[*volatile, *(_hit_line(ctx, row, relevance, row["id"] in answer.replaced) for row, relevance in pairs)],
+        hits=[*volatile, *lines],
         count=answer.count,
         nothing_relevant=(answer.nothing_relevant and not volatile) or None,
         withheld_low_trust=answer.withheld_low_trust or None,
@@ -101,7 +106,7 @@ class _Content(Model):
 
 
 class CreateArguments(_Filing, _Content):
-    pass
+    space: ToSpace = None
 
 
 class Created(Model):

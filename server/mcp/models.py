@@ -1,11 +1,11 @@
 """Arguments and results that several tools share. A result is only ever made from rows that the policy has redacted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ...model.base import Id, Json, Line, Model, Unit, UserId
+from ...model.base import Id, Json, Label, Line, Model, TenantId, Unit
 from ...model.memory import TRUST_SCALE
 from ...model.query import DeletedFilter
 from ...model.rows import Row
@@ -23,6 +23,7 @@ Trust = Annotated[Unit | None, Field(description=TRUST_SCALE)]
 Limit = Annotated[
     int | None, Field(ge=1, le=MAX_LIMIT, description="The most to return. The default is a preference (10).")
 ]
+ToSpace = Annotated[Label | None, Field(description="A team space's name, to store it there. Usually none.")]
 Offset = Annotated[int, Field(ge=0, description="How many to skip.")]
 ExpectedVersion = Annotated[int | None, Field(ge=0, description="The version that you read: CONFLICT if it changed.")]
 
@@ -30,13 +31,15 @@ ExpectedVersion = Annotated[int | None, Field(ge=0, description="The version tha
 class OwnerArguments(Model):
     deleted_filter: DeletedFilter = DeletedFilter.exclude
     """What is deleted: exclude (the default), include or only."""
-    owner: UserId | None = None
-    """Another user, to search what they share. Usually none."""
+    owner: TenantId | None = None
+    """Another user or a space id to search. Usually none."""
 
 
 class MemoryResult(Model):
     id: str
     user_id: str
+    created_by: str | None = None
+    """Its author, if it is in a space."""
     doc_type: Literal["memory"] = "memory"
     content: str
     content_length: int | None = None
@@ -109,6 +112,7 @@ def _memory_result(row: Row, links: Sequence[Row], computed_weight: float | None
     renamed = {
         "content": content[:MAX_CONTENT_LENGTH],
         "content_length": len(content) if len(content) > MAX_CONTENT_LENGTH else None,
+        "created_by": row["created_by"] if row["created_by"] != row["user_id"] else None,
         "content_type": row["type"],
         "base_weight": row["weight"],
         "computed_weight": computed_weight,
@@ -121,15 +125,17 @@ def _memory_result(row: Row, links: Sequence[Row], computed_weight: float | None
 
 
 async def memory_results(ctx: RequestContext, rows: Sequence[Row]) -> tuple[list[MemoryResult], list[Row]]:
-    """One owner's rows as the tools give them, and the relationships that they are in, those of the first row first."""
-    if not rows:
-        return [], []
-    owner = rows[0]["user_id"]
-    links = await relationships_of(ctx, owner, [row["id"] for row in rows])
-    results = list(map(_memory_result, rows, links, await computed_weights(ctx, owner, rows)))
+    """The rows as the tools give them, and the relationships that they are in, those of the first row first."""
+    found: dict[str, Iterator[tuple[list[Row], float | None]]] = {}
+    for tenant in dict.fromkeys(row["user_id"] for row in rows):
+        own = [row for row in rows if row["user_id"] == tenant]
+        related = await relationships_of(ctx, tenant, [row["id"] for row in own])
+        found[tenant] = zip(related, await computed_weights(ctx, tenant, own), strict=True)
+    extras = [next(found[row["user_id"]]) for row in rows]
+    results = [_memory_result(row, *extra) for row, extra in zip(rows, extras, strict=True)]
     if any(each.content_length for each in results):
         ctx.warnings.append("A memory with `content_length` is cut short. Read it whole before you rewrite it.")
-    return results, list({each["id"]: each for of_row in links for each in of_row}.values())
+    return results, list({each["id"]: each for of_row, _ in extras for each in of_row}.values())
 
 
 async def relationship_results(

@@ -46,7 +46,8 @@ OWN_DATA = names("""
 IN_A_SPACE = names("""
     createMemory createMemories revertMemory deleteMemory restoreMemory updateMemories deleteMemories restoreMemories
     purgeMemories actions exportMemories spaces spaceInvitations createSpace inviteToSpace joinSpace leaveSpace
-    removeFromSpace deleteSpace publishMemory retractMemory
+    removeFromSpace deleteSpace publishMemory retractMemory remember_list_spaces remember_manage_space
+    remember_publish_memory
 """)
 # It names another user and reads none of their rows, or it is an exception that docs/trust.md declares.
 ON_ITS_OWN_TERMS = names("""

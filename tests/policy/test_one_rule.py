@@ -7,63 +7,35 @@ Every other caller is a service key that acts for the grantee. The same is then 
 REMEMBER_TEST_QUERIES sets how many requests are made in all.
 """
 
-import os
-import re
 import secrets
-import uuid
 from datetime import UTC, datetime
 from itertools import count
 
-import orjson
 import pytest
 
 from remember.policy.limited_keys import OPEN
 from remember.stores import paths
 from support.anything import Caller
 from support.life import CONFIRM
-from support.mcp import all_tools, connect
+from support.mcp import all_tools
+from support.one_rule import (
+    NOW,
+    SEEDS,
+    answers_to,
+    assert_the_same,
+    is_visible,
+    memory,
+    start_again,
+)
 from support.schema import GRAPHQL_SCHEMA
 
-NOW = "2026-01-01T00:00:00Z"
-REQUESTS_A_SEED = 300
-SEEDS = range(-(-int(os.environ.get("REMEMBER_TEST_QUERIES", 1200)) // REQUESTS_A_SEED))
-# What the server makes at random: tokens, the ids of records, and an export's cursor, which has the time of insertion.
-RANDOM = re.compile(rb'\b(?:[0-9a-f]{22}|[0-9a-f]{32})\b|(?<="next":")[^"]+')
 DECLARED_EXCEPTIONS = {"accessMemory", "remember_access_memory"}
-
-
-def has_the_tags(row, terms):
-    tags = set(row["tags"])
-    is_allowed = "allowed_tags" not in terms or bool(tags & set(terms["allowed_tags"]))
-    return is_allowed and not tags & set(terms.get("excluded_tags", ()))
-
-
-def is_visible(row, terms):
-    """Terms with no `trust_level` are the limits of a key of the owner's."""
-    if "trust_level" not in terms:
-        return row["trust"] >= terms.get("min_trust", 0) and has_the_tags(row, terms) and "source_ids" not in row
-    return (
-        row["trust"] > 0
-        and round(1 - row["trust"], 6) <= terms["trust_level"]
-        and row["type"] in terms.get("allowed_memory_types", [row["type"]])
-        and has_the_tags(row, terms)
-        and "deleted_at" not in row
-        and row.get("expires_at", "9") > NOW
-        and row["type"] not in ("action", "audit", "history", "system", "ghost")
-        and row["id"] not in terms["blocked"]
-        and "source_ids" not in row
-    )
 
 
 def is_visible_relationship(row, terms, visible_ids):
     excluded = set(row["tags"]) & set(terms.get("excluded_tags", ()))
     is_in_reach = "deleted_at" not in row or "trust_level" not in terms
     return set(row["memory_ids"]) <= visible_ids and not excluded and is_in_reach
-
-
-def memory(make, **fixed):
-    often = make.optional(0.4, topic=make.choice(["home", "Job"])) | make.optional(0.1, pinned=True, speaker="Ann")
-    return make.memory(**often | fixed)
 
 
 def with_other_hidden_fields(make, row, terms):
@@ -147,19 +119,6 @@ async def change_hidden_memories(ann, make, hidden):
     await confirmed("purgeMemories", make.some([row["id"] for row in hidden], 15, 20))
 
 
-async def start_again(world, rows):
-    services = world.services
-    for user in ("ann", "bob", "cy"):
-        await services.index.erase(user)
-        for tree in paths.tenant_trees(user):
-            await services.records.delete_tree(tree)
-    for key in await services.records.children(("api_keys",)):
-        await services.records.put(key.path, None)
-    await world.user("ann").load(*rows)
-    # A third user has the same ids and words, all of them as open as can be.
-    await world.user("cy").load(*(row | {"trust": 1} for row in rows[:20]))
-
-
 async def answers_on(world, rows, terms, script, monkeypatch, through_a_backend, hidden=()):
     services, ann, bob = world.services, world.user("ann"), world.user("bob")
     await start_again(world, rows)
@@ -177,29 +136,6 @@ async def answers_on(world, rows, terms, script, monkeypatch, through_a_backend,
 
     listed = (await bob.one('{ Get { Memory(tenant: "ann", limit: 1000) { id } } }'))["Memory"]
     return {row["id"] for row in listed}, await answers_to(world, bob, script, monkeypatch)
-
-
-async def answers_to(world, caller, script, monkeypatch):
-    answers, tokens = [], count()  # The clock stands still, so confirmations come in the order of their tokens.
-    async with connect(world, caller) as agent:
-        for number, step in enumerate(script):
-            ids = Caller(number)
-            monkeypatch.setattr(uuid, "uuid4", lambda ids=ids: uuid.UUID(ids.new_id()))
-            monkeypatch.setattr(secrets, "token_urlsafe", lambda size, ids=ids: ids.new_id())
-            monkeypatch.setattr(secrets, "token_hex", lambda size: f"{next(tokens):0{2 * size}x}")
-            answer = await (caller.ask(step) if isinstance(step, str) else agent.attempt(step[0], **step[1]))
-            monkeypatch.undo()
-            await world.services.flush()
-            answers.append(RANDOM.sub(b"RANDOM", orjson.dumps(answer)))
-    return answers
-
-
-def assert_the_same(script, answers, other_answers):
-    for step, answer, other in zip(script, answers, other_answers, strict=True):
-        assert b'"INTERNAL"' not in answer, step
-        assert orjson.loads(answer) == orjson.loads(other), step
-        assert answer == other, step
-    assert sum(b'"errors"' not in answer for answer in answers[:130]) > 50
 
 
 @pytest.mark.parametrize("seed", SEEDS)

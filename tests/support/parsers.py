@@ -129,7 +129,7 @@ async def client_context(user, text):
 @starting_from(*samples.QUESTIONS)
 async def questions(user, text):
     call = RequestContext(user.services, user.actor, {"location": samples.CLIENT_CONTEXT_NAMES[0]})
-    vocabulary = Vocabulary(user.services.index, scope_of(await open_view(call), MEMORY))
+    vocabulary = Vocabulary(user.services.index, [scope_of(await open_view(call), MEMORY)])
     mentioning((await read_question(call, text, vocabulary, DisplayPreferences(timezone="America/Adak"))).topic)
 
 

@@ -244,17 +244,27 @@ SCENES |= {
 } | {"explore": search_of("explore", "Memory")}
 
 
-@before("invite_to_space", "remove_from_space", "delete_space", "publish_memory", "retract_memory")
+@before("invite_to_space", "remove_from_space", "delete_space", "publish_memory", "retract_memory", "manage_space")
 async def space(world, ann, make):
     space_id, id = await team(ann, bob="reader"), await ann.remember("Tea")
     await publish(ann, id, space_id)
-    return {"space_id": space_id, "user_id": "bob", "id": id}
+    return {"space_id": space_id, "space": space_id, "user_id": "bob", "id": id}
 
 
 @before("join_space", "leave_space")
 async def invitation(world, ann, make):
     await invite(host := world.user(make.new_id()), space_id := await team(host), "ann", "writer")
     return {"space_id": space_id}
+
+
+@before("create_memory")
+async def own_memory(world, ann, make):
+    return {"space": None}
+
+
+@before("search_memories")
+async def one_way_to_name_tenants(world, ann, make):
+    return make.choice([{"tenants": None}, {"tenant": None, "tenants": ["ann"]}])
 
 
 @before("erase_user")

@@ -7,15 +7,16 @@ from ....model.built_in import MEMORY
 from ....model.filters import And, Filter, all_of
 from ....model.query import AggregateQuery, DeletedFilter, GetQuery, Sort
 from ....model.rows import Row
+from ....model.times import parse_time
 from ....policy.hints import Hint
 from ....policy.rewrite import scope_of
 from ...access.locale import display_of
-from ...access.views import open_view
 from ...core.context import RequestContext
 from ...query import querying
 from ..filters import SearchFilters, at_least, filter_tree
 from ..question import require_page, require_text
 from ..search import min_trust_of, search_memories
+from ..tenants import searched_views
 from ..weights import record_access
 from .parser import ParsedQuestion, read
 from .vocabulary import Vocabulary, mentioning
@@ -38,8 +39,10 @@ class Ranking:
 
 @dataclass(frozen=True, slots=True)
 class Listing:
-    rows: GetQuery
-    count: AggregateQuery
+    """A query of each kind for each tenant."""
+
+    rows: list[GetQuery]
+    counts: list[AggregateQuery]
 
 
 @dataclass(slots=True)
@@ -88,19 +91,22 @@ async def _count(ctx: RequestContext, query: AggregateQuery) -> int:
 
 async def _listed(ctx: RequestContext, reading: ParsedQuestion, asked: Ranking) -> Answer:
     """The count takes in the owner's most private memories. The list leaves them out, as ranked search does."""
-    tenant, deleted, view = asked.tenant, asked.deleted, await open_view(ctx, asked.tenant)
     where = _joined(asked.where, *mentioning(reading.topic))
-    shareable = _joined(where, at_least("trust", await min_trust_of(ctx, view, None) or None))
-    newest_first = Sort("created_at", descending=reading.order != "oldest")
-    plan = Listing(
-        GetQuery(MEMORY, asked.limit, tenant=tenant, deleted=deleted, where=shareable, sort=(newest_first,)),
-        AggregateQuery(MEMORY, tenant, deleted, where),
-    )
-    rows = [row for row, _ in await querying.get(ctx, plan.rows)]
-    record_access(ctx, view, rows)
-    count = await _count(ctx, plan.count)
-    told = count if shareable == where else await _count(ctx, AggregateQuery(MEMORY, tenant, deleted, shareable))
-    return Answer(plan, rows, [1.0] * len(rows), count, max(count - told, 0))
+    order, deleted = Sort("created_at", descending=reading.order != "oldest"), asked.deleted
+    views = await searched_views(ctx, asked.tenant, deleted=deleted)
+    plan, rows, count, withheld = Listing([], []), [], 0, 0
+    for view in views:
+        tenant = view.tenant if view.is_member else asked.tenant
+        shareable = _joined(where, at_least("trust", await min_trust_of(ctx, view, None) or None))
+        plan.rows.append(GetQuery(MEMORY, asked.limit, tenant=tenant, deleted=deleted, where=shareable, sort=(order,)))
+        plan.counts.append(AggregateQuery(MEMORY, tenant, deleted, where))
+        rows += [row for row, _ in await querying.get(ctx, plan.rows[-1])]
+        count += (matching := await _count(ctx, plan.counts[-1]))
+        if shareable != where:
+            withheld += max(matching - await _count(ctx, AggregateQuery(MEMORY, tenant, deleted, shareable)), 0)
+    rows = sorted(rows, key=lambda row: parse_time(row["created_at"]), reverse=order.descending)[: asked.limit]
+    record_access(ctx, views[0], rows)
+    return Answer(plan, rows, [1.0] * len(rows), count, withheld)
 
 
 async def query_memories(
@@ -115,8 +121,9 @@ async def query_memories(
     deleted: DeletedFilter = DeletedFilter.exclude,
 ) -> Answer:
     require_text("query", text)
-    view = await open_view(ctx, tenant)
-    vocabulary = Vocabulary(ctx.services.index, scope_of(view, MEMORY, None, _reach(view.is_owner, text, deleted)))
+    views = await searched_views(ctx, tenant, deleted=deleted)
+    scopes = [scope_of(view, MEMORY, None, _reach(view.reaches_trash, text, deleted)) for view in views]
+    vocabulary = Vocabulary(ctx.services.index, scopes)
     reading = await read(ctx, text, vocabulary, await display_of(ctx))
     if limit is None:
         limit = min(reading.limit or (MAX_LIMIT if reading.wants_all else usual_limit), MAX_LIMIT)
@@ -132,6 +139,6 @@ async def query_memories(
     return await _ranked(ctx, ranking) if reading.topic and not (reading.counts or answer.count) else answer
 
 
-def _reach(is_owner: bool, text: str, deleted: DeletedFilter) -> DeletedFilter:
+def _reach(reaches_trash: bool, text: str, deleted: DeletedFilter) -> DeletedFilter:
     """The rows whose types, tags and places the question may name."""
-    return DeletedFilter.include if is_owner and re.search("(?i)deleted|trashed", text) else deleted
+    return DeletedFilter.include if reaches_trash and re.search("(?i)deleted|trashed", text) else deleted

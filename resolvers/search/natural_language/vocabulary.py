@@ -1,5 +1,7 @@
 """The types, tags and places that a question may name: those of the memories that the caller can see, and no others."""
 
+from collections.abc import Sequence
+
 from ....model.collection import STOPWORDS
 from ....model.filters import Condition, Filter, Operator, Or, any_value
 from ....model.terms import FUNCTION_WORDS, folded, text_terms
@@ -28,17 +30,20 @@ def singulars(word: str) -> list[str]:
 
 
 class Vocabulary:
-    def __init__(self, index: MemoryIndex, scope: Scope) -> None:
-        self._index, self._scope = index, scope
+    def __init__(self, index: MemoryIndex, scopes: Sequence[Scope]) -> None:
+        self._index, self._scopes = index, scopes
         self._known: dict[str, dict[str, list[str]]] = {}
 
     async def _values(self, path: str) -> dict[str, list[str]]:
         if path not in self._known:
             known = self._known[path] = {}
-            if may_read(self._scope.view, self._scope.collection, path):
-                groups = await self._index.aggregate(self._scope, statistics={}, group_by=path, limit=MAX_VALUES)
-                for value in sorted(group.value for group in groups if group.value):
-                    known.setdefault(_key(value), []).append(value)
+            values: set[str] = set()
+            for scope in self._scopes:
+                if may_read(scope.view, scope.collection, path):
+                    groups = await self._index.aggregate(scope, statistics={}, group_by=path, limit=MAX_VALUES)
+                    values.update(group.value for group in groups if group.value)
+            for value in sorted(values):
+                known.setdefault(_key(value), []).append(value)
         return self._known[path]
 
     async def spellings(self, path: str, name: str, inflect: bool = True) -> list[str]:

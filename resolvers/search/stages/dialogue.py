@@ -43,7 +43,7 @@ def _in_passage(values: Scores, around: NDArray[np.intp]) -> Scores:
 
 def _best_in_conversation(pool: Pool, own: Scores) -> Scores:
     best: dict[str | None, float] = {}
-    conversations = [each.row.get("conversation_id") for each in pool.candidates]
+    conversations = [each.conversation for each in pool.candidates]
     for conversation, score in zip(conversations, own.tolist(), strict=True):
         best[conversation] = max(best.get(conversation, 0.0), score)
     return pool.each(best[each] for each in conversations)

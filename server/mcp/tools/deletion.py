@@ -5,6 +5,7 @@ from ....resolvers import confirm as use_cases
 from ....resolvers.commit.confirmations import Confirmation, Outcome, waiting
 from ....resolvers.core.context import RequestContext
 from ....resolvers.memories import deletion
+from ....resolvers.spaces.finding import where_memory_is
 from ..declare import ToolContext, tool
 from ..models import MemoryId, Reason
 
@@ -21,19 +22,20 @@ class DeleteArguments(RestoreArguments):
 async def delete_memory(ctx: RequestContext, args: DeleteArguments) -> Confirmation:
     """Deletes a memory, once the person agrees. It can be restored later.
 
-    If the result has a `token`, nothing is deleted yet: show the person the preview, then call remember_confirm or
-    remember_deny within five minutes.
+    If the result has a `token`, show the person the preview, then call remember_confirm or remember_deny.
     """
-    return await deletion.delete_memory(ctx, args.memory_id, args.reason)
+    async with where_memory_is(ctx, args.memory_id) as there:
+        return await deletion.delete_memory(there, args.memory_id, args.reason)
 
 
 @tool()
 async def restore_memory(ctx: RequestContext, args: RestoreArguments) -> Confirmation:
     """Brings a deleted memory back, once the person agrees. A search with deleted_filter "only" finds it.
 
-    If the result has a `token`, nothing is restored yet: ask the person, then call remember_confirm or remember_deny.
+    If the result has a `token`, ask the person, then call remember_confirm or remember_deny.
     """
-    return await deletion.restore_memory(ctx, args.memory_id)
+    async with where_memory_is(ctx, args.memory_id) as there:
+        return await deletion.restore_memory(there, args.memory_id)
 
 
 class TokenArguments(Model):

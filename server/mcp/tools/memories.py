@@ -5,23 +5,25 @@ from typing import Annotated, Any
 
 from pydantic import Field, create_model
 
-from ....model.base import Count, Label, MadeModel, Model, Text, UserId
+from ....model.base import Count, Label, MadeModel, Model, TenantId, Text
 from ....model.built_in import MEMORY
 from ....model.context import MemoryContext
 from ....model.errors import BadInput, RememberError
 from ....model.location import Location
 from ....model.memory import MemoryInput, MemoryPatch, OnDuplicate
-from ....model.query import DeletedFilter
 from ....model.rows import Row
+from ....resolvers.access.acting import within
+from ....resolvers.access.views import open_view
 from ....resolvers.commit import history
 from ....resolvers.commit.confirmations import PREVIEW_CHARACTERS
 from ....resolvers.core.context import RequestContext
 from ....resolvers.memories import creating, suggestions, updating
-from ....resolvers.query.lookup import not_found, row_by_id
+from ....resolvers.query.lookup import stored_hit
 from ....resolvers.search.similar import Similar
+from ....resolvers.spaces.finding import space_called, space_holding, where_memory_is
 from ....resolvers.templates.suggesting import TemplateSuggestion, suggestions_for
 from ..declare import tool
-from ..models import MAX_CONTENT_LENGTH, ExpectedVersion, MemoryId, Reason, Trust
+from ..models import MAX_CONTENT_LENGTH, ExpectedVersion, MemoryId, Reason, ToSpace, Trust
 from ..offered_schemas import AS_JSON
 
 RESULT_NAMES = {"type": "content_type", "trust": "trust_score"}
@@ -59,6 +61,7 @@ class CreateArguments(_Fields, _Content):
     """With skip, the same text is not stored twice."""
     skip_template_suggestion: bool = False
     """Leave out template suggestions."""
+    space: ToSpace = None
 
 
 class Neighbour(Model):
@@ -97,34 +100,34 @@ def _neighbours(found: list[Similar] | None) -> list[Neighbour]:
 
 async def replaceable(ctx: RequestContext, row: Row) -> list[Neighbour]:
     with suppress(RememberError):  # An error now would make the model store it twice.
-        return _neighbours((await suggestions.may_replace(ctx, ctx.tenant, [row]))[0])
+        return _neighbours((await suggestions.may_replace(ctx, row["user_id"], [row]))[0])
     return []
 
 
 async def _add_suggestions(ctx: RequestContext, row: Row, created: Created) -> None:
-    [duplicates] = await suggestions.near_duplicates(ctx, ctx.tenant, [row])
-    [related] = await suggestions.relationship_suggestions(ctx, ctx.tenant, [row])
+    [duplicates] = await suggestions.near_duplicates(ctx, row["user_id"], [row])
+    [related] = await suggestions.relationship_suggestions(ctx, row["user_id"], [row])
     created.near_duplicates, created.relationship_suggestions = _neighbours(duplicates), _neighbours(related)
     created.may_replace = await replaceable(ctx, row)
-    [created.template_suggestions] = await suggestions_for(ctx, ctx.tenant, [row])
+    [created.template_suggestions] = await suggestions_for(ctx, row["user_id"], [row])
 
 
 async def store(ctx: RequestContext, args: CreateArguments) -> Row:
-    fields = args.model_dump(exclude_none=True)
+    fields = args.model_dump(exclude_none=True, exclude={"space"})
     context = fields.get("context", {})
     beside = {name: fields.pop(name) for name in ("conversation_id", "turn_number") if name in fields}
     if twice := [name for name, value in beside.items() if context.get(name, value) != value]:
         raise BadInput(f"`{twice[0]}` and `context.{twice[0]}` differ. Give one of them.")
     input = MemoryInput.parse(fields | {"context": context | beside or None})
-    return (await creating.create_memories(ctx, [input]))[0]
+    async with within(ctx, args.space and await space_called(ctx, args.space)) as there:
+        return (await creating.create_memories(there, [input]))[0]
 
 
 @tool()
 async def create_memory(ctx: RequestContext, args: CreateArguments) -> Created:
     """Stores something worth remembering: a fact, an event, a preference, a note.
 
-    Give a fact that can change a `topic`, such as home city. The result lists near-duplicates, older memories that this
-    one may replace, memories worth relating, and templates that fit.
+    Give a fact that can change a `topic`, such as home city. The result lists similar and older memories.
     """
     row = await store(ctx, args)
     message = "The memory is stored." if row["created_at"] == ctx.timestamp else "The memory was stored already."
@@ -149,7 +152,7 @@ class UpdateArguments(_Fields, _Target):
     """The names of fields to empty, such as title, expires_at or location."""
     expected_version: ExpectedVersion = None
     reason: Reason = None
-    owner: UserId | None = None
+    owner: TenantId | None = None
     """The memory's owner, if it is another user who lets you edit its text."""
 
 
@@ -170,7 +173,8 @@ async def update_memory(ctx: RequestContext, args: UpdateArguments) -> Updated:
     values = args.model_dump(include={"content", *_Fields.model_fields}, exclude_none=True)
     values = dict.fromkeys(args.clear or ()) | values
     patch = MemoryPatch.parse(values)
-    row = await updating.update_memory(ctx, args.memory_id, patch, args.expected_version, args.owner, args.reason)
+    tenant = args.owner or await space_holding(ctx, args.memory_id)
+    row = await updating.update_memory(ctx, args.memory_id, patch, args.expected_version, tenant, args.reason)
     return Updated(
         memory_id=row["id"],
         updated_at=row["updated_at"],
@@ -202,8 +206,8 @@ def _shortened(value: object) -> object:
 @tool(read_only=True)
 async def get_history(ctx: RequestContext, args: HistoryArguments) -> History:
     """Lists the changes to one of your memories, newest first, with the old and new values."""
-    if not (row := await row_by_id(ctx, MEMORY, args.memory_id, deleted=DeletedFilter.include)):
-        raise not_found(MEMORY, args.memory_id)
+    view = await open_view(ctx, await space_holding(ctx, args.memory_id))
+    row = (await stored_hit(ctx, view, MEMORY, args.memory_id)).row()
     entries = await history.history_of(ctx, MEMORY, row, args.limit, args.before) or []
     for change in (change for entry in entries for change in entry.changes):
         change.old_value, change.new_value = _shortened(change.old_value), _shortened(change.new_value)
@@ -221,6 +225,7 @@ class RevertArguments(Model):
 @tool(destructive=True)
 async def revert_memory(ctx: RequestContext, args: RevertArguments) -> Updated:
     """Gives a memory the values of an earlier version. That makes a new version, so it can be undone too."""
-    row = await updating.revert_memory(ctx, args.memory_id, args.version, args.expected_version, args.reason)
+    async with where_memory_is(ctx, args.memory_id) as there:
+        row = await updating.revert_memory(there, args.memory_id, args.version, args.expected_version, args.reason)
     message = f"The memory has the values of version {args.version} again."
     return Updated(memory_id=row["id"], updated_at=row["updated_at"], version=row["version"], message=message)

@@ -1,5 +1,6 @@
 """Asking in plain English or in GraphQL."""
 
+from itertools import count
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -10,7 +11,9 @@ from ....model.errors import BadInput, Forbidden
 from ....policy.hints import Hint
 from ....resolvers.core.context import RequestContext
 from ....resolvers.search.filters import SearchFilters
+from ....resolvers.search.grantors import warn_of_grantors
 from ....resolvers.search.natural_language.answering import MAX_LIMIT, Answer, query_memories
+from ....resolvers.search.tenants import whose
 from ..declare import tool
 from ..models import MemoryResult, OwnerArguments, memory_results
 from ..offered_schemas import AS_JSON
@@ -77,10 +80,10 @@ async def _run_graphql(ctx: RequestContext, text: str, args: QueryArguments) -> 
     return QueryResult(data=answer.get("data"), errors=answer.get("errors"))
 
 
-def _line(number: int, each: MemoryResult) -> str:
+def _line(number: int, each: MemoryResult, author: str | None) -> str:
     text = " ".join((f"{each.title}: {each.content}" if each.title else each.content).split())
     short = text if len(text) <= COMPACT_CHARACTERS else f"{text[:COMPACT_CHARACTERS]}…"
-    return f"{number}. [{each.valid_from[:10]}] {short} (id {each.id})"
+    return f"{number}. [{each.valid_from[:10]}] {f'({author}) ' if author else ''}{short} (id {each.id})"
 
 
 def _summary(answer: Answer) -> str:
@@ -98,8 +101,7 @@ async def query_memory(ctx: RequestContext, args: QueryArguments) -> QueryResult
     """Answers a question about the memories, in plain English (`query`) or read-only GraphQL (`graphql`).
 
     `query` understands types, tags, dates, places and counts: "recipes I saved near here last March", "how many notes
-    are tagged work", "my last three events in Lisbon". The result shows the GraphQL that it ran. The resource
-    remember://schema.graphql has the whole schema.
+    are tagged work". The resource remember://schema.graphql has the whole schema.
     """
     if args.graphql and not args.query:
         return await _run_graphql(ctx, args.graphql, args)
@@ -119,7 +121,10 @@ async def query_memory(ctx: RequestContext, args: QueryArguments) -> QueryResult
         result.relevance, result.is_replaced = relevance, result.id in answer.replaced or None
         if not args.include_context:
             result.context_summary = result.context_conversation_id = None
-    lines = (_line(number, each) for number, each in enumerate(results, 1))
+    authors = [await whose(ctx, row) for row in answer.memories]
+    lines = map(_line, count(1), results, authors)
+    if answer.nothing_relevant and not args.owner:
+        await warn_of_grantors(ctx, args.query)
     return QueryResult(
         query=args.query,
         memories="\n".join(lines) if args.format == "compact" else results,

@@ -10,6 +10,7 @@ from ....resolvers.access.views import preferences_of
 from ....resolvers.core.context import RequestContext
 from ....resolvers.search import relationships, search, similar
 from ....resolvers.search.filters import LastMoment, SearchFilters
+from ....resolvers.search.grantors import warn_of_grantors
 from ....resolvers.search.prompt import prompt_text
 from ..declare import tool
 from ..models import (
@@ -95,6 +96,8 @@ async def search_memory(ctx: RequestContext, args: SearchArguments) -> Found:
         hints=findings.hints or None,
         withheld_low_trust=findings.withheld_low_trust or None,
     )
+    if found.nothing_relevant and not (args.owner or args.offset):
+        await warn_of_grantors(ctx, args.query)
     if args.max_tokens:
         found.prompt = await prompt_text(ctx, findings, args.max_tokens)
         found.total = found.prompt.count("\n")

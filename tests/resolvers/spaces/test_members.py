@@ -1,4 +1,5 @@
 import asyncio
+import re
 
 import pytest
 
@@ -6,6 +7,7 @@ from remember.model.base import is_space_id, new_space_id
 from remember.model.errors import BadInput
 from remember.resolvers.admin.users import user_ids
 from support.spaces import CONFIRM, CREATE, INVITE, JOIN, LEAVE, REMOVE, WRITE, invite, team, write
+from support.world import ROOT
 
 MINE = "{ spaces { id name role memory_count members { user_id role } } }"
 LIST = "query($space: String) { Get { Memory(tenant: $space) { id } } }"
@@ -119,3 +121,11 @@ async def test_a_name_is_one_line_of_text(ann):
     assert (await ann.error(CREATE, name=" "))["code"] == "BAD_USER_INPUT"
     await team(ann, " Tea\n- party ")
     assert (await ann.one(MINE))[0]["name"] == "Tea - party"
+
+
+async def test_the_manual_can_be_followed(ann, bob):
+    examples = re.findall(r"^```g\w+\n(.*?)^```", (ROOT / "docs/spaces.md").read_text(), re.M | re.S)
+    given = {"space": (await ann.one(examples[0]))["id"], "id": await ann.remember("Tea")}
+    answers = [await (bob if at in (2, 3) else ann).one(examples[at], **given) for at in range(1, len(examples))]
+    assert "(from bob in 'Platform team') We deploy on Tuesdays" in answers[3]["prompt"]
+    assert await ann.contents(given["space"]) == ["We deploy on Tuesdays"]
