@@ -1,6 +1,12 @@
+from typing import TYPE_CHECKING
+
 import click
 
-from . import as_user, print_table, user_option
+from . import as_user, inert, print_table, user_option
+
+if TYPE_CHECKING:
+    from ...resolvers.core.context import RequestContext
+    from ...resolvers.search.search import SearchResult
 
 WIDTH = 80
 
@@ -16,7 +22,14 @@ def command(text: tuple[str, ...], limit: int | None, owner: str | None, include
     from ...resolvers.search.search import search_memories
 
     options = {"limit": limit, "tenant": owner, "include_low_trust": include_low_trust or None}
-    findings = as_user(user, lambda call: search_memories(call, " ".join(text), **options))
+
+    async def search(ctx: "RequestContext") -> "SearchResult":
+        findings = await search_memories(ctx, " ".join(text), **options)
+        for warning in ctx.warnings:
+            click.echo(inert(warning), err=True)
+        return findings
+
+    findings = as_user(user, search)
     rows = []
     for hit in findings.hits:
         row = hit.memory

@@ -55,7 +55,7 @@ def test_a_view_has_the_least_of_its_chain():
 
 
 def test_the_refusal_for_no_access_says_what_to_do():
-    assert "Ask its owner for a grant" in no_access().message
+    assert "Ask its owner for a grant" in no_access("ann").message
 
 
 def test_a_new_grant_has_its_terms_and_keeps_only_the_blocks_of_the_last():

@@ -10,7 +10,7 @@ def test_a_kind_gives_one_record_or_their_parent():
 
 def test_a_path_is_of_one_kind():
     for kind in paths.KINDS:
-        path = kind(*"abc"[: kind.template.count("{")])
+        path = kind(*"abcd"[: kind.template.count("{")])
         assert [each for each in paths.KINDS if each.has(path)] == [kind]
 
 

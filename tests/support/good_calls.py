@@ -18,8 +18,8 @@ FIELD = {
 TEXTS = {
     **dict.fromkeys(("tenant", "owner"), "ann"),
     **dict.fromkeys(("accessor", "accessor_user_id"), "bob"),
-    **dict.fromkeys(("date_from", "timestamp"), PAST),
-    **dict.fromkeys(("date_to", "expires_at", "remind_at"), FUTURE),
+    **dict.fromkeys(("date_from", "timestamp", "at"), PAST),
+    **dict.fromkeys(("date_to", "as_of", "expires_at", "remind_at"), FUTURE),
     **dict.fromkeys(("template_id", "parent_template_id"), "Plant"),
     "access_level": "read",
     "content_column": "text",
@@ -35,7 +35,7 @@ TEXTS = {
     "trust_scale": "levels",
     "url": "https://example.test/care.md",
 }
-OTHERS = {"fields": [FIELD], "add_fields": [FIELD], "offset": 0, "radius_meters": 5000.0}
+OTHERS = {"fields": [FIELD], "add_fields": [FIELD], "offset": 0, "radius_meters": 5000.0, "excluded_tags": ["coffee"]}
 OTHERS |= dict.fromkeys(("after", "before", "near_here", "idempotency_key", "ids"))
 BY_TYPE = {"Int": 1, "Float": 0.5, "Boolean": False, "JSON": {"species": "Fern"}}
 GRAPHQL_NAMES = {"string": "String", "integer": "Int", "number": "Float", "boolean": "Boolean"}

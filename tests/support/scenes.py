@@ -177,7 +177,7 @@ async def feed(world, ann, make):
 @before("import_memories")
 async def file(world, ann, make):
     text, name = make.choice([('{"content": "Tea"}', "a.jsonl"), ("text,created_at\nTea,01/02/2025", "a.csv")])
-    return {"text": text, "file_name": name, "format": name[2:]}
+    return {"text": text, "base64": None, "file_name": name, "format": name[2:]}
 
 
 @before("extractions")
@@ -214,7 +214,7 @@ async def question(world, ann, make):
 @before("explain", "view_as")
 async def inner_query(world, ann, make):
     text = "query Few($limit: Int) { Get { Memory(limit: $limit) { id } } }"
-    return {"query": text, "graphql": text, "variables": {"limit": 2}, "operation_name": "Few"}
+    return {"query": text, "graphql": text, "variables": {"limit": 2}, "operation_name": "Few", "terms": None}
 
 
 @before("query_memory by graphql")

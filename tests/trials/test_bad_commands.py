@@ -31,6 +31,7 @@ GOOD = {
     "content_column": "text",
     "trust": "0.5",
     "limit": "3",
+    "tools": "core",
     "workers": "2",
     "port": "8000",
     "host": "127.0.0.1",

@@ -186,5 +186,5 @@ def test_a_damaged_model_that_cannot_be_fetched_again(cli):
         (model / name).write_text("a" * 40)
     cli.env |= {"REMEMBER_EMBEDDING_MODEL": "some/model", "HF_HUB_CACHE": str(model.parent), "HF_HUB_OFFLINE": "1"}
     with Command(cli, "search", "tea", afresh=True) as search:
-        assert search.wait() == 1
+        assert search.wait() == 0  # It searches by keywords, and says why.
     assert "is damaged" in search.output() and str(model) in search.output()
