@@ -52,13 +52,13 @@ async def store(services: Services, tenant: str, lines: list[dict], vectors: lis
         await services.index.write(tenant, writes[start : start + PAGE])
 
 
-async def search(services: Services, user: str, text: str) -> tuple[float, float, set[str]]:
-    """Milliseconds by the clock and of this process's CPU, and the hits."""
+async def search(services: Services, user: str, text: str) -> tuple[float, float]:
+    """Milliseconds by the clock and of this process's CPU."""
     start, cpu = time.perf_counter(), time.process_time()
     answer = await run(RequestContext(services, Actor(user)), Request(SEARCH, {"query": text}))
     spent = (time.perf_counter() - start) * 1000, (time.process_time() - cpu) * 1000
     assert "errors" not in answer, answer
-    return *spent, {hit["memory"]["id"] for hit in answer["data"]["searchMemories"]["hits"]}
+    return spent
 
 
 async def measure(services: Services, size: int, tenants: list[str]) -> None:
@@ -79,8 +79,6 @@ async def measure(services: Services, size: int, tenants: list[str]) -> None:
     for name, column in (("clock", 0), ("CPU", 1)):
         one, six = (statistics.median(pair[side][column] for pair in pairs[QUESTIONS:]) for side in (0, 1))
         print(f"{size:,} rows, {name}: {one:.1f} ms in one tenant, {six:.1f} ms in six, ratio {six / one:.2f}")
-    shared = statistics.fmean(len(one[2] & six[2]) / len(one[2]) for one, six in pairs)
-    print(f"The two searches share {shared:.0%} of their first ten hits.")
 
 
 async def main(size: int, urls: list[str], folder: Path) -> None:

@@ -53,7 +53,7 @@ async def _parts(ctx: RequestContext, scopes: Sequence[Scope], min_trust: float 
     private = Condition("trust", Operator.LESS_THAN, min_trust or 0.0)
     own = [scope for scope in scopes if scope.view.is_owner and min_trust]
     if any([await ctx.services.index.select(scope.narrowed(private), limit=1) for scope in own]):
-        shown = Condition("trust", Operator.GREATER_THAN_EQUAL, min_trust)
+        shown = Condition("trust", Operator.GREATER_THAN_EQUAL, min_trust or 0.0)
         if len(own) == len(scopes):
             return [shown, private]
         is_own = any_value("user_id", (scope.tenant for scope in own))

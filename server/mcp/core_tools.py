@@ -51,7 +51,7 @@ class Hits(Model):
 async def _hit_line(ctx: RequestContext, row: Row, relevance: float, is_replaced: bool) -> str:
     author = await whose(ctx, row)
     page = row.get("page") and f"page {row['page']}"
-    marks = ", ".join(filter(None, [author, row.get("speaker") or row.get("role"), page, is_replaced and "replaced"]))
+    marks = ", ".join(filter(None, [author, row.get("speaker") or row.get("role"), page, "replaced" * is_replaced]))
     text = ": ".join(filter(None, [row.get("title"), row["content"]]))
     return f"{row['valid_from'][:10]} {relevance:.2f} {_one_line(f'({marks}) {text}' if marks else text)} [{row['id']}]"
 
