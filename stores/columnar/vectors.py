@@ -59,11 +59,12 @@ def _chunks(slots: Slots) -> Iterator[Slots]:
 
 
 def _compare(query: NDArray[Any], codes: NDArray[Any], slots: Slots, metric: Any, dtype: Any) -> NDArray[Any]:
-    # To gather a row costs more than to scan it, so only a small share is gathered.
-    few = len(slots) * 3 < len(codes)
-    rows = codes.take(slots, axis=0) if few else codes
-    found = np.asarray(simsimd.cdist(query, rows, metric=metric, dtype=dtype, out_dtype="float32"))[0]
-    return found if few else found.take(slots)
+    def against(rows: NDArray[Any]) -> NDArray[Any]:
+        return np.asarray(simsimd.cdist(query, rows, metric=metric, dtype=dtype, out_dtype="float32"))[0]
+
+    if len(slots) * 3 < len(codes):  # To gather a row costs more than to scan it, so only a small share is gathered.
+        return np.concatenate([against(codes.take(chunk, axis=0)) for chunk in _chunks(slots)])
+    return against(codes).take(slots)
 
 
 class Vectors:
