@@ -80,7 +80,7 @@ class MappedPostings(Postings):
     def nbytes(self) -> int:
         return self._size
 
-    def _of(self, token: str) -> tuple[NDArray[np.int32], NDArray[Any]] | None:
+    def _of(self, token: str) -> tuple[NDArray[Any], NDArray[Any]] | None:
         if (number := self._lexicon.find(token_bytes(token))) is None:
             return None
         start, end = self._starts[number : number + 2].tolist()

@@ -41,6 +41,10 @@ def _kept(arrays: Sequence[NDArray[Any]], lives: Sequence[Mask]) -> NDArray[Any]
     return np.concatenate([each.compress(live, axis=0) for each, live in zip(arrays, lives, strict=True)])
 
 
+def _narrowed(counts: NDArray[Any]) -> NDArray[Any]:
+    return counts.astype(np.min_scalar_type(counts.max(initial=0)))
+
+
 def _numbered(lists: Sequence[Sequence[bytes]]) -> tuple[list[bytes], list[list[int]]]:
     """All the items in order, and the new number of each item of each list."""
     items = sorted(dict.fromkeys(item for each in lists for item in each))
@@ -82,12 +86,12 @@ def _postings(columns: Sequence[Postings], lives: Sequence[Mask]) -> Arrays:
         first += int(np.count_nonzero(live))
     items, numbers = _numbered(tokens)
     owners = np.concatenate([np.array(new, np.int32).repeat(size) for new, size in zip(numbers, sizes, strict=True)])
-    order, all_counts = np.argsort(owners, kind="stable"), np.concatenate(counts)
+    order = np.argsort(owners, kind="stable")
     return {
         "starts": np.searchsorted(owners[order], np.arange(len(items) + 1, dtype=np.int32)),
-        "slots": np.concatenate(slots)[order],
-        "counts": all_counts.astype(np.min_scalar_type(all_counts.max(initial=0)))[order],
-        "lengths": _kept([each.lengths for each in columns], lives),
+        "slots": _narrowed(np.concatenate(slots))[order],
+        "counts": _narrowed(np.concatenate(counts))[order],
+        "lengths": _narrowed(_kept([each.lengths for each in columns], lives)),
         **Lexicon.arrays(items),
     }
 

@@ -22,7 +22,7 @@ class Entries(NamedTuple):
 
     tokens: list[bytes]
     sizes: NDArray[Any]
-    slots: NDArray[np.int32]
+    slots: NDArray[Any]
     counts: NDArray[Any]
 
 
@@ -40,7 +40,7 @@ class Postings:
         self._entries = 0
 
     @property
-    def lengths(self) -> NDArray[np.int32]:
+    def lengths(self) -> NDArray[Any]:
         """How many tokens each row has."""
         return self._lengths.values
 
@@ -80,7 +80,7 @@ class Postings:
         # A copy, since an `array` that numpy still points into cannot grow.
         return np.array(self._of_token[token], np.int32).reshape(-1, 2)
 
-    def _of(self, token: str) -> tuple[NDArray[np.int32], NDArray[Any]] | None:
+    def _of(self, token: str) -> tuple[NDArray[Any], NDArray[Any]] | None:
         if token not in self._of_token:
             return None
         pairs = self._pairs(token)

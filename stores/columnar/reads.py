@@ -17,9 +17,21 @@ from ..ranking.geometry import distance_bound
 from .columns import Mask, Slots
 from .grouping import groups, json_groups, summaries
 from .matching import Matcher
+from .postings import Postings
 from .sorting import first_rows
 from .table import Tables, joined
 from .vectors import Scan
+
+
+def _occurrences(parts: Sequence[tuple[int, Postings, Mask]], term: str) -> Occurrences | None:
+    """`parts` has each segment's first slot, its postings and its visible rows."""
+    checkpoint()
+    found = [
+        (among[0] + start if start else among[0], among[1], postings.lengths.take(among[0]))
+        for start, postings, visible in parts
+        if (among := postings.among(term, visible))
+    ]
+    return Occurrences(*map(joined, zip(*found, strict=True))) if found else None
 
 
 class Reader:
@@ -63,24 +75,16 @@ class Reader:
         ranked = self._lowest(slots[close], distances[close], limit, vectors)
         return [Hit(hit.id, hit.row_json, None, distance, hit.vector) for distance, hit in ranked]
 
-    def _occurrences(self, name: str, term: str, visible: Mask) -> Occurrences | None:
-        checkpoint()
-        found = []
-        for start, segment in self._parts:
-            postings = segment.postings(name)
-            if among := postings.among(term, visible[start : start + len(segment)]):
-                found.append((among[0] + start, among[1], postings.lengths.take(among[0])))
-        return Occurrences(*map(joined, zip(*found, strict=True))) if found else None
-
     def keyword(self, keyword: Keyword, limit: int, vectors: bool) -> list[Hit]:
         visible = self._visible()
         found: dict[str, dict[str, Occurrences]] = {}
         mean_lengths = {}
         for name in keyword.boosts:
-            terms = {term: each for term in keyword.terms_in(name) if (each := self._occurrences(name, term, visible))}
-            if terms:
-                lengths = joined([segment.postings(name).lengths for _, segment in self._parts]) * visible
-                found[name], mean_lengths[name] = terms, int(lengths.sum()) / np.count_nonzero(lengths)
+            parts = [(start, each.postings(name), visible[start : start + len(each)]) for start, each in self._parts]
+            if terms := {term: each for term in keyword.terms_in(name) if (each := _occurrences(parts, term))}:
+                lengths = [postings.lengths * rows for _, postings, rows in parts]
+                total, having = (sum(int(count(each)) for each in lengths) for count in (np.sum, np.count_nonzero))
+                found[name], mean_lengths[name] = terms, total / having
         if not limit or not found:
             return []
         count = int(np.count_nonzero(visible))

@@ -25,7 +25,7 @@ EXACT_UP_TO = 40_000
 SIGN_BITS = 512
 SIGN_MARGIN = 2 * math.sqrt(SIGN_BITS)  # four standard deviations of the count of differing bits
 FLOAT_SLACK = 1e-5
-CHUNK = 1024
+CHUNK = 512
 
 
 def _lengths(vectors: Vector) -> NDArray[np.float64]:

@@ -27,7 +27,7 @@ from .survey import VERSION_SQL, Changes, Survey, Surveyor, rows_with
 TAIL_ROWS = 2000
 """So many rows of a collection that are in no file get one."""
 PIECE_ROWS, PIECE_BYTES = 16_000, 48 * 2**20  # What is tokenized in memory at a time.
-MAX_FILE_BYTES = 256 * 2**20
+MAX_FILE_ROWS, MAX_FILE_BYTES = 2**16, 256 * 2**20  # A slot then takes two bytes, and no merge takes long.
 MERGE_RATIO = 4
 MAX_DEAD_SHARE = 1 / 3
 
@@ -43,9 +43,10 @@ def _live_bytes(segment: MappedSegment) -> float:
 def _worth_merging(segments: Sequence[MappedSegment], collection: Collection) -> list[MappedSegment]:
     """The smallest ones, as far as the last is not much larger than the others together. So a row seldom moves."""
     rising = sorted(segments, key=_live_bytes)
-    sizes = list(map(_live_bytes, rising))
+    sizes, rows = list(map(_live_bytes, rising)), [np.count_nonzero(each.live) for each in rising]
     for count in range(len(rising), 1, -1):
-        if sum(sizes[:count]) <= MAX_FILE_BYTES and sizes[count - 1] <= MERGE_RATIO * sum(sizes[: count - 1]):
+        fits = sum(sizes[:count]) <= MAX_FILE_BYTES and sum(rows[:count]) <= MAX_FILE_ROWS
+        if fits and sizes[count - 1] <= MERGE_RATIO * sum(sizes[: count - 1]):
             return rising[:count]
     return [
         each
