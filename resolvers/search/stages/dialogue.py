@@ -15,7 +15,6 @@ from .match import match, own_match
 STEPS = (-1, -2, 1, 2)
 TRUST_IN_CENTRE = 10  # The model's own centre counts for so many candidates, so that a small pool has one too.
 MIN_STATEMENT_WORDS = 5
-MAX_SPECIFICS = 3
 
 _FIRST_PERSON = re.compile(
     r"\b(i|im|my|we|our|ich|meine?|wir|yo|mis?|je|j|mon|eu|meu|minha|я|мой|моя|мы)\b", re.IGNORECASE
@@ -23,7 +22,6 @@ _FIRST_PERSON = re.compile(
 _ASKS_THE_ASSISTANT = re.compile(r"\b(assistant|(did|have|had) you(?! (know|remember)))\b", re.IGNORECASE)
 _NEWS = re.compile(r"\b(today|yesterday|tomorrow|recently|lately|just|last|ago)\b", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s")
-_SPECIFIC = re.compile(r"(?<=[a-z,] )[A-Z][a-z]|\d+")
 
 
 def _neighbours(pool: Pool) -> NDArray[np.intp]:
@@ -112,7 +110,6 @@ def dialogue(pool: Pool) -> Signals:
         "opening": pool.each(max(each.row.get("turn_number", 1), 1) ** -0.5 for each in pool.candidates),
         "first_person": pool.each(map(_tells_of_self, texts)),
         "detail": _detail(pool),
-        "specifics": pool.each(min(len(_SPECIFIC.findall(text)) / MAX_SPECIFICS, 1) for text in texts),
         "news": pool.each(bool(_NEWS.search(text)) for text in texts),
     }
     return {name: strength * pool.is_turn for name, strength in signals.items()}
