@@ -50,7 +50,10 @@ class AsyncRemember:
     async def search(self, query: str, **options: Unpack[SearchOptions]) -> list[Hit]:
         """The memories that best answer a question, best first."""
         found = await self._result(queries.SEARCH, selecting(options, SearchOptions) | {"query": query}, True)
-        return [Hit(hit["score"], hit["relevance"], Memory.from_json(hit["memory"])) for hit in found["hits"]]
+        return [
+            Hit(hit["score"], hit["relevance"], Memory.from_json(hit["memory"]), hit["is_match"])
+            for hit in found["hits"]
+        ]
 
     async def prompt(self, query: str, *, max_tokens: int | None = None, **options: Unpack[SearchOptions]) -> str:
         """What `search` finds, as dated lines that fit in `max_tokens`."""

@@ -42,7 +42,9 @@ ADD_MESSAGES = _operation(
     tags="[String!]",
     idempotency_key="String",
 )
-SEARCH = _operation("query", "searchMemories", f"hits {{ score relevance memory {{ {MEMORY_FIELDS} }} }}", **_SEARCH)
+SEARCH = _operation(
+    "query", "searchMemories", f"hits {{ score relevance is_match memory {{ {MEMORY_FIELDS} }} }}", **_SEARCH
+)
 PROMPT = _operation("query", "searchMemories", "prompt(max_tokens: $max_tokens)", "$max_tokens: Int", **_SEARCH)
 GET = _operation("query", "memory", MEMORY_FIELDS, id="ID!", tenant="String")
 MEMORIES = _operation(

@@ -57,3 +57,5 @@ class Hit:
     relevance: float | None
     """The match by meaning, from 0 to 1. None if only keywords were used."""
     memory: Memory
+    is_match: bool
+    """Whether it seems to bear on the question. If no hit does, there is nothing relevant."""
