@@ -8,7 +8,11 @@ Firestore cannot hold every id or every JSON value, so the record travels as tex
 | `_key` | The start of its id, to order by: Firestore does not list names backwards without an index made for that. |
 | `_write` | A new value on each write, since writing the same fields would keep the update time. |
 | `_parts` | In place of `_json`, how many documents of the `_parts` collection below hold it, named after `_write`. |
-| any other | A copy of a `Findable` field: a number, or the start of a text. |
+| any other | A copy of a `Findable` field: a number, or the start of a text. A time's name begins with `_`. |
+| `_shard` | Beside a time, one of `SHARDS` numbers. |
+
+Times rise, so an index of them alone has all its writes at one end, where Firestore takes about 500 a second. Our
+indexes begin with the shard, which gives each as many ends.
 
 Firestore indexes every field twice unless it is exempted, and the entries count toward a commit's 10 MiB.
 """
@@ -17,6 +21,7 @@ import hashlib
 import json
 import re
 import secrets
+import zlib
 from dataclasses import dataclass, field
 from typing import get_args
 
@@ -27,6 +32,9 @@ from ..records import Findable, Path
 from .connection import Document
 
 PATH, DATA, KEY, WRITE, PARTS = "_path", "_json", "_key", "_write", "_parts"
+SHARD = "_shard"
+SHARDS = 30  # as many values as one query may ask for
+TIMES: dict[Findable, str] = {name: f"_{name}" for name in ("expires_at", "due_at", "next_run_at", "until")}
 PART_FIELD = "_bytes"
 PART_BYTES = 1_000_000
 # Firestore compares no more than the first 1,500 bytes of a value.
@@ -124,7 +132,10 @@ class Draft:
         ]
 
     def document(self) -> Json:
-        copies = {name: copy for name in get_args(Findable) if (copy := copied_value(self.data.get(name)))}
+        values = {TIMES.get(name, name): copied_value(self.data.get(name)) for name in get_args(Findable)}
+        copies = {name: value for name, value in values.items() if value}
+        if not copies.keys().isdisjoint(TIMES.values()):
+            copies[SHARD] = {"integer_value": zlib.crc32(utf8(self.name)) % SHARDS}
         fields = copies | {
             PATH: {"string_value": json.dumps(self.path)},
             KEY: key_value(utf8(self.path[-1])),

@@ -10,9 +10,8 @@ from functools import partial
 from ...model.base import Json
 from ..records import Comparison, Findable, Path, Record
 from .connection import Connection
-from .documents import copied_value, segment
 from .listeners import Listeners
-from .records import FirestoreRecords, children_query, compare
+from .records import FirestoreRecords, children_query, copies_of, kind_query
 
 
 @dataclass
@@ -70,21 +69,20 @@ class ListeningRecords(FirestoreRecords):
         self, kind: str, field: Findable, comparison: Comparison, value: str | float, limit: int | None = None
     ) -> list[Record]:
         """The bound of `<=` is the time, which never repeats. So this listens for the earliest record instead."""
-        if _is_polling() and comparison == "<=":
-            query = {
-                "from_": [{"collection_id": segment(kind), "all_descendants": True}],
-                "where": compare(field, "GREATER_THAN_OR_EQUAL", copied_value(type(value)())),
-                "order_by": [{"field": {"field_path": field}, "direction": "ASCENDING"}],
-                "limit": {"value": 1},
-            }
-            read = partial(self._connection.query, self._name(()), query)
-            earliest = await self._listeners.cached(("earliest", kind, field), self._target((), query), read)
-            values = (document.fields[field] for document, _ in earliest)
-            if not any(
-                (each.string_value if isinstance(value, str) else each.double_value) <= value for each in values
-            ):
-                return []
+        listens = _is_polling() and comparison == "<="
+        if listens and not any([await self._has_up_to(kind, copy, value) for copy in copies_of(field)]):
+            return []
         return await super().find(kind, field, comparison, value, limit)
+
+    async def _has_up_to(self, kind: str, copy: str, value: str | float) -> bool:
+        query = kind_query(kind, copy, "GREATER_THAN_OR_EQUAL", type(value)()) | {
+            "order_by": [{"field": {"field_path": copy}, "direction": "ASCENDING"}],
+            "limit": {"value": 1},
+        }
+        read = partial(self._connection.query, self._name(()), query)
+        earliest = await self._listeners.cached(("earliest", kind, copy), self._target((), query), read)
+        values = (document.fields[copy] for document, _ in earliest)
+        return any((each.string_value if isinstance(value, str) else each.double_value) <= value for each in values)
 
     async def check(self) -> None:
         """A listener does not notice at once that Firestore hangs. A commit of nothing does, and is not billed."""

@@ -20,6 +20,9 @@ from .documents import (
     PART_FIELD,
     PARTS,
     PATH,
+    SHARD,
+    SHARDS,
+    TIMES,
     WRITE,
     Revision,
     copied_value,
@@ -81,14 +84,14 @@ class FirestoreRecords(RecordStore):
         limit: int | None = None,
     ) -> list[Record]:
         name, holds = COMPARISONS[comparison]
-        query = {
-            "from_": [{"collection_id": segment(kind), "all_descendants": True}],
-            "where": compare(field, name, copied_value(value)),
-        }
-        # Firestore refuses to order by a field that is tested for equality, although its emulator does not.
-        pages = self._pages((), query, [NAME] if comparison == "==" else [field, NAME], False, _page_for(limit))
-        records = await self._first(pages, field, limit, lambda record: holds(record.data[field], value))
-        return sorted(records, key=lambda record: record.data[field])[:limit]
+        found: dict[Path, Record] = {}
+        for copy in copies_of(field):
+            # Firestore refuses to order by a field that is tested for equality, although its emulator does not.
+            order = [NAME] if comparison == "==" else [copy, NAME]
+            pages = self._pages((), kind_query(kind, copy, name, value), order, False, _page_for(limit))
+            records = await self._first(pages, copy, limit, lambda record: holds(record.data[field], value))
+            found |= {record.path: record for record in records}
+        return sorted(found.values(), key=lambda record: record.data[field])[:limit]
 
     async def walk(self, under: Path = ()) -> AsyncIterator[Record]:
         async for document, read_time in self._tree(under, [PATH, DATA, WRITE, PARTS]):
@@ -200,6 +203,19 @@ def children_query(parent: Path, prefix: str, after: str | None, descending: boo
         "from_": [{"collection_id": segment(parent[-1])}],
         "where": {"composite_filter": {"op": "AND", "filters": bounds}},
     }
+
+
+def copies_of(field: Findable) -> list[str]:
+    """Release 0.1.0 copied a time under its own name, without a shard. Its records stay so until they are written."""
+    return [field, TIMES[field]] if field in TIMES else [field]
+
+
+def kind_query(kind: str, copy: str, comparison: str, value: str | float) -> Json:
+    where = compare(copy, comparison, copied_value(value))
+    if copy in TIMES.values():
+        shards = compare(SHARD, "IN", {"array_value": {"values": [{"integer_value": n} for n in range(SHARDS)]}})
+        where = {"composite_filter": {"op": "AND", "filters": [shards, where]}}
+    return {"from_": [{"collection_id": segment(kind), "all_descendants": True}], "where": where}
 
 
 def _page_for(limit: int | None) -> int:

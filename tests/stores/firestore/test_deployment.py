@@ -7,6 +7,7 @@ from typing import get_args
 import httpx
 
 from remember.stores import paths
+from remember.stores.firestore.documents import SHARD, TIMES
 from remember.stores.records import Findable
 from support.firestore import new_project
 from support.world import ROOT
@@ -22,6 +23,15 @@ def test_every_field_that_records_are_found_by_has_its_index():
     overrides = json.loads((ROOT / "firestore.indexes.json").read_text())["fieldOverrides"]
     assert {(each["collectionGroup"], each["fieldPath"]) for each in overrides if INDEX in each["indexes"]} == FOUND_BY
     assert {field for _, field in FOUND_BY} == set(get_args(Findable))
+
+
+def test_every_time_has_an_index_that_begins_with_the_shard():
+    indexes = json.loads((ROOT / "firestore.indexes.json").read_text())["indexes"]
+    found = {(each["collectionGroup"], *(field["fieldPath"] for field in each["fields"])) for each in indexes}
+    assert found == {(kind, SHARD, TIMES[field]) for kind, field in FOUND_BY if field in TIMES}
+    assert {(each["queryScope"], field["order"]) for each in indexes for field in each["fields"]} == {
+        ("COLLECTION_GROUP", "ASCENDING")
+    }
 
 
 def test_every_find_is_in_the_table_of_paths():

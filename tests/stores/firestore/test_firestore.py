@@ -6,13 +6,13 @@ import json
 import pytest
 from google.api_core.exceptions import FailedPrecondition, ServiceUnavailable
 from google.auth.credentials import AnonymousCredentials
-from google.cloud.firestore import Client
+from google.cloud.firestore import DELETE_FIELD, Client
 from google.cloud.firestore_v1.services.firestore import FirestoreAsyncClient
 from structlog.testing import capture_logs
 
 from remember.model.errors import Unavailable
 from remember.stores.firestore import open_firestore
-from remember.stores.records import Expect, WriteConflict
+from remember.stores.records import Expect, RecordWrite, WriteConflict
 from support.firestore import new_project, running_firestore
 
 NOTE = ("users", "ann", "notes", "one")
@@ -41,8 +41,21 @@ def parts(client):
 async def test_ordinary_ids_stay_readable(records, client, path):
     await records.put(tuple(path.split("/")), {"trust_level": 0.5, "expires_at": "2030"})
     stored = client.document(path).get().to_dict()
-    assert stored.keys() == {"_path", "_json", "_key", "_write", "expires_at"}
+    assert stored.keys() == {"_path", "_json", "_key", "_write", "_expires_at", "_shard"}
     assert json.loads(stored["_json"])["trust_level"] == 0.5
+
+
+async def test_rising_times_are_spread_over_shards_and_found_in_order_beside_unsharded_ones(records, client):
+    times = {f"user {number}": f"20{number:02}" for number in range(60)}
+    await records.commit([RecordWrite(("users", user, "notes", "one"), {"due_at": at}) for user, at in times.items()])
+    assert len({each.get("_shard") for each in client.collection_group("notes").stream()}) > 20
+    for user in list(times)[::3]:  # as release 0.1.0 wrote them
+        change = {"due_at": times[user], "_due_at": DELETE_FIELD, "_shard": DELETE_FIELD}
+        client.document(f"users/{user}/notes/one").update(change)
+    for limit, count in ((None, 41), (5, 5)):
+        assert [each.path[1] for each in await records.find("notes", "due_at", "<=", "2040", limit)] == [*times][:count]
+    with records.polling():
+        assert [each.path[1] for each in await records.find("notes", "due_at", "<=", "2000")] == ["user 0"]
 
 
 async def test_parts_go_with_their_record(records, client):
