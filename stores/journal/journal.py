@@ -10,9 +10,10 @@ from ...model.errors import Unavailable
 from .. import paths
 from ..index import Amendment, Write
 from ..records import RecordStore, RecordWrite
-from .lease import Key, abandoned_tenants, is_open
+from .lease import Key, abandoned_tenants, edition_of, is_open
+from .queues import POLL_SECONDS
 from .rows import IndeterminateWrite, RowStore
-from .writer import POLL_SECONDS, Writer
+from .writer import Writer
 
 MAX_WRITE_SIZE = 2000
 
@@ -30,8 +31,10 @@ class Journal:
     async def write(self, tenant: str, rows: Sequence[Write], along: Sequence[RecordWrite]) -> None:
         await (self._to_its_end(self._writer.write(tenant, rows, along)) if rows else self._records.commit(along))
 
-    async def amend(self, tenant: str, collection: Collection, ids: Sequence[str], change: Amendment) -> None:
-        await self._to_its_end(self._writer.amend(tenant, collection, ids, change))
+    async def amend(
+        self, tenant: str, collection: Collection, ids: Sequence[str], change: Amendment, is_access: bool = False
+    ) -> None:
+        await self._to_its_end(self._writer.amend(tenant, collection, ids, change, is_access))
 
     async def store_again(self, tenant: str, keys: Sequence[Key]) -> None:
         await self._to_its_end(self._writer.store_again(tenant, keys))
@@ -43,6 +46,10 @@ class Journal:
         """Equals nothing while a write is under way."""
         head = await self._records.get(paths.LEASE(tenant))
         return object() if is_open(head) else head
+
+    async def edition(self, tenant: str) -> object:
+        """As `revision`, but it outlasts the notes of access that every ranked search leaves."""
+        return edition_of(await self._records.get(paths.LEASE(tenant)))
 
     async def looks(self, tenant: str, maximum: int) -> AsyncIterator[None]:
         """Yields for a read, and again for as long as a write may have disturbed the last one."""

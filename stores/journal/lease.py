@@ -52,6 +52,13 @@ def is_abandoned(head: Record | None) -> bool:
     return head is not None and "until" in head.data and head.data["until"] <= time.time()
 
 
+def edition_of(head: Record | None) -> object:
+    """Differs after every write but a note of access, and equals nothing while such a write is under way."""
+    if head is None:
+        return None
+    return head.data.get("edition") or (object() if is_open(head) else head.data["mark"])
+
+
 async def abandoned_tenants(records: RecordStore) -> list[str]:
     return [head.path[1] for head in await records.find(paths.LEASE.name, "until", "<=", time.time())]
 
@@ -77,8 +84,11 @@ class Lease:
     Each method raises `WriteConflict` if someone else has changed the head since.
     """
 
-    def __init__(self, records: RecordStore, tenant: str, head: Record | None, call_seconds: float) -> None:
+    def __init__(
+        self, records: RecordStore, tenant: str, head: Record | None, call_seconds: float, keeps_edition: bool = False
+    ) -> None:
         self.tenant = tenant
+        self._kept: Json = {"edition": edition_of(head)} if keeps_edition and head else {}
         self._held = False
         self._records = records
         self._call_seconds = call_seconds
@@ -92,7 +102,7 @@ class Lease:
             if not head or head.data.get("mark") != self._data["mark"]:
                 raise WriteConflict
             self._expect = head.revision
-        data = data | {"mark": secrets.token_hex(8)}
+        data = data | self._kept | {"mark": secrets.token_hex(8)}
         await self._records.commit([RecordWrite(path, data, self._expect), *along])
         self._data, self._expect, self._held = data, None, "until" in data
 

@@ -13,6 +13,19 @@ class IndeterminateWrite(Unavailable):
     """The store was asked to change something, and did not say whether it has."""
 
 
+class NoRoom(Unavailable):
+    """The store cannot take so many rows now. Nothing was promised."""
+
+
+class RowsRefused(Unavailable):
+    """`failed` has the place in the batch, and the id, of each row that the store would not take."""
+
+    def __init__(self, keys: Sequence[Key], refused: set[Key]) -> None:
+        failed = [{"index": index, "id": key[1]} for index, key in enumerate(keys) if key in refused]
+        words = f"The memory store refused {len(failed)} of {len(keys)} items, so none was stored. Send them all again."
+        super().__init__(words, failed=failed)
+
+
 class RowStore(ABC):
     """It calls `lease.hold` before each step that changes something."""
 
@@ -37,7 +50,7 @@ class RowStore(ABC):
         return await self.apply(lease, changes)
 
     async def require_room(self, tenant: str, keys: Sequence[Key]) -> None:  # noqa: B027
-        """Refuses a change before anything of it is promised."""
+        """Raises `NoRoom` for a change before anything of it is promised."""
 
     async def to_store_again(self, tenant: str) -> list[Key]:
         """The rows that a part of the store has missed, and could be given now."""

@@ -2,36 +2,31 @@
 
 A writer reads the user's head (see `lease`), checks its expectations against the stored rows, and then takes the lease
 on the condition that the head is unchanged. That commit holds the new rows and the records that go with them, so once
-it is made, anyone can finish the write.
+it is made, anyone can finish the write. Writes that have waited together share these steps.
 """
 
-import asyncio
-import random
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager, nullcontext, suppress
+from collections.abc import Awaitable, Mapping, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from weakref import WeakValueDictionary
 
 from ...model.collection import Collection
-from ...model.errors import Unavailable
+from ...model.errors import LimitExceeded, Unavailable
 from ...model.rows import upgraded
 from .. import paths
-from ..index import Amendment, RowWrite, Write, row_after
-from ..records import Expect, Record, RecordStore, RecordWrite, WriteConflict, unchanged_since
+from ..index import Amendment, Write
+from ..records import Expect, Path, Record, RecordStore, RecordWrite, WriteConflict, unchanged_since
+from .changes import Change, change_of, pending
 from .lease import Key, Lease, RowImage, is_abandoned, is_open
-from .rows import IndeterminateWrite, RowStore
+from .queues import Patience, WriteQueue
+from .rows import IndeterminateWrite, NoRoom, RowsRefused, RowStore
 
-Plan = Callable[[Mapping[Key, RowImage]], list[RowImage]]
-
-POLL_SECONDS = 0.02
+UNFINISHED = "The memory store refuses to finish an earlier change. Tell the operator."
 
 
-class RowsRefused(Unavailable):
-    """`failed` has the place in the batch, and the id, of each row that the store would not take."""
-
-    def __init__(self, failed: list[dict[str, object]], total: int) -> None:
-        words = f"The memory store refused {len(failed)} of {total} items, so none was stored. Send them all again."
-        super().__init__(words, failed=failed)
+class _GroupRefused(Exception):
+    """Nothing of a group is stored, and some of its changes might be if they went alone."""
 
 
 class Writer:
@@ -39,28 +34,21 @@ class Writer:
         self._rows = rows
         self._deadline = deadline
         self._records = records
-        self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._queues: WeakValueDictionary[str, WriteQueue] = WeakValueDictionary()
 
     async def write(self, tenant: str, rows: Sequence[Write], along: Sequence[RecordWrite]) -> None:
-        keys = [(write.collection.name, write.id) for write in rows]
+        await self._change(tenant, change_of(rows, along))
 
-        def plan(stored: Mapping[Key, RowImage]) -> list[RowImage]:
-            after = dict(stored)
-            for key, write in zip(keys, rows, strict=True):
-                vector = write.vector if isinstance(write, RowWrite) else None
-                after[key] = RowImage(*key, row_after(write, after[key].row), vector)
-            return list(after.values())
-
-        await self._change(tenant, keys, plan, along)
-
-    async def amend(self, tenant: str, collection: Collection, ids: Sequence[str], change: Amendment) -> None:
+    async def amend(
+        self, tenant: str, collection: Collection, ids: Sequence[str], change: Amendment, is_access: bool
+    ) -> None:
         def plan(stored: Mapping[Key, RowImage]) -> list[RowImage]:
             return [replace(old, row=change(old.row)) for old in stored.values() if old.row]
 
-        await self._change(tenant, [(collection.name, id) for id in ids], plan, ())
+        await self._change(tenant, Change([(collection.name, id) for id in ids], plan, is_access=is_access))
 
     async def store_again(self, tenant: str, keys: Sequence[Key]) -> None:
-        await self._change(tenant, keys, lambda stored: list(stored.values()), ())
+        await self._change(tenant, Change(keys, lambda stored: list(stored.values())))
 
     async def _promised(self, lease: Lease) -> list[RowImage]:
         """An earlier release may have left them, or a process that knew of other classes."""
@@ -79,7 +67,7 @@ class Writer:
 
     async def erase(self, tenant: str) -> None:
         """A write that was abandoned is dropped with the rest."""
-        async with self._queued(tenant) as patience:
+        async with self._queue_of(tenant).turn() as patience:
             while True:
                 head = await self._records.get(paths.LEASE(tenant))
                 if is_abandoned(head) or not is_open(head):
@@ -94,66 +82,81 @@ class Writer:
     def _lease_of(self, tenant: str, head: Record | None) -> Lease:
         return Lease(self._records, tenant, head, self._deadline)
 
-    @asynccontextmanager
-    async def _queued(self, tenant: str) -> AsyncIterator[Callable[[], Awaitable[None]]]:
-        """Queues this process's writers. It gives a pause for waiting on others, which ends with the deadline."""
-        queue, loop = self._queues.setdefault(tenant, asyncio.Lock()), asyncio.get_running_loop()
-        end = loop.time() + self._deadline
-        busy = Unavailable("An earlier change to these memories is still being stored. Try again in a moment.")
+    def _queue_of(self, tenant: str) -> WriteQueue:
+        return self._queues.setdefault(tenant, WriteQueue(self._deadline))
 
-        async def patience() -> None:
-            if loop.time() >= end:
-                raise busy
-            await asyncio.sleep(random.uniform(0, POLL_SECONDS))
+    async def _change(self, tenant: str, change: Change) -> None:
+        await self._queue_of(tenant).submit(change, partial(self._store, tenant))
 
+    async def _store(self, tenant: str, group: Sequence[Change], patience: Patience) -> None:
         try:
-            async with asyncio.timeout_at(end):
-                await queue.acquire()
-        except TimeoutError:
-            raise busy from None
-        try:
-            yield patience
-        finally:
-            queue.release()
-
-    async def _change(self, tenant: str, keys: Sequence[Key], plan: Plan, along: Sequence[RecordWrite]) -> None:
-        async with self._queued(tenant) as patience:
-            while not await self._attempt(tenant, keys, plan, along):
+            while not await self._attempt(tenant, pending(group)):
                 await patience()
+        except _GroupRefused:
+            for change in pending(group):
+                await patience()
+                try:
+                    await self._store(tenant, [change], patience)
+                except (RowsRefused, NoRoom, LimitExceeded) as fault:
+                    change.outcome.set_exception(fault)
+        for change in pending(group):
+            change.outcome.set_result(None)
 
-    async def _attempt(self, tenant: str, keys: Sequence[Key], plan: Plan, along: Sequence[RecordWrite]) -> bool:
-        """False if another writer was in the way."""
-        head, *earlier = await self._records.get_many([paths.LEASE(tenant), *(each.path for each in along)])
+    async def _attempt(self, tenant: str, group: Sequence[Change]) -> bool:
+        """False if another writer was in the way. A change whose own expectations fail is told so, and left out."""
+        record_paths = [write.path for change in group for write in change.along]
+        head, *found = await self._records.get_many([paths.LEASE(tenant), *record_paths])
         if is_open(head):
             await self.recover(tenant)
             return False
-        if any(
-            each.expect not in (Expect.ANYTHING, unchanged_since(old)) for each, old in zip(along, earlier, strict=True)
-        ):
-            raise WriteConflict
-        stored = await self._rows.read(tenant, keys)
-        changes = plan(stored)
-        if not changes and not along:
+        earlier = dict(zip(record_paths, found, strict=True))
+        stored = await self._rows.read(tenant, [key for change in group for key in change.keys])
+        images: list[RowImage] = []
+        for change in group:
+            try:
+                if any(w.expect not in (Expect.ANYTHING, unchanged_since(earlier[w.path])) for w in change.along):
+                    raise WriteConflict
+                images += change.plan({key: stored[key] for key in change.keys})
+            except WriteConflict as conflict:
+                change.outcome.set_exception(conflict)
+        undo = [stored[each.key] for each in images]
+        lease = Lease(self._records, tenant, head, self._deadline, all(change.is_access for change in group))
+        return await self._commit(lease, pending(group), images, undo, earlier)
+
+    async def _commit(
+        self,
+        lease: Lease,
+        group: Sequence[Change],
+        images: Sequence[RowImage],
+        undo: Sequence[RowImage],
+        earlier: Mapping[Path, Record | None],
+    ) -> bool:
+        along = [write for change in group for write in change.along]
+        if not images and not along:
             return True
-        await self._rows.require_room(tenant, [each.key for each in changes])
-        undo = [stored[each.key] for each in changes]
-        lease = self._lease_of(tenant, head)
         # New rows alone are cheaper to take back than to write down twice, which keeps imports fast.
         forward = bool(along) or any(each.row for each in undo)
         try:
-            await lease.promise(changes if forward else undo, along)
+            await self._rows.require_room(lease.tenant, [each.key for each in images])
+            await lease.promise(images if forward else undo, along)
         except WriteConflict:
             return False
+        except (NoRoom, LimitExceeded):
+            if len(group) > 1:
+                raise _GroupRefused from None
+            raise
         try:
-            if refused := await self._rows.apply(lease, changes):
-                failed = [{"index": index, "id": key[1]} for index, key in enumerate(keys) if key in refused]
-                raise RowsRefused(failed, len(keys))
+            if refused := await self._rows.apply(lease, images):
+                raise RowsRefused([key for change in group for key in change.keys], refused)
             with suppress(WriteConflict, Unavailable) if forward else nullcontext():
                 await lease.finish()
         except WriteConflict:
             raise Unavailable("The change took too long to be confirmed. See whether it was stored.") from None
         except Unavailable as fault:
-            await self._take_back(lease, undo, along, earlier, answered=not isinstance(fault, IndeterminateWrite))
+            answered = not isinstance(fault, IndeterminateWrite)
+            is_undone = await self._take_back(lease, undo, along, earlier, answered)
+            if isinstance(fault, RowsRefused) and len(group) > 1:
+                raise (_GroupRefused if is_undone else Unavailable(UNFINISHED)) from None
             raise
         return True
 
@@ -162,23 +165,26 @@ class Writer:
         lease: Lease,
         undo: Sequence[RowImage],
         along: Sequence[RecordWrite],
-        earlier: Sequence[Record | None],
+        earlier: Mapping[Path, Record | None],
         answered: bool,
-    ) -> None:
+    ) -> bool:
         """The caller is told of a failure and will send it all again, so none of it may be stored later.
 
-        A call that was not answered may yet arrive. Its rows are put back only when the lease has run out.
+        A call that was not answered may yet arrive. Its rows are put back only when the lease has run out. True means
+        that all is as it was.
         """
         with suppress(WriteConflict, Unavailable):
             current = await self._records.get_many([each.path for each in along])
             restored = [
-                RecordWrite(each.path, old and old.data, unchanged_since(now))
-                for each, old, now in zip(along, earlier, current, strict=True)
+                RecordWrite(each.path, (old := earlier[each.path]) and old.data, unchanged_since(now))
+                for each, now in zip(along, current, strict=True)
                 if (now and now.data) == each.data
             ]
             await lease.promise(undo, restored)
             if answered:
                 await self._settle(lease, self._put_back(lease, undo))
+                return True
+        return False
 
     async def _put_back(self, lease: Lease, undo: Sequence[RowImage]) -> set[Key]:
         """Stores only what differs, since a store that is full refuses even a row that it has."""
@@ -191,7 +197,7 @@ class Writer:
         """Ends the lease once the step has kept its promise. If that is refused, the next writer tries at once."""
         try:
             if await step:
-                raise Unavailable("The memory store refuses to finish an earlier change. Tell the operator.")
+                raise Unavailable(UNFINISHED)
         except IndeterminateWrite:
             raise
         except Unavailable:
