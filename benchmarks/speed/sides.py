@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from http.client import HTTPConnection
@@ -17,7 +17,7 @@ from urllib.parse import urlsplit
 
 import orjson
 
-from corpus import Corpus, Query
+from corpus import FIELDS, Corpus, Query
 
 CLASS = "RememberBenchmark"
 MIN_TRUST = 0.5
@@ -77,11 +77,13 @@ class RememberSide(Side):
 
     name = "Remember"
 
-    def __init__(self, folder: Path, as_owner: bool) -> None:
+    def __init__(
+        self, folder: Path, as_owner: bool, more: Mapping[str, str] | None = None, command: Sequence[str] = ()
+    ) -> None:
         self.as_owner = as_owner
         self._folder = folder
-        self._command = [sys.executable, "-m", "remember"]
-        settings = {"DATA_DIR": str(folder / "data"), "EMBEDDING_MODEL": "none", "RATE_LIMIT": "0"}
+        self._command = command or [sys.executable, "-m", "remember"]
+        settings = {"DATA_DIR": str(folder / "data"), "EMBEDDING_MODEL": "none", "RATE_LIMIT": "0", **(more or {})}
         self._options: dict[str, Any] = {
             "cwd": folder,
             "env": os.environ | {f"REMEMBER_{name}": value for name, value in settings.items()},
@@ -130,6 +132,10 @@ class RememberSide(Side):
             return Message(None, path="/v1/.well-known/ready", method="GET").send(self.connect()) is not None
         return False
 
+    @property
+    def pid(self) -> int:
+        return self._server.pid
+
     def peak_megabytes(self) -> float:
         """On Linux."""
         return int(re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{self._server.pid}/status").read_text())[0]) / 1024
@@ -138,6 +144,10 @@ class RememberSide(Side):
         if self.as_owner:
             return Message(_graphql(query, "Memory", []), self._owner_key)
         return Message(_graphql(query, "Memory", [], 'tenant: "owner"'), self._grantee_key)
+
+    def search(self, words: str) -> Message:
+        query = f'{{ searchMemories(query: "{words}", limit: 10) {{ hits {{ score memory {{ id {FIELDS} }} }} }} }}'
+        return Message(dumps({"query": query}), self._owner_key)
 
     def write(self, row: dict[str, Any]) -> Message:
         given = {name: row[name] for name in ("content", "type", "tags", "weight", "trust", "vector")}
