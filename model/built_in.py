@@ -28,7 +28,7 @@ def _text_digest(row: Json) -> str:
 
 MEMORY = Collection(
     "Memory",
-    version=6,
+    version=7,
     model=Memory,
     embedded=("title", "content"),
     policy=PolicyProperties(
@@ -54,7 +54,7 @@ MEMORY = Collection(
 
 RELATIONSHIP = Collection(
     "Relationship",
-    version=3,
+    version=4,
     model=Relationship,
     embedded=("observation",),
     policy=PolicyProperties(members=Members("memory_ids", MEMORY), tags="tags"),

@@ -1,4 +1,4 @@
-"""Tests one row against the policy's clauses without an engine, for rows that are not stored yet."""
+"""Tests one row against the policy's clauses without an engine, such as a row that is not stored yet."""
 
 import operator
 from collections.abc import Callable, Mapping
@@ -31,7 +31,7 @@ def matches(tree: Filter, row: Row, members: Mapping[str, Row]) -> bool:
         case AllMembers(listed, test):
             return all(id in members and matches(test, members[id], {}) for id in row[listed.path])
         case Condition(str(path), Operator.IS_NULL, null):
-            return (path not in row) == null
+            return (row.get(path) in (None, "", [])) == null
         case Condition(str(path), test, wanted):
             stored = row.get(path, [])
             values = stored if isinstance(stored, list) else [stored]

@@ -3,12 +3,15 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...model.collection import Collection, Tokenization
 from ...model.query import Keyword, Match
+
+Amount = TypeVar("Amount", float, NDArray[np.number])
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,11 +21,26 @@ class Occurrences:
     rows: NDArray[np.integer]
     counts: NDArray[np.number]
     lengths: NDArray[np.number]
+    total: int = 0
+    """How many such rows there are, if these are only some of them."""
 
 
-def _rarity(having: list[int], visible_rows: int) -> float:
-    mean = sum(having) // len(having)
-    return math.log(1 + (max(visible_rows, mean) - mean + 0.5) / (mean + 0.5))
+def rarities(
+    collection: Collection, having: Mapping[tuple[str, str], int], visible_rows: int
+) -> dict[tuple[str, str], float]:
+    """By property and term, from the visible rows that have it there. Properties of one tokenization share a mean."""
+    alike: dict[tuple[Tokenization, str], list[int]] = {}
+    groups = {key: alike.setdefault((collection.properties[key[0]].tokenization, key[1]), []) for key in having}
+    for key, count in having.items():
+        groups[key].append(count)
+    means = {key: sum(counts) // len(counts) for key, counts in groups.items()}
+    return {key: math.log(1 + (max(visible_rows, mean) - mean + 0.5) / (mean + 0.5)) for key, mean in means.items()}
+
+
+def saturation(collection: Collection, counts: Amount, lengths: Amount, mean_length: float) -> Amount:
+    """The share of a term's weight that a row gets."""
+    k1, b = collection.bm25_k1, collection.bm25_b
+    return counts / (counts + k1 * (1 - b) + k1 * b / mean_length * lengths)
 
 
 def bm25_scores(
@@ -38,19 +56,15 @@ def bm25_scores(
     `found` goes from property to term, and leaves out a term that no visible row has there. A mean length counts the
     visible rows that have tokens in that property.
     """
-    having: dict[tuple[Tokenization, str], list[int]] = {}
+    having = {(name, term): max(each.total, len(each.rows)) for name in found for term, each in found[name].items()}
+    rarity, scores = rarities(collection, having, visible_rows), np.zeros(size, np.float32)
     for name, terms in found.items():
-        for term, each in terms.items():
-            having.setdefault((collection.properties[name].tokenization, term), []).append(len(each.rows))
-
-    k1, b, scores = collection.bm25_k1, collection.bm25_b, np.zeros(size, np.float32)
-    for name, terms in found.items():
-        weights, tokenization = keyword.terms_in(name), collection.properties[name].tokenization
+        weights = keyword.terms_in(name)
         needed = len(weights) if keyword.match is Match.AND else keyword.minimum if keyword.match is Match.OR else 1
         matched = _terms_matched([each.rows for each in terms.values()], size) if needed > 1 else None
         for term, each in terms.items():
-            saturation = each.counts / (each.counts + k1 * (1 - b) + k1 * b / mean_lengths[name] * each.lengths)
-            gain = keyword.boosts[name] * weights[term] * _rarity(having[tokenization, term], visible_rows) * saturation
+            share = saturation(collection, each.counts, each.lengths, mean_lengths[name])
+            gain = keyword.boosts[name] * weights[term] * rarity[name, term] * share
             scores[each.rows] += gain if matched is None else gain * (matched[each.rows] >= needed)
     if keyword.match is Match.AND_CROSS:
         anywhere = [

@@ -80,6 +80,8 @@ def _fault(code: grpc.StatusCode, cause: str) -> Unavailable:
 class Reader(Protocol):
     async def search(self, request: search_get_pb2.SearchRequest) -> Sequence[search_get_pb2.SearchResult]: ...
 
+    async def profiled(self, request: search_get_pb2.SearchRequest) -> search_get_pb2.SearchReply: ...
+
     async def aggregate(self, request: aggregate_pb2.AggregateRequest) -> aggregate_pb2.AggregateReply: ...
 
 
@@ -153,6 +155,11 @@ class Connection:
             second.offset, second.limit = request.offset + first.limit, request.limit - first.limit
             return [*await self.search(first), *await self.search(second)]
         return reply.results if reply else ()
+
+    async def profiled(self, request: search_get_pb2.SearchRequest) -> search_get_pb2.SearchReply:
+        asked = search_get_pb2.SearchRequest(metadata=search_get_pb2.MetadataRequest(query_profile=True))
+        asked.MergeFrom(request)
+        return await self._call(self._stub.Search, asked, READ_PAUSES) or search_get_pb2.SearchReply()
 
     async def aggregate(self, request: aggregate_pb2.AggregateRequest) -> aggregate_pb2.AggregateReply:
         return await self._call(self._stub.Aggregate, request, READ_PAUSES) or aggregate_pb2.AggregateReply()

@@ -13,7 +13,7 @@ from ...model.json_paths import TEXT, JsonPath, json_token
 from ...model.tokens import pattern_tokens, value_tokens
 from ..ranking.geometry import EARTH_RADIUS_METRES
 from .json_index import NOT_NULL, exact_token, path_token, tokens_beyond
-from .layout import ABSENT, as_number, axes_of, length_of, present_mark, stored_token
+from .layout import ABSENT, as_number, axes_of, filtered_in, length_of, present_mark, stored_token
 
 Filters = base_pb2.Filters
 Where = Filters | bool
@@ -153,7 +153,7 @@ def _number(name: str, test: Operator, values: Sequence[Any]) -> Where:
 
 
 def _text(property: Property, test: Operator, values: Sequence[Any]) -> Where:
-    name = property.name
+    name = filtered_in(property)
     if test is Operator.LIKE:
         patterns = (stored_token(property, each) for each in pattern_tokens(property, values[0]))
         return every(bool(each) and _leaf(name, Filters.OPERATOR_LIKE, value_text=each) for each in patterns)
@@ -174,5 +174,5 @@ def _text(property: Property, test: Operator, values: Sequence[Any]) -> Where:
 
 def _bounded(property: Property, test: Operator, bound: str) -> Where:
     if bound:
-        return _leaf(property.name, COMPARISONS[test][0], value_text=bound)
+        return _leaf(filtered_in(property), COMPARISONS[test][0], value_text=bound)
     return test in (Operator.GREATER_THAN, Operator.GREATER_THAN_EQUAL) and negated(_null(property))

@@ -6,13 +6,13 @@ from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 
 from weaviate.proto.v1 import search_get_pb2
 
-from ...model.built_in import BUILT_IN
+from ...model.built_in import BUILT_IN, MEMORY
 from ...model.collection import Catalog, Collection
 from ...model.errors import Unavailable
 from ...model.filters import Operator
 from ...model.json_paths import PropertyPath
 from ...model.query import Hybrid, Keyword, Sort
-from ...model.rows import Vector
+from ...model.rows import Vector, accessed
 from ...policy.scope import Scope
 from ..hits import Group, Hit
 from ..index import MIN_HYBRID_LEG, PAGE, Amendment, MemoryIndex, RowWrite, Write
@@ -27,6 +27,7 @@ from .diagnosis import cluster_warning
 from .fetching import Fetcher
 from .filters import compared
 from .indexing import until_indexed
+from .keyword_statistics import KeptStatistics
 from .layout import class_name, tenant_name
 from .replicas import ReplicatedObjects
 from .schema import Schema
@@ -72,6 +73,7 @@ class WeaviateIndex(MemoryIndex):
         self._upgrading = asyncio.Lock()
         self._objects = ReplicatedObjects(connection, self._schema, records)
         self.journal = Journal(self._objects, records, connection.deadline)
+        self._statistics = KeptStatistics(self.journal.edition)
 
     @property
     def catalog(self) -> Catalog:
@@ -148,7 +150,7 @@ class WeaviateIndex(MemoryIndex):
 
     async def keyword(self, scope: Scope, keyword: Keyword, *, limit: int, vectors: bool = False) -> list[Hit]:
         fetcher = await self._fetcher(scope)
-        hits = await keywords.ranked(scope, fetcher.rows, keyword, limit, whole=not vectors)
+        hits = await keywords.ranked(fetcher, self._statistics, keyword, limit, whole=True, vectors=vectors)
         return await fetcher.completed(hits, vectors)
 
     async def hybrid(
@@ -162,7 +164,7 @@ class WeaviateIndex(MemoryIndex):
             self._nearest(fetcher.rows, vector, depth, bound, vectors, whole=False)
             if scope.view.sees_every_row
             else self.nearest(scope, vector, limit=depth, max_distance=bound, vectors=vectors),
-            keywords.ranked(scope, fetcher.rows, search.keyword, depth, whole=False),
+            keywords.ranked(fetcher, self._statistics, search.keyword, depth, whole=False),
         )
         return await fetcher.completed(fuse(by_meaning, by_keyword, search.alpha, search.fusion, limit), vectors)
 
@@ -191,6 +193,11 @@ class WeaviateIndex(MemoryIndex):
 
     async def amend(self, tenant: str, collection: Collection, ids: Sequence[str], change: Amendment) -> None:
         await self.journal.amend(tenant, collection, ids, change)
+
+    async def record_access(self, tenant: str, times: Mapping[str, Sequence[str]]) -> None:
+        await self.journal.amend(
+            tenant, MEMORY, list(times), lambda row: accessed(row, times[row["id"]]), is_access=True
+        )
 
     async def upgrade(self, catalog: Catalog) -> None:
         await super().upgrade(catalog)

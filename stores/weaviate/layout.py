@@ -8,6 +8,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 import orjson
@@ -24,6 +25,7 @@ from .json_index import index_tokens
 CLASS_PREFIX = "Remember"
 ROW_JSON = "whole_row"  # Last in the alphabet, because Weaviate reads an object's properties in that order.
 ABSENT = "absent"  # the names of the properties that are null; and see `present_mark`
+COUNT_BITS = "count_bits"  # see `bit_mark`
 LISTED = "t"
 ORDER_KEY_LENGTH = 128
 TOKENISED = frozenset({DataType.TEXT, DataType.TERMS})
@@ -42,8 +44,11 @@ def tenant_name(tenant: str) -> str:
 
 
 def vector_name(length: int) -> str:
-    """An index takes one length for ever, so each length has its own and a change of model needs no new tenant."""
-    return f"length_{length}"
+    """An index takes one length for ever, so each length has its own and a change of model needs no new tenant.
+
+    Release 0.1.0 named them `length_384`. Those have next to no graph, which cannot be changed either.
+    """
+    return f"graph_{length}"
 
 
 def length_of(name: str) -> str:
@@ -52,6 +57,28 @@ def length_of(name: str) -> str:
 
 def token_count_of(name: str) -> str:
     return f"{name}_tokens"
+
+
+def bit_mark(name: str, bit: int | None = None) -> str:
+    """Marks a row that has tokens in a property, or whose number of them has that bit set.
+
+    Weaviate reads every row to add up a number, and none to count a mark.
+    """
+    return name if bit is None else f"{name}:{bit}"
+
+
+def filtered_in(property: Property) -> str:
+    """Where its tokens are for filters. Release 0.1.0 kept terms under their own name, with no index for BM25."""
+    return searched_in(property) if property.type is DataType.TERMS else property.name
+
+
+def searched_in(property: Property) -> str:
+    """Where its tokens are for BM25, with spaces between them."""
+    return f"{property.name}_words" if property.type is DataType.TERMS or lists_tokens(property) else property.name
+
+
+def searched_token(property: Property, token: str) -> str:
+    return quote(LISTED + token) if lists_tokens(property) else token
 
 
 def order_of(name: str) -> str:
@@ -100,9 +127,11 @@ def _declarations(property: Property) -> Iterator[Json]:
     name, type = property.name, property.type
     if lists_tokens(property):
         yield _declared(name, "text[]", "field", indexFilterable=True)
-        yield _declared(token_count_of(name), "number")
+        if type is DataType.TEXT:
+            yield _declared(searched_in(property), "text", "whitespace", indexSearchable=True)
+            yield _declared(token_count_of(name), "number")
     elif type in TOKENISED:
-        yield _declared(name, "text", "whitespace", indexFilterable=True, indexSearchable=type is DataType.TEXT)
+        yield _declared(searched_in(property), "text", "whitespace", indexFilterable=True, indexSearchable=True)
         yield _declared(token_count_of(name), "number")
     elif type is DataType.JSON:
         yield _declared(name, "text[]", "field", indexFilterable=True)
@@ -121,20 +150,27 @@ def _declarations(property: Property) -> Iterator[Json]:
 
 def declared_properties(collection: Collection) -> list[Json]:
     own = [declaration for property in collection.properties.values() for declaration in _declarations(property)]
-    return [*own, _declared(ABSENT, "text[]", "field", indexFilterable=True), _declared(ROW_JSON, "text")]
+    marks = [_declared(name, "text[]", "field", indexFilterable=True) for name in (ABSENT, COUNT_BITS)]
+    return [*own, *marks, _declared(ROW_JSON, "text")]
 
 
 def _values(collection: Collection, row: Row) -> Json:
     absent: list[str] = []
-    values: Json = {ROW_JSON: orjson.dumps(row).decode(), ABSENT: absent}
+    bits: list[str] = []
+    values: Json = {ROW_JSON: orjson.dumps(row).decode(), ABSENT: absent, COUNT_BITS: bits}
     for name, property in collection.properties.items():
         type = property.type
         value = row.get(name)
         if (value in (None, "", [])) != property.is_declared:
             absent.append(present_mark(name) if property.is_declared else name)
         if (type in TOKENISED or lists_tokens(property)) and (tokens := row_tokens(property, row)):
-            values[name] = [LISTED + token for token in tokens] if lists_tokens(property) else " ".join(tokens)
-            values[token_count_of(name)] = len(tokens)
+            if lists_tokens(property):
+                values[name] = [LISTED + token for token in tokens]
+            if type in TOKENISED:
+                searched = [searched_token(property, token) for token in tokens] if lists_tokens(property) else tokens
+                values[searched_in(property)] = " ".join(searched)
+                values[token_count_of(name)] = count = len(tokens)
+                bits += [bit_mark(name), *(bit_mark(name, n) for n in range(count.bit_length()) if count >> n & 1)]
         if value is None or value == []:
             continue
         if type is DataType.JSON:
@@ -161,6 +197,8 @@ def to_object(
     made = batch_pb2.BatchObject(uuid=id, collection=class_name(collection), tenant=tenant_name(tenant))
     fields = made.properties.non_ref_properties.fields
     for name, value in _values(collection, row).items() if row else ():
+        if value == []:
+            continue
         if isinstance(value, list):
             made.properties.text_array_properties.add(prop_name=name, values=value)
         elif isinstance(value, str):

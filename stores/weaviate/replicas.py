@@ -11,8 +11,8 @@ from typing import TypeVar
 
 from weaviate.proto.v1 import aggregate_pb2, search_get_pb2
 
-from ...model.errors import Unavailable
 from ..journal.lease import Key, Lease, RowImage
+from ..journal.rows import NoRoom
 from ..records import RecordStore
 from .backlog import Backlog
 from .cluster import is_whole
@@ -45,6 +45,9 @@ class _UpToDateReader:
 
     async def search(self, request: search_get_pb2.SearchRequest) -> Sequence[Result]:
         return await self.connection.search(self._narrowed(request))
+
+    async def profiled(self, request: search_get_pb2.SearchRequest) -> search_get_pb2.SearchReply:
+        return await self.connection.profiled(self._narrowed(request))
 
     async def aggregate(self, request: aggregate_pb2.AggregateRequest) -> aggregate_pb2.AggregateReply:
         return await self.connection.aggregate(self._narrowed(request))
@@ -87,7 +90,7 @@ class ReplicatedObjects(Objects):
         if backlog := await self.backlog(tenant):
             is_too_many = len(backlog.entries.keys() | keys) > max(MAX_BACKLOG, len(backlog.entries))
             if is_too_many and not await self._is_whole():
-                raise Unavailable(
+                raise NoRoom(
                     f"A node of the memory store is down. Until it is back, {MAX_BACKLOG} rows of each user can be "
                     "added or changed, and this would be more. Nothing was stored; try again later."
                 )

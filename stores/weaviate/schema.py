@@ -20,12 +20,13 @@ DECLARED = "Kept by Remember, for a declared class. Do not write to it by other 
 ATTEMPTS = 5
 REPLICAS = 3
 
-# Every search has a filter, and under the cutoff Weaviate then compares all vectors, from memory. That is exact, and
-# no hidden row can affect it. The graph is never walked, so it is as small as Weaviate allows.
+# Every search has a filter. While fewer rows pass it than the cutoff, Weaviate compares all their vectors, which is
+# exact, and which no hidden row can affect. With more it walks its graph, and keeps `ef` rows in sight.
 INDEX_CONFIG = {
-    "flatSearchCutoff": 2**31 - 1,
-    "maxConnections": 4,
-    "efConstruction": 4,
+    "flatSearchCutoff": 40_000,
+    "maxConnections": 32,
+    "efConstruction": 128,
+    "ef": 384,
     "skipDefaultQuantization": True,
 }
 

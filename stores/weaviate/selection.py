@@ -23,6 +23,7 @@ SortBy = search_get_pb2.SortBy
 T = TypeVar("T")
 
 MAX_WHOLE_ROWS = PAGE + 100  # with room for ties
+FILTER_SIZES = ("allow_list_doc_ids_count", "kwd_filter_size")  # in the profile of a list, and of a keyword search
 
 
 def whole_if_few(count: int) -> list[str]:
@@ -79,7 +80,12 @@ class Selection:
     ) -> Sequence[Result]:
         if self.where is False or not limit:
             return ()
-        request = search_get_pb2.SearchRequest(
+        return await self.connection.search(self._request(limit, properties, vectors, **how))
+
+    def _request(
+        self, limit: int, properties: Sequence[str], vectors: bool, **how: Any
+    ) -> search_get_pb2.SearchRequest:
+        return search_get_pb2.SearchRequest(
             limit=limit,
             properties=search_get_pb2.PropertiesRequest(non_ref_properties=properties),
             metadata=search_get_pb2.MetadataRequest(uuid=True, vector=vectors, score="bm25_search" in how),
@@ -87,7 +93,6 @@ class Selection:
             **self._address(),
             **how,
         )
-        return await self.connection.search(request)
 
     async def aggregate(self, **what: Any) -> aggregate_pb2.AggregateReply:
         if self.where is False:
@@ -95,11 +100,26 @@ class Selection:
         request = aggregate_pb2.AggregateRequest(**self._address(), **what)
         return await self.connection.aggregate(request)
 
-    async def totals(self, *names: str) -> tuple[int, dict[str, Any]]:
-        """How many rows there are, and the count and sum of each of those number properties.
+    async def count(self) -> int:
+        return (await self.counted(()))[0]
 
-        Weaviate's own count of objects takes in index entries that a crash has left without one.
+    async def counted(self, properties: Sequence[str], **how: Any) -> tuple[int, Result | None]:
+        """How many rows there are, and the first. The count takes in index entries that a crash has left without one.
+
+        Weaviate's aggregation reads every row that it counts. A search's profile has the number from the indexes.
         """
+        if self.where is False:
+            return 0, None
+        reply = await self.connection.profiled(self._request(1, properties, False, **how))
+        if not reply.results:
+            return 0, None
+        profiles = (each.details for shard in reply.query_profile.shards for each in shard.searches.values())
+        sizes = [int(details[name]) for details in profiles for name in FILTER_SIZES if name in details]
+        count = sizes[0] if sizes else (await self.aggregate(objects_count=True)).single_result.objects_count
+        return count, reply.results[0]
+
+    async def totals(self, *names: str) -> tuple[int, dict[str, Any]]:
+        """How many rows there are, and the count and sum of each of those number properties. It reads every row."""
         asked = [{"property": name, "number": {"count": True, "sum": True}} for name in ("version", *names)]
         reply = await self.aggregate(aggregations=asked)
         found = {each.property: each.number for each in reply.single_result.aggregations.aggregations}

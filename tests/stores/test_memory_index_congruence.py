@@ -22,8 +22,9 @@ async def test_generated_reads_after_generated_writes_agree_exactly(weaviate, tm
             for index in indexes:
                 await index.write("ann", rows)
                 await index.record_access("ann", read)
-            for _ in range(250):
+            for number in range(250):
                 method, arguments = chance.read()
+                monkeypatch.setattr("remember.stores.weaviate.keywords.FEW_ROWS", (0, ROWS)[number % 2])
                 wanted, *got = [plain(method, await getattr(each, method)(**arguments)) for each in indexes]
                 assert got == [wanted, wanted], (method, arguments)
                 answered += bool(wanted)
