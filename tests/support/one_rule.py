@@ -49,7 +49,8 @@ def memory(make, **fixed):
 
 async def start_again(world, rows):
     services = world.services
-    for user in ("ann", "bob", "cy"):
+    spaces = [each.id for each in await services.records.children(paths.SPACES())]
+    for user in ("ann", "bob", "cy", *spaces):
         await services.index.erase(user)
         for tree in paths.tenant_trees(user):
             await services.records.delete_tree(tree)
