@@ -5,6 +5,7 @@ from pydantic import BaseModel, PositiveFloat, PositiveInt
 
 class Limits(BaseModel):
     max_body_bytes: PositiveInt = 16 * 2**20
+    max_upload_bytes: PositiveInt = 4 * 2**30
     max_body_values: PositiveInt = 250_000
     max_tokens: PositiveInt = 20_000
     max_depth: PositiveInt = 12

@@ -12,6 +12,8 @@ from .bodies import error_response
 PIECE_BYTES = 2**18
 STALL_SECONDS = 60
 """How long a client may take to send or to read one piece."""
+SPOOLED = "remember.spooled"
+"""A route sets this in its scope before it reads a body that goes to the disk piece by piece, and so needs no room."""
 
 
 class TooSlow(BadInput):
@@ -37,15 +39,19 @@ class _Body:
         self._size += len(message.get("body", b""))
         self._is_complete = not message.get("more_body")
         if self._is_complete and self._size > SMALL_BODY_BYTES:
-            await self._request.make_room_for_body(self._size)
+            await self._hold(self._size)
         return message
 
     async def _make_room(self) -> None:
         """A body that does not give its length is taken for the largest, once it has proved not to be small."""
         declared = int(Headers(scope=self._scope).get("content-length") or 0)
         if max(declared, self._size) > SMALL_BODY_BYTES:
-            await self._request.make_room_for_body(declared or self._maximum)
+            await self._hold(declared or self._maximum)
             self._due = 0
+
+    async def _hold(self, size: int) -> None:
+        if not self._scope.get(SPOOLED):
+            await self._request.make_room_for_body(size)
 
     async def _receive_in_time(self) -> Message:
         if self._size >= self._piece_ends:

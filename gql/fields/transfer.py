@@ -1,6 +1,7 @@
 """Import and export."""
 
 from base64 import b64decode
+from io import BytesIO
 from typing import Annotated
 
 from pydantic import Field
@@ -58,7 +59,7 @@ async def import_memories(
     encoding = None if text is None else "utf-8"
     reading = ReadOptions(format, encoding, date_order, timezone, trust_scale, content_column, date_column)
     options = ImportOptions(dry_run, skip_bad, with_grants, overwrite, trust)
-    return await importing.import_upload(ctx, _bytes_of(text, base64), file_name or "", reading, options)
+    return await importing.import_upload(ctx, BytesIO(_bytes_of(text, base64)), file_name or "", reading, options)
 
 
 @query()

@@ -2,11 +2,11 @@
 
 import asyncio
 import copy
-import io
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import IO
 
 from ...model.base import Json
 from ...model.errors import Forbidden, LimitExceeded
@@ -23,7 +23,7 @@ from .merging import ACTION, plan_records, row_changes
 from .preview import with_preview
 from .record_lines import Run
 from .report import ImportOptions, ImportReport
-from .staging import Staging
+from .staging import EarlierParts, Staging
 
 Stage = Callable[[str, int | None], Progress]
 """Is told the name of each stage that begins, and its size if that is known. It gives what to tell of the progress."""
@@ -31,15 +31,17 @@ Stage = Callable[[str, int | None], Progress]
 LINES_A_STEP = 1000
 
 
-def _unwatched(name: str, total: int | None) -> Progress:
+def unwatched(name: str, total: int | None) -> Progress:
     return lambda done: None
 
 
-async def _staged(ctx: RequestContext, items: Iterable[Item], options: ImportOptions, progress: Progress) -> Staging:
+async def staged(
+    ctx: RequestContext, items: Iterable[Item], options: ImportOptions, stage: Stage, earlier: EarlierParts
+) -> Staging:
     default = (await preferences_of(ctx, ctx.tenant)).privacy.default_trust_level
     trust = min(default, Memory.model_fields["trust"].default) if options.trust is None else options.trust
-    staging = Staging(ctx, trust, options.with_grants)
-    remaining = iter(items)
+    staging = Staging(ctx, trust, options.with_grants, earlier)
+    remaining, progress = iter(items), stage("Reading", None)
     while taken := await asyncio.to_thread(staging.take, islice(remaining, LINES_A_STEP)):
         progress(taken)
     await staging.find_stored_ids()
@@ -66,34 +68,43 @@ async def _store(ctx: RequestContext, rows: list[RowChange], records: list[Recor
         progress(sum(map(len, part)))
 
 
-async def import_items(
-    ctx: RequestContext, items: Iterable[Item], options: ImportOptions, stage: Stage = _unwatched
-) -> ImportReport:
-    """`items` is read in a thread. A dry run reports bad lines, where a real one is stopped by them."""
+def require_may_import(ctx: RequestContext) -> None:
     ctx.require_writable()
     if ctx.actor.is_agent:
         raise Forbidden("An import can replace memories and widen access, so it needs a key that is not an agent's.")
-    staging = await _staged(ctx, items, options, stage("Reading", None))
-    if staging.tally.bad and not (options.skip_bad or options.dry_run):
-        raise staging.tally.refusal(good=sum(map(len, staging.rows.values())) + len(staging.records))
 
-    async def attempt() -> ImportReport:
-        run = Run(options, copy.deepcopy(staging.tally))
+
+async def merged(ctx: RequestContext, staging: Staging, options: ImportOptions, stage: Stage) -> tuple[Run, ChangeSet]:
+    """Fits the good lines to what is stored, and stores the change unless this is a dry run."""
+
+    async def attempt() -> tuple[Run, ChangeSet]:
+        run = Run(options, copy.deepcopy(staging.tally), set(staging.earlier.kept_rows))
         rows = [
             change
             for collection, lines in staging.rows.items()
             async for change in row_changes(ctx, collection, list(lines.values()), run)
         ]
         await plan_records(ctx, staging.records, run)
-        if options.dry_run:
-            change = ChangeSet(ctx.tenant, ACTION, rows, list(run.writes.values()))
-            return await with_preview(ctx, run.tally.report(dry_run=True), change)
-        if rows or run.writes:
+        records = list(run.writes.values())
+        if not options.dry_run and (rows or records):
             rows = await _embedded(ctx, rows, stage) if rows else []
-            await _store(ctx, rows, list(run.writes.values()), stage("Storing", len(rows) + len(run.writes)))
-        return run.tally.report(dry_run=False)
+            await _store(ctx, rows, records, stage("Storing", len(rows) + len(records)))
+        return run, ChangeSet(ctx.tenant, ACTION, rows, records)
 
     return await retrying(attempt)
+
+
+async def import_items(
+    ctx: RequestContext, items: Iterable[Item], options: ImportOptions, stage: Stage = unwatched
+) -> ImportReport:
+    """`items` is read in a thread. A dry run reports bad lines, where a real one is stopped by them."""
+    require_may_import(ctx)
+    staging = await staged(ctx, items, options, stage, EarlierParts())
+    if staging.tally.bad and not (options.skip_bad or options.dry_run):
+        raise staging.tally.refusal(good=sum(map(len, staging.rows.values())) + len(staging.records))
+    run, change = await merged(ctx, staging, options, stage)
+    report = run.tally.report(options.dry_run)
+    return await with_preview(ctx, report, change) if options.dry_run else report
 
 
 def _limited(ctx: RequestContext, items: Iterable[Item]) -> Iterator[Item]:
@@ -110,13 +121,18 @@ def _limited(ctx: RequestContext, items: Iterable[Item]) -> Iterator[Item]:
 
 
 async def import_upload(
-    ctx: RequestContext, data: bytes, name: str, reading: ReadOptions, options: ImportOptions
+    ctx: RequestContext,
+    file: IO[bytes],
+    name: str,
+    reading: ReadOptions,
+    options: ImportOptions,
+    stage: Stage = unwatched,
 ) -> ImportReport:
     """A file that came in a request, and so is held to a request's limits, however it is packed."""
     from ...sources.imports.reading import read_file
 
-    limited = replace(reading, max_unpacked_bytes=ctx.services.limits.max_body_bytes)
-    return await import_items(ctx, _limited(ctx, read_file(io.BytesIO(data), name, limited)), options)
+    limited = replace(reading, max_unpacked_bytes=reading.max_unpacked_bytes or ctx.services.limits.max_body_bytes)
+    return await import_items(ctx, _limited(ctx, read_file(file, name, limited)), options, stage)
 
 
 async def import_rows(ctx: RequestContext, lines: Iterable[Json]) -> ImportReport:

@@ -1,7 +1,9 @@
 """Checks a whole file before any of it is stored."""
 
+import copy
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 from ...model.base import Json
 from ...model.built_in import BUILT_IN, MEMORY, RELATIONSHIP
@@ -34,12 +36,24 @@ def _require_known_version(entry: Entry) -> None:
         )
 
 
+@dataclass
+class EarlierParts:
+    """What a file that is taken in parts has brought so far."""
+
+    tally: Tally = field(default_factory=Tally)
+    kept_rows: set[tuple[str, str]] = field(default_factory=set)
+    """As in `Run`."""
+    ids: dict[Collection, set[str]] = field(default_factory=dict)
+    """The rows that a dry run would have stored."""
+
+
 class Staging:
     """The good lines of a file. `trust` is for the memories that have none."""
 
-    def __init__(self, ctx: RequestContext, trust: float, with_grants: bool) -> None:
+    def __init__(self, ctx: RequestContext, trust: float, with_grants: bool, earlier: EarlierParts) -> None:
         self.ctx = ctx
-        self.tally = Tally()
+        self.earlier = earlier
+        self.tally = copy.deepcopy(earlier.tally)
         self.rows: dict[Collection, dict[str, Incoming]] = {collection: {} for collection in BUILT_IN}
         self.records: dict[Path, IncomingRecord] = {}
         self._trust = trust
@@ -143,7 +157,7 @@ class Staging:
                     self._reject(line, error.message)
 
     async def _unknown(self, collection: Collection, ids: Iterable[str]) -> set[str]:
-        elsewhere = set(ids) - self.rows[collection].keys()
+        elsewhere = set(ids) - self.rows[collection].keys() - self.earlier.ids.get(collection, set())
         scope = everything_of(self.ctx.tenant, collection, self.ctx.now)
         return elsewhere - (await self.ctx.services.index.fetch(scope, elsewhere)).keys()
 
