@@ -11,8 +11,10 @@ import { listenForShortcuts } from "./parts/shortcuts.js";
 import { shell } from "./parts/shell.js";
 import { empty, failure, loading, toast } from "./parts/states.js";
 import { auditScreen } from "./screens/audit.js";
+import { classScreen, classesScreen } from "./screens/classes.js";
 import { consentScreen } from "./screens/consent.js";
 import { conversationsScreen, threadScreen } from "./screens/conversations.js";
+import { documentScreen, documentsScreen } from "./screens/documents.js";
 import { editorScreen } from "./screens/editor.js";
 import { graphScreen } from "./screens/graph.js";
 import { inboxScreen } from "./screens/inbox.js";
@@ -20,7 +22,12 @@ import { keysScreen } from "./screens/keys.js";
 import { memoryScreen } from "./screens/memory.js";
 import { searchScreen } from "./screens/search.js";
 import { settingsScreen } from "./screens/settings.js";
+import { sharedScreen } from "./screens/shared.js";
 import { sharingScreen } from "./screens/sharing.js";
+import { spaceMembersScreen } from "./screens/space-members.js";
+import { spaceScreen, spacesScreen } from "./screens/spaces.js";
+import { templateEditorScreen } from "./screens/template-editor.js";
+import { templateScreen, templatesScreen } from "./screens/templates.js";
 import { timelineScreen } from "./screens/timeline.js";
 import { transferScreen } from "./screens/transfer.js";
 import { deletedRelationshipsScreen, trashScreen } from "./screens/trash.js";
@@ -44,7 +51,17 @@ const ROUTES = [
   [/^sharing$/, "sharing", "Sharing", sharingScreen],
   [/^sharing\/view-as(?:\/(.+))?$/, "sharing", "View as", viewAsScreen],
   [/^sharing\/audit$/, "sharing", "Audit trail", auditScreen],
-  [/^sharing\/from\/(.+)$/, "sharing", "Shared with you", searchScreen],
+  [/^sharing\/from\/(.+)$/, "sharing", "Shared with you", sharedScreen],
+  [/^spaces$/, "spaces", "Spaces", spacesScreen],
+  [/^spaces\/([^/]+)$/, "spaces", "Space", spaceScreen],
+  [/^spaces\/([^/]+)\/members$/, "spaces", "Members", spaceMembersScreen],
+  [/^documents(\/deleted)?$/, "documents", "Documents", documentsScreen],
+  [/^documents\/([^/]+)$/, "documents", "Document", documentScreen],
+  [/^templates$/, "templates", "Templates", templatesScreen],
+  [/^templates\/(?:new|([^/]+)\/edit)$/, "templates", "Edit template", templateEditorScreen],
+  [/^templates\/([^/]+)$/, "templates", "Template", templateScreen],
+  [/^classes$/, "classes", "Classes", classesScreen],
+  [/^classes\/([^/]+)$/, "classes", "Class", classScreen],
   [/^settings$/, "settings", "Settings", settingsScreen],
   [/^keys$/, "keys", "Keys", keysScreen],
   [/^authorize\/(.+)$/, "keys", "Connect an app", consentScreen],

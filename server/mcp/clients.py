@@ -7,6 +7,8 @@ from ...model.base import Json
 
 NAME = "remember"
 STARTUP_SECONDS = 60  # Codex waits for ten by default, and a first start downloads the model.
+BRIDGE = "mcp-remote@0.18.3"
+"""The usual way for a client that only starts programs to reach an address with a key."""
 
 
 @dataclass(frozen=True)
@@ -46,3 +48,20 @@ def configuration(client: Client, server: Json) -> str:
         return "\n".join([f"[{client.section}.{NAME}]", *(f"{key} = {_toml(each)}" for key, each in settings.items())])
     kind = {"type": "http" if "url" in server else "stdio"} if client.names_type else {}
     return json.dumps({client.section: {NAME: kind | server}}, indent=2, ensure_ascii=False)
+
+
+def configuration_with_key(client: Client, url: str, key: str) -> str:
+    bearer = f"Bearer {key}"
+    if client.connects_to_urls:
+        headers = "http_headers" if client.is_toml else "headers"
+        return configuration(client, {"url": url, headers: {"Authorization": bearer}})
+    # The header is in a variable, because on Windows Claude Desktop splits an argument at its spaces.
+    args = [
+        "-y",
+        BRIDGE,
+        url,
+        "--header",
+        "Authorization:${AUTHORIZATION}",
+        *["--allow-http"] * url.startswith("http:"),
+    ]
+    return configuration(client, {"command": "npx", "args": args, "env": {"AUTHORIZATION": bearer}})

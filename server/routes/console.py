@@ -15,10 +15,13 @@ from ...model.errors import BadInput
 from ...resolvers.admin.sessions import end_session, session_from_key, session_from_link
 from ..auth import authenticator_of
 from ..bodies import json_in, json_response, read_body
+from ..mcp.clients import BRIDGE, CLIENTS, configuration_with_key
+from ..oauth.addresses import public_url
 
 FOLDER = Path(__file__).parents[1] / "console"
 FILES = StaticFiles(directory=FOLDER)
 SIGN_IN_BYTES = 4096
+KEY_PLACEHOLDER = "<key>"
 FOR_GOOD = "max-age=31536000, immutable"
 
 # Windows may have another type on record, and a browser runs a module only under this one.
@@ -101,3 +104,20 @@ async def sign_in(request: Request) -> Response:
 async def sign_out(request: Request) -> Response:
     """Not a mutation, which a read-only session could not send."""
     return json_response({"ended": await end_session(await authenticator_of(request).admit(request))})
+
+
+@router.get("/clients")
+async def clients(request: Request) -> Response:
+    """How each MCP client connects with a key. Not in GraphQL, which does not know the address that it is served on."""
+    await authenticator_of(request).admit(request)
+    url = f"{public_url(request)}/mcp?tools=core"
+    known = [
+        {
+            "title": each.title,
+            "place": each.place,
+            "bridge": None if each.connects_to_urls else BRIDGE,
+            "configuration": configuration_with_key(each, url, KEY_PLACEHOLDER),
+        }
+        for each in CLIENTS.values()
+    ]
+    return json_response({"url": url, "placeholder": KEY_PLACEHOLDER, "clients": known})

@@ -37,7 +37,7 @@ expect.set_options(timeout=PATIENCE_MILLISECONDS)
 
 
 @asynccontextmanager
-async def late(page, text, *, served=True):
+async def late(page, text, *, served=True, address="**/graphql"):
     """Holds the next GraphQL request with `text` in it until the block ends, and gives a way to wait for it to be held.
 
     If it is `served`, the server has done its work by then and only the answer is late.
@@ -58,7 +58,7 @@ async def late(page, text, *, served=True):
     def until(event):
         return asyncio.wait_for(event.wait(), PATIENCE_MILLISECONDS / 1000)
 
-    await page.route("**/graphql", hold)
+    await page.route(address, hold)
     try:
         yield lambda: until(held)
         await until(held)

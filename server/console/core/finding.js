@@ -7,6 +7,8 @@ import { fromClock } from "./format.js";
 export const CARD = "id title content type tags trust pinned created_at expires_at deleted_at";
 export const NEWEST_FIRST = '[{path: ["created_at"], order: desc}]';
 
+export const HINTS = "hints { title summary type month text }";
+
 const MOST_AT_ONCE = 1000;
 
 /**
@@ -21,6 +23,7 @@ const MOST_AT_ONCE = 1000;
  * @property {string} [tenant]
  * @property {boolean} [trash]
  * @property {object} [where] A filter that must hold too.
+ * @property {(hints: object[]) => void} [onHints] Is told of the hints that a grantee's search gets.
  * @property {object[]} [sort] The order, where there is no query. The default is newest first.
  */
 
@@ -61,8 +64,14 @@ async function listed(choice, before, limit, fields) {
 async function ranked(choice, before, limit, fields) {
   const query = `query(${VARIABLES}, $text: String!, $limit: Int, $offset: Int!) {
     searchMemories(${ARGUMENTS}, query: $text, limit: $limit, offset: $offset, complete_last_word: true,
-      include_low_trust: true, track_access: false) { hits { is_match is_replaced memory { ${fields} } } } }`;
-  const { hits } = await one(query, { ...variablesOf(choice), text: choice.query, limit, offset: before.length });
+      include_low_trust: true, track_access: false) { hits { is_match is_replaced memory { ${fields} } } ${HINTS} } }`;
+  const { hits, hints } = await one(query, {
+    ...variablesOf(choice),
+    text: choice.query,
+    limit,
+    offset: before.length,
+  });
+  if (hints.length) choice.onHints?.(hints);
   return hits.map(({ memory, is_match, is_replaced }) => ({ ...memory, isWeak: !is_match, isReplaced: is_replaced }));
 }
 

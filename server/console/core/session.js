@@ -8,6 +8,7 @@ import { fill } from "./dom.js";
 import { written } from "./order.js";
 
 const LINK = "#sign-in=";
+const NOT_ENDED = "remember.not-ended";
 
 const whoAmI = () => one("{ me { user_id read_only agent limited key_id } }");
 
@@ -47,6 +48,8 @@ export async function signIn(root, problem = "") {
   if (current && !token) return current;
   if (token) await followLink(token).catch((error) => (problem = error.message));
   if (token && current && problem) events.dispatchEvent(new CustomEvent("warning", { detail: problem }));
+  problem ||= sessionStorage.getItem(NOT_ENDED);
+  sessionStorage.removeItem(NOT_ENDED);
   if (!currentSession()) {
     await new Promise((resolve) => {
       fill(
@@ -60,11 +63,26 @@ export async function signIn(root, problem = "") {
   return whoAmI();
 }
 
+/** A session that is over already has nothing left to end. */
+async function endOnServer() {
+  const answer = await revoke(currentSession());
+  if (answer.ended || answer.errors?.[0].extensions?.code === "UNAUTHENTICATED") return;
+  throw new ApiError(answer.errors?.[0] ?? { message: "The server did not end the session." });
+}
+
 export async function signOut() {
   await written();
-  await revoke(currentSession()).catch(() => {}); // With the server down, forgetting the key is all that can be done.
+  const until = `It works until ${new Date(currentSession().expires_at).toLocaleString()}, unless you end it under Keys.`;
+  const failure = await endOnServer().catch((error) => error);
+  const question = `${failure?.message} This browser can forget the session, but that does not end it. ${until}`;
+  if (failure && !(await confirmation("You are still signed in", question, "Forget it in this browser"))) return;
   setSession(null);
   sessionStorage.clear();
+  if (failure)
+    sessionStorage.setItem(
+      NOT_ENDED,
+      `This browser has forgotten the session, but the server did not end it. ${until}`,
+    );
   history.replaceState(null, "", location.pathname);
   location.reload();
 }

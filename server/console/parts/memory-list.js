@@ -9,6 +9,7 @@ import { card } from "./cards.js";
 import { labelled, select, text, values } from "./controls.js";
 import { icon } from "./icons.js";
 import { placed } from "./placed.js";
+import { hintList } from "./readable.js";
 import { selection } from "./selection.js";
 import { empty, region } from "./states.js";
 import { suggestions } from "./suggestions.js";
@@ -56,7 +57,9 @@ export function memoryList(among, { nothing, actions, fields, below }) {
 
   const results = region(async () => {
     const chosen = values(controls);
-    const [choice, isFiltered] = [{ ...chosen, ...among }, Object.values(chosen).some(Boolean)];
+    const hints = h("div");
+    const onHints = (some) => fill(hints, hintList(some, "Near your search, but not shared with you"));
+    const [choice, isFiltered] = [{ ...chosen, ...among, onHints }, Object.values(chosen).some(Boolean)];
     const picks = actions.length > 0 && selection(actions, () => allMatching(choice), reload);
     const tally = h("p.tally", { role: "status" });
     const listOf = (tag) => address(path, { ...chosen, tag });
@@ -70,9 +73,9 @@ export function memoryList(among, { nothing, actions, fields, below }) {
     }
     const list = await placed(PAGE, (rows, wanted) => find(choice, rows, wanted, fields), draw, null);
     search.hidden = !list && !isFiltered && !(await find({ ...among, show: "expired" }, [], 1, "id")).length;
-    if (list) return [h("div.list-head", picks?.shown, tally, picks?.everything), picks?.bar, list];
+    if (list) return [hints, h("div.list-head", picks?.shown, tally, picks?.everything), picks?.bar, list];
     const clear = h("a.button", { href: address(path) }, "Clear the search");
-    return isFiltered ? empty("Nothing matches", "Try other words, or fewer filters.", clear) : nothing;
+    return isFiltered ? [hints, empty("Nothing matches", "Try other words, or fewer filters.", clear)] : nothing;
   });
 
   /** The bar acts on the list that is shown, so it goes as soon as another is asked for. */

@@ -1,12 +1,12 @@
 // The frame around every screen: the navigation, who is signed in, and the theme.
 
-import { ask } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
-import { latestOnly, written } from "../core/order.js";
+import { latestOnly } from "../core/order.js";
 import { signOut } from "../core/session.js";
 import { state } from "../core/state.js";
 import { button, select } from "./controls.js";
 import { icon, logo } from "./icons.js";
+import { countWaiting, keepLooking } from "./waiting.js";
 
 const PLACES = [
   [
@@ -14,19 +14,22 @@ const PLACES = [
     ["timeline", "Timeline"],
     ["conversations", "Conversations"],
     ["graph", "Graph"],
+    ["documents", "Documents"],
+    ["classes", "Classes"],
     ["trash", "Trash"],
   ],
   [
     ["inbox", "Inbox"],
     ["sharing", "Sharing"],
+    ["spaces", "Spaces"],
   ],
   [
     ["settings", "Settings"],
+    ["templates", "Templates"],
     ["keys", "Keys"],
     ["transfer", "Import and export"],
   ],
 ];
-const WAITING = `{ pendingConfirmations { token } accessRequests { denied } notifications(unread_only: true, limit: 100) { kind } }`;
 
 function themeChoice() {
   const root = document.documentElement;
@@ -37,14 +40,6 @@ function themeChoice() {
     ["dark", "Dark theme"],
   ];
   return select(themes, root.dataset.theme, { "aria-label": "Theme", onchange });
-}
-
-async function countWaiting() {
-  await written();
-  if (state.me.limited) return 0;
-  const { pendingConfirmations, accessRequests, notifications } = await ask(WAITING);
-  const news = notifications.filter((each) => each.kind !== "access_request");
-  return [...pendingConfirmations, ...accessRequests.filter((each) => !each.denied), ...news].length;
 }
 
 export function shell() {
@@ -78,6 +73,8 @@ export function shell() {
     const waiting = await countWaiting().catch(() => 0); // The screen itself reports a server that is down.
     if (isLatest()) fill(badge, waiting || "").ariaBusy = "false";
   }
+
+  keepLooking(badge, updateBadge);
 
   function arrive(place) {
     for (const each of nav.querySelectorAll("a")) each.ariaCurrent = each.dataset.place === place ? "page" : null;

@@ -1,70 +1,109 @@
-import { one } from "../core/api.js";
+import { address, parameters, setParameters } from "../core/address.js";
+import { ask, one } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { actor, count, moment, nameOf, words } from "../core/format.js";
+import { count, moment, nameOf, words } from "../core/format.js";
+import { KINDS, sentenceOf } from "../parts/audit-sentences.js";
 import { CHANGES, difference } from "../parts/changes.js";
-import { dotted, row, rows } from "../parts/page.js";
-import { empty, paged } from "../parts/states.js";
+import { field, select, suggesting, text, values } from "../parts/controls.js";
+import { dotted, facts, row, rows } from "../parts/page.js";
+import { empty, paged, region } from "../parts/states.js";
 import { sharingHeading } from "./sharing.js";
 
 const PAGE = 50;
-const NAMED = 4;
-const TRAIL = `query($before: String) { auditTrail(limit: ${PAGE}, before: $before) {
-  id event action actor_id by_agent key_label approved_by accessor_user_id row_ids requests reason at ${CHANGES} } }`;
-const NAMES = `query($where: GetObjectsMemoryWhereInpObj) {
-  Get { Memory(where: $where, deleted_filter: include, limit: ${PAGE * NAMED}) { id title content } } }`;
-const DEEDS = {
-  read: "read",
-  hinted: "got a hint",
-  refused: "was refused",
-  blocked: "was blocked",
-  request_access: "asked for access",
-  grant_access: "granted access",
-  update_grant: "changed a grant",
-  revoke_access: "revoked access",
-  deny_access_request: "declined a request",
-  no_access: "tried to use access that has ended",
-  held: "asked for approval",
-  denied: "was denied approval",
-  withdrawn: "withdrew a request",
-  cancelled: "had a request cancelled",
-  self_approval_refused: "tried to approve a request",
-};
+const NAMED = 3;
+const TRAIL = `query($before: String, $person: String, $events: [String!], $row: ID) {
+  auditTrail(limit: ${PAGE}, before: $before, accessor: $person, events: $events, row_id: $row) { id event action actor_id
+    by_agent key_id key_label approved_by accessor_user_id row_ids requests reason at expires_at ${CHANGES} } }`;
+const BY_ID = (type, ids) =>
+  `${type}(where: {path: ["id"], operator: ContainsAny, valueText: ${JSON.stringify(ids)}}, deleted_filter: include, limit: ${ids.length})`;
 
-/** A page of entries, each with the first few of its memories. */
-async function entries(seen) {
-  const page = await one(TRAIL, { before: seen.at(-1)?.id });
-  const ids = [...new Set(page.flatMap((entry) => entry.row_ids.slice(0, NAMED)))];
-  const memories = ids.length
-    ? (await one(NAMES, { where: { path: ["id"], operator: "ContainsAny", valueText: ids } })).Memory
-    : [];
-  return page.map((entry) => ({
-    ...entry,
-    memories: memories.filter((each) => entry.row_ids.slice(0, NAMED).includes(each.id)),
-  }));
+/** By id: a link to each memory, and the words of each relationship. One that was purged has none. */
+async function namesOf(ids) {
+  if (!ids.length) return new Map();
+  const { Memory, Relationship } = await one(
+    `{ Get { ${BY_ID("Memory", ids)} { id title content } ${BY_ID("Relationship", ids)} { id type } } }`,
+  );
+  const link = (each) => () => h("a", { href: `#/memories/${each.id}`, dir: "auto" }, nameOf(each));
+  const said = (each) => () => `a relationship, “${words(each.type)}”`;
+  return new Map([
+    ...Memory.map((each) => [each.id, link(each)]),
+    ...Relationship.map((each) => [each.id, said(each)]),
+  ]);
 }
 
-function entryRow(entry) {
-  const { event, action, changes, accessor_user_id, row_ids, memories, requests, reason, at } = entry;
-  const deed = DEEDS[event] ? `${actor(entry)} ${DEEDS[event]}` : `${actor(entry)}: ${words(event)}`;
-  const links = memories.map((each, place) => [
-    place > 0 && ", ",
-    h("a", { href: `#/memories/${each.id}` }, nameOf(each)),
+const named = (names, id) => names.get(id)?.() ?? "one that has expired or is gone";
+
+function allTouched(ids) {
+  async function next(seen) {
+    const page = ids.slice(seen.length, seen.length + PAGE);
+    const names = await namesOf(page);
+    const others = (id) => h("a.help", { href: address("sharing/audit", { row: id }) }, "its trail");
+    return page.map((id) => h("li", named(names, id), " · ", others(id)));
+  }
+  return region(() => paged(PAGE, next, (items) => h("ul.plain", items), null));
+}
+
+function opened({ key_id, key_label, approved_by, reason, requests, expires_at, changes, row_ids }) {
+  const about = facts([
+    ["Key", key_id && dotted(key_label, key_id)],
+    ["Approved by", approved_by],
+    ["Reason given", reason],
+    ["Requests", requests > 1 && requests],
+    ["Kept until", moment(expires_at)],
   ]);
-  const others = row_ids.length - memories.length;
-  const touched = links.length
-    ? [links, others > 0 && ` and ${others.toLocaleString("en")} more`]
-    : others > 0 && count(others, "row");
-  const when = dotted(moment(at), requests > 1 && count(requests, "request"), reason);
-  const about = accessor_user_id !== entry.actor_id && accessor_user_id;
-  const item = row(dotted(deed, action && words(action), about), [touched, when]);
-  item.append(...changes.map(difference));
+  const body = h("div.stack", changes.map(difference), about);
+  const details = h("details", h("summary", "Details"), body);
+  if (row_ids.length) details.addEventListener("toggle", () => body.append(allTouched(row_ids)), { once: true });
+  return details;
+}
+
+function entryRow(entry, names) {
+  const { row_ids, at } = entry;
+  const first = row_ids.slice(0, NAMED).map((id, place) => [place > 0 && ", ", named(names, id)]);
+  const others = row_ids.length > NAMED && ` and ${count(row_ids.length - NAMED, "other")}`;
+  const item = row(sentenceOf(entry), [first.length > 0 && [first, others], moment(at)]);
+  item.firstChild.append(opened(entry));
   return item;
 }
 
+async function entryRows(seen, { person, kind, row }) {
+  const page = await one(TRAIL, { before: seen.at(-1)?.id, person, events: KINDS[kind]?.[1], row });
+  const names = await namesOf([...new Set(page.flatMap((entry) => entry.row_ids.slice(0, NAMED)))]);
+  return page.map((entry) => ({ id: entry.id, element: entryRow(entry, names) }));
+}
+
 export async function auditScreen() {
-  const nothing = empty(
-    "Nothing has happened yet",
-    "Each read by someone else, and each change to your sharing, is kept here for a year.",
-  );
-  return [sharingHeading("Audit trail"), await paged(PAGE, entries, (all) => rows(all.map(entryRow)), nothing)];
+  const { person, kind, row } = parameters();
+  const { grants } = await ask("{ grants(include_ended: true) { accessor_user_id } }");
+  const kinds = [["", "Everything"], ...Object.entries(KINDS).map(([key, [name]]) => [key, name])];
+  const controls = {
+    person: text(person, { placeholder: "Anyone", autocapitalize: "off" }),
+    kind: select(kinds, Object.hasOwn(KINDS, kind) ? kind : ""),
+  };
+  const chosen = () => /** @type {any} */ ({ ...values(controls), row });
+  const trail = region(() => {
+    const filter = chosen();
+    const nothing = Object.values(filter).some(Boolean)
+      ? empty("Nothing matches", "No entry of the last year fits these filters.")
+      : empty(
+          "Nothing has happened yet",
+          "Each read by someone else, and each change to your sharing, is kept here for a year.",
+        );
+    const draw = (all) => rows(all.map((each) => each.element));
+    return paged(PAGE, (seen) => entryRows(seen, filter), draw, nothing);
+  });
+  const people = grants.map((each) => each.accessor_user_id);
+  const whole = h("a.button", { href: "#/sharing/audit" }, "Show all");
+  return [
+    sharingHeading("Audit trail"),
+    row && h("div.banner", h("p", "Only the entries about one memory or relationship."), whole),
+    h(
+      "search.grid",
+      { oninput: () => (setParameters(chosen()), trail.reload()) },
+      field("Person", controls.person),
+      field("What happened", controls.kind),
+      suggesting(controls.person, people),
+    ),
+    trail,
+  ];
 }

@@ -5,7 +5,7 @@ import { h } from "../core/dom.js";
 import { state } from "../core/state.js";
 import { button, checkbox, field, form, submit, time, values } from "../parts/controls.js";
 import { dialog } from "../parts/dialogs.js";
-import { cautions } from "../parts/granting.js";
+import { cautions } from "../parts/terms.js";
 import { limitControls, limitFields } from "../parts/key-limits.js";
 import { facts, heading } from "../parts/page.js";
 

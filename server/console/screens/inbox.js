@@ -5,16 +5,20 @@ import { mayWrite, refresh } from "../core/state.js";
 import { CHANGES, differences } from "../parts/changes.js";
 import { button } from "../parts/controls.js";
 import { CONFIRMATION, answer, preview } from "../parts/deleting.js";
-import { TERMS, cautions, changeGrant, giveGrant, hasEnded, isPassedOn } from "../parts/granting.js";
+import { confirmation } from "../parts/dialogs.js";
+import { TERMS, changeGrant, endingOf, giveGrant } from "../parts/granting.js";
 import { dotted, heading, row, rows, section } from "../parts/page.js";
 import { empty, paged, toast } from "../parts/states.js";
+import { INVITATIONS, invitationRow } from "../parts/spaces.js";
+import { cautions } from "../parts/terms.js";
+import { idsOf, onWaiting } from "../parts/waiting.js";
 
 const PAGE = 30;
 const OPEN_UP_TO = 8;
 const WAITING = `{ pendingConfirmations { ${CONFIRMATION} key_id key_label
     preview { reason warnings memories { id title content } ${CHANGES} } }
-  accessRequests { accessor_user_id message requested_at denied }
-  grants(include_ended: true) { ${TERMS} } unread: notifications(unread_only: true, limit: 1) { id } }`;
+  accessRequests { accessor_user_id message requested_at expires_at denied } ${INVITATIONS}
+  grants(include_ended: true) { ${TERMS} } notifications(unread_only: true, limit: 100) { id kind } }`;
 const NEWS = `query($before: String) { notifications(limit: ${PAGE}, before: $before) { id message details created_at read_at } }`;
 
 function concerned({ memories, memory_id, widens }) {
@@ -51,23 +55,48 @@ function approvalRow({ token, message, created_at, expires_at, key_id, key_label
 }
 
 /** Whoever has or had a grant keeps its other terms, such as the excluded tags. */
-function sayYes(accessor_user_id, grants) {
-  const grant = grants.find((each) => each.accessor_user_id === accessor_user_id);
-  const holds = grant && !hasEnded(grant) && (grant.can_access || !isPassedOn(grant));
-  return holds ? changeGrant(grant, { trust_level: grant.trust_level }) : giveGrant(grant ?? { accessor_user_id });
+const sayYes = (accessor_user_id, grant) =>
+  grant && !grant.has_ended
+    ? changeGrant(grant, { trust_level: grant.trust_level })
+    : giveGrant(grant ?? { accessor_user_id });
+
+async function decline({ accessor_user_id: user, expires_at }, grant) {
+  const action = () =>
+    one("mutation($user: String!) { denyAccessRequest(accessor_user_id: $user) { success } }", { user });
+  const keeps = grant && !grant.has_ended ? " They keep the access that they have." : "";
+  const effect = `They are not told, and no request of theirs reaches you until ${moment(expires_at)}.${keeps} You can still share with them at any time.`;
+  if (await confirmation(`Decline ${user}’s request?`, effect, "Decline", action)) refresh();
 }
 
-function requestRow({ accessor_user_id, message, requested_at }, grants) {
-  const deny =
-    "mutation($accessor_user_id: String!) { denyAccessRequest(accessor_user_id: $accessor_user_id) { success } }";
-  return row(
-    `${accessor_user_id} asks to see your memories`,
-    [message && h("q", { dir: "auto" }, message), moment(requested_at)],
+function requestRow(request, grants) {
+  const { accessor_user_id: user, message, requested_at } = request;
+  const grant = grants.find((each) => each.accessor_user_id === user);
+  const item = row(
+    `${user} asks to see your memories`,
+    [
+      message && h("q", { dir: "auto" }, message),
+      moment(requested_at),
+      grant && !grant.has_ended && `They have access already, at level ${grant.trust_level}.`,
+    ],
     mayWrite() && [
-      button("Choose a level", () => sayYes(accessor_user_id, grants), "primary"),
-      button("Decline", async () => (await one(deny, { accessor_user_id }), refresh())),
+      button("Choose a level", () => sayYes(user, grant), "primary"),
+      button("Decline", () => decline(request, grant)),
     ],
   );
+  if (grant?.has_ended)
+    item.firstChild.append(h("div.stack", cautions([`They had access before. ${endingOf(grant)}.`])));
+  return item;
+}
+
+/** What is new is only announced, since drawing it would move an Approve button under the pointer. */
+function arrivals(drawn) {
+  const element = h("div.arrivals", { role: "status" });
+  onWaiting((ids) => {
+    if (!element.isConnected || element.firstChild || ids.every((id) => drawn.includes(id))) return;
+    if (!document.querySelector("main button, dialog")) return refresh();
+    element.append(h("div.banner", h("p", "Something new has come in."), button("Show it", refresh)));
+  });
+  return element;
 }
 
 function noticeRow({ message, details, created_at, read_at }) {
@@ -78,7 +107,7 @@ function noticeRow({ message, details, created_at, read_at }) {
 }
 
 export async function inboxScreen() {
-  const [{ pendingConfirmations, accessRequests, grants, unread }, news] = await Promise.all([
+  const [waiting, news] = await Promise.all([
     ask(WAITING),
     paged(
       PAGE,
@@ -87,17 +116,23 @@ export async function inboxScreen() {
       null,
     ),
   ]);
+  const { pendingConfirmations, accessRequests, spaceInvitations, grants, notifications: unread } = waiting;
   const requests = accessRequests.filter((each) => !each.denied);
   const markRead = async () => (await ask("mutation { markNotificationsRead }"), refresh());
   const parts = [
     pendingConfirmations.length > 0 &&
       section("Waiting for your approval", null, rows(pendingConfirmations.map(approvalRow))),
     requests.length > 0 && section("Requests for access", null, rows(requests.map((each) => requestRow(each, grants)))),
+    spaceInvitations.length > 0 && section("Invitations", null, rows(spaceInvitations.map(invitationRow))),
     news && section("Notifications", mayWrite() && unread.length > 0 && button("Mark all as read", markRead), news),
   ];
   const nothing = empty(
     "Nothing needs you",
     "When an agent wants to share more, or someone asks for access, it waits here.",
   );
-  return [heading("Inbox", "Approvals, requests and notifications"), parts.some(Boolean) ? parts : nothing];
+  return [
+    heading("Inbox", "Approvals, requests and notifications"),
+    arrivals(idsOf(waiting)),
+    parts.some(Boolean) ? parts : nothing,
+  ];
 }

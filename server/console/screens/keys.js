@@ -3,24 +3,21 @@ import { h } from "../core/dom.js";
 import { moment } from "../core/format.js";
 import { mayManage, refresh, state } from "../core/state.js";
 import { button, checkbox, field, text, time, values } from "../parts/controls.js";
+import { clientConfigurations, copyable, oauthAddress } from "../parts/connecting.js";
 import { confirmation, dialog } from "../parts/dialogs.js";
-import { cautions } from "../parts/granting.js";
+import { cautions } from "../parts/terms.js";
 import { LIMITS, limitControls, limitFields, limitsInWords } from "../parts/key-limits.js";
 import { dotted, heading, none, row, rows, section } from "../parts/page.js";
+import { region } from "../parts/states.js";
 
 const KEYS = `{ apiKeys { id label read_only agent oauth session created_at expires_at ${LIMITS} } }`;
 const CREATE = "mutation($input: ApiKeyInput!) { createApiKey(input: $input) { secret } }";
 
 function showOnce(secret, warnings) {
-  const box = text(secret, { readonly: true, class: "secret", onfocus: () => box.select() });
-  // The clipboard is there only on loopback and HTTPS.
-  const copy =
-    navigator.clipboard &&
-    button("Copy", async () => (await navigator.clipboard.writeText(secret), (copy.textContent = "Copied")));
   const body = [
-    field("Key", box, "It is not shown again. Send it as “Authorization: Bearer …”."),
+    copyable("Key", secret, "It is not shown again. Send it as “Authorization: Bearer …”."),
     cautions(warnings),
-    h("div.actions", copy),
+    region(() => clientConfigurations(secret)),
   ];
   return dialog("Your new key", body, { verb: "Done", cancel: null });
 }
@@ -50,38 +47,59 @@ async function create() {
   refresh();
 }
 
-async function revoke({ id, session }) {
-  const action = () => one("mutation($id: String!) { revokeApiKey(id: $id) { id } }", { id });
-  const effect = session
-    ? "That browser is signed out at once."
-    : "Whatever uses it stops working at once, as do sessions that were started with it.";
-  if (await confirmation(session ? "End this session?" : "Revoke this key?", effect, "Revoke", action)) refresh();
+const ENDINGS = {
+  session: ["End this session?", "That browser is signed out at once."],
+  oauth: [
+    "Disconnect this app?",
+    "It stops working at once. What it has stored stays. To come back, it must ask you again.",
+  ],
+  key: ["Revoke this key?", "Whatever uses it stops working at once, as do sessions that were started with it."],
+};
+
+const kindOf = (key) => (key.session ? "session" : key.oauth ? "oauth" : "key");
+
+async function revoke(key) {
+  const action = () => one("mutation($id: String!) { revokeApiKey(id: $id) { id } }", { id: key.id });
+  const [title, effect] = ENDINGS[kindOf(key)];
+  if (await confirmation(title, effect, "Revoke", action)) refresh();
 }
 
 function keyRow(key) {
   const isThis = key.id === state.me.key_id;
   const name = key.session ? (isThis ? "This browser" : "Another session") : key.label || "Unnamed key";
-  const limits =
-    dotted(key.oauth && "OAuth", key.agent && "Agent", key.read_only && "Read-only", ...limitsInWords(key)) ||
-    "Full access";
-  const details = dotted(limits, `made ${moment(key.created_at)}`, key.expires_at && `ends ${moment(key.expires_at)}`);
+  const limits = dotted(
+    key.oauth && "OAuth",
+    key.agent && "Agent",
+    key.read_only && "Read-only",
+    ...limitsInWords(key),
+  );
+  const details = dotted(
+    limits || "Full access",
+    `${key.oauth ? "allowed" : "made"} ${moment(key.created_at)}`,
+    key.expires_at && `${key.oauth ? "its present sign-in ends" : "ends"} ${moment(key.expires_at)}`,
+  );
   return row(
-    [name, h("code", key.id)],
+    [h("bdi", name), h("code", key.id)],
     [details],
     mayManage() && !isThis && button("Revoke", () => revoke(key), "danger"),
   );
 }
 
 export async function keysScreen() {
-  const all = await one(KEYS);
-  const keys = all.filter((key) => !key.session);
+  const { key, oauth, session } = Object.groupBy(await one(KEYS), kindOf);
+  const listed = (keys, nothing) => (keys ? rows(keys.map(keyRow)) : none(nothing));
   return [
     heading(
       "Keys",
-      "Each app and agent signs in with a key of its own",
+      "To connect an assistant or an app, make it a key of its own",
       mayManage() && button("New key", create, "primary"),
     ),
-    keys.length ? rows(keys.map(keyRow)) : none("You have no keys."),
-    section("Sessions", null, rows(all.filter((key) => key.session).map(keyRow))),
+    listed(key, "You have no keys."),
+    section(
+      "Connected apps",
+      mayManage() && button("Connect an app", oauthAddress),
+      listed(oauth, "None. An app that takes no key, such as a hosted assistant, asks you to let it in."),
+    ),
+    section("Sessions", null, listed(session, "None.")),
   ];
 }

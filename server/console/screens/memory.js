@@ -3,7 +3,7 @@ import { one } from "../core/api.js";
 import { h, linked } from "../core/dom.js";
 import { hasPassed, label, moment, nameOf, shorten } from "../core/format.js";
 import { staying } from "../core/order.js";
-import { go, mayManage, mayWrite, refresh } from "../core/state.js";
+import { go, mayManage, mayWrite, refresh, state } from "../core/state.js";
 import { marks, tags } from "../parts/cards.js";
 import { button } from "../parts/controls.js";
 import { ownText } from "../parts/field-text.js";
@@ -11,6 +11,7 @@ import { historyOf } from "../parts/history.js";
 import { deleteMemories, purgeMemories, restoreMemories } from "../parts/moving.js";
 import { back, facts, heading, section, shown } from "../parts/page.js";
 import { RELATIONSHIP, relate, relationshipList } from "../parts/relationships.js";
+import { publish } from "../parts/spaces.js";
 import { empty, region, toast } from "../parts/states.js";
 import { isReplaced, successionOf } from "../parts/succession.js";
 import { whoSees } from "../parts/trust.js";
@@ -49,6 +50,7 @@ function actions(memory) {
   return [
     h("a.button", { href: `#/memories/${id}/edit` }, "Edit"),
     button(pinned ? "Unpin" : "Pin", () => pin(memory)),
+    !state.me.limited && button("Publish", () => publish(memory)),
     button("Delete", leavingFor("", deleteMemories), "danger"),
   ];
 }

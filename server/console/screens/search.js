@@ -4,7 +4,7 @@ import { retag, setTrust } from "../parts/bulk-edits.js";
 import { icon } from "../parts/icons.js";
 import { memoryList } from "../parts/memory-list.js";
 import { deleteMemories, purgeMemories } from "../parts/moving.js";
-import { back, heading } from "../parts/page.js";
+import { heading } from "../parts/page.js";
 import { empty } from "../parts/states.js";
 
 export const noMemories = () =>
@@ -24,13 +24,7 @@ const actions = () =>
     mayManage() && { name: "Purge", run: purgeMemories, kind: "danger" },
   ].filter(Boolean);
 
-/** The user's own memories, or those that `tenant` shares with them. */
-export function searchScreen(tenant) {
-  if (tenant) {
-    const nothing = empty("Nothing to see", "Your grant reaches none of their memories.");
-    const list = memoryList({ tenant }, { nothing, actions: [] });
-    return [back("#/sharing", "Sharing"), heading(`Shared by ${tenant}`, "Those that you may see"), list];
-  }
+export function searchScreen() {
   const add = mayWrite() && h("a.button.primary", { href: "#/new" }, icon("add"), "New memory");
   return [heading("Memories", null, add), memoryList({}, { nothing: noMemories(), actions: actions() })];
 }

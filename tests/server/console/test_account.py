@@ -12,7 +12,7 @@ async def test_signing_in_and_out(ui, world, me):
     ui.page.on("request", lambda request: addresses.append(request.url))
     await ui.page.goto(link)
     await ui.sees("20 memories")
-    assert ui.page.url == f"{ui.url}/"
+    assert ui.page.url == f"{ui.url}/#/"
     assert not any("rem_" in address for address in addresses)
     await ui.page.reload()
     await ui.sees("20 memories")
@@ -139,7 +139,8 @@ async def test_export_and_import(ui, world, me, ann, tmp_path):
         await ui.press("Check the file")
 
     await check("notes.csv", "content\ncafé\n".encode("cp1252"))
-    await ui.sees("notes.csv is not UTF-8")
+    await ui.sees("is not UTF-8 text")
+    assert "--" not in await ui.main.inner_text()
     await check("notes.zip", zipped({"Ferns.md": "Water them weekly #plants"}))
     await ui.sees("Water them weekly")
     await check("export.jsonl", b"\xef\xbb\xbf" + exported + b'{"content": 5}\n')
@@ -147,7 +148,7 @@ async def test_export_and_import(ui, world, me, ann, tmp_path):
     await ui.look("transfer")
     assert await ann.contents() == []
     await ui.press("Import the good lines")
-    await ui.sees("Imported")
+    await ui.sees("See the memories")
     assert await ann.contents() == await me.contents()
 
 

@@ -152,7 +152,7 @@ async def an_import_is_the_one_that_was_checked(ui):
     overwrite = ui.field("Let the file replace newer edits and undo deletions")
     await overwrite.check()
     for name, shown in [("Check the file", "What would happen"), ("Import", "Imported")]:
-        async with late(ui.page, "importMemories"):
+        async with late(ui.page, "", address="**/import?*", served=False):
             await ui.button(name).click()
             await overwrite.scroll_into_view_if_needed()
             await click_at(ui, overwrite)

@@ -35,7 +35,7 @@ async def test_grant_view_as_audit_and_revoke(ui, world, me, bob):
     await expect(ui.main.locator(".card h2")).to_have_text(["Coffee order"])
     assert len(await bob.contents("me")) == 5
     await ui.look("view-as")
-    await ui.press("Give them this level")
+    await ui.press("Give them these terms")
     await ui.agree("Grant access")
     assert await me.one(GRANTS) == [{"accessor_user_id": "bob", "trust_level": 0, "excluded_tags": ["books"]}]
     await ui.field("Person").select_option("Someone new")
@@ -106,7 +106,7 @@ async def test_saving_a_grant_shares_no_more_than_was_meant(ui, world, me, bob):
         'mutation { grantAccess(tenant: "me", input: {accessor_user_id: "cy", trust_level: 1}) { version } }'
     )
     await ui.sign_in(at="sharing")
-    bobs = ui.main.locator(".rows > li", has_text="pass on")
+    bobs = ui.main.locator(".rows > li").first
     await ui.press("Change", bobs)
     await ui.field("Never these tags").fill("#Illness")
     await ui.press("Grant access", ui.dialog)
