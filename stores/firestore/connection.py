@@ -23,6 +23,7 @@ from google.cloud.firestore_v1.services.firestore.transports import FirestoreGrp
 from ...model.base import Json
 from ...model.errors import LimitExceeded, Unavailable
 from ..records import WriteConflict
+from .shared_reads import SharedReads
 
 # Protocol buffer messages. Their classes are made at run time, so they have no static type.
 Document = Any
@@ -76,6 +77,7 @@ class Connection:
         self._database = f"projects/{project}/databases/(default)"
         self.root = f"{self._database}/documents"
         self._deadline = deadline
+        self._shared = SharedReads[list[Any]]()
         self._emulator = os.environ.get("FIRESTORE_EMULATOR_HOST")
         self._metadata = [("google-cloud-resource-prefix", self._database)]
         if self._emulator:
@@ -132,7 +134,7 @@ class Connection:
                 return [type(answer).pb(answer) async for answer in await method(request, retry=None, **options)]
 
             retried: Any = RETRY_READ(whole_stream)
-            return await retried()
+            return await self._shared.read((type(request), type(request).serialize(request)), retried)
 
     async def listen(self, requests: AsyncIterator[Json]) -> AsyncIterator[Any]:
         """One stream of Firestore's answers, with no deadline."""

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Coroutine, Sequence
 
 import structlog
 
+from ...fairness.share import waiting_outside
 from ...model.collection import Collection
 from ...model.errors import Unavailable
 from .. import paths
@@ -98,7 +99,8 @@ class Journal:
             task = asyncio.create_task(write)
         self._writes.add(task)
         task.add_done_callback(self._writes.discard)
-        await asyncio.shield(task)
+        with waiting_outside():  # The more of a user's writes wait together, the fewer commits they take.
+            await asyncio.shield(task)
 
     async def close(self) -> None:
         self._watch.cancel()
