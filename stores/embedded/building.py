@@ -7,7 +7,7 @@ is not listed, which the next build removes.
 import errno
 import os
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -30,6 +30,7 @@ PIECE_ROWS, PIECE_BYTES = 16_000, 48 * 2**20  # What is tokenized in memory at a
 MAX_FILE_ROWS, MAX_FILE_BYTES = 2**16, 256 * 2**20  # A slot then takes two bytes, and no merge takes long.
 MERGE_RATIO = 4
 MAX_DEAD_SHARE = 1 / 3
+MAX_LOSSES = 3
 
 
 def _live_share(segment: MappedSegment) -> float:
@@ -65,21 +66,30 @@ class Build:
         self._collections = catalog.by_name
         self._check = check
         self._surveyor = Surveyor(database, tenant)
+        self._written: set[str] = set()
+        self._losses = 0
 
     def step(self, lineage: str) -> bool:
         """False once nothing is left to do."""
         survey = self._surveyor.survey()
         if survey.lineage != lineage:
             return False
-        for file in files_in(self._folder, lineage):
-            if file.name not in survey.listed:
-                file.unlink(missing_ok=True)
+        self._remove_all_but(lineage, survey.listed)
+        lost = survey.listed.keys() - {each.file.path.name for each in survey.segments}
+        self._losses += len(lost & self._written)
+        if self._losses > MAX_LOSSES:
+            raise OSError(errno.EIO, "The files cannot be read back")
         try:
             with suppress(Outdated):
                 return self._clear(survey) or self._extend(survey) or self._merge(survey)
         except DamagedSegment as damage:
             self._surveyor.discard(damage)
         return True
+
+    def _remove_all_but(self, lineage: str, names: Container[str]) -> None:
+        for file in files_in(self._folder, lineage):
+            if file.name not in names:
+                file.unlink(missing_ok=True)
 
     def _clear(self, survey: Survey) -> bool:
         """After a removal, no file may keep a dead row: it may be any earlier version of the removed one."""
@@ -137,6 +147,7 @@ class Build:
         if shutil.disk_usage(self._folder).free < size + SCARCE_BYTES:
             raise OSError(errno.ENOSPC, "The last of the disk is left to the store")
         path = self._folder / new_name(survey.generation)
+        self._written.add(path.name)
         try:
             with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
                 # A purge that comes after this look finds the file. One that came before it could not.
@@ -157,7 +168,5 @@ class Build:
                 name = segment.file.path.name
                 files[name] = survey.generation if segment.live.all() else survey.listed[name]
         is_listed = self._database.write_from_thread(partial(replace_list, self._tenant, survey.lineage, files))
-        for file in files_in(self._folder, survey.lineage):
-            if not is_listed or file.name not in files:
-                file.unlink(missing_ok=True)
+        self._remove_all_but(survey.lineage, files if is_listed else ())
         return is_listed

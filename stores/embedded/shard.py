@@ -33,6 +33,10 @@ HOLD_SECONDS = 0.02
 HOLD_SECONDS_ON_RESTART = 0.25  # So that a read of ordinary length ends although the rows keep changing.
 
 
+class _Overtaken(Exception):
+    """The tables changed while a read had given way."""
+
+
 class _Unindexed(Exception):
     """Too many rows are in no file."""
 
@@ -80,7 +84,11 @@ class Shard:
             while True:
                 try:
                     return self._attempt(read, is_restart, may_build=builds < MAX_BUILDS)
+                except _Overtaken:
+                    is_restart = True
                 except Outdated:
+                    if is_restart:  # No write explains that, so the tables are not to be trusted.
+                        self._reset()
                     is_restart = True
                 except _Unindexed:
                     self._builder.build(self._tenant)
@@ -110,7 +118,7 @@ class Shard:
             self._lock.acquire()
             self._hold_until = time.monotonic() + HOLD_SECONDS
             if self._catch_ups != catch_ups:
-                raise Outdated
+                raise _Overtaken
 
     def _has_its_files(self) -> bool:
         return all(segment.file.is_unchanged for segment in self._mapped)

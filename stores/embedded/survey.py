@@ -4,6 +4,7 @@ Each write gives its row a new change number. A row in a file is live if SQLite 
 no file has is read from SQLite. So any set of intact files gives the same answers, and so does none.
 """
 
+import errno
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -95,8 +96,9 @@ class Surveyor:
             return MappedSegment(file, partial(_fetch, self._database, self._tenant, lineage))
         except DamagedSegment as damage:
             self.discard(damage)
-        except OSError:
-            pass
+        except OSError as error:
+            if error.errno in (errno.EMFILE, errno.ENFILE, errno.ENOMEM):  # That says nothing against the file.
+                raise
         return None
 
     def survey(self) -> Survey:

@@ -6,6 +6,7 @@ import os
 import shutil
 import stat
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -22,8 +23,10 @@ from remember.stores.embedded import builder, building, survey
 from remember.stores.embedded.backups import back_up, restore
 from remember.stores.embedded.database import FILE_NAME
 from remember.stores.index import RowRemoval
+from remember.stores.records import Expect
 from support.generated_reads import MOMENTS, ROWS, Chance, plain
 from support.indexes import grantees_scope, id_of, memory, numbers, opened_index, owners_scope, relationship
+from support.processes import eventually
 from support.segments import segment_files, use_small_segments, without_files
 
 TEA = Keyword({"tea": 1.0}, {"content": 1.0})
@@ -194,13 +197,43 @@ def no_room(*_):
     raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
-async def test_without_room_for_files_every_read_is_answered(tmp_path, monkeypatch):
+@pytest.mark.parametrize("writing", [no_room, lambda file, *_: file.write(b"not what was written")])
+async def test_on_a_disk_that_keeps_no_file_every_read_is_answered(tmp_path, monkeypatch, writing):
     wanted = await filled(tmp_path / "other", notes())
-    monkeypatch.setattr(building, "write_segment", no_room)
+    monkeypatch.setattr(building, "write_segment", writing)
     async with opened_index(tmp_path / "data") as (index, _):
         await index.write("ann", notes())
         assert await answers(index) == wanted
     assert segment_files(tmp_path / "data") == []
+
+
+def test_a_read_only_folder_is_searched_past_a_damaged_file(tmp_path, monkeypatch):
+    wanted = asyncio.run(filled(tmp_path, notes()))
+    flip_a_token((files := segment_files(tmp_path))[0])
+
+    def refuse(*_, **__):
+        raise OSError(errno.EROFS, os.strerror(errno.EROFS))
+
+    async def search():
+        async with opened_index(tmp_path) as (index, _):
+            with monkeypatch.context() as read_only:
+                read_only.setattr(Path, "unlink", refuse)
+                read_only.setattr(builder.FileLock, "acquire", refuse)
+                return await answers(index)
+
+    assert asyncio.run(search()) == wanted
+    assert segment_files(tmp_path) == files
+
+
+async def test_a_large_write_leaves_its_files_behind_and_small_ones_get_them_in_the_background(tmp_path, monkeypatch):
+    async with opened_index(tmp_path / "small") as (index, _):
+        for each in notes():
+            await index.write("ann", [each])
+        await asyncio.to_thread(eventually, lambda: segment_files(tmp_path / "small"))
+    monkeypatch.setattr("remember.stores.embedded.index.PART", 10)
+    async with opened_index(tmp_path / "large") as (index, _):
+        await index.write("ann", [replace(each, expect=Expect.ABSENT) for each in notes()])
+        assert len(segment_files(tmp_path / "large")) == 2
 
 
 def secret(word, number):
