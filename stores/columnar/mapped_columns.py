@@ -10,9 +10,12 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
+from ...fairness.checkpoints import checkpoint
 from ...model.collection import Property
 from .columns import Arrays, DictionaryColumn, Mask
 from .postings import Entries, Postings, token_bytes
+
+ITEMS_A_CHECKPOINT = 1024
 
 
 class Lexicon:
@@ -33,8 +36,10 @@ class Lexicon:
         return self._text[self._bounds[number] : self._bounds[number + 1]].tobytes()
 
     def __iter__(self) -> Iterator[bytes]:
-        text = self._text.tobytes()
-        return (text[start:end] for start, end in pairwise(self._bounds))
+        for first in range(0, len(self), ITEMS_A_CHECKPOINT):
+            checkpoint()
+            for start, end in pairwise(self._bounds[first : first + ITEMS_A_CHECKPOINT + 1]):
+                yield self._text[start:end].tobytes()
 
     def find(self, item: bytes) -> int | None:
         number = bisect_left(self, item)
@@ -57,6 +62,7 @@ class MappedDictionaryColumn(DictionaryColumn):
         self._text_bytes = arrays["text"].nbytes + 16 * len(self._lexicon)
 
     def value_of(self, code: int) -> Any:
+        checkpoint()
         return _decoded(self._lexicon[code - 1]) if code else None
 
     def code_of(self, text: Any) -> int | None:

@@ -27,6 +27,7 @@ class Tail(Segment):
         self._rows: list[tuple[bytes, bytes | None]] = []
         self._vectors: dict[int, Vectors] = {}
         self.row_bytes = 0
+        self.longest_json = 0
 
     def __len__(self) -> int:
         return len(self._ids)
@@ -71,6 +72,7 @@ class Tail(Segment):
                 self._rows.append((b"", None))
             (old_json, old_vector), self._rows[slot] = self._rows[slot], (row_json, vector)
             self.row_bytes += len(row_json) + len(vector or b"") - len(old_json) - len(old_vector or b"")
+            self.longest_json = max(self.longest_json, len(row_json))
             replaced.append(old_json)
             slots.append(slot)
         self._put_vectors(slots, [vector for _, _, vector in stored])

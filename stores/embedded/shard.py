@@ -25,12 +25,18 @@ Read = Callable[[Tables], T]
 
 ROW = "kind, id, document, vector"
 CHANGED = "FROM rows WHERE owner = ? AND change > ? AND change <= ?"
+WRITTEN = f"SELECT count(*), total(size) FROM (SELECT length(document) AS size {CHANGED} LIMIT ?)"
 MAX_TAILS = 4  # With so many tails' worth of rows in no file, a read has the files built first.
 MAX_BUILDS = 2
 EMPTY_SHARD_BYTES = 32_768  # The objects around the data, once the usual columns exist.
 MAX_BYTES_ON_LOOP = 64 * 2**20  # Between two checkpoints lies at most one pass over the tables.
+MAX_WRITES_ON_LOOP, MAX_JSON_ON_LOOP = 20, 16_384
 HOLD_SECONDS = 0.02
 HOLD_SECONDS_ON_RESTART = 0.25  # So that a read of ordinary length ends although the rows keep changing.
+
+
+def _max_unindexed() -> int:
+    return round(MAX_TAILS * building.TAIL_ROWS)
 
 
 class _Overtaken(Exception):
@@ -69,7 +75,7 @@ class Shard:
     async def read(self, read: Read[T]) -> T:
         if self.nbytes <= MAX_BYTES_ON_LOOP and self._lock.acquire(blocking=False):
             try:
-                if self._is_level():
+                if self._is_level() or self._catch_up_on_loop():
                     return try_on_loop(partial(read, self._tables))
             except (NeedsThread, Outdated):
                 pass
@@ -97,15 +103,19 @@ class Shard:
                     self._surveyor.discard(damage)
                     self._reset()
         finally:
-            self.nbytes = EMPTY_SHARD_BYTES + sum(table.nbytes for table in self._tables.values())
+            self._count_bytes()
             self._lock.release()
+
+    def _count_bytes(self) -> None:
+        self.nbytes = EMPTY_SHARD_BYTES + sum(table.nbytes for table in self._tables.values())
 
     def _attempt(self, read: Read[T], is_restart: bool, may_build: bool) -> T:
         """Only a restart keeps its snapshot, in which no row can go missing. A long one would hold up every purge."""
         with ExitStack() as moment:
             moment.enter_context(self._database.snapshot())
             if not self._is_level():
-                self._catch_up(may_build)
+                is_behind_only = self._writes_since(_max_unindexed()) is not None
+                self._catch_up(self._take_in_writes if is_behind_only else partial(self._load, may_build))
             if not is_restart:
                 moment.close()
             self._hold_until = time.monotonic() + (HOLD_SECONDS_ON_RESTART if is_restart else HOLD_SECONDS)
@@ -127,14 +137,36 @@ class Shard:
         version = next(iter(self._database.query(VERSION_SQL, self._tenant)), NO_ROWS)
         return version == self._version and self._has_its_files()
 
-    def _catch_up(self, may_build: bool) -> None:
+    def _writes_since(self, limit: int) -> float | None:
+        """The bytes of JSON that were written. None if more has happened than writes of up to `limit` rows."""
+        with self._database.snapshot() as connection:
+            (generation, count), (known, seen) = version_of(connection, self._tenant), self._version
+            if generation != known or count < seen or not self._has_its_files():
+                return None
+            if listed(connection, lineage_of(generation)) != self._listed:
+                return None
+            rows, size = connection.execute(WRITTEN, (self._tenant, seen, count, limit + 1)).fetchone()
+        return size if rows <= limit else None
+
+    def _catch_up_on_loop(self) -> bool:
+        """A few short rows take less time than the hop to a thread. The rows that they replace are tokenized too."""
+        if any(table.tail.longest_json > MAX_JSON_ON_LOOP / 4 for table in self._tables.values()):
+            return False
+        with self._database.snapshot():
+            size = self._writes_since(min(MAX_WRITES_ON_LOOP, _max_unindexed()))
+            if is_little := size is not None and size <= MAX_JSON_ON_LOOP:
+                self._catch_up(self._take_in_writes)
+        return is_little
+
+    def _catch_up(self, take_in: Callable[[], None]) -> None:
         self._catch_ups += 1
         try:
-            if not self._take_in_writes():
-                self._load(may_build)
+            take_in()
         except BaseException:
             self._reset()  # Tables that took in half of a change must not answer.
             raise
+        finally:
+            self._count_bytes()
         if any(len(table.tail) >= building.TAIL_ROWS for table in self._tables.values()):
             self._builder.schedule(self._tenant)
 
@@ -142,28 +174,20 @@ class Shard:
         for name in {row[0] for row in rows}:
             self._tables[name].put([row[1:] for row in rows if row[0] == name])
 
-    def _take_in_writes(self) -> bool:
-        """False if more has happened than a few writes."""
+    def _take_in_writes(self) -> None:
         with self._database.snapshot() as connection:
-            (generation, count), (known, seen) = version_of(connection, self._tenant), self._version
-            if generation != known or count < seen or not self._has_its_files():
-                return False
-            since, limit = (self._tenant, seen, count), MAX_TAILS * building.TAIL_ROWS
-            if listed(connection, lineage_of(generation)) != self._listed:
-                return False
-            if count - seen > limit and connection.execute(f"SELECT count(*) {CHANGED}", since).fetchone()[0] > limit:
-                return False
+            version = version_of(connection, self._tenant)
+            since = (self._tenant, self._version[1], version[1])
             changed = connection.execute(f"SELECT {ROW} {CHANGED} ORDER BY change", since)
             while chunk := changed.fetchmany(CHUNK):
                 self._put(chunk)
-        self._version = generation, count
-        return True
+        self._version = version
 
     def _load(self, may_build: bool) -> None:
         """Only the tail is read again. The files that were open keep their columns."""
         self._reset()
         survey = self._surveyor.survey()
-        if may_build and len(survey.unindexed) > MAX_TAILS * building.TAIL_ROWS:
+        if may_build and len(survey.unindexed) > _max_unindexed():
             raise _Unindexed
         for name in {segment.file.label.collection for segment in survey.segments}:
             self._tables[name] = Table([each for each in survey.segments if each.file.label.collection == name])
