@@ -31,7 +31,10 @@ def _occurrences(parts: Sequence[tuple[int, Postings, Mask]], term: str) -> Occu
         for start, postings, visible in parts
         if (among := postings.among(term, visible))
     ]
-    return Occurrences(*map(joined, zip(*found, strict=True))) if found else None
+    if not found:
+        return None
+    rows, counts, lengths = map(joined, zip(*found, strict=True))
+    return Occurrences(rows, counts, lengths)
 
 
 class Reader:
