@@ -16,6 +16,7 @@ from .rewrite import scope_of
 from .view import ACCESS_ORDER, View
 
 MODE_ORDER: tuple[EnforcementMode, ...] = ("query", "hybrid", "prompt")
+HIGHER_DEFAULT = "a higher trust for new memories"
 DECIDING_FIELDS = ("trust", "type", "tags", "expires_at", "deleted_at", "memory_ids", "source_ids")
 
 
@@ -66,10 +67,16 @@ def wider_privacy(before: PrivacyPreferences, after: PrivacyPreferences, had_vie
     """How the preferences give more to someone who has a view. To one who had none, any hint is new."""
     terms = []
     if after.default_trust_level > before.default_trust_level:
-        terms.append("a higher trust for new memories")
+        terms.append(HIGHER_DEFAULT)
     if MODE_ORDER.index(after.enforcement_mode) > MODE_ORDER.index(before.enforcement_mode if had_view else "query"):
         terms.append("hints of memories above their level")
     return terms
+
+
+def wider_for_key(view: View, before: PrivacyPreferences, after: PrivacyPreferences) -> list[str]:
+    """How the preferences give more to a limited key: new memories would reach its `min_trust`."""
+    least = (view.limits and view.limits.min_trust) or 0.0
+    return [HIGHER_DEFAULT] * (before.default_trust_level < least <= after.default_trust_level)
 
 
 def decides_who_sees(before: Row, after: Row) -> bool:

@@ -10,7 +10,8 @@ from .access.acting import within
 from .access.waiting import request_entries
 from .admin import backends
 from .commit import approval_gate
-from .commit.confirmations import Outcome, may_answer
+from .commit.confirmations import Confirmation, Outcome, may_answer
+from .commit.trash_timer import sets_or_shortens_timer
 from .core.context import RequestContext
 from .ingest import library as documents
 from .memories import bulk, deletion, purging
@@ -36,10 +37,17 @@ ACTIONS: dict[str, Action] = {
     members.INVITE: members.confirm_invitation,
     members.JOIN: members.confirm_joining,
     publishing.PUBLISH: publishing.confirm_publication,
+    publishing.RETRACT: publishing.confirm_retraction,
     space_deletion.DELETE: space_deletion.confirm_deletion,
 }
 
+FOR_GOOD = (purging.PURGE, backends.ERASE, space_deletion.DELETE, publishing.RETRACT)
 UNKNOWN = Outcome(success=False, message="That token is unknown, used or expired. Ask for the action again.")
+
+
+def removes_for_good(confirmation: Confirmation) -> bool:
+    """Whether a yes removes data for good, or schedules that."""
+    return confirmation.action in FOR_GOOD or sets_or_shortens_timer(confirmation.preview.changes)
 
 
 async def _open_request(ctx: RequestContext, token: str) -> Record | None:

@@ -40,13 +40,14 @@ async def request_entries(services: Services, user_id: str, request: Json, event
     return await audit_entries(services, tenant, event, by, format_time(services.clock()), **_subject(request))
 
 
+async def all_requests(services: Services) -> list[Record]:
+    """Every user's. A request is kept with whoever asked, and that need not be the tenant that it is about."""
+    return await services.records.find(paths.CONFIRMATIONS.name, "expires_at", "<=", END_OF_TIME)
+
+
 async def cancel_requests_of(services: Services, key_ids: set[str], user_id: str | None) -> None:
     """For keys that were just revoked. Without `user_id` they are a backend's, which may have asked for any user."""
-    found: list[Record] = await (
-        services.records.children(paths.CONFIRMATIONS(user_id))
-        if user_id
-        else services.records.find(paths.CONFIRMATIONS.name, "expires_at", "<=", END_OF_TIME)
-    )
+    found = await (services.records.children(paths.CONFIRMATIONS(user_id)) if user_id else all_requests(services))
     for record in found:
         if record.data.get("key_id") in key_ids:
             entries = await request_entries(services, record.path[1], record.data, "cancelled")

@@ -48,7 +48,8 @@ def require_in_charge(ctx: RequestContext) -> None:
 
 async def limits_to_store(ctx: RequestContext, terms: LimitTerms) -> Json:
     """The request gets a warning for each name that may be misspelt."""
-    if unknown := [name for name in terms.allowed_classes or () if name not in ctx.services.catalog.by_name]:
+    known = (await ctx.services.current_catalog()).by_class_name
+    if unknown := [name for name in terms.allowed_classes or () if name not in known]:
         ctx.warn(f"There is no class {quoted_list(unknown)}. Check its spelling: names match exactly.")
     excluded = await fail_safe_exclusions(ctx, await open_view(ctx), terms.excluded_tags or [])
     if both := [tag for tag in terms.allowed_tags or () if tag in excluded]:

@@ -132,7 +132,8 @@ async def widenings(
         return []
     before, after = await _before_and_after(ctx, change)
     views = {user: view for user in [*after.grants, ANYONE] if (view := await after.view(ctx, user))}
-    keys = await key_views(ctx, change.tenant) if _touches_visibility(change) else []
+    privacy = before.privacy, after.privacy
+    keys = await key_views(ctx, change.tenant) if _touches_visibility(change) or privacy[0] != privacy[1] else []
     edits = await _edits(ctx, change if views or keys else replace(change, rows=[]))
     found, uncounted = _wider_while_ended(before, after, views), uncounted or {}
     for accessor, view in views.items():
@@ -159,7 +160,7 @@ async def widenings(
             named = list(dict.fromkeys(ids))[:MEMORIES_SHOWN] if ctx.owns(change.tenant) else []
             counts: Json = {"memories": memories, "relationships": relationships}
             found.append(Widening(accessor_user_id=accessor, memory_ids=named, terms=terms, **counts))
-    return found + key_widenings(keys, edits.memories, edits.relationships, edits.members, change.rows)
+    return found + key_widenings(keys, edits.memories, edits.relationships, edits.members, change.rows, privacy)
 
 
 def shows_no_more(now: list[Widening], then: list[Widening]) -> bool:

@@ -1,4 +1,4 @@
-"""Which of an owner's limited keys would see more if their rows were changed."""
+"""Which of an owner's limited keys would see more if their rows or preferences were changed."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,10 +7,12 @@ from ...model.base import is_space_id
 from ...model.built_in import MEMORY, RELATIONSHIP
 from ...model.collection import Collection
 from ...model.key_limits import KeyLimits
+from ...model.preferences import PrivacyPreferences
 from ...model.rows import Row
 from ...policy.matches import matches
 from ...policy.rewrite import everything_in
 from ...policy.view import View, owner_view
+from ...policy.widening import wider_for_key
 from ..access.keys import ApiKey, list_keys
 from ..access.views import open_view
 from ..core.context import RequestContext
@@ -20,6 +22,7 @@ from .object_diff import shown_by_edits
 
 Pairs = Sequence[tuple[Row, Row]]
 Members = tuple[Mapping[str, Row], Mapping[str, Row]]
+Privacy = tuple[PrivacyPreferences, PrivacyPreferences]
 KeyViews = list[tuple[ApiKey, View]]
 
 
@@ -40,13 +43,18 @@ def newly_shown(view: View, collection: Collection, pairs: Pairs, members: Membe
 
 
 def key_widenings(
-    views: KeyViews, memories: Pairs, relationships: Pairs, members: Members, rows: Sequence[RowChange]
+    views: KeyViews,
+    memories: Pairs,
+    relationships: Pairs,
+    members: Members,
+    rows: Sequence[RowChange],
+    privacy: Privacy,
 ) -> list[Widening]:
     found = []
     for key, view in views:
         ids, related = newly_shown(view, MEMORY, memories), newly_shown(view, RELATIONSHIP, relationships, members)
-        if (objects := shown_by_edits(view, rows)) or ids or related:
+        if (terms := shown_by_edits(view, rows) + wider_for_key(view, *privacy)) or ids or related:
             who = {"accessor_user_id": key.user_id, "key_id": key.id, "key_label": key.label}
             gains = {"memories": len(ids), "memory_ids": ids[:MEMORIES_SHOWN], "relationships": len(related)}
-            found.append(Widening.parse(who | gains | {"terms": objects}))
+            found.append(Widening.parse(who | gains | {"terms": terms}))
     return found

@@ -1,7 +1,10 @@
 """A record says when to look at a tenant's trash next, so that only those who have set the timer are looked at."""
 
+from collections.abc import Iterable
+
 from ...stores import paths
 from ...stores.records import RecordWrite
+from ..access.changes import Change
 from ..access.views import preferences_of
 from ..core.context import RequestContext
 from .change_set import ChangeSet
@@ -10,10 +13,13 @@ from .previews import preference_changes
 TIMER = "privacy.purge_trash_after_days"
 
 
+def sets_or_shortens_timer(changes: Iterable[Change]) -> bool:
+    timed = (each for each in changes if each.field == TIMER and each.new_value)
+    return any(not each.old_value or each.new_value < each.old_value for each in timed)
+
+
 async def purges_sooner(ctx: RequestContext, change: ChangeSet) -> bool:
-    """Whether the change sets the timer, or shortens it."""
-    changes = [each for each in await preference_changes(ctx, change) if each.field == TIMER and each.new_value]
-    return any(not each.old_value or each.new_value < each.old_value for each in changes)
+    return sets_or_shortens_timer(await preference_changes(ctx, change))
 
 
 async def trash_timer_writes(ctx: RequestContext, change: ChangeSet) -> list[RecordWrite]:

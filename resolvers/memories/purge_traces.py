@@ -9,6 +9,7 @@ from ...model.collection import Collection
 from ...stores import paths
 from ...stores.records import Path, Record, RecordWrite
 from ..access.memberships import memberships_in
+from ..access.waiting import all_requests
 from ..core.context import RequestContext
 from ..core.log_pagination import newest_first
 
@@ -58,10 +59,16 @@ async def _naming(ctx: RequestContext, is_named_in: Callable[[str], bool]) -> As
     """An idempotency key would go on standing for its row. A space's rows are quoted in its members' records too."""
     members = await memberships_in(ctx.services.records, ctx.tenant) if is_space_id(ctx.tenant) else []
     parents = [kind(ctx.tenant) for kind in (*QUOTING, paths.IDEMPOTENCY_KEYS)]
-    for parent in parents + [kind(each.accessor_user_id) for each in members for kind in QUOTING]:
+    parents += [kind(each.accessor_user_id) for each in members for kind in QUOTING]
+    for parent in parents:
         async for record in newest_first(ctx, parent):
             if is_named_in(orjson.dumps(record.data).decode()):
                 yield record
+    # A backend is an admin of every space, and no member of one.
+    for record in await all_requests(ctx.services) if is_space_id(ctx.tenant) else ():
+        text = orjson.dumps(record.data).decode()
+        if ctx.tenant in text and is_named_in(text) and record.path[:-1] not in parents:
+            yield record
 
 
 async def remove_traces(

@@ -1,4 +1,4 @@
-"""Inviting, joining and publishing wait for the person. Their yes runs the use case again, as them."""
+"""Some use cases, such as inviting and joining, wait for the person. Their yes runs the use case again, as them."""
 
 from ...model.base import Json
 from ..commit.approval_gate import WAIT, asked_with

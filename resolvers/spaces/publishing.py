@@ -7,14 +7,16 @@ from ...model.rows import Row, make_row
 from ...policy.editing import authorship, is_published_by, require_writer
 from ...policy.publishing import published_fields
 from ...policy.rewrite import everything_of
+from ...stores import paths
 from ...stores.hits import Hit
 from ...stores.records import RecordWrite, retrying
-from ..access.views import open_view
+from ..access.views import open_view, view_of
 from ..commit.apply import ChangeSet, RowChange, apply
 from ..commit.confirmations import Outcome
 from ..commit.revisions import DELETION_FIELDS, new_row_fields, next_version
 from ..core.context import RequestContext
 from ..core.locks import version_guard
+from ..core.log_pagination import newest_first
 from ..memories.choosing import counted, preview_of_memories
 from ..memories.copies import copies_in, copies_of
 from ..memories.deletion import own_hit
@@ -26,6 +28,7 @@ from .consent import require_person
 from .listing import open_space
 
 PUBLISH, RETRACT = "publish_memory", "retract_memory"
+EDITS = ("update_memory", "update_memories")
 
 
 async def _copy(ctx: RequestContext, space_id: str, original: Hit) -> RowChange:
@@ -79,13 +82,25 @@ async def _retractable(ctx: RequestContext, id: str, space_id: str | None) -> di
     return {space_id: hits} if hits else {}
 
 
+async def _may_lose_edits(ctx: RequestContext, space_id: str, copies: list[Hit]) -> bool:
+    """The original has none of what was changed in the space. Whoever has left it is not told whether anything was."""
+    if not await view_of(ctx, space_id):
+        return True
+    histories = (newest_first(ctx, paths.history_kind(MEMORY)(space_id, each.id)) for each in copies)
+    return any([entry.data["action"] in EDITS for history in histories async for entry in history])
+
+
 async def retract(ctx: RequestContext, id: str, space_id: str | None) -> Outcome:
     """The copy is purged: from the trash, an admin could still read and restore it."""
     ctx.require_writable()
     removed: set[str] = set()
 
     async def attempt() -> None:
-        for tenant, hits in (await _retractable(ctx, id, space_id)).items():
+        copies = await _retractable(ctx, id, space_id)
+        if not ctx.actor.can_approve and any([await _may_lose_edits(ctx, *each) for each in copies.items()]):
+            effect = f"remove your published copies of memory {id} for good, with any edits that were made to them"
+            await require_person(ctx, RETRACT, {"memory_id": id, "space_id": space_id}, effect)
+        for tenant, hits in copies.items():
             with ctx.part(space=tenant) as inside:
                 await carry_out(inside, await purge_of(inside, RETRACT, [hit.row() for hit in hits]))
             removed.add(tenant)
@@ -95,3 +110,8 @@ async def retract(ctx: RequestContext, id: str, space_id: str | None) -> Outcome
         raise NotFound(f"You have published no copy of memory {id}{' to that space' if space_id else ''}.")
     message = f"Removed {counted(len(removed), 'copy', 'copies')}. Your own memory stays."
     return Outcome(success=True, message=message, action=RETRACT, memory_id=id)
+
+
+async def confirm_retraction(ctx: RequestContext, payload: Json, consume: RecordWrite) -> Outcome:
+    await ctx.services.records.commit([consume])
+    return await retract(ctx, payload["memory_id"], payload["space_id"])

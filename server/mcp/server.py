@@ -19,6 +19,8 @@ from ...model.actor import Actor
 from ...model.errors import INTERNAL_MESSAGE, LimitExceeded, NotFound, RememberError, quoted
 from ...policy.limited_keys import is_open_to
 from ...resolvers.access.acting import acting_for, charge_to
+from ...resolvers.commit.confirmations import Confirmation
+from ...resolvers.confirm import removes_for_good
 from ...resolvers.core.services import Services
 from ..auth import CLIENT_CONTEXT_NAMES
 from . import resources
@@ -83,6 +85,13 @@ async def _ask_now(
     return replies
 
 
+def _may_answer_for(credential: Actor, confirmation: Confirmation) -> bool:
+    """Whether the client is believed about the person's answer. Whoever holds the credential could make one up."""
+    if credential.limits:
+        return not confirmation.needs_person
+    return not (credential.is_agent and removes_for_good(confirmation))
+
+
 async def _answer(
     context: Context, transport: TransportContext, tool: Tool, params: types.CallToolRequestParams
 ) -> ToolResult:
@@ -103,7 +112,7 @@ async def _answer(
             return success(await resolve(ctx, pending, replies))
     else:
         pending = await run_tool(tool, ctx, params.arguments or {})
-    waits_in_the_console = ctx.actor.limits and any(each.needs_person for each in pending.confirmations)
+    waits_in_the_console = not all(_may_answer_for(transport.actor, each) for each in pending.confirmations)
     if not pending.confirmations or not ctx.can_ask or waits_in_the_console:
         return success(await resolve(ctx, pending, {}))
     if not is_modern:

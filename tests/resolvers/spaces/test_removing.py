@@ -82,7 +82,7 @@ async def test_a_copy_is_retracted_for_good_even_after_leaving(world, ann, bob, 
     given = {"id": copy if by == "copy" else id, "space": None if by == "everywhere" else space}
     assert (await ann.error(RETRACT, **given))["code"] == "NOT_FOUND"
     await bob.data(LEAVE, space=space)
-    await world.user("bob", agent=True).data(RETRACT, **given)
+    await bob.data(RETRACT, **given)
     assert (await ann.contents(space), await bob.contents()) == ([], ["Quince"])
     assert await records_with(world, "Quince") == []
 
