@@ -44,7 +44,6 @@ MEMORY = Collection(
         Property("valid_from", DataType.DATE, derive=_valid_from),
         Property("topic_key", DataType.KEYWORD, Audience.NOBODY, derive=lambda row: bare(row.get("topic")) or None),
         Property("text_digest", DataType.KEYWORD, Audience.NOBODY, derive=_text_digest),
-        Property("pin", DataType.INT, Audience.NOBODY, derive=lambda row: 1 if row.get("pinned") else None),
         _TERMS,
         _CONTEXT_TERMS,
     ),

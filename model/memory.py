@@ -50,7 +50,7 @@ class _Optional(Model):
     """An older memory that this one replaces, and which then ranks below it."""
     topic: Annotated[Label | None, DataType.KEYWORD, Audience.GRANTEE] = None
     """What it gives the value of, such as home city. A later memory on the same topic replaces it."""
-    pinned: Annotated[bool | None, Audience.GRANTEE] = None
+    pinned: Annotated[bool | None, DataType.BOOLEAN, Audience.GRANTEE] = None
     """Whether it is in every `prompt`, whatever was searched for."""
     role: Annotated[Label | None, DataType.KEYWORD, Audience.GRANTEE] = None
     """For a message, its speaker's part, such as user or assistant."""

@@ -104,7 +104,7 @@ async def _live_messages(ctx: RequestContext, ids: Sequence[str]) -> list[Row]:
 async def _inputs(ctx: RequestContext, facts: Sequence[Fact], messages: Sequence[Row]) -> list[MemoryInput]:
     """A fact is as private as its most private source, and cannot replace what someone has pinned."""
     on_topics = any_value("topic_key", filter(None, (bare(each.topic) for each in facts)))
-    scope = scope_of(await open_view(ctx), MEMORY).narrowed(on_topics).narrowed(any_value("pin", [1]))
+    scope = scope_of(await open_view(ctx), MEMORY).narrowed(on_topics).narrowed(any_value("pinned", [True]))
     pinned = {hit.row()["topic_key"] async for hit in ctx.services.index.scan(scope)}
     common = {
         "type": FACT_TYPE,

@@ -69,7 +69,7 @@ def _within(lines: Sequence[str], budget: int, best: int) -> str:
 
 async def _pinned(ctx: RequestContext, searched: Scope, at: datetime) -> list[Row]:
     """Those that hold, among the memories that were searched. The weightiest come first."""
-    scope = searched.narrowed(all_of(any_value("pin", [1]), begun_by(at), is_null("deleted_at")))
+    scope = searched.narrowed(all_of(any_value("pinned", [True]), begun_by(at), is_null("deleted_at")))
     order = [Sort("weight", descending=True), Sort("valid_from", descending=True)]
     hits = await ctx.services.index.select(scope, limit=MAX_PINNED, sort=order)
     replaced = await current_of(ctx, scope.view, [hit.row() for hit in hits], at)

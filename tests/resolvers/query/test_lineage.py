@@ -28,3 +28,9 @@ async def test_of_a_long_line_the_nearest_are_given(ann):
     await ann.load(*({"content": str(year), **since(year, topic="year")} for year in range(1800, 2000)))
     id = await ann.remember("1900, later", **since(1900, topic="year"))
     assert await line(ann, id) == [*map(str, range(1851, 1901)), "1900, later", *map(str, range(1901, 1951))]
+
+
+async def test_pinned_memories_can_be_listed(ann):
+    await ann.load({"content": "Yes", "pinned": True}, {"content": "No", "pinned": False}, {"content": "Unsaid"})
+    pinned = '{ memories(where: {path: ["pinned"], operator: Equal, valueBoolean: true}) { nodes { content } } }'
+    assert await ann.one(pinned) == {"nodes": [{"content": "Yes"}]}
