@@ -4,7 +4,7 @@ import { fill, h, svg } from "../core/dom.js";
 import { nameOf, shorten, words } from "../core/format.js";
 
 // A phone has room for one ring, whose places keep clear of the middle row.
-const NARROW = { most: 6, angles: [-90, 90, -40, 140, 40, -140], radius: [44, 42] };
+const NARROW = { most: 6, angles: [-90, 90, -40, 140, 40, -140], radius: [44, 40] };
 const WIDE = { most: 8, inner: [25, 27], outer: [42, 43], mostBeyond: 12, spread: 24 };
 
 const narrowScreen = matchMedia("(max-width: 68rem)");
