@@ -122,8 +122,8 @@ async def links_to(folder: Path, sizes: list[int], url: str) -> list[str]:
 async def serving(folder: Path, port: int) -> AsyncIterator[None]:
     command = [str(Path(sys.executable).with_name("remember")), "serve", "--port", str(port)]
     settings = {"REMEMBER_DATA_DIR": str(folder), "REMEMBER_RATE_LIMIT": "0"}
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    server = await asyncio.create_subprocess_exec(*command, env=os.environ | settings, **quiet)
+    quiet = subprocess.DEVNULL
+    server = await asyncio.create_subprocess_exec(*command, env=os.environ | settings, stdout=quiet, stderr=quiet)
     try:
         async with httpx.AsyncClient(transport=httpx.AsyncHTTPTransport(retries=8), trust_env=False) as client:
             await client.get(f"http://127.0.0.1:{port}/v1/.well-known/ready", timeout=60)

@@ -2,6 +2,7 @@
 
 import { one } from "./api.js";
 import { fromClock } from "./format.js";
+import { state } from "./state.js";
 
 /** The fields that a memory's card shows. */
 export const CARD = "id title content type tags trust pinned created_at expires_at deleted_at";
@@ -45,7 +46,7 @@ function variablesOf({ type, tag, from, to, show, tenant, trash = false, where }
   ].filter(Boolean);
   return {
     where: operands.length > 1 ? { operator: "And", operands } : operands[0],
-    tenant,
+    tenant: tenant ?? state.me.user_id, // With none, a search would cover the user's spaces too.
     deleted: trash ? "only" : "exclude",
     expired: trash || show === "expired",
   };

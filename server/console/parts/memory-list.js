@@ -17,6 +17,7 @@ import { suggestions } from "./suggestions.js";
 const PAGE = 30;
 const SHOWS = [
   ["", "Current"],
+  ["pinned", "Pinned"],
   ["expired", "Expired"],
 ];
 

@@ -93,6 +93,9 @@ async def test_many_memories(ui, ann):
         {"content": "An old voucher", "expires_at": "2020-01-01T00:00:00Z"},
     )
     await ann.load(*({"content": f"Parcel {n}.", "tags": ["bulk", *["rare"] * (n < 3)]} for n in range(1010)))
+    space = await ann.one('mutation { createSpace(input: {name: "Club"}) { id } }')
+    shared = 'mutation($space: String) { createMemory(input: {content: "Kyoto 🎂"}, tenant: $space) { id } }'
+    await ann.data(shared, space=space["id"])  # Not hers to tag or delete here, so no search may list it.
     await ui.sign_in("ann")
     await words_of_any_script_are_found_and_marked(ui)
     await ui.go("")
@@ -152,6 +155,8 @@ async def a_fact_shows_its_line_and_can_be_pinned(ui, ann):
     await ui.press("I moved to Lisbon", ui.main.locator(".banner"))
     await ui.press("Pin")
     assert await read(ann, lisbon, "pinned") == {"pinned": True}
+    await ui.go("?show=pinned")
+    await expect(ui.main.locator(".card p")).to_have_text(["I moved to Lisbon"])
 
 
 async def settings_speak_of_their_own_fields(ui):
