@@ -80,7 +80,7 @@ async def _view_once_saved(ctx: RequestContext, accessor: str, patch: GrantPatch
         fields = terms.to_json() | carried_over(own, terms, chain, False) | {"blocked_memory_ids": blocked}
         fields |= {"owner_user_id": ctx.tenant, "granted_by": ctx.tenant, "granted_at": ctx.timestamp}
     if not holds or patch.excluded_tags:
-        fields["excluded_tags"] = await fail_safe_exclusions(ctx, own, fields.get("excluded_tags", []))
+        fields["excluded_tags"] = await fail_safe_exclusions(ctx, own, fields.get("excluded_tags") or [])
     grant = Grant.parse({name: value for name, value in fields.items() if value is not None})
     return view_through(ctx.tenant, [grant, *chain[1:] * holds], ctx.now).limited_by(ctx.actor.limits)
 

@@ -31,7 +31,7 @@ async function namesOf(ids) {
   ]);
 }
 
-const named = (names, id) => names.get(id)?.() ?? "one that has expired or is gone";
+const named = (names, id) => names.get(id)?.() ?? "an object, or a memory that has expired or is gone";
 
 function allTouched(ids) {
   async function next(seen) {
