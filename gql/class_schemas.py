@@ -1,7 +1,7 @@
 """Chooses the schema that a query is run on.
 
 A query that names no declared class has the built-in schema, so no class can slow it or take one of its types' names.
-One that does gets a schema of just the fields that it names, which is quick to build however many classes there are.
+One that does gets a schema of just those classes, which is quick to build however many classes there are.
 Only introspection needs the whole.
 """
 
@@ -17,14 +17,15 @@ from ..model.limits import Limits
 from ..resolvers.core.context import RequestContext
 from ..resolvers.core.locks import semaphore_for
 from .bound_schema import BoundSchema
-from .parsing import CACHED_CHARACTERS, MAX_LENGTH_ON_LOOP
+from .parsing import CACHED_CHARACTERS, MAX_LENGTH_ON_LOOP, ParsedQueries
+from .plans.plan import Plans
 from .rules.max_tokens import check_tokens
 from .schema import build_schema, schema_for
 
 BEFORE_OTHER_NAMES = frozenset(["on", "query", "mutation", "subscription", "fragment"])
 WITH_CLASSES = frozenset(["Get", "Aggregate"])
 INTROSPECTION = frozenset(["__schema", "__type"])
-CACHED_CLASSES = 400
+CACHED_TYPES = 20_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +42,7 @@ class _NamesByText(LRUCache[str, tuple[_Names, int]]):
 
 class _Schemas(LRUCache[object, BoundSchema]):
     def __init__(self) -> None:
-        super().__init__(CACHED_CLASSES, lambda schema: min(len(schema.catalog.collections), CACHED_CLASSES // 2))
+        super().__init__(CACHED_TYPES, lambda schema: min(len(schema.core.type_map), CACHED_TYPES // 2))
 
 
 def _names_in(text: str, limits: Limits) -> _Names:
@@ -70,6 +71,21 @@ def _with_targets(named: list[Collection]) -> list[Collection]:
     return found
 
 
+def _roots(built_in: BoundSchema, words: frozenset[str], named: list[Collection]) -> frozenset[str]:
+    """All of Remember's own fields or none, so that few schemas are ever built."""
+    own = built_in.root_names - WITH_CLASSES - {"Explore"}
+    return WITH_CLASSES.union(["Explore"], (each.class_name for each in named), own if words & own else ())
+
+
+def _forget_others(ctx: RequestContext, kept: set[BoundSchema]) -> None:
+    """A cached query would keep its schema in memory."""
+    plans, parsed = ctx.services.state.of(Plans), ctx.services.state.of(ParsedQueries)
+    for key in [key for key in plans if key[0] not in kept]:
+        del plans[key]
+    for text in [text for text, (_, query) in parsed.items() if query.schema not in kept]:
+        del parsed[text]
+
+
 async def schema_of(ctx: RequestContext, text: str) -> BoundSchema:
     """The query's literals may be left out of `text`."""
     names, built_in = await _names(ctx, text), schema_for(ctx.services.catalog.built_in)
@@ -83,11 +99,12 @@ async def schema_of(ctx: RequestContext, text: str) -> BoundSchema:
     ]
     if not named:
         return built_in
-    roots = None if is_whole else frozenset((names.words & built_in.root_names) | {each.class_name for each in named})
+    roots = None if is_whole else _roots(built_in, names.words, named)
     schemas, key = ctx.services.state.of(_Schemas), (catalog.revision, roots)
     if key not in schemas:
         async with semaphore_for(ctx, "schema", is_whole):
             if key not in schemas:
                 reached = Catalog((*catalog.built_in, *_with_targets(named)))
                 schemas[key] = await asyncio.to_thread(build_schema, reached, roots)
+                _forget_others(ctx, {built_in, *schemas.values()})
     return schemas[key]

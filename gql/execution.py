@@ -3,7 +3,6 @@
 from contextlib import suppress
 from functools import partial
 
-from cachetools import LRUCache
 from graphql import OperationType
 
 from ..model.base import Json
@@ -15,10 +14,10 @@ from .chunking import IS_LARGE
 from .class_schemas import schema_of
 from .errors import InvalidQuery
 from .limits_extension import PARSED, count_answer, notes_of
-from .parsing import CACHED_CHARACTERS, MAX_LENGTH_ON_LOOP, ParsedQuery, Request, parse_query, prepare
+from .parsing import MAX_LENGTH_ON_LOOP, ParsedQuery, Request, parse_query, prepare
 from .plans import Outcomes, Unplannable
 from .plans.parameterize import parameterize
-from .plans.plan import Plan
+from .plans.plan import Plan, Plans
 from .schema import schema_for
 from .selections import fields_in
 
@@ -29,13 +28,6 @@ REVOCATIONS = {"revokeApiKey", "revokeAccess"}
 
 class MutationNotAllowed(Forbidden):
     """A mutation came by a way that may only read."""
-
-
-class _Plans(LRUCache[object, tuple[object, Plan | None, int]]):
-    """By fingerprint: the limits that it passed, its plan and its length. Nothing here depends on who asked."""
-
-    def __init__(self) -> None:
-        super().__init__(CACHED_CHARACTERS, lambda each: each[2] + 200)
 
 
 async def execute(ctx: RequestContext, parsed: ParsedQuery, request: Request, root: object = None) -> Json:
@@ -70,7 +62,7 @@ async def run_planned(ctx: RequestContext, request: Request) -> Json:
     limits = ctx.services.limits
     if max(len(request.query), request.size) > min(MAX_PLANNED_BYTES, limits.max_content_bytes):
         raise Unplannable
-    parameterized, plans = parameterize(request.query), ctx.services.state.of(_Plans)
+    parameterized, plans = parameterize(request.query), ctx.services.state.of(Plans)
     try:
         schema = await schema_of(ctx, parameterized.shape)
     except RememberError as error:

@@ -106,7 +106,7 @@ def parse_query(schema: BoundSchema, request: Request, limits: Limits) -> Parsed
     return parsed
 
 
-class _Parsed(LRUCache[str, tuple[Limits, ParsedQuery]]):
+class ParsedQueries(LRUCache[str, tuple[Limits, ParsedQuery]]):
     """By their text, the queries that have passed the limits. Nothing here depends on who asked."""
 
     def __init__(self) -> None:
@@ -115,7 +115,7 @@ class _Parsed(LRUCache[str, tuple[Limits, ParsedQuery]]):
 
 async def prepare(schema: BoundSchema, ctx: RequestContext, request: Request) -> ParsedQuery:
     """Applies the limits and validates. Raises `InvalidQuery` or a `RememberError`."""
-    limits, text, cache = ctx.services.limits, request.query, ctx.services.state.of(_Parsed)
+    limits, text, cache = ctx.services.limits, request.query, ctx.services.state.of(ParsedQueries)
     passed, parsed = cache.get(text, (None, None))
     if parsed and parsed.schema is schema and passed is limits:
         parsed.require_arguments_fit(parsed.operation(request.operation_name), request.variables, limits)

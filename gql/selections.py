@@ -56,9 +56,23 @@ def fields_in(
             yield from fields_in(fragments[name].selection_set, fragments, variables, seen)
 
 
+def _fragment_types(selection_set: SelectionSetNode | None, fragments: Fragments, variables: Json) -> Iterator[str]:
+    waiting, seen = [selection_set] if selection_set else [], set[int]()
+    for each in waiting:
+        for node in each.selections:
+            fragment = fragments.get(node.name.value) if isinstance(node, FragmentSpreadNode) else node
+            is_fragment = isinstance(fragment, FragmentDefinitionNode | InlineFragmentNode)
+            if is_fragment and id(fragment) not in seen and not _is_dropped(node, variables):
+                seen.add(id(fragment))
+                waiting.append(fragment.selection_set)
+                yield from [fragment.type_condition.name.value] if fragment.type_condition else []
+
+
 def paths_below(nodes: Iterable[FieldNode], fragments: Fragments, variables: Json) -> Iterator[str]:
-    """Every selected field as a dotted path of names, such as `_additional.vector`."""
+    """Every selected field as a dotted path of names, such as `_additional.vector`, and its fragments as `on A B`."""
     for node in nodes:
+        if types := list(_fragment_types(node.selection_set, fragments, variables)):
+            yield " ".join(["on", *types])
         for child in fields_in(node.selection_set, fragments, variables):
             yield child.name.value
             yield from (f"{child.name.value}.{path}" for path in paths_below([child], fragments, variables))

@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
 
+import orjson
 from fastapi import APIRouter
 from starlette.requests import Request
 from starlette.responses import Response
@@ -47,9 +48,13 @@ class Call:
 
     def json(self) -> Any:
         try:
-            return json_in(self.request, self.raw_body, self.ctx.services.limits)
+            value = json_in(self.request, self.raw_body, self.ctx.services.limits)
+            orjson.dumps(value)  # Parts of it are given back, and it reads deeper than it writes.
+        except orjson.JSONEncodeError:
+            raise Malformed("The body is nested too deeply.") from None
         except BadInput as fault:
             raise Malformed(fault.message) if type(fault) is BadInput else fault from None
+        return value
 
     def json_object(self) -> Json:
         if not isinstance(body := self.json(), dict):

@@ -10,6 +10,7 @@ from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 
 from remember.server.wiring import open_services
+from support.class_world import CLASSES, Objects, rest, sent, store
 from support.firestore import new_project
 from support.generate import TAGS, UNITS, Generator
 from support.toy_model import ToyModel
@@ -81,3 +82,33 @@ async def test_both_engines_answer_generated_queries_alike(weaviate, firestore, 
     print(dict(tally))
     assert tally.total() - tally["owner's keywords"] >= 1000
     assert tally["rows"] > 600
+
+
+async def test_both_engines_answer_alike_on_declared_classes(weaviate, firestore, tmp_path):
+    """Here the owner's keyword scores are the same too."""
+    weaviate.wipe()
+    services = {
+        "weaviate_url": weaviate.url,
+        "weaviate_grpc_url": weaviate.grpc_url,
+        "firestore_project": new_project(),
+    }
+    make = Objects(5)
+    objects = [
+        each | {"properties": each["properties"] | {"_trust": make.choice([0.1, 1, 1])}} for each in make.objects()
+    ]
+    async with opened_world(tmp_path / "a") as embedded, opened_world(tmp_path / "b", **services) as scaled:
+        for world in (embedded, scaled):
+            async with world.serving() as url, rest(url, await world.service_key()) as app:
+                for each in CLASSES:
+                    await sent(app, "POST", "/schema", each)
+                await store(app, objects, tenant="ann")
+                for each in objects[::9]:
+                    await sent(app, "DELETE", f"/objects/{each['class']}/{each['id']}?tenant=ann", status=204)
+            await world.user("ann").share("bob", 0.5, allowed_classes=["Item", "Shop"])
+        answered = 0
+        for _ in range(400):
+            user, query = make.choice(["ann", "bob"]), make.query(tenant='tenant: "ann", ')
+            wanted, got = [await world.user(user).ask(query) for world in (embedded, scaled)]
+            assert got == wanted, (user, query)
+            answered += "errors" not in got
+    assert answered > 300

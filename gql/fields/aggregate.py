@@ -19,7 +19,7 @@ from ..weaviate.queries import aggregate_query
 DEFAULT_TOP = 5
 
 COUNT = {"count": (int, "How many values are not null. A list counts its elements.")}
-TYPE = {"type": (str, "The data type: text, int or number.")}
+TYPE = {"type": (str, "The data type, such as text, int or number[].")}
 ORDER = {
     "minimum": "The least value.",
     "maximum": "The greatest value.",
@@ -55,6 +55,11 @@ def _statistics_type(collection: Collection, property: Property) -> type[Model]:
         numbers = {name: (float | None, text) for name, text in (ARITHMETIC | ORDER).items()}
         return make_model(f"{prefix}Obj", description, **COUNT, **TYPE, **numbers)
     return make_model(f"{prefix}Obj", description, **COUNT, **TYPE)
+
+
+def _typed(property: Property, statistics: Json) -> Json:
+    is_list = property.is_list or property.type is DataType.KEYWORD_LIST
+    return statistics | {"type": f"{statistics['type']}[]"} if is_list and "type" in statistics else statistics
 
 
 def _top(parent: Json, limit: Annotated[Count, "How many. The default is 5."] = DEFAULT_TOP) -> list[Json]:
@@ -135,7 +140,7 @@ def _class_fields(collection: Collection) -> Iterator[Binding]:
         query = aggregate_query(collection, arguments, selected, ctx.services.limits)
         return [
             {
-                **group.statistics,
+                **{name: _typed(collection.properties[name], each) for name, each in group.statistics.items()},
                 "meta": {"count": group.count},
                 "groupedBy": query.group_by
                 and {"path": path_as_written(collection, query.group_by), "value": group.value},

@@ -2,15 +2,17 @@
 
 from typing import Any
 
-from ...model.base import Json
+from ...model.base import Json, Model
 from ...model.collection import Collection
 from ...model.query import GetQuery, GroupBy, Near
 from ...model.rows import Row, vector_values
 from ...model.times import parse_time, to_micros
+from ...resolvers.commit.history import HistoryEntry, history_of
 from ...resolvers.core.context import RequestContext
 from ...resolvers.query import querying
 from ..chunking import in_slices
 from ..declare import Argument, Binding, GetObjectsObj, Query, Selected, bind, field_of, for_each_collection
+from ..paging import Before, Most
 from ..row_types import row_type
 from ..weaviate import inputs
 from ..weaviate.arguments import class_arguments
@@ -108,8 +110,18 @@ def _additional_fields(collection: Collection) -> list[Binding]:
         bind(additional, _from_distance, "certainty"),
         bind(additional, _created, "creationTimeUnix"),
         bind(additional, _updated, "lastUpdateTimeUnix"),
-        *([bind(additional, _is_consistent, "isConsistent")] if collection.is_declared else []),
+        *(_of_objects(collection, additional) if collection.is_declared else []),
     ]
+
+
+def _of_objects(collection: Collection, additional: type[Model]) -> list[Binding]:
+    async def history(
+        ctx: RequestContext, parent: Row, limit: Most = 50, before: Before = None
+    ) -> list[HistoryEntry] | None:
+        """Each change since it was made, newest first. Only an owner whose key has no limits is told."""
+        return None if ctx.actor.limits else await history_of(ctx, collection, parent, limit, before)
+
+    return [bind(additional, _is_consistent, "isConsistent"), bind(additional, history)]
 
 
 def _itself(parent: Row) -> Row:

@@ -36,6 +36,12 @@ def _property_fields(parent: type[Model], prefix: str, key: str, definition: Pro
     yield stored_field(parent, definition.name, key, (list[one] if definition.is_list else one) | None, description)
 
 
+def _asked_for(targets: list[DeclaredClass], selected: Selected) -> list[DeclaredClass]:
+    """As in Weaviate, a reference gives the targets of the classes that it has fragments for, in their order."""
+    names = (name for path in sorted(selected) if path.startswith("on ") for name in path.split()[1:])
+    return [each for name in dict.fromkeys(names) for each in targets if each.class_name == name] or targets
+
+
 def _reference_field(declared: DeclaredClass, key: str) -> Binding:
     definition, targets = declared.fields[key], declared.targets(key)
     description = definition.description or "The objects that it refers to, and that you may see."
@@ -45,7 +51,7 @@ def _reference_field(declared: DeclaredClass, key: str) -> Binding:
 
     async def follow(ctx: RequestContext, parent: Row, selected: Selected) -> list[Row] | None:
         found = await batched(ctx, loads["_additional.vector" in selected], parent, parent.get(key, ()))
-        found = [each for each in found if each[0] in targets]
+        found = [each for wanted in _asked_for(targets, selected) for each in found if each[0] is wanted]
         ctx.count_rows(len(found))
         count_vectors(ctx, [hit for _, _, hit in found])
         return [

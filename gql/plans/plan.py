@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from cachetools import LRUCache
 from graphql import (
     DirectiveNode,
     FieldNode,
@@ -28,7 +29,7 @@ from ...model.errors import BadInput
 from ...resolvers.core.context import RequestContext
 from ..bound_schema import read_field
 from ..chunking import are_floats, in_slices
-from ..parsing import ParsedQuery
+from ..parsing import CACHED_CHARACTERS, ParsedQuery
 from ..rules.max_argument_size import check_arguments
 from ..selections import fields_in, paths_below
 from . import Outcomes, Unplannable
@@ -220,3 +221,10 @@ class Plan:
             None if binding and not binding.reads else AS_THEY_ARE.get(str(get_nullable_type(parent.fields[name].type)))
         )
         return (binding and binding.reads) or name, plain, lambda value, run: project(read(value, run), run)
+
+
+class Plans(LRUCache[tuple[object, ...], tuple[object, Plan | None, int]]):
+    """By schema and fingerprint: the limits that it passed, its plan and its length. None depends on who asked."""
+
+    def __init__(self) -> None:
+        super().__init__(CACHED_CHARACTERS, lambda each: each[2] + 200)

@@ -107,8 +107,11 @@ def _keyword(collection: Collection, given: Json, operator: Json | None) -> Keyw
     terms = {tokenization: Counter(value_tokens(each, text)) for tokenization, each in alike.items()}
     if match is Match.AND_CROSS and len(alike) > 1:
         raise BadInput("AndCross needs `properties` that have the same tokenization.")
+    # All are in one order, since that decides how a score is rounded.
+    union = {term: count for each in terms.values() for term, count in each.items()}
+    terms = {key: {term: each[term] for term in union if term in each} for key, each in terms.items()}
     return Keyword(
-        terms={term: count for each in terms.values() for term, count in each.items()},
+        terms=union,
         boosts=boosts,
         match=match,
         minimum=max(operator.get("minimumOrTokensMatch") or 1, 1),

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from ..base import JsonObject, Line, Model
+from ..base import JsonObject, JsonValue, Line, Model
 from ..collection import Tokenization
 from ..errors import quoted
 
@@ -24,6 +24,7 @@ class Settings(Model):
     """What it does not declare is given back as it came, and has no effect."""
 
     model_config = ConfigDict(extra="allow", strict=True, use_attribute_docstrings=False)
+    __pydantic_extra__: dict[str, JsonValue] = Field(init=False)  # pyright: ignore[reportIncompatibleVariableOverride]
 
     @model_validator(mode="before")
     @classmethod

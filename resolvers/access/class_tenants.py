@@ -4,6 +4,7 @@ from ...model.classes.declared import DeclaredClass, declared_in
 from ...model.collection import Collection
 from ...model.errors import BadInput, quoted
 from ...stores import paths
+from ...stores.records import RecordWrite
 from ..core.context import RequestContext
 from ..core.services import Services
 
@@ -16,8 +17,8 @@ class TenantRefused(BadInput):
 
 async def forget_tenant(services: Services, tenant: str) -> None:
     """When its user is erased, or its space deleted."""
-    for declared in declared_in(await services.current_catalog()):
-        await services.records.put(paths.CLASS_TENANTS(declared.name, tenant), None)
+    if classes := declared_in(await services.current_catalog()):
+        await services.records.commit([RecordWrite(paths.CLASS_TENANTS(each.name, tenant), None) for each in classes])
 
 
 async def require_active(

@@ -7,7 +7,7 @@ import numpy as np
 import orjson
 
 from ...fairness.scheduling import give_way
-from ...model.classes.declared import DeclaredClass
+from ...model.classes.declared import DeclaredClass, StoredObject
 from ...model.errors import BadInput, Forbidden, LimitExceeded, NotFound, RememberError
 from ...model.rows import Row, Vector, embedded_text, make_row
 from ...policy.clauses import classes_allowed
@@ -38,6 +38,12 @@ class Stored:
 
 def no_object(declared: object, id: str) -> NotFound:
     return NotFound(f"There is no {declared} object with id {id}.")
+
+
+def require_object_fits(ctx: RequestContext, row: Row) -> None:
+    own = {name: value for name, value in row.items() if name not in StoredObject.model_fields}
+    if (size := len(orjson.dumps(own))) > (maximum := ctx.services.limits.max_object_bytes):
+        raise LimitExceeded(f"The object has {size:,} bytes, and may have {maximum:,}.", limit="max_object_bytes")
 
 
 async def writable_view(ctx: RequestContext, declared: DeclaredClass, tenant: str | None, adds: bool = False) -> View:
@@ -112,11 +118,10 @@ class _Batch:
         if not live:
             fields = with_key_tag(ctx.actor, {"trust": self._trust} | fields)
             fields |= {"created_by": self._view.actor_id} if self._view.is_member else {}
-        if (size := len(orjson.dumps(fields))) > (maximum := ctx.services.limits.max_object_bytes):
-            raise LimitExceeded(f"The object has {size:,} bytes, and may have {maximum:,}.", limit="max_object_bytes")
         version = self._stored[edit.id].row["version"] + 1 if edit.id in self._stored else 1
         times = {"created_at": live.row["created_at"] if live else ctx.timestamp, "updated_at": ctx.timestamp}
         row = make_row(declared, fields | times | {"id": edit.id, "user_id": self._view.tenant, "version": version})
+        require_object_fits(ctx, row)
         vector = self._vector(edit, live, row)
         self._length = self._length or (None if vector is None else len(vector))
         places = (name for name, each in declared.fields.items() if each.kind == "geoCoordinates")

@@ -15,7 +15,8 @@ import orjson
 from pydantic import TypeAdapter
 
 from ...model.base import UUID, Json, Model
-from ...model.built_in import BUILT_IN
+from ...model.built_in import MEMORY
+from ...model.classes.declared import DeclaredClass, declared_in
 from ...model.collection import Collection
 from ...model.errors import BadInput, Forbidden
 from ...model.filters import And, Condition, Operator, Or
@@ -25,20 +26,23 @@ from ...policy.rewrite import everything_in
 from ...stores import paths
 from ...stores.index import PAGE
 from ..access.views import open_view
+from ..core.class_vectors import uses_model
 from ..core.context import RequestContext
 from ..memories.purge_steps import finish_purges
+from ..query.references import with_visible_references
 from . import FORMAT_VERSION
-from .line_kinds import LINE_KINDS
+from .line_kinds import LINE_KINDS, History
+from .object_lines import object_line
 from .record_lines import LineKind
 from .row_lines import ROW_COLLECTIONS
 
-KINDS = (*ROW_COLLECTIONS, *LINE_KINDS)
+NO_CURSOR = "`after` is not the `next` of an export. Pass that as it came, or leave it out to start again."
 LINES_A_STEP = 100  # Then other requests get the event loop.
 
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """`key` orders the lines of one kind: a row's position and id, or 0 and a record's path."""
+    """`key` orders the lines of one `kind` of part: a row's position and id, or 0 and a record's path."""
 
     kind: str
     key: tuple[int, tuple[str, ...]]
@@ -68,9 +72,10 @@ async def _vector_model(ctx: RequestContext) -> str | None:
 
 
 async def _row_lines(
-    ctx: RequestContext, collection: Collection, vectors: bool, after: Line | None
+    ctx: RequestContext, part: str, collection: Collection, vectors: bool, after: Line | None
 ) -> AsyncIterator[Line]:
-    everything, model = everything_in(await open_view(ctx), collection), await _vector_model(ctx) if vectors else None
+    everything, is_brought = everything_in(await open_view(ctx), collection), not uses_model(ctx.services, collection)
+    model = await _vector_model(ctx) if vectors and not is_brought else None
     while True:
         scope = everything
         if after:
@@ -78,35 +83,42 @@ async def _row_lines(
             tied = And((Condition("position", Operator.EQUAL, position), Condition("id", Operator.GREATER_THAN, id)))
             scope = everything.narrowed(Or((Condition("position", Operator.GREATER_THAN, position), tied)))
         order = [Sort("position"), Sort("id")]
-        hits = await ctx.services.index.select(scope, limit=PAGE, sort=order, vectors=bool(model))
+        hits = await ctx.services.index.select(
+            scope, limit=PAGE, sort=order, vectors=vectors if is_brought else bool(model)
+        )
         if model and model != await _vector_model(ctx):
             model = None  # A reindex has come between.
-        for hit in hits:
-            fields = own_fields(collection, row := hit.row())
+        rows = await with_visible_references(ctx, everything.view, collection, [hit.row() for hit in hits])
+        for hit, row in zip(hits, rows, strict=True):
+            fields = (
+                object_line(collection, row) if isinstance(collection, DeclaredClass) else own_fields(collection, row)
+            )
             if fields.get("created_by") == ctx.tenant:
                 del fields["created_by"]
-            if model and hit.vector is not None:
-                fields |= {"embedding_model": model, "vector": np.ascontiguousarray(hit.vector)}
-            yield (after := Line(collection.noun, (row["position"], (hit.id,)), _text(collection.noun, fields)))
+            if (model or is_brought) and hit.vector is not None:
+                fields |= ({"embedding_model": model} if model else {}) | {"vector": np.ascontiguousarray(hit.vector)}
+            yield (after := Line(part, (row["position"], (hit.id,)), _text(collection.noun, fields)))
         if len(hits) < PAGE:
             return
 
 
-async def _record_lines(ctx: RequestContext, kind: LineKind, after: Line | None) -> AsyncIterator[Line]:
+async def _record_lines(ctx: RequestContext, part: str, kind: LineKind, after: Line | None) -> AsyncIterator[Line]:
     if not (await open_view(ctx)).sees_every_row:
         return  # Records tell of rows, grants and users beyond its view.
     records, last = ctx.services.records, after.key[1] if after else ()
+    named = {"class": kind.collection.class_name} if isinstance(kind, History) and kind.collection.is_declared else {}
     wanted = sorted([each.path async for each in records.walk(kind.record(ctx.tenant)) if each.path > last])
     wanted = list(filter(kind.record.has, wanted))
     for start in range(0, len(wanted), LINES_A_STEP):
         for record in filter(None, await records.get_many(wanted[start : start + LINES_A_STEP])):
-            yield Line(kind.name, (0, record.path), _text(kind.name, kind.to_line(record.path, record.data)))
+            yield Line(part, (0, record.path), _text(kind.name, named | kind.to_line(record.path, record.data)))
 
 
-def _lines_of(ctx: RequestContext, kind: str, vectors: bool, after: Line | None) -> AsyncIterator[Line]:
-    if kind in ROW_COLLECTIONS:
-        return _row_lines(ctx, ROW_COLLECTIONS[kind], vectors, after)
-    return _record_lines(ctx, LINE_KINDS[kind], after)
+async def _parts(ctx: RequestContext) -> dict[str, Collection | LineKind]:
+    """What an export has, in order. Each declared class is a part, and so is its history."""
+    declared = declared_in(await ctx.services.current_catalog())
+    histories = {f"{each.name}_history": History.of(each) for each in declared}
+    return {**ROW_COLLECTIONS, **{each.name: each for each in declared}, **LINE_KINDS, **histories}
 
 
 async def export_lines(
@@ -116,37 +128,42 @@ async def export_lines(
     if ctx.impersonated_view:
         raise Forbidden("An export is for the owner alone, so it cannot be tried as someone else.")
     await finish_purges(ctx.services, ctx.tenant)  # One that was killed may have left history behind.
-    last = {after.kind: after} if after else {}
+    parts, last = await _parts(ctx), {after.kind: after} if after else {}
+    names, of_rows = list(parts), [name for name, part in parts.items() if isinstance(part, Collection)]
+    if after and after.kind not in parts:
+        raise BadInput(NO_CURSOR)
     # A row that is made meanwhile may be named by a later line, so a whole export looks for such rows at its end.
-    for kind in KINDS[KINDS.index(after.kind) :] if after else (*KINDS, *reversed(ROW_COLLECTIONS)):
-        async for line in _lines_of(ctx, kind, vectors, last.get(kind)):
-            last[kind] = line
+    for name in names[names.index(after.kind) :] if after else (*names, *reversed(of_rows)):
+        if isinstance(part := parts[name], Collection):
+            lines = _row_lines(ctx, name, part, vectors, last.get(name))
+        else:
+            lines = _record_lines(ctx, name, part, last.get(name))
+        async for line in lines:
+            last[name] = line
             yield line
 
 
 async def count_rows(ctx: RequestContext) -> int:
-    return sum(
-        [await ctx.services.index.count(everything_in(await open_view(ctx), collection)) for collection in BUILT_IN]
-    )
+    view, catalog = await open_view(ctx), await ctx.services.current_catalog()
+    return sum([await ctx.services.index.count(everything_in(view, collection)) for collection in catalog])
 
 
 def _from_cursor(cursor: str) -> Line:
     try:
         kind, key = TypeAdapter(tuple[str, tuple[int, tuple[str, ...]]]).validate_json(base64.urlsafe_b64decode(cursor))
-        if kind in LINE_KINDS or (
-            kind in ROW_COLLECTIONS and 0 <= key[0] < 2**62 and key[1] and UUID.fullmatch(key[1][0])
-        ):
+        is_of_records = kind in LINE_KINDS or kind.endswith("_history")
+        if is_of_records or (0 <= key[0] < 2**62 and key[1] and UUID.fullmatch(key[1][0])):
             return Line(kind, key, b"")
     except ValueError:
         pass
-    raise BadInput("`after` is not the `next` of an export. Pass that as it came, or leave it out to start again.")
+    raise BadInput(NO_CURSOR)
 
 
 async def export_page(ctx: RequestContext, limit: int, vectors: bool, after: str | None) -> ExportPage:
     """A page also ends at a quarter of the body limit, so that it can be sent back as an import."""
     page: list[Line] = []
     room, cursor = ctx.services.limits.max_body_bytes // 4, None
-    start = _from_cursor(after) if after else Line(KINDS[0], (0, ("",)), b"")
+    start = _from_cursor(after) if after else Line(MEMORY.noun, (0, ("",)), b"")
     async with aclosing(export_lines(ctx, vectors, start)) as lines:
         async for line in lines:
             if page and (len(page) == limit or len(line.text) > room):

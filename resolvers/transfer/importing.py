@@ -3,20 +3,24 @@
 import asyncio
 import copy
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from typing import IO
 
 from ...model.base import Json
+from ...model.collection import Collection
 from ...model.errors import Forbidden, LimitExceeded
 from ...model.memory import Memory
 from ...model.rows import embedded_text
 from ...sources.imports.entry import Entry, Item, ReadOptions, Remark
 from ...stores.embedder import Progress
 from ...stores.records import RecordWrite, retrying
+from ..access.class_tenants import require_active
 from ..access.views import preferences_of
 from ..commit.apply import ChangeSet, RowChange, apply
+from ..core.class_vectors import uses_model, vectors_to_store
 from ..core.context import RequestContext
 from ..core.embedding import row_vectors
 from .merging import ACTION, plan_records, row_changes
@@ -40,6 +44,7 @@ async def staged(
 ) -> Staging:
     default = (await preferences_of(ctx, ctx.tenant)).privacy.default_trust_level
     trust = min(default, Memory.model_fields["trust"].default) if options.trust is None else options.trust
+    await ctx.services.current_catalog()
     staging = Staging(ctx, trust, options.with_grants, earlier)
     remaining, progress = iter(items), stage("Reading", None)
     while taken := await asyncio.to_thread(staging.take, islice(remaining, LINES_A_STEP)):
@@ -51,11 +56,19 @@ async def staged(
 
 
 async def _embedded(ctx: RequestContext, rows: list[RowChange], stage: Stage) -> list[RowChange]:
+    own: dict[Collection, list[RowChange]] = defaultdict(list)  # Classes whose vectors are not the model's.
+    for each in rows:
+        if not uses_model(ctx.services, each.collection):
+            own[each.collection].append(each)
+    for collection, changes in own.items():
+        await vectors_to_store(ctx.services, collection, [], [each.vector for each in changes])
+    rows = [each for each in rows if each.collection not in own]
     given = [each.vector for each in rows]
     missing = sum(vector is None for vector in given) if ctx.services.embedder.reads_text else 0
     texts = [embedded_text(each.collection, each.after) if each.vector is None else "" for each in rows]
     vectors = await row_vectors(ctx.services, texts, given, stage("Embedding", missing) if missing else None)
-    return [each if each.vector is new else replace(each, vector=new) for each, new in zip(rows, vectors, strict=True)]
+    rows = [each if each.vector is new else replace(each, vector=new) for each, new in zip(rows, vectors, strict=True)]
+    return [*rows, *chain.from_iterable(own.values())]
 
 
 async def _store(ctx: RequestContext, rows: list[RowChange], records: list[RecordWrite], progress: Progress) -> None:
@@ -87,6 +100,8 @@ async def merged(ctx: RequestContext, staging: Staging, options: ImportOptions, 
         await plan_records(ctx, staging.records, run)
         records = list(run.writes.values())
         if not options.dry_run and (rows or records):
+            for collection in {each.collection for each in rows}:
+                await require_active(ctx, collection, ctx.tenant, is_named=False, to_write=True)
             rows = await _embedded(ctx, rows, stage) if rows else []
             await _store(ctx, rows, records, stage("Storing", len(rows) + len(records)))
         return run, ChangeSet(ctx.tenant, ACTION, rows, records)

@@ -1,5 +1,6 @@
 """The kinds of line that are not rows, in the order in which an export has them."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import StringConstraints
@@ -50,10 +51,17 @@ class _HintedLine(Model):
     memories: dict[Id, Count]
 
 
+@dataclass(frozen=True, kw_only=True)
 class History(LineKind):
+    collection: Collection
+
+    @classmethod
+    def of(cls, collection: Collection) -> "History":
+        return cls(paths.history_kind(collection), _HistoryLine, collection=collection)
+
     @property
-    def collection(self) -> Collection:
-        return BUILT_IN[self.name.removesuffix("_history").capitalize()]
+    def name(self) -> str:
+        return f"{self.collection.noun}_history"
 
     async def merged(self, ctx: RequestContext, line: Json, stored: Json | None, run: Run) -> Json | Kept:
         if (self.collection.name, line["row_id"]) in run.kept_rows:
@@ -100,7 +108,7 @@ class Counters(LineKind):
 LINE_KINDS: dict[str, LineKind] = {
     each.name: each
     for each in (
-        *(History(paths.history_kind(collection), _HistoryLine) for collection in BUILT_IN),
+        *map(History.of, BUILT_IN),
         Documents(paths.DOCUMENTS, Document),
         TEMPLATES,
         TEMPLATE_VERSIONS,

@@ -114,7 +114,11 @@ async def row_changes(
             else:
                 tally.count(name, "updated")
                 is_same_text = embedded_text(collection, stored) == embedded_text(collection, line.row)
-                vector = hit.vector if line.vector is None and is_same_text else line.vector
+                vector = (
+                    hit.vector
+                    if line.vector is None and (is_same_text or not collection.has_vectorizer)
+                    else line.vector
+                )
                 yield RowChange(collection, stored, _replacement(ctx, line, stored, bool(reason)), vector)
 
 

@@ -18,10 +18,12 @@ from ...model.errors import Conflict, quoted
 from ...model.times import utc_now
 from ...policy.rewrite import everything_of
 from ...stores import paths
+from ...stores.classes import current_catalog
 from ...stores.index import MemoryIndex, RowWrite
-from ...stores.records import Expect, Path, RecordStore, RecordWrite
+from ...stores.records import Expect, Path, Record, RecordStore, RecordWrite
 
 RECORD = "record"
+OF_CLASSES = (paths.CLASSES(), paths.CLASS_CHANGES()[:1])
 BATCH_ITEMS = 250
 BATCH_BYTES = 2**21
 BATCH_DELETIONS = 32  # Firestore counts the size of what is deleted toward a commit's limit.
@@ -109,17 +111,27 @@ def _described(keys: list[Key]) -> str:
     return f"{len(keys)} items, such as {examples}" if len(keys) > 1 else examples
 
 
+def _record_item(record: Record) -> Item:
+    return Item(Key(RECORD, record.path), orjson.dumps(record.data), RecordWrite(record.path, record.data))
+
+
 async def _items(stores: Stores) -> AsyncIterator[Item]:
-    for tenant in await stores.index.tenants():
-        for collection in stores.index.catalog:
+    """The declared classes come first, since a store must know a class to take its rows."""
+    for tree in OF_CLASSES:
+        async for record in stores.records.walk(tree):
+            yield _record_item(record)
+    for collection in await current_catalog(stores.index, stores.records):
+        kind, place = ("object", (collection.name,)) if collection.is_declared else (collection.name, ())
+        for tenant in await stores.index.tenants_of(collection):
             async for hit in stores.index.scan(everything_of(tenant, collection, utc_now()), vectors=True):
                 row = hit.row()
                 vector = b"" if hit.vector is None else hit.vector.astype("<f4").tobytes()
                 content = orjson.dumps(row, option=orjson.OPT_SORT_KEYS) + vector
-                yield Item(Key(collection.name, (tenant, hit.id)), content, RowWrite(collection, row, hit.vector))
+                yield Item(Key(kind, (tenant, *place, hit.id)), content, RowWrite(collection, row, hit.vector))
     async for record in stores.records.walk():
-        if (kind := paths.kind_of(record.path)) is None or kind.is_portable:
-            yield Item(Key(RECORD, record.path), orjson.dumps(record.data), RecordWrite(record.path, record.data))
+        kind = paths.kind_of(record.path)
+        if record.path[:1] not in OF_CLASSES and (kind is None or kind.is_portable):
+            yield _record_item(record)
 
 
 async def _inventory(stores: Stores, step: AbstractContextManager[Advance]) -> Inventory:
@@ -155,6 +167,7 @@ async def _copy(
             if tenant is None:
                 await target.records.commit([write for write in writes if isinstance(write, RecordWrite)])
             else:
+                await current_catalog(target.index, target.records)
                 await target.index.write(tenant, [write for write in writes if isinstance(write, RowWrite)])
             advance(len(batch))
 

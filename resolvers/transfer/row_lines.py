@@ -12,6 +12,7 @@ from ...model.errors import BadInput
 from ...model.memory import AUTHORSHIP
 from ...model.rows import Row, Vector, make_row
 from ...sources.imports.entry import Entry
+from ..classes.writing import require_object_fits
 from ..commit.apply import require_text_fits
 from ..core.context import RequestContext
 
@@ -66,10 +67,12 @@ def incoming(
             raise BadInput(f"{name}: must be a number, not true or false")
     absent = tuple(name for name in FILLED_IN if name not in fields)
     created = fields.get("created_at") or fields.get("updated_at") or entry.saved_at or ctx.timestamp
-    defaults = {"created_at": created, "updated_at": created} | ({"trust": trust} if collection is MEMORY else {})
+    defaults = {"created_at": created, "updated_at": created} | ({"trust": trust} if collection.policy.trust else {})
     row = make_row(collection, defaults | fields | {"user_id": ctx.tenant})
-    text = collection.searchable[0]
-    require_text_fits(ctx, text, row[text])
+    if collection.is_declared:
+        require_object_fits(ctx, row)
+    else:
+        require_text_fits(ctx, text := collection.searchable[0], row[text])
     if "structured_content" in row:
         require_text_fits(ctx, "structured_content", orjson.dumps(row["structured_content"]))
     return Incoming(entry.place, collection, row, vector, absent)

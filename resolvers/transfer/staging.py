@@ -1,24 +1,25 @@
 """Checks a whole file before any of it is stored."""
 
 import copy
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ...model.base import Json
-from ...model.built_in import BUILT_IN, MEMORY, RELATIONSHIP
+from ...model.built_in import MEMORY, RELATIONSHIP
 from ...model.collection import Collection
 from ...model.errors import BadInput, LimitExceeded, quoted
 from ...model.rows import Vector, to_vector
 from ...policy.rewrite import everything_of
 from ...sources.imports.entry import Entry, Fault, Item
 from ...stores.records import Path
+from ..core.class_vectors import expected_length, require_length_of, uses_model
 from ..core.context import RequestContext
-from ..core.embedding import expected_dimensions, require_length
 from . import FORMAT_VERSION
 from .dividing import divided
 from .line_kinds import LINE_KINDS, History
 from .merging import says_the_same
+from .object_lines import OBJECT, class_of_line, object_fields
 from .record_lines import IncomingRecord, LineKind
 from .report import Tally
 from .row_ids import RowIds, renamed, stored_ids
@@ -54,7 +55,8 @@ class Staging:
         self.ctx = ctx
         self.earlier = earlier
         self.tally = copy.deepcopy(earlier.tally)
-        self.rows: dict[Collection, dict[str, Incoming]] = {collection: {} for collection in BUILT_IN}
+        self._catalog = ctx.services.catalog
+        self.rows: dict[Collection, dict[str, Incoming]] = {collection: {} for collection in self._catalog}
         self.records: dict[Path, IncomingRecord] = {}
         self._trust = trust
         self._with_grants = with_grants
@@ -86,8 +88,15 @@ class Staging:
         kind = str(fields.pop("kind", "memory")).strip().lower()
         if kind in ROW_COLLECTIONS:
             self._add_row(entry, ROW_COLLECTIONS[kind], fields)
+        elif kind == OBJECT:
+            declared = class_of_line(self._catalog, fields)
+            vector = {name: fields.pop(name) for name in ("vector", "embedding_model") if name in fields}
+            self._add_row(entry, declared, object_fields(declared, fields) | vector)
+        elif kind == f"{OBJECT}_history":
+            history = History.of(class_of_line(self._catalog, fields))
+            self._add_record(entry.place, history, {name: value for name, value in fields.items() if name != "class"})
         elif kind not in LINE_KINDS:
-            raise BadInput(f"kind: {quoted(kind)} is none of {', '.join([*ROW_COLLECTIONS, *LINE_KINDS])}")
+            raise BadInput(f"kind: {quoted(kind)} is none of {', '.join([*ROW_COLLECTIONS, OBJECT, *LINE_KINDS])}")
         elif LINE_KINDS[kind].widens_access and not self._with_grants:
             self.tally.count(kind, "left_out")
             self.tally.note("Grants are left out. Bring them back with --with-grants.")
@@ -108,7 +117,7 @@ class Staging:
 
     def _add_row(self, entry: Entry, collection: Collection, fields: Json) -> None:
         fields.pop("user_id", None)
-        vector = self._vector(fields)
+        vector = self._vector(collection, fields)
         ids = self._ids.of(entry.known_by or (() if "id" in fields else (fields,)), vector)
         if "id" not in fields:
             fields["id"] = ids[0]
@@ -118,18 +127,18 @@ class Staging:
         if first is not line:
             self._count_repeat(collection.noun, first.place, says_the_same(line, first.row, first.vector))
 
-    def _vector(self, fields: Json) -> Vector | None:
+    def _vector(self, collection: Collection, fields: Json) -> Vector | None:
         values, model = fields.pop("vector", None), fields.pop("embedding_model", None)
         if values is None:
             return None
         embedder = self.ctx.services.embedder
-        if model not in (None, embedder.name):
+        if model not in (None, embedder.name) and collection.has_vectorizer:
             origin = f"The file has vectors of the model {quoted(model)}, and this store's model is {embedder.name}"
             if embedder.reads_text:
                 self.tally.note(f"{origin}: they are left out, and the text is embedded again.")
                 return None
             self.tally.note(f"{origin}: they are kept, so bring only vectors of that model from now on.")
-        return to_vector(values)
+        return to_vector(values, may_be_zero=collection.is_declared)
 
     async def find_stored_ids(self) -> None:
         """A line takes the id under which an earlier import stored its row."""
@@ -144,15 +153,16 @@ class Staging:
         self.tally.fault(line.place, message)
 
     async def check_vectors(self) -> None:
-        brought = [
-            (line, line.vector) for rows in self.rows.values() for line in rows.values() if line.vector is not None
-        ]
-        if brought:
-            commonest = Counter(len(vector) for _, vector in brought).most_common(1)[0][0]
-            dimensions = await expected_dimensions(self.ctx.services) or commonest
+        services, spaces = self.ctx.services, defaultdict[Collection, list[tuple[Incoming, Vector]]](list)
+        for collection, lines in self.rows.items():
+            space = MEMORY if uses_model(services, collection) else collection
+            spaces[space] += [(line, line.vector) for line in lines.values() if line.vector is not None]
+        for space, brought in spaces.items():
+            lengths = Counter(len(vector) for _, vector in brought).most_common(1)
+            length = (await expected_length(services, space) or lengths[0][0]) if brought else None
             for line, vector in brought:
                 try:
-                    require_length(vector, dimensions)
+                    require_length_of(services, line.collection, vector, length)
                 except BadInput as error:
                     self._reject(line, error.message)
 
@@ -168,7 +178,7 @@ class Staging:
         for line in links:
             if missing := unknown.intersection(line.row["memory_ids"]):
                 self._reject(line, f"memory_ids: {min(missing)} {NOWHERE}")
-        for collection in BUILT_IN:
+        for collection in self.rows:
             entries = {
                 path: each
                 for path, each in self.records.items()

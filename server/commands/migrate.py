@@ -35,9 +35,10 @@ def command(to: str, replace: bool) -> None:
             return await migrate(source, target, progress_bar, replace=replace)
 
     done = with_services(work)
+    objects = f" They also hold the same {count:,} objects." if (count := done.verified["object"]) else ""
     click.echo(
         f"Copied {done.copied:,} items and removed {done.removed:,}. Both now hold the same "
         f"{done.verified[MEMORY.name]:,} memories, {done.verified[RELATIONSHIP.name]:,} relationships "
-        f"and {done.verified[RECORD]:,} records.",
+        f"and {done.verified[RECORD]:,} records.{objects}",
         err=True,
     )

@@ -90,6 +90,8 @@ def _list_arguments(call: Call) -> Json:
         if not (text := call.option(name) or "").isascii() or not text.isdigit() or len(text) > 9:
             raise BadInput(f"`{name}` is a whole number from 0, not {quoted(text)}.")
         arguments[name] = int(text)
+    if arguments["limit"] + arguments.get("offset", 0) > (most := call.ctx.services.limits.max_results):
+        raise BadInput(f"offset + limit may be at most {most:,}. Page further with `after`.")
     if paths := call.option("sort"):
         orders = (call.option("order") or "asc").split(",")
         if not set(orders) <= {"asc", "desc"}:

@@ -1,6 +1,5 @@
 """One condition as a mask over a segment's slots, with Weaviate's meaning for each operator."""
 
-import operator
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 
 from ...fairness.checkpoints import checkpoint
 from ...model.collection import DataType
-from ...model.filters import CONTAINS, RANGES, Condition, GeoRange, Operator
+from ...model.filters import COMPARE, CONTAINS, RANGES, Condition, GeoRange, Operator
 from ...model.json_paths import JsonPath, json_token
 from ...model.times import to_micros
 from ...model.tokens import pattern_tokens, value_tokens
@@ -17,14 +16,6 @@ from ..ranking.geometry import within
 from .columns import Mask, Scalars
 from .segment import Segment
 from .wildcards import Wildcards
-
-COMPARE: dict[Operator, Callable[[Any, Any], Any]] = {
-    Operator.EQUAL: operator.eq,
-    Operator.GREATER_THAN: operator.gt,
-    Operator.GREATER_THAN_EQUAL: operator.ge,
-    Operator.LESS_THAN: operator.lt,
-    Operator.LESS_THAN_EQUAL: operator.le,
-}
 
 
 def _number(value: Any) -> Any:

@@ -74,4 +74,6 @@ def group_label(type: DataType, value: str | float) -> str:
         return format_time(from_micros(int(value)))
     if type is DataType.BOOLEAN:
         return "true" if value else "false"
+    if abs(value) >= 1e6:  # Go's way with a float
+        return np.format_float_scientific(float(value), trim="-", exp_digits=2)
     return repr(float(value)).removesuffix(".0")

@@ -5,7 +5,7 @@ import stat
 import orjson
 import pytest
 
-from remember.resolvers.transfer.exporting import KINDS
+from remember.resolvers.transfer.line_kinds import LINE_KINDS
 from support.transfer import EXPORT, exported, fates, imported, lines_of, with_everything
 from support.world import ROOT
 
@@ -21,7 +21,7 @@ def as_user(lines, user):
 async def test_a_round_trip_loses_nothing_and_a_second_changes_nothing(world, ann):
     await with_everything(world, ann)
     text, cy = await exported(ann), world.user("cy")
-    assert {line["kind"] for line in lines_of(text)} == set(KINDS)
+    assert {line["kind"] for line in lines_of(text)} == {"memory", "relationship", *LINE_KINDS}
     await imported(cy, text, with_grants=True)
     before = lines_of(await exported(cy))
     noted = [line for line in before if line.get("changed_by") == "cy"]
