@@ -24,8 +24,6 @@ from speed.corpus import DIMENSIONS, Corpus
 from remember.model.actor import Actor
 from remember.model.built_in import MEMORY
 from remember.model.rows import Vector, make_row
-from remember.model.times import utc_now
-from remember.policy.rewrite import everything_of
 from remember.resolvers.confirm import confirm
 from remember.resolvers.core.context import RequestContext
 from remember.resolvers.core.services import Services
@@ -97,16 +95,11 @@ async def search(folder: Path, size: int) -> dict[str, float]:
     return {"first answer, s": first, "later ones, ms": 1000 * median(times), "peak memory, MB": peak_megabytes()}
 
 
-async def fetch_and_purge(folder: Path, size: int) -> dict[str, float]:
+async def purge(folder: Path, size: int) -> dict[str, float]:
     user, figures = f"user-{size}", {}
     async with opened(folder) as services:
-        scope = everything_of(user, MEMORY, utc_now())
-        id = (await services.index.row_ids(user, MEMORY))[0]
         ctx = RequestContext(services, Actor(user))
-        start = time.process_time()
-        await services.index.fetch(scope, [id])
-        figures["first fetch by id, ms"] = 1000 * (time.process_time() - start)
-        asked = await ask_to_purge(ctx, [id], None)
+        asked = await ask_to_purge(ctx, (await services.index.row_ids(user, MEMORY))[:1], None)
         start = time.process_time()
         await confirm(ctx, asked.token)
         figures["purge, s"], start = time.process_time() - start, time.process_time()
@@ -124,7 +117,7 @@ def main(folder: Path, size: int) -> None:
     runs = [[in_new_process("search", folder, each) for each in (SMALL, size)] for _ in range(STARTS)]
     small, large = (
         {name: median(run[side][name] for run in runs) for name in runs[0][side]}
-        | in_new_process("fetch_and_purge", folder, each)
+        | in_new_process("purge", folder, each)
         for side, each in enumerate((SMALL, size))
     )
     print(f"{'':<24}{SMALL:>10,}{size:>10,}{'ratio':>7}")
@@ -136,7 +129,7 @@ def main(folder: Path, size: int) -> None:
 if __name__ == "__main__":
     store, rows = Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 100_000
     if sys.argv[3:]:
-        job = {"search": search, "fetch_and_purge": fetch_and_purge}[sys.argv[3]]
+        job = {"search": search, "purge": purge}[sys.argv[3]]
         print(json.dumps(asyncio.run(job(store, rows))))
     else:
         main(store, rows)
