@@ -34,6 +34,8 @@ class Edit:
     unlinks: Mapping[str, Sequence[Beacon] | None] = field(default_factory=dict)
     """Those to remove before that. None stands for all."""
     checks_targets: bool = True
+    times: tuple[str, str] | None = None
+    """When it was made and last changed, if it is copied from elsewhere."""
 
     @classmethod
     def of(cls, declared: DeclaredClass, mode: Mode, given: Json) -> Self:

@@ -120,6 +120,7 @@ class _Batch:
             fields |= {"created_by": self._view.actor_id} if self._view.is_member else {}
         version = self._stored[edit.id].row["version"] + 1 if edit.id in self._stored else 1
         times = {"created_at": live.row["created_at"] if live else ctx.timestamp, "updated_at": ctx.timestamp}
+        times |= dict(zip(times, edit.times or (), strict=False))
         row = make_row(declared, fields | times | {"id": edit.id, "user_id": self._view.tenant, "version": version})
         require_object_fits(ctx, row)
         vector = self._vector(edit, live, row)

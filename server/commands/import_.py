@@ -72,7 +72,7 @@ def _items(path: Path, options: "ReadOptions") -> Iterator[Iterator["Item"]]:
 
 
 @click.command("import")
-@click.argument("file", type=click.Path(exists=True, allow_dash=True, path_type=Path))
+@click.argument("file", required=False, type=click.Path(exists=True, allow_dash=True, path_type=Path))
 @user_option
 @click.option("--dry-run", is_flag=True, help="Show what would happen, and store nothing.")
 @click.option("--skip-bad", is_flag=True, help="Store the good lines although some are bad.")
@@ -90,8 +90,12 @@ def _items(path: Path, options: "ReadOptions") -> Iterator[Iterator["Item"]]:
 @click.option("--content-column", help="The CSV column that has the text.")
 @click.option("--date-column", help="The CSV column that has the date.")
 @click.option("--trust", type=float, help="The trust of new memories that give none, from 0 (told to nobody) to 1.")
+@click.option("--from-weaviate", metavar="URL", help="In place of FILE, copy that Weaviate's classes and objects.")
+@click.option("--embed-again", is_flag=True, help="With --from-weaviate, let this server's model make the vectors.")
 def command(
-    file: Path,
+    file: Path | None,
+    from_weaviate: str | None,
+    embed_again: bool,
     user: str,
     dry_run: bool,
     skip_bad: bool,
@@ -107,6 +111,18 @@ def command(
 
     A bad line stops it before anything is stored, and a second run changes nothing.
     """
+    if (file is None) == (from_weaviate is None):
+        raise click.UsageError("Give a FILE, or --from-weaviate.")
+    if file is None:
+        from ..weaviate_import import import_from_weaviate
+
+        if dry_run or trust is not None:
+            raise click.UsageError(
+                "--dry-run and --trust are for files. Copied objects get their user's default trust."
+            )
+        import_from_weaviate(from_weaviate or "", user, embed_again)
+        return
+
     from ...resolvers.transfer.importing import import_items
     from ...resolvers.transfer.report import ImportOptions, advice_on
     from ...sources.imports.entry import ReadOptions

@@ -177,7 +177,7 @@ async def feed(world, ann, make):
 @before("import_memories")
 async def file(world, ann, make):
     text, name = make.choice([('{"content": "Tea"}', "a.jsonl"), ("text,created_at\nTea,01/02/2025", "a.csv")])
-    return {"text": text, "base64": None, "file_name": name, "format": name[2:]}
+    return {"text": text, "base64": None, "date_column": None, "file_name": name, "format": name[2:]}
 
 
 @before("extractions")

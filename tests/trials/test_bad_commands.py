@@ -118,7 +118,7 @@ async def test_odd_arguments_of_every_command(cli):
     def try_a_command(odd, note):
         words, command = next(commands)
         flags = [each for each in command.params if getattr(each, "is_flag", False)]
-        takes = [each for each in command.params if each not in flags]
+        takes = [each for each in command.params if each not in flags and each.name != "from_weaviate"]
 
         def good_values():
             good = GOOD | set_scene(cli, words, f"name{odd.getrandbits(64)}")
