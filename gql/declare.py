@@ -28,7 +28,8 @@ from ..resolvers.core.context import RequestContext
 from .types import description_of
 
 F = TypeVar("F", bound=Callable[..., Any])
-Selected = frozenset[str]
+Selected = Mapping[str, Json]
+"""The dotted paths asked for below a field, each with its arguments. A plan gives the paths alone."""
 
 SUPPLIED = ("ctx", "parent", "selected")
 

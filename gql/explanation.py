@@ -34,7 +34,7 @@ from .class_schemas import schema_of
 from .errors import InvalidQuery
 from .fields.explain import Explanation, PolicyClause, RewrittenField
 from .parsing import ParsedQuery, Request, prepare
-from .selections import fields_in, paths_below
+from .selections import fields_in, selected_below
 from .weaviate.printing import where_text
 from .weaviate.queries import aggregate_query, get_query
 
@@ -113,7 +113,7 @@ async def _scopes(
             for node in fields_in(root.selection_set, parsed.fragments, variables.coerced):
                 if node.name.value in classes.fields:
                     arguments = get_argument_values(classes.fields[node.name.value], node, variables)
-                    selected = frozenset(paths_below([node], parsed.fragments, variables.coerced))
+                    selected = selected_below([node], parsed.fragments, variables.coerced)
                     query = CLASS_QUERIES[name](
                         catalog.by_class_name[node.name.value], arguments, selected, ctx.services.limits
                     )

@@ -26,7 +26,7 @@ from .limits_extension import LimitsExtension
 from .plans import Outcomes
 from .row_types import row_type
 from .scalars import SCALARS
-from .selections import paths_below
+from .selections import selected_below
 from .strawberry_internals import add_field, core_info
 from .types import TypeBuilder
 
@@ -49,9 +49,9 @@ def _resolver(binding: Binding) -> Callable[..., Any]:
             if isinstance(known[path], Exception):
                 raise known[path]
             return known[path]
-        selected = frozenset()
+        selected = {}
         if "selected" in binding.takes:
-            selected = frozenset(paths_below(raw.field_nodes, raw.fragments, info.variable_values))
+            selected = selected_below(raw.field_nodes, raw.fragments, info.variable_values)
         return binding.run(ctx, root, selected, given)
 
     async def resolve_change(root: Any, info: strawberry.Info, **given: Any) -> Any:

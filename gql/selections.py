@@ -1,6 +1,7 @@
 """Walks a document's selections with its fragments expanded."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 from graphql import (
     DocumentNode,
@@ -12,6 +13,7 @@ from graphql import (
     InlineFragmentNode,
     SelectionNode,
     SelectionSetNode,
+    Undefined,
     value_from_ast_untyped,
 )
 
@@ -68,11 +70,23 @@ def _fragment_types(selection_set: SelectionSetNode | None, fragments: Fragments
                 yield from [fragment.type_condition.name.value] if fragment.type_condition else []
 
 
-def paths_below(nodes: Iterable[FieldNode], fragments: Fragments, variables: Json) -> Iterator[str]:
-    """Every selected field as a dotted path of names, such as `_additional.vector`, and its fragments as `on A B`."""
+def selected_below(nodes: Iterable[FieldNode], fragments: Fragments, variables: Json) -> dict[str, Json]:
+    """Every selected field as a dotted path of names, such as `_additional.vector`, with its arguments.
+
+    The types of a level's fragments are there too, as `on A B`.
+    """
+    selected: dict[str, Json] = {}
     for node in nodes:
         if types := list(_fragment_types(node.selection_set, fragments, variables)):
-            yield " ".join(["on", *types])
+            selected[" ".join(["on", *types])] = {}
         for child in fields_in(node.selection_set, fragments, variables):
-            yield child.name.value
-            yield from (f"{child.name.value}.{path}" for path in paths_below([child], fragments, variables))
+            selected[name := child.name.value] = _defined(arguments_of(child, variables))
+            selected |= {f"{name}.{path}": each for path, each in selected_below([child], fragments, variables).items()}
+    return selected
+
+
+def _defined(value: Any) -> Any:
+    """Without what stands for a variable that was not given."""
+    if isinstance(value, dict):
+        return {name: _defined(each) for name, each in value.items() if each is not Undefined}
+    return value

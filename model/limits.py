@@ -25,6 +25,7 @@ class Limits(BaseModel):
     max_process_bytes: PositiveInt = 384 * 2**20
     max_cpu_seconds: PositiveFloat = 20
     max_query_embedding_seconds: PositiveFloat = 4
+    max_model_calls: PositiveInt = 300
     max_operations: PositiveInt = 100
     max_subscriptions: PositiveInt = 32
     max_passages: PositiveInt = 5_000

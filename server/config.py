@@ -86,6 +86,7 @@ class Settings(BaseSettings, Limits):  # pyright: ignore[reportIncompatibleVaria
     llm_url: WebAddress | None = None
     llm_model: str | None = None
     llm_api_key: SecretStr | None = None
+    rerank_model: str | None = None
     weaviate_url: WebAddress | None = None
     weaviate_grpc_url: GrpcAddress | None = None
     weaviate_api_key: SecretStr | None = None

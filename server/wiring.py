@@ -11,6 +11,7 @@ from ..resolvers.core.services import Services
 from ..stores.chat_model import ChatModel
 from ..stores.embedded import Database, EmbeddedIndex, SqliteRecords
 from ..stores.embedders import open_embedder
+from ..stores.embedders.reranker import LocalReranker
 from ..stores.index import MemoryIndex
 from ..stores.records import RecordStore
 from .config import Settings
@@ -60,6 +61,7 @@ async def open_services(settings: Settings) -> AsyncIterator[Services]:
         )
         stack.push_async_callback(embedder.close)
         services = Services(index, records, embedder, limits=settings)
+        services.reranker = LocalReranker(settings.rerank_model) if settings.rerank_model else None
         if settings.llm_url:
             if not settings.llm_model:
                 raise BadInput("REMEMBER_LLM_URL is set, so name the model to ask for in REMEMBER_LLM_MODEL.")

@@ -12,6 +12,7 @@ from ...resolvers.core.context import RequestContext
 from ...resolvers.query import querying
 from ..chunking import in_slices
 from ..declare import Argument, Binding, GetObjectsObj, Query, Selected, bind, field_of, for_each_collection
+from ..model_fields import model_fields, with_model_results
 from ..paging import Before, Most
 from ..row_types import row_type
 from ..weaviate import inputs
@@ -71,8 +72,11 @@ def _class_field(collection: Collection) -> Binding:
         query = get_query(collection, arguments, selected, ctx.services.limits)
         if by := query.group_by:
             groups = await querying.get_groups(ctx, query, by)
-            return [_group_row(query, by, number, group) for number, group in enumerate(groups)]
-        return await in_slices(lambda part: [_ranked(query, found) for found in part], await querying.get(ctx, query))
+            page = [_group_row(query, by, number, group) for number, group in enumerate(groups)]
+        else:
+            hits = await querying.get(ctx, query)
+            page = await in_slices(lambda part: [_ranked(query, found) for found in part], hits)
+        return await with_model_results(ctx, query, page, arguments, selected)
 
     return Binding(GetObjectsObj, collection.class_name, returns, description, arguments, rows, validated=False)
 
@@ -110,6 +114,7 @@ def _additional_fields(collection: Collection) -> list[Binding]:
         bind(additional, _from_distance, "certainty"),
         bind(additional, _created, "creationTimeUnix"),
         bind(additional, _updated, "lastUpdateTimeUnix"),
+        *model_fields(additional),
         *(_of_objects(collection, additional) if collection.is_declared else []),
     ]
 

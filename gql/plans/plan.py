@@ -31,7 +31,7 @@ from ..bound_schema import read_field
 from ..chunking import are_floats, in_slices
 from ..parsing import CACHED_CHARACTERS, ParsedQuery
 from ..rules.max_argument_size import check_arguments
-from ..selections import fields_in, paths_below
+from ..selections import fields_in, selected_below
 from . import Outcomes, Unplannable
 from .parameterize import ParameterizedQuery, literal_spans
 from .values import Build, Values
@@ -116,7 +116,7 @@ class Plan:
         if not binding.arguments and binding.takes == {"parent"}:
             return lambda value, _: binding.function(parent=value)
         self._builders[id(first)] = self._values.of_fields(first.arguments or (), parent.fields[name].args)
-        selected, key = frozenset(paths_below(nodes, self._fragments, {})), id(first)
+        selected, key = selected_below(nodes, self._fragments, {}), id(first)
         return lambda value, run: binding.run(run.ctx, value, selected, run.arguments[key])
 
     def _waits(self, type: GraphQLOutputType, nodes: list[FieldNode]) -> bool:

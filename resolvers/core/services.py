@@ -15,6 +15,7 @@ from ...stores.classes import current_catalog
 from ...stores.embedder import Embedder
 from ...stores.index import MemoryIndex
 from ...stores.records import RecordStore
+from ...stores.reranker import Reranker
 from .deferred import Deferred
 from .instances import Instances
 
@@ -30,6 +31,7 @@ class Services:
     clock: Callable[[], datetime] = utc_now
     web: Web = field(default_factory=Web)
     chat_model: ChatModel | None = None
+    reranker: Reranker | None = None
     rate_limit: RateLimit = field(default_factory=RateLimit)
     state: Instances = field(default_factory=Instances)
     """What modules keep for the life of the process, such as caches."""

@@ -39,13 +39,15 @@ class _Graph:
         scale, bias = self.weights[f"{name}.LayerNorm.weight"], self.weights[f"{name}.LayerNorm.bias"]
         return self.apply("LayerNormalization", self.apply("Add", left, right), scale, bias, epsilon=self.epsilon)
 
-    def embeddings(self) -> str:
+    def embeddings(self, of_pairs: bool) -> str:
         words, places, kinds = (
             self.weights[f"embeddings.{name}_embeddings.weight"] for name in ("word", "position", "token_type")
         )
         tokens = self.apply("Cast", self.apply("Gather", words.astype(np.float16), "input_ids"), to=TensorProto.FLOAT)
         length = self.apply("Shape", "input_ids", start=1)
-        positions = self.apply("Slice", places + kinds[0], np.zeros(1, np.int64), length)
+        positions = self.apply("Slice", places if of_pairs else places + kinds[0], np.zeros(1, np.int64), length)
+        if of_pairs:
+            tokens = self.apply("Add", tokens, self.apply("Gather", kinds, "token_type_ids"))
         return self.normalised_sum(tokens, positions, "embeddings")
 
     def layer(self, value: str, name: str, heads: int) -> str:
@@ -56,22 +58,31 @@ class _Graph:
         widened = self.apply("Gelu", self.dense(value, f"{name}.intermediate.dense"), domain=FUSED)
         return self.normalised_sum(self.dense(widened, f"{name}.output.dense"), value, f"{name}.output")
 
+    def score(self, value: str) -> str:
+        """A cross-encoder's head, which reads the first token."""
+        first = self.apply("Gather", value, np.zeros(1, np.int64), axis=1)
+        return self.dense(self.apply("Tanh", self.dense(first, "pooler.dense")), "classifier")
+
     def _constant(self, array: NDArray[Any]) -> str:
         self.constants.append(numpy_helper.from_array(array, f"constant{len(self.constants)}"))
         return self.constants[-1].name
 
 
-def bert_as_onnx(weights: Path) -> bytes:
+def bert_as_onnx(weights: Path, scores_pairs: bool = False) -> bytes:
     config = read_settings(weights.with_name("config.json"))
     design = config.get("model_type"), config.get("hidden_act"), config.get("position_embedding_type", "absolute")
     if design != ("bert", "gelu", "absolute"):
         raise ValueError("it has no ONNX file, and only a plain BERT encoder can be run from safetensors")
     graph = _Graph(load_file(weights), config["layer_norm_eps"])
-    value = graph.embeddings()
+    value = graph.embeddings(scores_pairs)
     for number in range(config["num_hidden_layers"]):
         value = graph.layer(value, f"encoder.layer.{number}", config["num_attention_heads"])
-    inputs = [helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"])]
-    outputs = [helper.make_tensor_value_info(value, TensorProto.FLOAT, [1, "tokens", config["hidden_size"]])]
+    names = ["input_ids", *["token_type_ids"] * scores_pairs]
+    inputs = [helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]) for name in names]
+    value, shape = (
+        (graph.score(value), [1, 1, "labels"]) if scores_pairs else (value, [1, "tokens", config["hidden_size"]])
+    )
+    outputs = [helper.make_tensor_value_info(value, TensorProto.FLOAT, shape)]
     return helper.make_model(
         helper.make_graph(graph.nodes, "bert", inputs, outputs, graph.constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)],

@@ -55,6 +55,15 @@ def open_tokenizer(file: Path) -> Callable[..., Any]:
     return tokenizer.encode
 
 
+def open_session(graph: Path | bytes) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    # Without this, 8-bit products overflow on processors that lack VNNI.
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
 class Encoder:
     """Each window is run alone and on one thread: no padding, and nothing beside it that could change its vector."""
 
@@ -66,13 +75,7 @@ class Encoder:
         self.recipe = read_recipe(model, folder)
         self._tokenize = open_tokenizer(folder / "tokenizer.json")
         self._opening, self._closing = self._special_tokens()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        # Without this, 8-bit products overflow on processors that lack VNNI.
-        options.add_session_config_entry("session.x64quantprecision", "1")
-        graph = _converted(weights, afresh) if weights.name == SAFETENSORS else weights
-        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        self._session = open_session(_converted(weights, afresh) if weights.name == SAFETENSORS else weights)
         self._inputs = [each.name for each in self._session.get_inputs()]
         outputs = [each.name for each in self._session.get_outputs()]
         self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
