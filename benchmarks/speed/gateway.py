@@ -9,6 +9,7 @@ both servers together. Questions are embedded by a stand-in for a model, so no m
 import argparse
 import json
 import os
+import re
 import tempfile
 import time
 import zlib
@@ -88,7 +89,25 @@ def measure(corpus: Corpus, ours: RememberSide, url: str, pid: int) -> None:
         compare(f"A grantee's `{workload}`", both(workload, as_owner=False), pids)
     for workload in ("bm25", "hybrid", "nearVector"):
         compare(f"The owner's `{workload}`", both(workload, as_owner=True), pids)
-    print(f"Share of the true ten nearest: {vector_recall(corpus, ours, as_owner=True):.3f}")
+
+
+@contextmanager
+def graph_at_any_size(weaviate: Side) -> Iterator[None]:
+    path = "/v1/schema/RememberMemory"
+    usual = Message(None, path=path, method="GET").send(weaviate.connect())
+    lowered = re.sub(rb'"flatSearchCutoff":\d+', b'"flatSearchCutoff":1', usual)
+    Message(lowered, path=path, method="PUT").send(weaviate.connect())
+    try:
+        yield
+    finally:
+        Message(usual, path=path, method="PUT").send(weaviate.connect())
+
+
+def graph_recall(corpus: Corpus, ours: RememberSide, url: str) -> None:
+    with graph_at_any_size(WeaviateSide(url, as_owner=True)):
+        for who in ("the owner", "a grantee"):
+            ours.as_owner = who == "the owner"
+            print(f"The graph finds {vector_recall(corpus, ours, ours.as_owner):.3f} of the true ten for {who}")
 
 
 def main() -> None:
@@ -109,6 +128,7 @@ def main() -> None:
             print(f"{side.name} imported the rows in {side.load(corpus):.0f} s", flush=True)
         with ours.serving():
             measure(corpus, ours, options.weaviate, options.pid)
+            graph_recall(corpus, ours, options.weaviate)
 
 
 if __name__ == "__main__":

@@ -104,14 +104,15 @@ class Candidates:
 
     def _worth(self, ranking: _Ranking, counts: Mapping[Term, TermCount]) -> dict[Term, float]:
         """For each term that an unread row may have, what a point of Weaviate's score for it is worth in ours."""
-        if ranking.is_complete or not ranking.scores:
+        name = next(iter(ranking.repeats))[0]
+        if ranking.is_complete or not ranking.scores or not self._keyword.boosts[name]:
             return {}
         seen, keyword = self._tally.seen(), self._keyword
         having = {term: count.rows for term, count in counts.items() if count.rows}
         rarity = rarities(self._rows.collection, having, self._statistics.total)
         return {
             (name, token): keyword.boosts[name] * keyword.terms_in(name)[token] * rarity[name, token] / theirs
-            for name, token in ranking.repeats
+            for _, token in ranking.repeats
             if counts[name, token].rows > seen.get((name, token), 0)
             and (theirs := self._weight(name, counts[name, token]))
         }
