@@ -74,8 +74,12 @@ def require_page(ctx: RequestContext, offset: int, limit: int) -> None:
 async def _meaning(ctx: RequestContext, text: str) -> Meaning | None:
     if found := await query_meaning(ctx, text):
         # Half of what a word shares with its question is taken away, and half of what all questions share.
-        shared = np.add(found.vector, found.relevance.query_centre, dtype=np.float32) / np.float32(2)
-        words = {term: unit(vector - shared) for word, vector in found.words.items() for term in text_terms(word)}
+        shared = (found.vector + found.relevance.query_centre) / 2
+        words = {
+            term: unit(np.subtract(vector, shared, dtype=np.float32))
+            for word, vector in found.words.items()
+            for term in text_terms(word)
+        }
         with model_may_be_away(ctx):
             axes = await ctx.services.embedder.axes()
             return Meaning(found.relevance.direction(found.vector), words, found.relevance, axes)
