@@ -114,10 +114,12 @@ def tenant_in(given: object) -> str | None:
 @asynccontextmanager
 async def in_tenant(ctx: RequestContext, tenant: str | None) -> AsyncIterator[RequestContext]:
     """A service key that names a tenant acts as its owner, and a member acts within their space."""
-    if is_backends := tenant is not None and ctx.actor.owns_every_tenant:
+    if tenant and ctx.actor.owns_every_tenant:
         charge_to(ctx, tenant)
-    space = tenant if tenant and is_space_id(tenant) else None
-    async with as_owner_of(ctx, tenant) if tenant and is_backends else within(ctx, space) as part:
+        acting = as_owner_of(ctx, tenant)
+    else:
+        acting = within(ctx, tenant if tenant and is_space_id(tenant) else None)
+    async with acting as part:
         yield part
 
 

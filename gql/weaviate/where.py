@@ -135,7 +135,7 @@ def _condition(collection: Collection, operator: Operator, path: list[str], give
             raise BadInput("Like cannot test a UUID.")
         values = list(map(object_id, values))
     parsed = tuple(_moment(each, in_milliseconds) if type is DataType.DATE else _scalar(type, each) for each in values)
-    if on_length and values[0] < 0:
+    if on_length and int(values[0]) < 0:
         raise BadInput("A length cannot be negative.")
     if wanted == "valueText":
         _require_tokens(property, operator, values)
