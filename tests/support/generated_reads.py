@@ -92,6 +92,7 @@ class Chance(random.Random):
         if property.type is DataType.TEXT:
             return " ".join([self.choice(WORDS[:5]), self.choice(WORDS)][: self.randint(1, 2)])
         pools = {DataType.DATE: MOMENTS, DataType.INT: range(-1, 4), DataType.NUMBER: UNITS}
+        pools[DataType.BOOLEAN] = [True, False]
         return self.choice(pools.get(property.type, ["", " a ", *LABELS]))
 
     def filter(self, properties, depth=0):
