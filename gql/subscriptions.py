@@ -34,7 +34,7 @@ async def _watch(ctx: RequestContext, parsed: ParsedQuery, operation: OperationD
         arguments = get_argument_values(parsed.schema.core.subscription_type.fields[node.name.value], node, variables)
     except GraphQLError as error:
         raise InvalidQuery(BadInput.code, error) from None
-    return await parsed.schema.bindings["Subscription", node.name.value].run(ctx, None, frozenset(), arguments)
+    return await parsed.schema.bindings["Subscription", node.name.value].run(ctx, None, {}, arguments)
 
 
 async def answers(

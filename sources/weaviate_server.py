@@ -13,7 +13,7 @@ from ..model.errors import Unavailable
 PAGE = 200
 TIMEOUT_SECONDS = 120
 CLASS_NAME = re.compile(r"[A-Z]\w*", re.ASCII)
-ADVICE = dict.fromkeys((401, 403), "Put a key that may read everything in WEAVIATE_API_KEY.")
+ADVICE: dict[int, str] = dict.fromkeys((401, 403), "Put a key that may read everything in WEAVIATE_API_KEY.")
 
 
 class WeaviateServer:

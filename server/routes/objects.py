@@ -106,9 +106,7 @@ async def list_objects(call: Call) -> Response:
     arguments, name = _list_arguments(call), call.option("class")
 
     def query(collection: Collection) -> GetQuery:
-        parsed = get_query(
-            collection, arguments | {"limit": max(arguments["limit"], 1)}, frozenset(), call.ctx.services.limits
-        )
+        parsed = get_query(collection, arguments | {"limit": max(arguments["limit"], 1)}, {}, call.ctx.services.limits)
         return replace(parsed, limit=arguments["limit"], with_vectors=_wants_vector(call))
 
     async with in_tenant(call.ctx, arguments["tenant"]) as ctx:

@@ -38,7 +38,8 @@ class _CrossEncoder:
         ids = np.array([[*asked, *second[: WINDOW - len(asked) - 1], self._end]], np.int64)
         kinds = (np.arange(ids.size)[None] >= len(asked)).astype(np.int64)
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": kinds}
-        return float(np.ravel(self._session.run(None, {name: known[name] for name in self._inputs})[0])[-1])
+        logits = self._session.run(None, {name: known[name] for name in self._inputs})[0]
+        return float(np.asarray(logits, np.float32).ravel()[-1])
 
 
 class LocalReranker(Reranker):
