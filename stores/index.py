@@ -17,10 +17,9 @@ from ..model.rows import Row, Vector, accessed, upgraded, with_access_of
 from ..policy.scope import Scope
 from .hits import Group, Hit
 from .layouts import Layout, require_known
-from .ranking.fusion import fuse
+from .ranking.fusion import fuse, leg_depths, leg_distance
 from .records import Expect, RecordWrite, WriteConflict
 
-MIN_HYBRID_LEG = 100
 PAGE = 1000
 
 Amendment = Callable[[Row], Row]
@@ -177,19 +176,14 @@ class MemoryIndex(ABC):
         self, scope: Scope, search: Hybrid, vector: Vector | None, *, limit: int, vectors: bool = False
     ) -> list[Hit]:
         """Both searches, fused. `vector` is `search.near` once resolved."""
-        depth = max(MIN_HYBRID_LEG, limit)
+        near, words = leg_depths(search, limit)
         by_meaning: list[Hit] = []
-        by_keyword: list[Hit] = []
-        if search.near and vector is not None:
-            bounds = [each for each in (search.max_vector_distance, search.near.max_distance) if each is not None]
-            bound = min(bounds, default=None)
-            by_meaning = await self.nearest(scope, vector, limit=depth, max_distance=bound, vectors=vectors)
-        if search.alpha < 1 and search.keyword.terms:
-            by_keyword = await self.keyword(scope, search.keyword, limit=depth, vectors=vectors)
-        if search.near and search.max_vector_distance is not None:
-            close = {hit.id for hit in by_meaning}
-            by_keyword = [hit for hit in by_keyword if hit.id in close]
-        return fuse(by_meaning, by_keyword, search.alpha, search.fusion, limit)
+        if near and vector is not None:
+            by_meaning = await self.nearest(
+                scope, vector, limit=near, max_distance=leg_distance(search), vectors=vectors
+            )
+        by_keyword = await self.keyword(scope, search.keyword, limit=words, vectors=vectors) if words else []
+        return fuse(by_meaning, by_keyword, search, limit)
 
     async def fetch(self, scope: Scope, ids: Iterable[str], *, vectors: bool = False) -> dict[str, Hit]:
         """Those of the ids that are in scope."""

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 from ...fairness.checkpoints import checkpoint
 from ...model.filters import And
 from ...model.json_paths import JsonPath, PropertyPath
-from ...model.query import Keyword, Sort
+from ...model.query import Hybrid, Keyword, Sort
 from ...model.rows import Vector
 from ...policy.scope import Scope
 from ..hits import Group, Hit
 from ..ranking.bm25 import Occurrences, bm25_scores
+from ..ranking.fusion import fuse, leg_depths, leg_distance
 from ..ranking.geometry import distance_bound
 from .columns import Mask, Slots
 from .grouping import groups, json_groups, summaries
@@ -43,6 +44,7 @@ class Reader:
         self._parts = [each for each in zip(self._table.starts, self._table.segments, strict=True) if len(each[1])]
         self._matcher = Matcher([segment for _, segment in self._parts] or self._table.segments, tables)
         self._scope = scope
+        self._slot_of: dict[str, int] = {}  # Of the hits that have been ranked, and have no row yet.
 
     def _visible(self) -> Mask:
         if self._scope.collection.policy.members:  # Another table's changes would not clear the kept mask.
@@ -68,6 +70,26 @@ class Reader:
         return self._table.hits(first_rows(self._table, slots, sort, offset + limit)[offset:].tolist(), vectors)
 
     def nearest(self, vector: Vector, limit: int, max_distance: float | None, vectors: bool) -> list[Hit]:
+        return self._with_rows(self._nearest(vector, limit, max_distance), vectors)
+
+    def keyword(self, keyword: Keyword, limit: int, vectors: bool) -> list[Hit]:
+        return self._with_rows(self._keyword(keyword, limit), vectors)
+
+    def hybrid(self, search: Hybrid, vector: Vector | None, limit: int, vectors: bool) -> list[Hit]:
+        """Few of the legs' hits make the answer, and only their rows are read."""
+        near, words = leg_depths(search, limit)
+        by_meaning = self._nearest(vector, near, leg_distance(search)) if near and vector is not None else []
+        by_keyword = self._keyword(search.keyword, words) if words else []
+        return self._with_rows(fuse(by_meaning, by_keyword, search, limit), vectors)
+
+    def _with_rows(self, ranked: list[Hit], vectors: bool) -> list[Hit]:
+        stored = self._table.hits([self._slot_of[hit.id] for hit in ranked], vectors) if ranked else []
+        return [
+            Hit(hit.id, row.row_json, hit.score, hit.distance, row.vector, hit.explanation)
+            for hit, row in zip(ranked, stored, strict=True)
+        ]
+
+    def _nearest(self, vector: Vector, limit: int, max_distance: float | None) -> list[Hit]:
         parts = [(start, each.vectors(len(vector))) for start, each in self._parts if len(vector) in each.dimensions]
         if not limit or not parts:
             return []
@@ -75,10 +97,9 @@ class Reader:
         slots = scan.candidates(self._matching(), bound)
         distances = scan.distances(slots, self._table.vectors)
         close = distances <= bound
-        ranked = self._lowest(slots[close], distances[close], limit, vectors)
-        return [Hit(hit.id, hit.row_json, None, distance, hit.vector) for distance, hit in ranked]
+        return [Hit(id, b"", None, distance) for distance, id in self._lowest(slots[close], distances[close], limit)]
 
-    def keyword(self, keyword: Keyword, limit: int, vectors: bool) -> list[Hit]:
+    def _keyword(self, keyword: Keyword, limit: int) -> list[Hit]:
         visible = self._visible()
         found: dict[str, dict[str, Occurrences]] = {}
         mean_lengths = {}
@@ -96,16 +117,15 @@ class Reader:
         if self._scope.where is not None:
             matched &= self._matcher.mask(self._scope.where, matched)
         slots = np.flatnonzero(matched)
-        ranked = self._lowest(slots, -scores.take(slots), limit, vectors)
-        return [Hit(hit.id, hit.row_json, -negated, None, hit.vector) for negated, hit in ranked]
+        return [Hit(id, b"", -negated) for negated, id in self._lowest(slots, -scores.take(slots), limit)]
 
-    def _lowest(self, slots: Slots, values: NDArray[np.float32], limit: int, vectors: bool) -> list[tuple[float, Hit]]:
+    def _lowest(self, slots: Slots, values: NDArray[np.float32], limit: int) -> list[tuple[float, str]]:
         if len(slots) > limit:
             kept = values <= np.partition(values, limit - 1)[limit - 1]
             slots, values = slots[kept], values[kept]
-        ranked = sorted(zip(values.tolist(), self._table.ids(slots), slots.tolist(), strict=True))[:limit]
-        hits = self._table.hits([slot for _, _, slot in ranked], vectors)
-        return [(value, hit) for (value, _, _), hit in zip(ranked, hits, strict=True)]
+        ids = self._table.ids(slots)
+        self._slot_of.update(zip(ids, slots.tolist(), strict=True))
+        return sorted(zip(values.tolist(), ids, strict=True))[:limit]
 
     def aggregate(self, statistics: Mapping[str, int], group_by: PropertyPath | None, limit: int) -> list[Group]:
         rows = self._matching()

@@ -11,7 +11,7 @@ from ...fairness.checkpoints import within_deadline
 from ...model.built_in import BUILT_IN
 from ...model.collection import Catalog, Collection
 from ...model.json_paths import PropertyPath
-from ...model.query import Keyword, Sort
+from ...model.query import Hybrid, Keyword, Sort
 from ...model.rows import Vector
 from ...policy.scope import Scope
 from ..columnar.reads import Reader
@@ -62,6 +62,11 @@ class EmbeddedIndex(MemoryIndex):
 
     async def keyword(self, scope: Scope, keyword: Keyword, *, limit: int, vectors: bool = False) -> list[Hit]:
         return await self._read(scope, lambda reader: reader.keyword(keyword, limit, vectors))
+
+    async def hybrid(
+        self, scope: Scope, search: Hybrid, vector: Vector | None, *, limit: int, vectors: bool = False
+    ) -> list[Hit]:
+        return await self._read(scope, lambda reader: reader.hybrid(search, vector, limit, vectors))
 
     async def aggregate(
         self, scope: Scope, *, statistics: Mapping[str, int], group_by: PropertyPath | None = None, limit: int = 100

@@ -15,11 +15,11 @@ from ...model.query import Hybrid, Keyword, Sort
 from ...model.rows import Vector, accessed
 from ...policy.scope import Scope
 from ..hits import Group, Hit
-from ..index import MIN_HYBRID_LEG, PAGE, Amendment, MemoryIndex, RowWrite, Write
+from ..index import PAGE, Amendment, MemoryIndex, RowWrite, Write
 from ..journal.journal import MAX_WRITE_SIZE, Journal
 from ..journal.lease import RowImage
 from ..layouts import IncompatibleStore, Layout
-from ..ranking.fusion import fuse
+from ..ranking.fusion import MIN_HYBRID_LEG, fuse
 from ..records import RecordStore, RecordWrite
 from . import aggregates, keywords, ordering
 from .connection import Connection, Reader
@@ -166,7 +166,7 @@ class WeaviateIndex(MemoryIndex):
             else self.nearest(scope, vector, limit=depth, max_distance=bound, vectors=vectors),
             keywords.ranked(fetcher, self._statistics, search.keyword, depth, whole=False),
         )
-        return await fetcher.completed(fuse(by_meaning, by_keyword, search.alpha, search.fusion, limit), vectors)
+        return await fetcher.completed(fuse(by_meaning, by_keyword, search, limit), vectors)
 
     async def aggregate(
         self, scope: Scope, *, statistics: Mapping[str, int], group_by: PropertyPath | None = None, limit: int = 100
