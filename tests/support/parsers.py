@@ -44,7 +44,7 @@ from remember.resolvers.search.dates import days_named
 from remember.resolvers.search.natural_language.parser import read as read_question
 from remember.resolvers.search.natural_language.vocabulary import Vocabulary, mentioning
 from remember.resolvers.transfer.exporting import export_page
-from remember.resolvers.transfer.staging import Staging
+from remember.resolvers.transfer.staging import EarlierParts, Staging
 from remember.sources import feed_reader
 from remember.sources.addresses import web_url
 from remember.sources.documents.passages import MAX_PASSAGE_LENGTH, UNPRINTABLE
@@ -174,7 +174,7 @@ async def templates(user, text):
 
 def _stage(user, items):
     """All that passed can be stored, and all that did not can be reported."""
-    staging = Staging(user.context(), 0.5, with_grants=True)
+    staging = Staging(user.context(), 0.5, True, EarlierParts())
     staging.take(items)
     rows = [line.row for lines in staging.rows.values() for line in lines.values()]
     orjson.dumps([rows, [each.line for each in staging.records.values()], staging.tally.report(True).model_dump()])

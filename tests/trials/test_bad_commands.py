@@ -29,7 +29,11 @@ GOOD = {
     "encoding": "utf-8",
     "timezone": "Asia/Tokyo",
     "content_column": "text",
+    "date_column": "day",
     "trust": "0.5",
+    "min_trust": "0.5",
+    "excluded_tags": "health",
+    "allowed_classes": "Memory",
     "limit": "3",
     "tools": "core",
     "workers": "2",
@@ -37,7 +41,7 @@ GOOD = {
     "host": "127.0.0.1",
     "url": "http://127.0.0.1:8000",
 }
-FILES = {"a.md": "Tea", "a.csv": "text\nTea", "schema.json": '{"type": "string"}'}
+FILES = {"a.md": "Tea", "a.csv": "text,day\nTea,2025-03-01", "schema.json": '{"type": "string"}'}
 # These need other stores or a model, and tests/server/commands and tests/resolvers run them.
 REFUSED_HERE = {("migrate",), ("reindex",)}
 
