@@ -1,19 +1,17 @@
 """A segment whose columns are in a file. The file has neither JSON nor exact vectors: those are fetched as needed."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ...fairness.checkpoints import checkpoint, require_thread
 from ...model.collection import Property
 from .columns import Mask, Scalars, Slots
+from .kept_rows import Fetch, KeptRows
 from .mapped_columns import MappedDictionaryColumn, MappedPostings
 from .segment import CHUNK, Column, Form, Segment, empty_column
 from .segment_file import SegmentFile
 from .vectors import Vectors
-
-Fetch = Callable[[list[int], bool, bool], dict[int, tuple[bytes, bytes | None]]]
-"""Those of the rows with these change numbers that are still stored. The flags ask for their JSON and their vectors."""
 
 CHANGES, IDS, VECTORS = "changes", "ids", "vectors:"
 ID_LENGTH = 36
@@ -35,7 +33,7 @@ class MappedSegment(Segment):
         self.file = file
         self.changes = file.arrays(CHANGES)["values"]
         """The number of the write that stored each row. No other row, and no other version of it, ever has the same."""
-        self._fetch = fetch
+        self._fetch, self._kept = fetch, KeptRows(fetch, self.changes)
         self._live = np.zeros(len(self.changes), np.bool_)
         ids = file.arrays(IDS)
         self._ids, self._id_order = ids["values"], ids["order"]
@@ -59,7 +57,7 @@ class MappedSegment(Segment):
 
     @property
     def nbytes(self) -> int:
-        rows = self.changes.nbytes + self._ids.nbytes + self._id_order.nbytes + self._live.nbytes
+        rows = self.changes.nbytes + self._ids.nbytes + self._id_order.nbytes + self._live.nbytes + self._kept.nbytes
         return max(BYTES_A_FILE, super().nbytes + rows + sum(each.nbytes for each in self._vectors.values()))
 
     @property
@@ -87,7 +85,7 @@ class MappedSegment(Segment):
         for start in range(0, len(slots), CHUNK):
             checkpoint()
             changes = self.changes[slots[start : start + CHUNK]].tolist()
-            if len(found := self._fetch(changes, documents, vectors)) < len(changes):
+            if len(found := self._kept.get(changes, documents, vectors)) < len(changes):
                 raise Outdated
             rows += map(found.__getitem__, changes)
         return rows
