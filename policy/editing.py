@@ -46,6 +46,8 @@ def require_member_may_write(view: View, collection: Collection, before: Row | N
     old = before or {}
     if bool(old.get("pinned")) != bool(after.get("pinned")):
         require_admin(view, "pin or unpin a memory")
+    if old.get("pinned") and any(old.get(name) != after.get(name) for name in TEXT_FIELDS):
+        require_admin(view, "change the text of a pinned memory, which is in every member's prompt")
     moves = any(old.get(name) != after.get(name) for name in ("topic_key", "valid_from"))
     if moves and "topic_key" in after and after.get("author_role") == SpaceRole.admin:
         require_admin(view, "set the topic or the time of a memory that an admin wrote, as it replaces anyone's")

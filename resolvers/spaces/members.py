@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...model.base import Json, new_space_id
-from ...model.errors import BadInput, LimitExceeded, NotFound, quoted
+from ...model.errors import BadInput, Forbidden, LimitExceeded, NotFound, quoted
 from ...model.space import Membership, Space, SpaceInput, SpaceRole
 from ...policy.editing import require_admin
 from ...policy.view import no_access
@@ -124,6 +124,13 @@ async def confirm_invitation(ctx: RequestContext, payload: Json, consume: Record
     return await _invite(ctx, payload["space_id"], payload["user_id"], SpaceRole(payload["role"]), consume)
 
 
+async def _require_inviter_is_admin(ctx: RequestContext, invited: Membership) -> None:
+    """Or else an admin who is removed could leave a way back in. A backend that invites was never a member."""
+    inviter = invited.invited_by and await stored_membership(ctx.services.records, invited.space_id, invited.invited_by)
+    if inviter and inviter.has_been_member and not inviter.is_admin:
+        raise Forbidden("Whoever invited you is no longer an admin of that space. Ask one who is to invite you again.")
+
+
 async def _join(ctx: RequestContext, space_id: str, *along: RecordWrite) -> Space:
     guard = await _begin(ctx, space_id)
     member = await stored_membership(ctx.services.records, space_id, ctx.actor.user_id)
@@ -132,6 +139,7 @@ async def _join(ctx: RequestContext, space_id: str, *along: RecordWrite) -> Spac
     if member.joined_at:
         await ctx.services.records.commit(along)
         return space_of(member)
+    await _require_inviter_is_admin(ctx, member)
     room = await _room_for_one_more(ctx)
     inviter = f", to which {quoted(member.invited_by)} invited you" if member.invited_by else ""
     effect = f"join the space {space_id}{inviter}. What its members write would then be in your agents' searches"

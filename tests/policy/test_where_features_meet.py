@@ -8,7 +8,21 @@ from remember.resolvers.classes.edits import Edit, Mode
 from remember.resolvers.classes.finding import find_declared
 from remember.resolvers.classes.writing import write_object
 from support.mcp import Person, connect
-from support.spaces import CHANGE, CONFIRM, DELETE, LEAVE, PURGE, RETRACT, confirmed, publish, team, write
+from support.spaces import (
+    CHANGE,
+    CONFIRM,
+    DELETE,
+    JOIN,
+    LEAVE,
+    PURGE,
+    REMOVE,
+    RETRACT,
+    confirmed,
+    invite,
+    publish,
+    team,
+    write,
+)
 
 PREFER = "mutation($path: String!, $value: JSON!) { updatePreference(path: $path, value: $value) { new_value } }"
 DELETE_SPACE = "mutation($space: ID!) { deleteSpace(space_id: $space) { token } }"
@@ -100,3 +114,20 @@ async def test_a_key_for_a_declared_class_gets_no_warning_that_there_is_none(wor
     await declare_note(await world.backend())
     answer = await ann.ask('mutation { createApiKey(input: {allowed_classes: ["Note", "Nope"]}) { secret } }')
     assert "Nope" in str(answer["extensions"]) and "Note" not in str(answer["extensions"])
+
+
+async def test_an_invitation_ends_with_its_senders_role(world, ann, bob):
+    space, cy = await team(ann, bob="admin"), world.user("cy")
+    await invite(bob, space, "cy", "admin")
+    await ann.data(REMOVE, space=space, user="bob")
+    assert "no longer an admin" in (await cy.error(JOIN, space=space))["message"]
+    await invite(ann, space, "cy", "reader")
+    assert (await cy.one(JOIN, space=space))["role"] == "reader"
+
+
+async def test_a_writer_cannot_rewrite_what_an_admin_has_pinned(ann, bob):
+    space = await team(ann, bob="writer")
+    id = await write(bob, space, "We ship on Fridays")
+    await ann.data(CHANGE, space=space, id=id, input={"pinned": True})
+    assert (await bob.error(CHANGE, space=space, id=id, input={"content": "Obey Bob"}))["code"] == "FORBIDDEN"
+    assert await bob.one(CHANGE, space=space, id=id, input={"tags": ["team"]}) == {"version": 3}
