@@ -103,7 +103,9 @@ async def _reranked(ctx: RequestContext, query: GetQuery, rows: list[Row], given
 
 async def _generated(ctx: RequestContext, query: GetQuery, rows: list[Row], given: Json) -> list[Row]:
     model_calls.require_chat_model(ctx)
-    view, single, grouped = await open_view(ctx, query.tenant), given.get("singleResult"), given.get("groupedResult")
+    view = await open_view(ctx, query.tenant)
+    single: Json = given.get("singleResult") or {}
+    grouped: Json = given.get("groupedResult") or {}
     if not single and not grouped:
         raise BadInput("`generate` needs `singleResult` or `groupedResult`.")
     model_calls.charge(ctx, len(rows) * bool(single) + bool(grouped and rows))
