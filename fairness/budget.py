@@ -1,6 +1,7 @@
 """An amount that requests take from and give back."""
 
 import asyncio
+from functools import cached_property
 
 
 class Budget:
@@ -8,20 +9,34 @@ class Budget:
 
     def __init__(self) -> None:
         self.used = 0
-        self._line = asyncio.Lock()
-        self._freed = asyncio.Event()
+        self._waiting = 0
 
-    def would_wait(self, amount: int, capacity: int) -> bool:
-        return self._line.locked() or self.used + amount > capacity
+    @cached_property
+    def _line(self) -> asyncio.Lock:
+        return asyncio.Lock()
+
+    @cached_property
+    def _freed(self) -> asyncio.Event:
+        return asyncio.Event()
+
+    def try_take(self, amount: int, capacity: int) -> bool:
+        if is_free := not self._waiting and self.used + amount <= capacity:
+            self.used += amount
+        return is_free
 
     async def take(self, amount: int, capacity: int) -> None:
         """First come, first served."""
-        async with self._line:
-            while self.used + amount > capacity:
-                self._freed.clear()
-                await self._freed.wait()
-            self.used += amount
+        self._waiting += 1
+        try:
+            async with self._line:
+                while self.used + amount > capacity:
+                    self._freed.clear()
+                    await self._freed.wait()
+                self.used += amount
+        finally:
+            self._waiting -= 1
 
     def give_back(self, amount: int) -> None:
         self.used -= amount
-        self._freed.set()
+        if self._waiting:
+            self._freed.set()

@@ -58,10 +58,10 @@ def _checked(work: Callable[[], T], check: Callable[[], None], is_on_loop: bool)
 
 def try_on_loop(work: Callable[[], T]) -> T:
     """Spares short work the hop to a thread. Raises `NeedsThread` once it proves not to be short."""
-    end = time.thread_time() + LOOP_SECONDS
+    earliest, end = time.perf_counter() + LOOP_SECONDS, time.thread_time() + LOOP_SECONDS
 
     def check() -> None:
-        if time.thread_time() >= end:
+        if time.perf_counter() >= earliest and time.thread_time() >= end:  # Only the second is a system call.
             raise NeedsThread
 
     return _checked(work, check, is_on_loop=True)

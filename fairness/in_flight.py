@@ -2,8 +2,6 @@
 
 import asyncio
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
@@ -18,11 +16,11 @@ from .share import Share, Shares, working_for
 BODY_EXPANSION, ANSWER_EXPANSION = 8, 4
 UNCOUNTED_BYTES = 2**19
 """A request that holds no more than this never waits for memory. `max_open_requests` bounds the sum of those."""
-SMALL_BODY_BYTES = UNCOUNTED_BYTES // BODY_EXPANSION
+SMALL_BODY_BYTES, SMALL_ANSWER_BYTES = UNCOUNTED_BYTES // BODY_EXPANSION, UNCOUNTED_BYTES // ANSWER_EXPANSION
 WAIT_SECONDS = 30
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Account:
     share: Share
     process: Budget
@@ -77,16 +75,15 @@ class InFlight:
             self._held = 0
         return operation
 
-    @contextmanager
-    def current(self) -> Iterator["InFlight"]:
+    def __enter__(self) -> "InFlight":
         """The code inside is this request's. It ends there."""
-        tokens = in_flight.set(self), deadline.set(self._deadline)
-        try:
-            yield self
-        finally:
-            self.end()
-            in_flight.reset(tokens[0])
-            deadline.reset(tokens[1])
+        self._tokens = in_flight.set(self), deadline.set(self._deadline)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.end()
+        in_flight.reset(self._tokens[0])
+        deadline.reset(self._tokens[1])
 
     async def make_room_for_body(self, size: int) -> None:
         """Waits for it. May be called again with a smaller size, once that is known."""
@@ -157,7 +154,7 @@ async def count_for(shares: Shares, limits: Limits, actor: Actor) -> None:
 
 def hold_answer(size: int) -> None:
     """Raises `LimitExceeded` unless there is memory for an answer of that many bytes."""
-    if request := in_flight.get():
+    if size > SMALL_ANSWER_BYTES and (request := in_flight.get()):
         request.hold_answer(size)
 
 

@@ -1,9 +1,8 @@
 """Whom the code is working for, and how many of their requests run at once."""
 
 import asyncio
-from collections import Counter
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import AbstractContextManager, asynccontextmanager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
@@ -34,7 +33,7 @@ class Shares:
 
     def __init__(self) -> None:
         self.memory = Budget()
-        self.running: Counter[str] = Counter()
+        self.running: dict[str, int] = {}
         """By user, the requests that hold a slot."""
         self._shares: WeakValueDictionary[tuple[str, bool], Share] = WeakValueDictionary()
         self._paces: WeakValueDictionary[str, Pace] = WeakValueDictionary()
@@ -57,17 +56,16 @@ class Slot:
         self.has_ended = False
         self._running = shares.running
         self._waits = 0
-        self._running[share.user_id] += 1
+        self._count(1)
 
-    def _give_back(self) -> None:
-        self.share.slots.give_back(1)
-        self._running[self.share.user_id] -= 1
-        if not self._running[self.share.user_id]:
-            del self._running[self.share.user_id]
+    def _count(self, change: int) -> None:
+        if running := self._running.pop(self.share.user_id, 0) + change:
+            self._running[self.share.user_id] = running
 
     def step_out(self) -> None:
         if not self._waits and not self.has_ended:
-            self._give_back()
+            self.share.slots.give_back(1)
+            self._count(-1)
         self._waits += 1
 
     def step_in(self) -> None:
@@ -75,7 +73,7 @@ class Slot:
         self._waits -= 1
         if not self._waits and not self.has_ended:
             self.share.slots.used += 1
-            self._running[self.share.user_id] += 1
+            self._count(1)
 
     def end(self) -> None:
         self.step_out()
@@ -85,16 +83,18 @@ class Slot:
 current_slot: ContextVar[Slot | None] = ContextVar("current_slot", default=None)
 
 
-@contextmanager
-def waiting_outside() -> Iterator[None]:
+def waiting_outside() -> AbstractContextManager[None]:
     """While a request waits for a model or another server, its slot is free for the user's next request."""
-    if slot := current_slot.get():
-        slot.step_out()
+    return _outside_of(slot) if (slot := current_slot.get()) else nullcontext()
+
+
+@contextmanager
+def _outside_of(slot: Slot) -> Iterator[None]:
+    slot.step_out()
     try:
         yield
     finally:
-        if slot:
-            slot.step_in()
+        slot.step_in()
 
 
 @asynccontextmanager

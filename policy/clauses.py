@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from ..model.built_in import BUILT_IN
 from ..model.collection import Collection, Members, PolicyProperties
@@ -30,16 +30,22 @@ class Clause:
 
 
 def owned(view: View) -> Clause:
+    return _of_tenant(view.tenant)
+
+
+@lru_cache(4096)
+def _of_tenant(tenant: str) -> Clause:
     # The engines already keep each user apart. This is the second lock on the same door.
-    return Clause("owner", "Only this tenant's rows.", Condition("user_id", Operator.EQUAL, view.tenant))
+    return Clause("owner", "Only this tenant's rows.", Condition("user_id", Operator.EQUAL, tenant))
 
 
-def deletion(deleted: DeletedFilter) -> list[Clause]:
+@cache
+def deletion(deleted: DeletedFilter) -> tuple[Clause, ...]:
     if deleted is DeletedFilter.include:
-        return []
+        return ()
     if deleted is DeletedFilter.only:
-        return [Clause("deleted", "Only deleted rows, as asked.", is_null("deleted_at", False))]
-    return [Clause("deleted", "Deleted rows are left out.", is_null("deleted_at"))]
+        return (Clause("deleted", "Only deleted rows, as asked.", is_null("deleted_at", False)),)
+    return (Clause("deleted", "Deleted rows are left out.", is_null("deleted_at")),)
 
 
 def unexpired(view: View, path: str) -> Clause:
@@ -53,8 +59,13 @@ def shareable(trust_path: str) -> Filter:
 
 
 def trusted(view: View, path: str) -> Clause:
-    within_level = Condition("required_trust", Operator.LESS_THAN_EQUAL, view.trust_level)
-    reason = f"A grant at level {view.trust_level:g} shows memories that require no more, and none at trust 0."
+    return _at_level(view.trust_level, path)
+
+
+@lru_cache(4096)
+def _at_level(level: float, path: str) -> Clause:
+    within_level = Condition("required_trust", Operator.LESS_THAN_EQUAL, level)
+    reason = f"A grant at level {level:g} shows memories that require no more, and none at trust 0."
     return Clause("trust", reason, And((shareable(path), within_level)))
 
 

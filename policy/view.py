@@ -1,7 +1,7 @@
 """A view: what one actor may see of one tenant, at one moment."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import Enum, auto
 from itertools import pairwise
@@ -41,10 +41,12 @@ class View:
     now: datetime
     grants: tuple[Grant, ...] = ()
     limits: KeyLimits | None = None
+    trust_level: float = field(init=False)
 
     def __post_init__(self) -> None:
         if (self.role is Role.GRANTEE) != bool(self.grants):
             raise TypeError("A grantee's view needs a grant, and no other view has one.")
+        object.__setattr__(self, "trust_level", min([grant.trust_level for grant in self.grants], default=1.0))
 
     @property
     def is_owner(self) -> bool:
@@ -78,10 +80,6 @@ class View:
         if self.limits:
             raise TypeError("A view has the limits of one key.")
         return replace(self, limits=limits) if limits else self
-
-    @property
-    def trust_level(self) -> float:
-        return min((grant.trust_level for grant in self.grants), default=1.0)
 
     @property
     def expires_at(self) -> str | None:

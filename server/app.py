@@ -5,6 +5,7 @@ import importlib
 import pkgutil
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any
 
 import structlog
 from fastapi import FastAPI
@@ -29,6 +30,9 @@ from .oauth.addresses import challenge
 from .origin import OriginMiddleware
 from .telemetry import TelemetryMiddleware
 from .wiring import open_services
+
+# FastAPI would look for an OpenTelemetry provider at each request, and give it paths, which may hold a user's words.
+NO_TELEMETRY: Any = {"tracing": False, "metrics": False, "logs": False}
 
 
 @asynccontextmanager
@@ -62,9 +66,10 @@ def create_app(settings: Settings, services: Services | None = None) -> FastAPI:
                     await stack.enter_async_context(module.lifespan(app))
             yield
 
-    app = FastAPI(title="Remember", version=__version__, lifespan=lifespan, openapi_url=None)
+    app = FastAPI(title="Remember", version=__version__, lifespan=lifespan, openapi_url=None, telemetry=NO_TELEMETRY)
     app.state.settings = settings
-    for module in modules:
+    # Routes are tried in turn, and most requests are for GraphQL.
+    for module in sorted(modules, key=lambda each: not each.__name__.endswith(".graphql")):
         app.router.routes.extend(module.router.routes)
 
     # The last that is added is the first to see a request.

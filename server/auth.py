@@ -23,6 +23,7 @@ from .config import Settings
 FRESH = timedelta(milliseconds=100)
 USER_HEADER = "x-remember-user"
 CLIENT_CONTEXT_NAMES = ("location", "locale")
+CLIENT_CONTEXT_HEADERS = {b"cookie", *(f"x-user-{name}".encode() for name in CLIENT_CONTEXT_NAMES)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +97,8 @@ class Authenticator:
 
 def client_context_of(connection: HTTPConnection) -> dict[str, object]:
     """The headers X-User-Location and X-User-Locale, or else the cookies user_location and user_locale."""
+    if CLIENT_CONTEXT_HEADERS.isdisjoint(dict(connection.scope["headers"])):
+        return {}
     found = {
         name: connection.headers.get(f"x-user-{name}") or connection.cookies.get(f"user_{name}")
         for name in CLIENT_CONTEXT_NAMES

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import orjson
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from ..gql.rules.max_body_values import check_values
@@ -20,15 +20,15 @@ class NotJson(BadInput):
 
 
 async def read_body(request: Request, maximum: int) -> bytes:
-    too_large = LimitExceeded(f"A request's body may have {maximum:,} bytes.", limit="max_body_bytes")
-    if int(request.headers.get("content-length") or 0) > maximum:
-        raise too_large
-    chunks, size = [], 0
-    async for chunk in request.stream():
-        if (size := size + len(chunk)) > maximum:
-            raise too_large
-        chunks.append(chunk)
-    return b"".join(chunks)
+    declared, chunks, size = int(request.headers.get("content-length") or 0), [], 0
+    while max(declared, size) <= maximum:
+        message = await request.receive()
+        if message["type"] == "http.disconnect":
+            raise ClientDisconnect
+        chunks.append(chunk := message.get("body", b""))
+        if (size := size + len(chunk)) <= maximum and not message.get("more_body"):
+            return b"".join(chunks)
+    raise LimitExceeded(f"A request's body may have {maximum:,} bytes.", limit="max_body_bytes")
 
 
 def json_in(request: Request, body: bytes, limits: Limits) -> Any:

@@ -1,8 +1,8 @@
 """Holds every HTTP request to its user's memory: no body is read before there is room, and no answer piles up."""
 
 import asyncio
+from collections.abc import Iterable
 
-from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..fairness.in_flight import SMALL_BODY_BYTES, InFlight
@@ -18,6 +18,10 @@ SPOOLED = "remember.spooled"
 
 class TooSlow(BadInput):
     status = 408
+
+
+def _declared_length(headers: Iterable[tuple[bytes, bytes]]) -> int:
+    return int(dict(headers).get(b"content-length") or 0)
 
 
 class _Body:
@@ -44,7 +48,7 @@ class _Body:
 
     async def _make_room(self) -> None:
         """A body that does not give its length is taken for the largest, once it has proved not to be small."""
-        declared = int(Headers(scope=self._scope).get("content-length") or 0)
+        declared = _declared_length(self._scope["headers"])
         if max(declared, self._size) > SMALL_BODY_BYTES:
             await self._hold(declared or self._maximum)
             self._due = 0
@@ -71,7 +75,7 @@ class _Answer:
     async def send(self, message: Message) -> None:
         if message["type"] == "http.response.start":
             try:
-                self._request.hold_answer(int(Headers(raw=message.get("headers", [])).get("content-length") or 0))
+                self._request.hold_answer(_declared_length(message.get("headers", ())))
             except LimitExceeded as error:
                 self._was_refused = True
                 await error_response(error)(self._scope, self._receive, self._send)
@@ -98,7 +102,7 @@ class FlowControlMiddleware:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
-        with InFlight().current() as request:
+        with InFlight() as request:
             if scope["type"] == "http":
                 maximum = scope["app"].state.authenticator.services.limits.max_body_bytes
                 send = _Answer(request, scope, receive, send).send

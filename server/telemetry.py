@@ -4,6 +4,7 @@ import secrets
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import structlog
 from prometheus_client import Counter, Histogram
@@ -26,6 +27,11 @@ def _route_of(scope: Scope) -> str:
         return route.path
     is_fixed = "endpoint" in scope and not scope["path_params"] and not scope.get("app_root_path")
     return scope["path"] if is_fixed else "other"
+
+
+@cache
+def _metrics_of(route: str, status: int) -> tuple[Counter, Histogram]:
+    return REQUESTS.labels(route, status), SECONDS.labels(route)
 
 
 def _bind_request_id() -> str:
@@ -75,6 +81,7 @@ class TelemetryMiddleware:
             if status is None:
                 await error_response(RememberError(INTERNAL_MESSAGE))(scope, receive, send_with_id)
         route, seconds, status = _route_of(scope), time.perf_counter() - started, status or CLIENT_LEFT
-        REQUESTS.labels(route, status).inc()
-        SECONDS.labels(route).observe(seconds)
+        requests, times = _metrics_of(route, status)
+        requests.inc()
+        times.observe(seconds)
         return _log_request(self._log, seconds, method=scope["method"], route=route, status=status)

@@ -1,15 +1,15 @@
 """Compiles a valid query into functions that project rows straight into the answer."""
 
 import asyncio
+import builtins
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 from graphql import (
     DirectiveNode,
     FieldNode,
-    GraphQLFloat,
     GraphQLList,
     GraphQLNonNull,
     GraphQLObjectType,
@@ -28,7 +28,7 @@ from ...model.base import Json
 from ...model.errors import BadInput
 from ...resolvers.core.context import RequestContext
 from ..bound_schema import read_field
-from ..chunking import are_floats, in_slices
+from ..chunking import in_slices
 from ..parsing import CACHED_CHARACTERS, ParsedQuery
 from ..rules.max_argument_size import check_arguments
 from ..selections import fields_in, selected_below
@@ -48,6 +48,20 @@ class Run:
 
 Project = Callable[[Any, Run], Any]
 Fetch = Callable[[Any, Run], Awaitable[Any]]
+
+
+class _Field(NamedTuple):
+    stored_as: str | None
+    """Its key, if a parent that is a dict has its value."""
+    read: Project
+    plain: type | None
+    complete: Project
+    """For a value whose class is not `plain`."""
+
+
+def _plain_class(declared: GraphQLOutputType) -> type | None:
+    """That of the values which go into the answer as they are."""
+    return AS_THEY_ARE.get(str(get_nullable_type(declared)))
 
 
 class _NoVariableDirectives(Visitor):
@@ -135,7 +149,8 @@ class Plan:
 
         async def fetch(value: Any, run: Run) -> Json:
             if len(fetches) == 1:
-                return {key: await each(value, run) for key, each in fetches.items()}
+                [(key, only)] = fetches.items()
+                return {key: await only(value, run)}
             results = await asyncio.gather(*(each(value, run) for each in fetches.values()), return_exceptions=True)
             if any(isinstance(result, BaseException) for result in results):
                 raise Unplannable
@@ -182,16 +197,16 @@ class Plan:
                 raise Unplannable
 
         if is_leaf_type(type):
-            plain, coerce = AS_THEY_ARE.get(type.name), type.coerce_output_value
+            plain, coerce = _plain_class(type), type.coerce_output_value
             return lambda value, _: value if value.__class__ is plain else null() if value is None else coerce(value)
         if isinstance(type, GraphQLList):
-            item = self._projection(type.of_type, nodes)
+            item, plain = self._projection(type.of_type, nodes), {_plain_class(type.of_type)}
 
             def each(values: Any, run: Run) -> list[Any] | None:
+                if values.__class__ is list and plain.issuperset(map(builtins.type, values)):
+                    return values
                 return null() if values is None else [item(value, run) for value in values]
 
-            if get_nullable_type(type.of_type) is GraphQLFloat:
-                return lambda values, run: values if are_floats(values) else each(values, run)
             return each
         if not isinstance(type, GraphQLObjectType):
             raise Unplannable
@@ -200,27 +215,23 @@ class Plan:
         def project(parent: Any, run: Run) -> Json | None:
             if parent is None:
                 return null()
-            stored, answer = parent if parent.__class__ is dict else {}, {}
-            for key, name, plain, project_field in fields:
-                value = stored.get(name)
-                answer[key] = value if value.__class__ is plain else project_field(parent, run)
+            is_dict, answer = parent.__class__ is dict, {}
+            for key, name, read, plain, complete in fields:
+                value = parent.get(name) if name and is_dict else read(parent, run)
+                answer[key] = value if value.__class__ is plain else complete(value, run)
             return answer
 
         return project
 
-    def _project_field(self, parent: GraphQLObjectType, nodes: list[FieldNode]) -> tuple[str, type | None, Project]:
-        """The field's key, the class of a stored value that needs no more work, and the function for any other."""
+    def _project_field(self, parent: GraphQLObjectType, nodes: list[FieldNode]) -> _Field:
         name = nodes[0].name.value
         if name == "__typename":
-            return name, None, lambda *_: parent.name
+            return _Field(None, lambda *_: parent.name, str, lambda value, _: value)
         read, binding = self._reader(parent, nodes), self._schema.bindings.get((parent.name, name))
         if binding and binding.is_async:
             raise Unplannable  # Loads below a list are batched when Strawberry runs the query.
-        project = self._projection(parent.fields[name].type, nodes)
-        plain = (
-            None if binding and not binding.reads else AS_THEY_ARE.get(str(get_nullable_type(parent.fields[name].type)))
-        )
-        return (binding and binding.reads) or name, plain, lambda value, run: project(read(value, run), run)
+        type = parent.fields[name].type
+        return _Field(binding.reads if binding else name, read, _plain_class(type), self._projection(type, nodes))
 
 
 class Plans(LRUCache[tuple[object, ...], tuple[object, Plan | None, int]]):

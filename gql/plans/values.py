@@ -54,9 +54,15 @@ class Values:
         self, nodes: Iterable[ArgumentNode | ObjectFieldNode], fields: Mapping[str, GraphQLArgument | GraphQLInputField]
     ) -> Build:
         builders = [(node.name.value, self._of(node.value, fields[node.name.value].type)) for node in nodes]
-        return lambda literals, variables: {
-            name: value for name, build in builders if (value := build(literals, variables)) is not Undefined
-        }
+
+        def build_all(literals: list[Any], variables: Json) -> Json:
+            values = {}
+            for name, build in builders:
+                if (value := build(literals, variables)) is not Undefined:
+                    values[name] = value
+            return values
+
+        return build_all
 
     def _of(self, node: ValueNode, declared: GraphQLInputType) -> Build:
         type: Any = get_nullable_type(declared)

@@ -23,7 +23,7 @@ MAX_BOOST = 1e6
 
 def parse_search(collection: Collection, arguments: Json) -> Search | None:
     near = parse_near(arguments)
-    if any((arguments.get(name) or {}).get("certainty") for name in NEAR):
+    if near and any((arguments.get(name) or {}).get("certainty") for name in NEAR):
         require_cosine(collection)
     if "bm25" in arguments:
         if near:
@@ -84,8 +84,10 @@ def _move(given: Json | None) -> Move | None:
 
 
 def _boosts(collection: Collection, properties: list[str]) -> dict[str, float]:
+    if not properties:
+        return dict.fromkeys(collection.searchable, 1.0)
     boosts, searchable = {}, {collection.label(name): name for name in collection.searchable}
-    for each in properties or searchable:
+    for each in properties:
         label, has_boost, boost = each.partition("^")
         if not (name := searchable.get(label)):
             raise BadInput(f"Keywords cannot search {quoted(label)}. They search {', '.join(searchable) or 'nothing'}.")
@@ -107,16 +109,14 @@ def _keyword(collection: Collection, given: Json, operator: Json | None) -> Keyw
     terms = {tokenization: Counter(value_tokens(each, text)) for tokenization, each in alike.items()}
     if match is Match.AND_CROSS and len(alike) > 1:
         raise BadInput("AndCross needs `properties` that have the same tokenization.")
+    minimum = max(operator.get("minimumOrTokensMatch") or 1, 1)
+    if len(terms) == 1:
+        return Keyword(terms.popitem()[1], boosts, match, minimum)
     # All are in one order, since that decides how a score is rounded.
     union = {term: count for each in terms.values() for term, count in each.items()}
     terms = {key: {term: each[term] for term in union if term in each} for key, each in terms.items()}
-    return Keyword(
-        terms=union,
-        boosts=boosts,
-        match=match,
-        minimum=max(operator.get("minimumOrTokensMatch") or 1, 1),
-        terms_by_property={name: terms[collection.properties[name].tokenization] for name in boosts},
-    )
+    by_property = {name: terms[collection.properties[name].tokenization] for name in boosts}
+    return Keyword(union, boosts, match, minimum, by_property)
 
 
 def _hybrid(collection: Collection, given: Json) -> Hybrid:

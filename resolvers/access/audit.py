@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from pydantic import Field
@@ -58,7 +58,7 @@ class ReadEvent:
     """What one request read through one grant."""
 
     actor: Actor
-    at: str
+    at: datetime
     ids: list[str]
     is_first: bool
     """The first reading of a request counts as its use of the grant, and the later ones only add ids."""
@@ -92,7 +92,7 @@ def audit_no_access(ctx: RequestContext, tenant: str) -> None:
     """For someone whose grant has ended. Strangers leave no entry, or anyone could fill the trail."""
     is_first = tenant not in ctx.tenants_read
     ctx.tenants_read.add(tenant)
-    ctx.services.defer(_store_refusals, tenant, ReadEvent(ctx.actor, ctx.timestamp, [], is_first))
+    ctx.services.defer(_store_refusals, tenant, ReadEvent(ctx.actor, ctx.now, [], is_first))
 
 
 async def _store_refusals(services: Services, tenant: str, attempts: list[ReadEvent]) -> None:
@@ -106,7 +106,7 @@ def audit_read(ctx: RequestContext, view: View, ids: list[str]) -> None:
         return
     is_first = view.tenant not in ctx.tenants_read
     ctx.tenants_read.add(view.tenant)
-    reading = ReadEvent(ctx.actor, ctx.timestamp, ids, is_first)
+    reading = ReadEvent(ctx.actor, ctx.now, ids, is_first)
     ctx.services.defer(_store_readings, view.tenant, reading)
 
 
@@ -141,18 +141,21 @@ async def _store_readings(services: Services, tenant: str, readings: list[ReadEv
 
 def _counted(path: Path, uses: Record | None, readings: list[ReadEvent]) -> RecordWrite:
     count = (uses.data["access_count"] if uses else 0) + sum(each.is_first for each in readings)
-    data = {"access_count": min(count, GRAPHQL_INT_MAX), "last_accessed": readings[-1].at}
+    data = {"access_count": min(count, GRAPHQL_INT_MAX), "last_accessed": format_time(readings[-1].at)}
     return RecordWrite(path, data, unchanged_since(uses))
 
 
 def _entries_of(tenant: str, readings: list[ReadEvent], event: str = "read") -> Iterator[RecordWrite]:
     """An entry for each credential."""
-    for actor in dict.fromkeys(each.actor for each in readings):
-        group = [each for each in readings if each.actor == actor]
+    by_actor: dict[Actor, list[ReadEvent]] = defaultdict(list)
+    for reading in readings:
+        by_actor[reading.actor].append(reading)
+    for actor, group in by_actor.items():
+        at = format_time(group[-1].at)
         ids = list(dict.fromkeys(id for each in group for id in each.ids))
         who = attribution(actor, tenant).to_json() | {"requests": sum(each.is_first for each in group)}
         for start in range(0, len(ids) or 1, IDS_AN_ENTRY):
-            yield _entry(tenant, group[-1].at, event=event, row_ids=ids[start : start + IDS_AN_ENTRY], **who)
+            yield _entry(tenant, at, event=event, row_ids=ids[start : start + IDS_AN_ENTRY], **who)
 
 
 async def audit_trail(

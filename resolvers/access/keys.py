@@ -10,6 +10,7 @@ from ...model.times import format_time, parse_time
 from ...stores import paths
 from ...stores.records import Record, RecordWrite
 from ..core.services import Services
+from .parsed_records import ParsedRecords
 from .tokens import OAUTH_STATE, OAuthState, digest_of, parts_of
 from .waiting import cancel_requests_of
 
@@ -120,7 +121,12 @@ async def _record_of(services: Services, secret: str) -> Record:
 
 
 async def actor_of_key(services: Services, secret: str) -> Actor:
-    key = (await _record_of(services, secret)).data
+    return _actor_in(await _record_of(services, secret))
+
+
+@ParsedRecords
+def _actor_in(record: Record) -> Actor:
+    key = record.data
     channel = "ui" if key.get("session") else "api"
     is_service = key.get("service", False)
     return Actor(

@@ -4,12 +4,23 @@ from ...model.base import Json
 from ...model.grant import Grant
 from ...model.preferences import Preferences
 from ...stores import paths
-from ...stores.records import RecordStore, RecordWrite
+from ...stores.records import Record, RecordStore, RecordWrite
+from .parsed_records import ParsedRecords
 
 
 def parse_preferences(user_id: str, stored: Json | None) -> Preferences:
     """The record holds only what the user has set."""
     return Preferences.model_validate({**(stored or {}), "user_id": user_id})
+
+
+@ParsedRecords
+def preferences_in(record: Record) -> Preferences:
+    return parse_preferences(record.id, record.data)
+
+
+@ParsedRecords
+def grant_in(record: Record) -> Grant:
+    return Grant.model_validate(record.data)
 
 
 async def all_grants(records: RecordStore, tenant: str) -> dict[str, Grant]:

@@ -13,18 +13,18 @@ from .reauthorize import renew
 async def request_slot(ctx: RequestContext, is_urgent: Callable[[], bool] = lambda: False) -> AsyncIterator[None]:
     """The code inside works for the actor's user. Inside another user's slot, it frees that one meanwhile."""
     shares, outer = ctx.services.state.of(Shares), current_slot.get()
-    if ctx.impersonated_view or (outer and not outer.has_ended and outer.share is shares.of(ctx.actor)):
+    share, request, capacity = shares.of(ctx.actor), in_flight.get(), ctx.services.limits.max_running
+    if ctx.impersonated_view or (outer and not outer.has_ended and outer.share is share):
         yield  # It is part of a request that has its slot, as `viewAs` is.
         return
-    share, request, capacity = shares.of(ctx.actor), in_flight.get(), ctx.services.limits.max_running
     working = working_for.set(share)
     try:
-        with nullcontext(request) if request and not request.has_ended else InFlight().current() as request:
+        with nullcontext(request) if request and not request.has_ended else InFlight() as request:
             request.open(shares, ctx.services.limits, ctx.actor)
             with waiting_outside():
-                if (waits := share.slots.would_wait(1, capacity)) and is_urgent():
+                if (waits := not share.slots.try_take(1, capacity)) and is_urgent():
                     waits, share.slots.used = False, share.slots.used + 1
-                else:
+                elif waits:
                     await share.slots.take(1, capacity)
                 holding = current_slot.set(slot := Slot(shares, share, capacity))
                 try:

@@ -1,4 +1,4 @@
-"""Reads what the policy needs to know about a caller. Nothing is kept between requests, so a revocation is instant."""
+"""Reads what the policy needs to know about a caller. Every request reads it afresh, so a revocation is instant."""
 
 from collections.abc import Awaitable, Callable, Iterable
 
@@ -17,7 +17,9 @@ from ...stores.hits import Hit
 from ..core.context import RequestContext
 from .audit import audit_no_access, audit_read
 from .memberships import membership
-from .records import parse_preferences
+from .records import grant_in, parse_preferences, preferences_in
+
+ROWS_COUNTED_TOGETHER = 20
 
 
 class _Preferences(dict[str, Preferences]):
@@ -32,7 +34,7 @@ async def preferences_of(ctx: RequestContext, user_id: str) -> Preferences:
     known = ctx.cache.of(_Preferences)
     if user_id not in known:
         record = await ctx.services.records.get(paths.PREFERENCES(user_id))
-        known[user_id] = parse_preferences(user_id, record and record.data)
+        known[user_id] = preferences_in(record) if record else parse_preferences(user_id, None)
     return known[user_id]
 
 
@@ -47,7 +49,7 @@ async def chain_of(tenant: str, accessor: str, grant_of: Callable[[str], Awaitab
 
 async def stored_grant(ctx: RequestContext, tenant: str, accessor: str) -> Grant | None:
     record = await ctx.services.records.get(paths.GRANTS(tenant, accessor))
-    return Grant.model_validate(record.data) if record else None
+    return grant_in(record) if record else None
 
 
 async def stored_chain(ctx: RequestContext, tenant: str, accessor: str) -> list[Grant]:
@@ -107,9 +109,9 @@ def redact_and_audit(ctx: RequestContext, view: View, collection: Collection, hi
     audit_read(ctx, view, [hit.id for hit in hits])
     if not view.is_grantee:
         ctx.count_bytes(sum(len(hit.row_json) for hit in hits))
-        return [redact(view, collection, hit.row()) for hit in hits]
-    rows = []
-    for hit in hits:
-        rows.append(redact(view, collection, hit.row()))
-        ctx.count_bytes(len(orjson.dumps(rows[-1])))  # The size of what is hidden may decide nothing.
+        return [hit.row() for hit in hits]
+    rows: list[Row] = []
+    for start in range(0, len(hits), ROWS_COUNTED_TOGETHER):
+        rows += [redact(view, collection, hit.row()) for hit in hits[start : start + ROWS_COUNTED_TOGETHER]]
+        ctx.count_bytes(len(orjson.dumps(rows[start:])))  # The size of what is hidden may decide nothing.
     return rows

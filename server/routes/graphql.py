@@ -95,7 +95,7 @@ async def batch(http: HttpRequest) -> Response:
     return json_response(answers)
 
 
-for path in ("/graphql", "/v1/graphql"):
+for path in ("/v1/graphql", "/graphql"):
     router.add_route(path, graphql, ["POST"])
     router.add_route(path, graphql_or_explorer, ["GET"])
 router.add_route("/v1/graphql/batch", batch, ["POST"])

@@ -168,7 +168,7 @@ class Connection:
         self, id: str, ctx: RequestContext, request: Request, stop: asyncio.Event, operation: InFlight
     ) -> None:
         try:
-            with operation.current(), observed_operation(self._socket.scope):
+            with operation, observed_operation(self._socket.scope):
                 errors = await self._send_answers(id, ctx, request, stop)
         except InvalidQuery as refusal:
             errors = refusal.errors

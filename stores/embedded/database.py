@@ -123,8 +123,11 @@ class Database:
 
     def query(self, sql: str, *parameters: object) -> list[tuple]:
         """Under write-ahead logging a reader never waits, so a small query may run on the event loop."""
-        with explained():
+        try:
             return self._connection().execute(sql, parameters).fetchall()
+        except Exception:
+            with explained():  # Not around the query, which takes less time than to enter this.
+                raise
 
     @contextmanager
     def snapshot(self) -> Iterator[sqlite3.Connection]:

@@ -2,7 +2,7 @@
 
 import asyncio
 import sqlite3
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 from weakref import WeakValueDictionary
@@ -46,9 +46,8 @@ class EmbeddedIndex(MemoryIndex):
         self.residents = Residents(partial(Shard, database, self.builder), memory_budget)
         self._writing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    async def _read(self, scope: Scope, read: Callable[[Reader], T]) -> T:
-        with self.residents.reading(scope.tenant) as shard:
-            return await shard.read(lambda tables: read(Reader(tables, scope)))
+    def _read(self, scope: Scope, read: Callable[[Reader], T]) -> Awaitable[T]:
+        return self.residents.read(scope.tenant, lambda tables: read(Reader(tables, scope)))
 
     async def select(
         self, scope: Scope, *, limit: int, offset: int = 0, sort: Sequence[Sort] = (), vectors: bool = False

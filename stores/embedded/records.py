@@ -14,6 +14,7 @@ from .threads import in_any_thread
 
 COLUMNS = "collection, id, data, revision"
 AT_PATH = "collection = ? AND id = ?"
+GET = f"SELECT data, revision FROM records WHERE {AT_PATH}"
 PAGE = 500
 
 
@@ -55,12 +56,11 @@ class SqliteRecords(RecordStore):
         self.database = database
 
     async def get_many(self, paths: Sequence[Path]) -> list[Record | None]:
-        sql = f"SELECT data, revision FROM records WHERE {AT_PATH}"
-        found = [self.database.query(sql, *_key(path)) for path in paths]
-        return [
-            Record(path, orjson.loads(rows[0][0]), rows[0][1]) if rows else None
-            for path, rows in zip(paths, found, strict=True)
-        ]
+        records: list[Record | None] = []
+        for path in paths:
+            rows = self.database.query(GET, *_key(path))
+            records.append(Record(path, orjson.loads(rows[0][0]), rows[0][1]) if rows else None)
+        return records
 
     async def commit(self, writes: Sequence[RecordWrite]) -> None:
         is_urgent = any(write.is_urgent for write in writes)

@@ -2,11 +2,13 @@
 
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
-from .shard import Shard
+from .shard import Read, Shard
+
+T = TypeVar("T")
 
 IDLE_SECONDS = 300
 RESERVED_SHARE = 0.1
@@ -37,19 +39,19 @@ class Residents:
     def is_loaded(self, tenant: str) -> bool:
         return (resident := self._by_tenant.get(tenant)) is not None and resident.shard.is_loaded
 
-    @contextmanager
-    def reading(self, tenant: str) -> Iterator[Shard]:
+    async def read(self, tenant: str, read: Read[T]) -> T:
         resident = self._by_tenant.get(tenant)
         if resident is None:
             resident = self._by_tenant[tenant] = _Resident(self._new_shard(tenant))
         resident.readers += 1
         try:
-            yield resident.shard
+            return await resident.shard.read(read)
         finally:
             resident.readers -= 1
             if self._by_tenant.get(tenant) is resident:
                 self._count(tenant, resident)
-                self._make_room(resident)
+                if self.nbytes > self._budget:
+                    self._make_room(resident)
 
     def _count(self, tenant: str, resident: _Resident) -> None:
         self._by_tenant.move_to_end(tenant)
