@@ -13,6 +13,7 @@ from ..core.context import RequestContext
 from ..core.services import Services
 from .declaring import change_classes, class_write
 from .finding import NoSuchClass, find_declared, require_service_key
+from .unsharing import end_access_to
 
 
 async def _remove_history(services: Services, collection: Collection, tenant: str) -> None:
@@ -73,6 +74,7 @@ async def delete_class(ctx: RequestContext, name: str) -> None:
 
     async def change(_: Catalog) -> RecordWrite:
         declared = await find_declared(ctx, name)
+        await end_access_to(ctx.services, declared.class_name)  # First, so that no kill frees the name before.
         return class_write(declared.name, declared.version, declared.definition, is_deleted=True)
 
     with suppress(NoSuchClass):

@@ -170,3 +170,17 @@ async def test_in_a_space_a_writer_changes_only_their_own_and_an_erasure_takes_t
         A,
         C,
     ]
+
+
+async def test_a_new_class_is_not_shown_by_the_grants_and_keys_of_a_deleted_one(app, ann, bob, posts, client_of):
+    await ann.remember("A memory", trust=1)
+    await ann.share("bob", 1, allowed_classes=["Post"])
+    owner, key = await client_of("ann"), await client_of("ann", allowed_classes=["Post"])
+    await sent(app, "DELETE", "/schema/post")
+    await sent(app, *declare("Post", prop("title", "text")))
+    await sent(owner, "POST", "/objects", {"class": "Post", "properties": {"title": "New"}})
+    assert (await titles(ann), await titles(bob), await bob.contents("ann")) == (["New"], [], [])
+    answer = await key.post("/graphql", json={"query": "{ Get { Post { title } Memory { content } } }"})
+    assert answer.json()["data"]["Get"] == {"Post": [], "Memory": []}
+    [grant] = await ann.one("{ grants { allowed_classes version } }")
+    assert grant == {"allowed_classes": ["Post (deleted)"], "version": 2}
