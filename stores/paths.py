@@ -125,7 +125,7 @@ LEASE = RecordKind("users/{tenant}/index_writes/head", holds_row_text=True, foun
 BACKLOG = RecordKind("users/{tenant}/index_writes/backlog", found_by=("until",), is_portable=False)
 BACKLOG_ROWS = RecordKind("users/{tenant}/backlog_rows/{key}", holds_row_text=True, is_portable=False)
 EMBEDDING_MODEL = RecordKind("store/embedding")
-ERASURES = RecordKind("erasures/{digest}", found_by=EXPIRING)
+ERASURES = RecordKind("erasures/{digest}", found_by=("due_at", "expires_at"))
 FINISHED_MIGRATION = RecordKind("migrations/finished", is_portable=False)
 
 KINDS = (*(each for each in list(globals().values()) if isinstance(each, RecordKind)), *map(history_kind, BUILT_IN))

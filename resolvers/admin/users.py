@@ -80,10 +80,16 @@ async def find_user(services: Services, user_id: str) -> User | None:
     return user if await erasures.is_unfinished(services, user_id) else None
 
 
-async def erase_user(services: Services, user_id: str) -> None:
-    """Access ends first, in both directions. If this is cut short, running it again finishes the job."""
+async def erase_user(services: Services, user_id: str, abandoned: Record | None = None) -> None:
+    """If this is cut short, the scheduler runs it again with its mark as `abandoned`."""
+    async with erasures.erasing(services, user_id, abandoned):
+        await _erase(services, user_id)
+    await services.records.compact()  # The mark had the id until now.
+
+
+async def _erase(services: Services, user_id: str) -> None:
+    """Access ends first, in both directions. Each step can be repeated."""
     records = services.records
-    await erasures.mark_begun(services, user_id)
     await _remove_keys(services, user_id)
     # Sharing is switched off before the grants go, or whoever was revoked could be approved as a newcomer.
     await records.put(paths.PREFERENCES(user_id), None)
@@ -103,7 +109,6 @@ async def erase_user(services: Services, user_id: str) -> None:
     await _remove_keys(services, user_id)  # A sign-in link worked until now.
     await services.index.compact()
     await records.compact()
-    await erasures.mark_finished(services, user_id)
 
 
 async def _remove_keys(services: Services, user_id: str) -> None:

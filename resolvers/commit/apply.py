@@ -6,7 +6,7 @@ from ...stores.index import RowRemoval, RowWrite, Write
 from ...stores.records import Expect, RecordWrite
 from ..access.attribution import Attribution, attribution
 from ..access.audit import audited
-from ..access.reauthorize import recheck_if_slow
+from ..access.reauthorize import recheck_if_slow, require_user_not_erased
 from ..access.records import written_grants
 from ..access.views import stored_grant
 from ..core.context import RequestContext
@@ -81,6 +81,8 @@ async def apply(ctx: RequestContext, change: ChangeSet) -> ChangeSet:
     if change.purged and not ctx.actor.can_approve and not is_retraction(ctx, change):
         raise Forbidden("Only a person may remove anything for good.")
     await recheck_if_slow(ctx)
+    if not ctx.actor.key_id:  # An erasure that was cut short would take the new rows too, when it is finished.
+        await require_user_not_erased(ctx)
     ctx.cache.clear()
     try:
         async with member_write_guard(ctx, change) as of_members:

@@ -17,6 +17,7 @@ from ...model.times import format_time, parse_time
 from ...model.volatile import FetchInput
 from ...stores import paths
 from ...stores.records import Findable, Record, RecordWrite, WriteConflict
+from ..admin.users import erase_user
 from ..commit.reminders import send_reminder
 from ..commit.task_schedules import replanned
 from ..core.context import RequestContext
@@ -121,10 +122,15 @@ async def extract_facts(services: Services) -> None:
     await _work_off(services, paths.EXTRACTIONS, "due_at", run_extraction)
 
 
+async def _finish_erasure(ctx: RequestContext, mark: Record) -> None:
+    await erase_user(ctx.services, mark.data["user_id"], mark)
+
+
 async def purge(services: Services) -> None:
-    """Finishes the purges and the deletions of spaces that were cut short, and starts those of the trash."""
+    """Finishes the purges, erasures and deletions of spaces that were cut short, and starts those of the trash."""
     await _work_off(services, paths.PURGES, "due_at", lambda ctx, _: finish_purges(services, ctx.tenant))
     await _work_off(services, paths.SPACES, "due_at", lambda ctx, _: finish_deletion(services, ctx.tenant))
+    await _work_off(services, paths.ERASURES, "due_at", _finish_erasure)
     await _work_off(services, paths.TRASH_TIMER, "due_at", purge_old_trash)
 
 
@@ -160,7 +166,7 @@ async def running_scheduler(services: Services) -> AsyncIterator[None]:
     jobs = [
         _Job(run_tasks, [paths.TASKS], "next_run_at", TICK_SECONDS),
         _Job(send_reminders, [paths.REMINDERS], "due_at", TICK_SECONDS),
-        _Job(purge, [paths.PURGES, paths.SPACES, paths.TRASH_TIMER], "due_at", TICK_SECONDS),
+        _Job(purge, [paths.PURGES, paths.SPACES, paths.ERASURES, paths.TRASH_TIMER], "due_at", TICK_SECONDS),
         _Job(sweep, EXPIRING_KINDS, "expires_at", SWEEP_SECONDS),
     ]
     jobs += [_Job(extract_facts, [paths.EXTRACTIONS], "due_at", TICK_SECONDS)] if services.chat_model else []
