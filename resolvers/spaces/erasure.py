@@ -15,6 +15,7 @@ from ..memories.purge_dependents import purge_in
 from ..memories.purge_steps import PURGE, carry_out, context_of, finish_purges
 from .deleting import closing_writes, finish_deletion
 from .members import ended, membership_write
+from .reasons import forget_reasons
 
 
 def _next_admin(others: list[Membership]) -> list[Membership]:
@@ -34,7 +35,8 @@ async def _end_role(ctx: RequestContext, user_id: str) -> None:
     changed = {each.accessor_user_id: each for each in _next_admin(list(members.values()))}
     for name, each in members.items():
         if each.invited_by == user_id:
-            changed[name] = changed.get(name, each).model_copy(update={"invited_by": None})
+            without_sender = changed.get(name, each).model_copy(update={"invited_by": None})
+            changed[name] = ended(each) if each.is_invitation else without_sender
     await records.commit([guard, *map(membership_write, [ended(erased), *changed.values()])])
 
 
@@ -65,6 +67,7 @@ async def _erase_from(ctx: RequestContext, user_id: str) -> None:
     while await retrying(lambda: _purge_some(ctx, user_id)):
         pass
     await finish_purges(ctx.services, ctx.tenant)
+    await forget_reasons(ctx, user_id)
     if await retrying(lambda: _forget(ctx, user_id)):
         await finish_deletion(ctx.services, ctx.tenant)
 

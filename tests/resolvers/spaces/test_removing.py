@@ -5,7 +5,21 @@ import pytest
 from remember.model.errors import Unavailable
 from remember.resolvers.admin import users
 from remember.resolvers.jobs import scheduler
-from support.spaces import CHANGE, CONFIRM, DELETE, LEAVE, PUBLISH, PURGE, RETRACT, confirmed, publish, team, write
+from support.spaces import (
+    CHANGE,
+    CONFIRM,
+    DELETE,
+    JOIN,
+    LEAVE,
+    PUBLISH,
+    PURGE,
+    RETRACT,
+    confirmed,
+    invite,
+    publish,
+    team,
+    write,
+)
 
 DELETE_SPACE = "mutation($space: ID!) { deleteSpace(space_id: $space) { token } }"
 MEMBERS = "{ spaces { members { user_id role } } }"
@@ -144,3 +158,21 @@ async def test_a_space_outlives_an_erased_member(world, ann, bob, space, monkeyp
     assert await world.user("cy").one(MEMBERS) == [{"members": members}]
     assert await ann.one(MEMBERS) == await records_with(world, "Quince") == []
     assert await users.find_user(world.services, "ann") is None
+
+
+async def test_an_erased_admins_edits_stay_and_their_reasons_and_invitations_go(world, ann, bob, space, monkeypatch):
+    monkeypatch.setattr(users, "SETTLE_SECONDS", 0)
+    edited, trashed, restored = [await write(bob, space, text) for text in ("Tea", "Toast", "Jam")]
+    for id, field in [
+        (edited, 'updateMemory(input: {content: "Green tea"}, %s) { id }'),
+        *((id, "deleteMemory(%s) { token }") for id in (trashed, restored)),
+    ]:
+        done = await ann.one("mutation { %s }" % (field % f'id: "{id}", tenant: "{space}", reason: "Quince"'))
+        assert "token" not in done or await ann.data(CONFIRM, token=done["token"])
+    assert await confirmed(bob, f'mutation {{ restoreMemory(id: "{restored}", tenant: "{space}") {{ token }} }}')
+    await invite(ann, space, "dee", "admin")
+    await users.erase_user(world.services, "ann")
+    assert (await bob.contents(space), await records_with(world, "Quince")) == (["Green tea", "Jam"], [])
+    trash = f'{{ Get {{ Memory(tenant: "{space}", deleted_filter: only) {{ content deletion_reason }} }} }}'
+    assert (await bob.one(trash))["Memory"] == [{"content": "Toast", "deletion_reason": None}]
+    assert (await world.user("dee").error(JOIN, space=space))["code"] == "FORBIDDEN"
