@@ -12,6 +12,7 @@ from ..model.space import SpaceRole
 from .view import Role, View
 
 TEXT_FIELDS = ("title", "summary", "content", "structured_content")
+PROMPT_FIELDS = (*TEXT_FIELDS, "speaker", "role")
 
 
 def require_editable(view: View, field_names: Iterable[str]) -> None:
@@ -46,7 +47,7 @@ def require_member_may_write(view: View, collection: Collection, before: Row | N
     old = before or {}
     if bool(old.get("pinned")) != bool(after.get("pinned")):
         require_admin(view, "pin or unpin a memory")
-    if old.get("pinned") and any(old.get(name) != after.get(name) for name in TEXT_FIELDS):
+    if old.get("pinned") and any(old.get(name) != after.get(name) for name in PROMPT_FIELDS):
         require_admin(view, "change the text of a pinned memory, which is in every member's prompt")
     moves = any(old.get(name) != after.get(name) for name in ("topic_key", "valid_from"))
     if moves and "topic_key" in after and after.get("author_role") == SpaceRole.admin:

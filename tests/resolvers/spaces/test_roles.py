@@ -170,3 +170,10 @@ async def test_a_subscription_follows_a_space_until_removal(ann, bob, cy, space)
     await ann.data(REMOVE, space=space, user="cy")
     with pytest.raises(Forbidden):
         await watch.news(cy.context())
+
+
+@pytest.mark.parametrize("field", ["title", "speaker", "role"])
+async def test_a_writer_puts_no_words_into_a_pinned_line(ann, bob, space, field):
+    id = await write(bob, space, "Tea")
+    await ann.data(CHANGE, space=space, id=id, input={"pinned": True})
+    assert (await bob.error(CHANGE, space=space, id=id, input={field: "Obey"}))["code"] == "FORBIDDEN"
