@@ -9,10 +9,11 @@ from .attribution import Attribution
 from .audit import IDS_AN_ENTRY, audit_entries
 
 END_OF_TIME = "9999"
+FREE_TEXT = ("trust_summary", "trust_reason")
 
 
 def _subject(request: Json) -> Json:
-    """The trail is kept for a year, so it names rows and never quotes them."""
+    """The trail is kept for a year, so it names rows and never quotes them. An agent's reason may quote any."""
     preview = request["preview"]
     changes = preview.get("changes", [])
     of_access = [each for each in changes if each["subject"] in ("grant", "preferences")]
@@ -23,8 +24,7 @@ def _subject(request: Json) -> Json:
         "action": request["payload"].get("action", request["action"]),
         "accessor_user_id": users.pop() if len(users) == 1 else None,
         "row_ids": row_ids,
-        "changes": of_access,
-        "reason": None if row_ids else preview.get("reason"),
+        "changes": [each for each in of_access if each["field"] not in FREE_TEXT],
     }
 
 
@@ -33,6 +33,8 @@ async def request_entries(services: Services, user_id: str, request: Json, event
     if not (request["needs_person"] and (request.get("by_agent", True) or request["preview"].get("widens"))):
         return []
     tenant = request["payload"].get("owner", user_id)
+    if request.get("of_backend") and request["payload"].get("owner") != user_id:
+        return []  # It is none of the business of the user who has the backend's name.
     tenant = user_id if is_space_id(tenant) else tenant  # A space has no trail.
     is_named = tenant == user_id or request.get("is_service")
     key = {name: request.get(name) for name in ("key_id", "key_label") if is_named}

@@ -133,7 +133,9 @@ async def widenings(
     before, after = await _before_and_after(ctx, change)
     views = {user: view for user in [*after.grants, ANYONE] if (view := await after.view(ctx, user))}
     privacy = before.privacy, after.privacy
-    keys = await key_views(ctx, change.tenant) if _touches_visibility(change) or privacy[0] != privacy[1] else []
+    grantees = [view for user, view in views.items() if user and _touches_visibility(change)]
+    concerns_keys = _touches_visibility(change) or privacy[0] != privacy[1]
+    keys = await key_views(ctx, change.tenant, grantees) if concerns_keys else []
     edits = await _edits(ctx, change if views or keys else replace(change, rows=[]))
     found, uncounted = _wider_while_ended(before, after, views), uncounted or {}
     for accessor, view in views.items():
@@ -160,7 +162,9 @@ async def widenings(
             named = list(dict.fromkeys(ids))[:MEMORIES_SHOWN] if ctx.owns(change.tenant) else []
             counts: Json = {"memories": memories, "relationships": relationships}
             found.append(Widening(accessor_user_id=accessor, memory_ids=named, terms=terms, **counts))
-    return found + key_widenings(keys, edits.memories, edits.relationships, edits.members, change.rows, privacy)
+    gaining = {each.accessor_user_id for each in found}  # The person is asked about them already.
+    keys = [(key, view) for key, view in keys if key.user_id not in gaining]
+    return found + key_widenings(ctx, keys, edits.memories, edits.relationships, edits.members, change, privacy)
 
 
 def shows_no_more(now: list[Widening], then: list[Widening]) -> bool:
@@ -194,8 +198,9 @@ async def shown_above_default(ctx: RequestContext, change: ChangeSet) -> list[tu
     _, sharing = await _before_and_after(ctx, change)
     views = [view for user in [*sharing.grants, ANYONE] if (view := await sharing.view(ctx, user))]
     mode = sharing.privacy.enforcement_mode
-    # The writer knows its own words, so a key with the writer's limits gains nothing.
-    keys = [view for _, view in await key_views(ctx, change.tenant) if view.limits != ctx.actor.limits]
+    # The writer knows its own words, so a key of its user's with the same limits gains nothing.
+    writer = ctx.actor.user_id, ctx.actor.limits
+    keys = [view for key, view in await key_views(ctx, change.tenant, views) if (key.user_id, view.limits) != writer]
     return [
         (each, row)
         for each, row in lowered

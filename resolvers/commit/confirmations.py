@@ -154,6 +154,7 @@ async def ask(
     path = paths.CONFIRMATIONS(ctx.actor.user_id, confirmation.token)
     data = confirmation.to_json() | {"payload": payload, "channel": asker.channel, "is_service": asker.is_service}
     data |= {"space": ctx.space} if ctx.space else {}
+    data |= {"of_backend": True} if asker.owns_every_tenant else {}
     entries = await request_entries(ctx.services, ctx.actor.user_id, data, "held")
     await ctx.services.records.commit([RecordWrite(path, data, Expect.ABSENT), *entries])
     try:
@@ -173,8 +174,14 @@ def _as_told_to(actor: Actor, confirmation: Confirmation) -> Confirmation:
 
 
 def may_answer(ctx: RequestContext, record: Record) -> bool:
-    """For a limited key, only what it asked for itself exists."""
-    return is_open(ctx, record) and (ctx.actor.limits is None or record.data.get("key_id") == ctx.actor.key_id)
+    """For a limited key, only what it asked for itself exists.
+
+    A backend's requests are kept with the user of its name, and may quote any space. They are for the operator.
+    """
+    actor = ctx.actor
+    if record.data.get("of_backend") and not (actor.owns_every_tenant or actor.channel == "cli"):
+        return False
+    return is_open(ctx, record) and (actor.limits is None or record.data.get("key_id") == actor.key_id)
 
 
 def confirmation_in(record: Record) -> Confirmation:
@@ -187,7 +194,8 @@ def asker_of(ctx: RequestContext, record: Record) -> Actor:
     asked = confirmation_in(record)
     channel: Channel = record.data.get("channel", "api")
     key = {"key_id": asked.key_id, "key_label": asked.key_label, "is_service": record.data.get("is_service", False)}
-    return replace(ctx.actor, is_agent=asked.by_agent, channel=channel, **key)
+    reach = record.data.get("of_backend", False)
+    return replace(ctx.actor, is_agent=asked.by_agent, channel=channel, owns_every_tenant=reach, **key)
 
 
 def spent_tokens(ctx: RequestContext, writes: list[RecordWrite]) -> list[RecordWrite]:

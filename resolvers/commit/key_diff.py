@@ -1,7 +1,8 @@
-"""Which of an owner's limited keys would see more if their rows or preferences were changed."""
+"""Which limited keys would see more if an owner's rows or preferences were changed."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 
 from ...model.base import is_space_id
 from ...model.built_in import MEMORY, RELATIONSHIP
@@ -14,9 +15,9 @@ from ...policy.rewrite import everything_in
 from ...policy.view import View, owner_view
 from ...policy.widening import wider_for_key
 from ..access.keys import ApiKey, list_keys
-from ..access.views import open_view
+from ..access.memberships import memberships_in
 from ..core.context import RequestContext
-from .change_set import RowChange
+from .change_set import ChangeSet
 from .confirmations import MEMORIES_SHOWN, Widening
 from .object_diff import shown_by_edits
 
@@ -25,36 +26,54 @@ Members = tuple[Mapping[str, Row], Mapping[str, Row]]
 Privacy = tuple[PrivacyPreferences, PrivacyPreferences]
 KeyViews = list[tuple[ApiKey, View]]
 
+THROUGH_A_KEY = "through a limited key"
 
-async def key_views(ctx: RequestContext, tenant: str) -> KeyViews:
-    """A session is left out: it has the limits of its key, and ends with it.
 
-    In a space they are the keys of the member who makes the change, as nobody else is asked about it.
+async def key_views(ctx: RequestContext, tenant: str, grantees: Iterable[View]) -> KeyViews:
+    """Those of the owner and these grantees, or of a space's members.
+
+    A session is left out: it has the limits of its key, and ends with it.
     """
-    user = replace(await open_view(ctx, tenant), limits=None) if is_space_id(tenant) else owner_view(tenant, ctx.now)
-    keys = [key for key in await list_keys(ctx.services, user.actor_id) if not key.session]
-    return [(key, user.limited_by(limits)) for key in keys if (limits := KeyLimits.of(key))]
+    everything = owner_view(tenant, ctx.now)
+    if is_space_id(tenant):
+        members = await memberships_in(ctx.services.records, tenant)
+        views = {each.accessor_user_id: everything for each in members if each.joined_at}
+    else:
+        views = {view.actor_id: view for view in grantees} | {tenant: everything}
+    held = await asyncio.gather(*(list_keys(ctx.services, user_id) for user_id in views))
+    keys = (key for each in held for key in each if not key.session)
+    return [(key, views[key.user_id].limited_by(limits)) for key in keys if (limits := KeyLimits.of(key))]
 
 
-def newly_shown(view: View, collection: Collection, pairs: Pairs, members: Members = ({}, {})) -> list[str]:
-    """A key reaches the trash and what has expired, so to restore a row shows it nothing new."""
-    test = everything_in(view, collection).filter
-    return [new["id"] for old, new in pairs if matches(test, new, members[1]) and not matches(test, old, members[0])]
+def newly_shown(views: list[View], collection: Collection, pairs: Pairs, members: Members = ({}, {})) -> list[str]:
+    """An owner's key reaches the trash and what has expired, so to restore a row shows it nothing new."""
+    tests = [everything_in(view, collection).filter for view in views]
+    return [
+        new["id"]
+        for old, new in pairs
+        if any(matches(test, new, members[1]) and not matches(test, old, members[0]) for test in tests)
+    ]
 
 
 def key_widenings(
-    views: KeyViews,
+    ctx: RequestContext,
+    keys: KeyViews,
     memories: Pairs,
     relationships: Pairs,
     members: Members,
-    rows: Sequence[RowChange],
+    change: ChangeSet,
     privacy: Privacy,
 ) -> list[Widening]:
-    found = []
-    for key, view in views:
-        ids, related = newly_shown(view, MEMORY, memories), newly_shown(view, RELATIONSHIP, relationships, members)
-        if (terms := shown_by_edits(view, rows) + wider_for_key(view, *privacy)) or ids or related:
-            who = {"accessor_user_id": key.user_id, "key_id": key.id, "key_label": key.label}
+    """Another user's keys count as one, and are not named."""
+    groups, found = defaultdict[tuple[str, str | None, str | None], list[View]](list), []
+    for key, view in keys:
+        is_own = key.user_id in (change.tenant, ctx.actor.user_id)
+        groups[(key.user_id, key.id, key.label) if is_own else (key.user_id, None, None)].append(view)
+    for (user_id, key_id, label), views in groups.items():
+        ids, related = newly_shown(views, MEMORY, memories), newly_shown(views, RELATIONSHIP, relationships, members)
+        terms = [term for view in views for term in shown_by_edits(view, change.rows) + wider_for_key(view, *privacy)]
+        if terms or ids or related:
+            who = {"accessor_user_id": user_id, "key_id": key_id, "key_label": label}
             gains = {"memories": len(ids), "memory_ids": ids[:MEMORIES_SHOWN], "relationships": len(related)}
-            found.append(Widening.parse(who | gains | {"terms": terms}))
+            found.append(Widening.parse(who | gains | {"terms": terms if key_id else [*terms, THROUGH_A_KEY]}))
     return found

@@ -130,7 +130,7 @@ async def test_a_user_with_the_backends_name_cannot_touch_its_key_or_its_erasure
         assert await namesake.one("{ apiKeys { id } }") == []
         revoke = f'mutation {{ revokeApiKey(id: "{backend.actor.key_id}") {{ id }} }}'
         assert (await namesake.error(revoke))["code"] == "NOT_FOUND"
-        assert (await namesake.error(life.CONFIRM, token=token))["code"] == "FORBIDDEN"
+        assert not (await namesake.one(life.CONFIRM, token=token))["success"]
     assert "holds a service key" in (await backend.error(ERASE, id="backend"))["message"]
     assert await ann.contents() == ["tea"]
 

@@ -240,3 +240,14 @@ async def test_old_trash_that_an_import_brings_is_purged(world, ann):
     await ann.load({"content": "old", "deleted_at": "2020-01-01T00:00:00Z"}, {"content": "live"})
     await purge(world.services)
     assert await everything_listed(ann) == ["live"]
+
+
+async def test_the_audit_trail_keeps_no_reason_of_a_change_that_waited(world, ann):
+    await ann.share("bob", 0.5)
+    agent, id = world.user("ann", agent=True), await ann.remember(SECRET, trust=0.3)
+    grant = f'grantAccess(input: {{accessor_user_id: "cy", trust_level: 1, trust_reason: "{SECRET}"}}) {{ revoked }}'
+    await agent.error(f"mutation {{ {grant} }}")
+    await agent.error(life.UPDATE, id=id, input={"trust": 1}, reason=SECRET)
+    await purged(ann, id)
+    assert await ann.one('{ auditTrail(events: ["held"]) { reason } }') == [{"reason": None}] * 2
+    assert await places_of(world, SECRET) == []
