@@ -103,11 +103,16 @@ class EmbeddedIndex(MemoryIndex):
             # One tenant queues one transaction at a time, so that others' writes go in between.
             async with self._writing.setdefault(tenant, asyncio.Lock()):
                 await self.database.write(partial(store, rows))
-            return self.builder.note_writes(tenant, len(rows))
+            return self._note_write(tenant, rows)
         others = [write for write in rows if not isinstance(write, RowWrite) or write.expect is not Expect.ABSENT]
         await bulk_insert_rows(self.database, tenant, new, partial(store, others))
         # Not in the background, since `remember import` ends now, and the first search would have to wait instead.
         return await asyncio.to_thread(self.builder.build, tenant)
+
+    def _note_write(self, tenant: str, rows: Sequence[Write]) -> None:
+        if rows:
+            self.builder.note_writes(tenant, len(rows))
+            self.residents.follow_write(tenant)
 
     async def amend(self, tenant: str, collection: Collection, ids: Sequence[str], change: Amendment) -> None:
         await self.transact(lambda connection: amend_rows(connection, tenant, collection, ids, change))

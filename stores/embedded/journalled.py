@@ -42,7 +42,7 @@ class JournalledIndex(EmbeddedIndex):
 
     async def write(self, tenant: str, rows: Sequence[Write], along: Sequence[RecordWrite] = ()) -> None:
         await self.journal.write(tenant, rows, along)
-        self.builder.note_writes(tenant, len(rows))
+        self._note_write(tenant, rows)
 
     async def amend(self, tenant: str, collection: Collection, ids: Sequence[str], change: Amendment) -> None:
         await self.journal.amend(tenant, collection, ids, change)

@@ -53,6 +53,10 @@ class Residents:
                 if self.nbytes > self._budget:
                     self._make_room(resident)
 
+    def follow_write(self, tenant: str) -> None:
+        if resident := self._by_tenant.get(tenant):
+            resident.shard.follow_write()
+
     def _count(self, tenant: str, resident: _Resident) -> None:
         self._by_tenant.move_to_end(tenant)
         size, resident.read_at = resident.shard.nbytes, time.monotonic()

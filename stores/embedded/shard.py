@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from typing import TypeVar
 
@@ -58,6 +58,7 @@ class Shard:
         self._lock = FifoLock()
         self._hold_until = 0.0
         self._catch_ups = 0
+        self._was_read = False
         self.nbytes = EMPTY_SHARD_BYTES
         self._reset()
 
@@ -72,7 +73,16 @@ class Shard:
         self._listed: dict[str, str] = {}
         self._mapped: list[MappedSegment] = []
 
+    def follow_write(self) -> None:
+        """Spares the next read its catching up. Writes that no read comes between are left to be taken in together."""
+        was_read, self._was_read = self._was_read, False
+        if was_read and self._lock.acquire(blocking=False):
+            with suppress(Exception):  # The write is stored, and the next read meets the fault again.
+                self._catch_up_on_loop()
+            self._lock.release()
+
     async def read(self, read: Read[T]) -> T:
+        self._was_read = True
         if self.nbytes <= MAX_BYTES_ON_LOOP and self._lock.acquire(blocking=False):
             try:
                 if self._is_level() or self._catch_up_on_loop():
