@@ -30,9 +30,11 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
     services: Services
     issuer: str
     resource: str | None = None
+    client_secrets: tuple[str, ...] = ()
+    """Those that it offers, in its form or its header."""
 
     async def get_client(self, client_id: str) -> clients.Client | None:
-        return await clients.find_client(self.services, client_id)
+        return await clients.find_client(self.services, client_id, self.client_secrets)
 
     async def register_client(self, client_info: OAuthClientInformationFull) -> None:
         await clients.register(self.services, client_info)

@@ -1,6 +1,9 @@
 """OAuth: discovery, registration, authorization, consent, tokens and revocation."""
 
+import base64
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
 from urllib.parse import parse_qsl, urlsplit
 
 from fastapi import APIRouter
@@ -48,8 +51,18 @@ def _for_strangers(path: str, *methods: str) -> Callable[[Endpoint], None]:
     return add
 
 
-def _provider(request: Request, resource: object = None) -> Provider:
-    return Provider(authenticator_of(request).services, issuer_of(request), None if resource is None else str(resource))
+def _provider(request: Request) -> Provider:
+    return Provider(authenticator_of(request).services, issuer_of(request))
+
+
+async def _provider_for_form(request: Request) -> Provider:
+    form = await request.form()
+    secrets = [str(form.get("client_secret"))]
+    with suppress(ValueError):
+        pair = base64.b64decode(request.headers.get("authorization", "").removeprefix("Basic ")).decode()
+        secrets.append(pair.partition(":")[2])
+    resource = str(form["resource"]) if "resource" in form else None
+    return replace(_provider(request), resource=resource, client_secrets=tuple(secrets))
 
 
 # What follows the name is the path of the resource or the issuer, of which there is one each.
@@ -99,11 +112,11 @@ async def consent(request: Request) -> Response:
 
 @_for_strangers("/token", "POST")
 async def token(request: Request) -> Response:
-    provider = _provider(request, (await request.form()).get("resource"))
+    provider = await _provider_for_form(request)
     return await TokenHandler(provider, ClientAuthenticator(provider)).handle(request)
 
 
 @_for_strangers("/revoke", "POST")
 async def revoke(request: Request) -> Response:
-    provider = _provider(request)
+    provider = await _provider_for_form(request)
     return await RevocationHandler(provider, ClientAuthenticator(provider)).handle(request)
