@@ -23,11 +23,18 @@ class Actor:
     """A service key's reach, until a request names the user that it acts for."""
     limits: KeyLimits | None = None
     """What narrows every view of a limited key."""
+    is_oauth: bool = False
+    """Whether the key is somebody else's app's, which got it through OAuth."""
 
     @property
     def can_approve(self) -> bool:
         """Whether it stands for the person in full, and so may widen anyone's access."""
         return not self.is_agent and self.limits is None
+
+    @property
+    def relays_approval(self) -> bool:
+        """Whether its MCP client is believed that the person said yes. Whoever holds the key could make that up."""
+        return self.limits is None and not self.is_oauth
 
     def own_name(self, name: str) -> str:
         """A limited key has its own set of the names that callers choose, or a taken one would tell of a hidden row."""

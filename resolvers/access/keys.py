@@ -121,11 +121,11 @@ async def _record_of(services: Services, secret: str) -> Record:
 
 
 async def actor_of_key(services: Services, secret: str) -> Actor:
-    return _actor_in(await _record_of(services, secret))
+    return actor_in(await _record_of(services, secret))
 
 
 @ParsedRecords
-def _actor_in(record: Record) -> Actor:
+def actor_in(record: Record) -> Actor:
     key = record.data
     channel = "ui" if key.get("session") else "api"
     is_service = key.get("service", False)
@@ -139,6 +139,7 @@ def _actor_in(record: Record) -> Actor:
         key_label=key.get("label") or (key["user_id"] if is_service else None),
         is_service=is_service,
         owns_every_tenant=is_service,
+        is_oauth=key.get("oauth", False),
         limits=KeyLimits.of(LimitTerms.model_validate(key, extra="ignore")),
     )
 

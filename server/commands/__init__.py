@@ -16,6 +16,21 @@ T = TypeVar("T")
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 DEFAULT_USER = "me"
 user_option = click.option("--user", default=DEFAULT_USER, help="Whose memories to use.")
+LIMIT_OPTIONS = (
+    click.option("--min-trust", type=float, help="It sees only memories with at least this trust."),
+    click.option(
+        "--tag", "allowed_tags", multiple=True, help="It sees only memories with one of these tags. Repeatable."
+    ),
+    click.option("--exclude-tag", "excluded_tags", multiple=True, help="It sees nothing with this tag. Repeatable."),
+    click.option("--class", "allowed_classes", multiple=True, help="It sees only these classes. Repeatable."),
+)
+
+
+def limit_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The fields of `LimitTerms`."""
+    for option in reversed(LIMIT_OPTIONS):
+        command = option(command)
+    return command
 
 
 def with_services(work: Callable[["Services"], Awaitable[T]]) -> T:

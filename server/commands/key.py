@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from . import DEFAULT_USER, as_user, inert, print_table, with_services
+from . import DEFAULT_USER, as_user, inert, limit_options, print_table, with_services
 
 if TYPE_CHECKING:
     from ...resolvers.access.keys import ApiKey
@@ -20,17 +20,16 @@ def command() -> None:
 @click.option("--agent", is_flag=True, help="The key cannot widen anyone's access without the person.")
 @click.option("--service", is_flag=True, help="The key is a backend's, and acts for any user.")
 @click.option("--label", help="What the key is for.")
-@click.option("--min-trust", type=float, help="The key sees only memories with at least this trust.")
-@click.option("--tag", "allowed_tags", multiple=True, help="It sees only memories with one of these tags. Repeatable.")
-@click.option("--exclude-tag", "excluded_tags", multiple=True, help="It sees nothing with this tag. Repeatable.")
-@click.option("--class", "allowed_classes", multiple=True, help="It sees only these classes. Repeatable.")
+@limit_options
 def create(user: str, read_only: bool, agent: bool, service: bool, label: str | None, **limits: object) -> None:
     """Print a new key for USER. It is stored hashed, so this is the only time that it is shown."""
     from ...model.key_limits import LimitTerms
     from ...resolvers.access.keys import create_key
+    from ...resolvers.access.reauthorize import require_user_not_erased
     from ...resolvers.admin.own_keys import limits_to_store
 
     async def make(ctx: "RequestContext") -> str:
+        await require_user_not_erased(ctx)
         terms = {"read_only": read_only, "agent": agent, "service": service, "label": label}
         secret, _ = await create_key(
             ctx.services, user, **terms, **await limits_to_store(ctx, LimitTerms.parse(limits))

@@ -76,10 +76,10 @@ def _unanswered(confirmation: Confirmation, success: bool = False) -> Json:
 
 
 async def _carry_out(ctx: RequestContext, confirmation: Confirmation, answer: ElicitResult) -> Json:
-    if confirmation.needs_person and (answer.action == "cancel" or ctx.actor.limits):
+    if confirmation.needs_person and (answer.action == "cancel" or not ctx.actor.relays_approval):
         return _unanswered(confirmation)
     await recheck_if_slow(ctx)  # The person may have taken minutes.
-    person = RequestContext(ctx.services, replace(ctx.actor, is_agent=False), ctx.client_context)
+    person = RequestContext(ctx.services, replace(ctx.actor, is_agent=ctx.actor.is_oauth), ctx.client_context)
     if answer.action == "accept" and (answer.content or {}).get("confirm") is True:
         return _compact(await confirm.confirm(person, confirmation.token))
     # A question that was only dismissed is dropped too, or the agent could answer it in the person's place.

@@ -1,4 +1,4 @@
-"""The server for one user's own process, which has no credential to check."""
+"""The server for one user's own process, whose requests carry no credential."""
 
 import asyncio
 import json
@@ -23,7 +23,7 @@ def local_server(authenticator: Authenticator, actor: Actor, tools: ToolSet) -> 
         maximum = authenticator.services.limits.max_body_bytes
         if len(json.dumps(context.params, ensure_ascii=False).encode(errors="replace")) > maximum:
             raise LimitExceeded(f"A call may have {maximum:,} bytes. Split it.", limit="max_body_bytes")
-        return TransportContext(authenticator.services, actor, tools)
+        return TransportContext(authenticator.services, actor, tools, is_authenticated=False)
 
     return build_server(admit)
 

@@ -19,6 +19,7 @@ from ...model.actor import Actor
 from ...model.errors import INTERNAL_MESSAGE, LimitExceeded, NotFound, RememberError, quoted
 from ...policy.limited_keys import is_open_to
 from ...resolvers.access.acting import acting_for, charge_to
+from ...resolvers.access.keys import require_key_still_works
 from ...resolvers.commit.confirmations import Confirmation
 from ...resolvers.confirm import removes_for_good
 from ...resolvers.core.services import Services
@@ -52,6 +53,8 @@ class TransportContext:
     tools: ToolSet
     client_context: Mapping[str, object] = field(default_factory=dict)
     ask: Ask | None = None
+    is_authenticated: bool = True
+    """False if the actor's key was read once, as the process started."""
 
 
 def shows_forms(capabilities: types.ClientCapabilities | None) -> bool:
@@ -86,8 +89,8 @@ async def _ask_now(
 
 
 def _may_answer_for(credential: Actor, confirmation: Confirmation) -> bool:
-    """Whether the client is believed about the person's answer. Whoever holds the credential could make one up."""
-    if credential.limits:
+    """Whether the client is asked for the person's answer."""
+    if not credential.relays_approval:
         return not confirmation.needs_person
     return not (credential.is_agent and removes_for_good(confirmation))
 
@@ -141,6 +144,8 @@ def build_server(admit: Callable[[Context], TransportContext]) -> Server[Any]:
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> ToolResult:
         try:
             transport = admit(context)
+            if not transport.is_authenticated:
+                await require_key_still_works(transport.services, transport.actor)
             if not (tool := transport.tools.get(params.name)):
                 names = ", ".join(each.name for each in _offered(transport))
                 raise NotFound(f"There is no tool {quoted(params.name)}. The tools are: {names}.")

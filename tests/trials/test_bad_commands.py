@@ -10,6 +10,7 @@ from itertools import cycle
 import click
 import pytest
 
+from remember.model.key_limits import LimitTerms
 from remember.server.cli import main
 from remember.server.config import PREFIX, Settings, load_settings
 from support.odd import survives
@@ -123,6 +124,8 @@ async def test_odd_arguments_of_every_command(cli):
         words, command = next(commands)
         flags = [each for each in command.params if getattr(each, "is_flag", False)]
         takes = [each for each in command.params if each not in flags and each.name != "from_weaviate"]
+        if words == ("connect",):  # It refuses limits beside --url, and `mcp` has the same ones.
+            takes = [each for each in takes if each.name not in LimitTerms.model_fields]
 
         def good_values():
             good = GOOD | set_scene(cli, words, f"name{odd.getrandbits(64)}")

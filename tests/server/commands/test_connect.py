@@ -1,5 +1,6 @@
 """`remember connect`, and the commands that `remember serve` prints."""
 
+import asyncio
 import json
 import tomllib
 
@@ -44,3 +45,29 @@ async def test_what_is_printed_starts_from_anywhere(cli, tmp_path_factory):
 def test_a_link_to_the_console_makes_no_empty_store(cli):
     done = cli.invoke("console")
     assert (done.exit_code, str(cli.data_dir) in done.stderr, cli.data_dir.exists()) == (1, True, False)
+
+
+async def test_a_local_assistant_runs_as_a_limited_key(cli):
+    async def run(*arguments):
+        done = await asyncio.to_thread(cli.invoke, *arguments)
+        assert done.exit_code == 0, done.output
+        return done.stdout
+
+    async def create(content, tag):
+        await run("query", f'mutation {{ createMemory(input: {{content: "{content}", tags: ["{tag}"]}}) {{ id }} }}')
+
+    everything = {"graphql": "{ Get { Memory { content } } }"}
+    await create("The roadmap", "work")
+    await create("My diagnosis", "Health")
+    printed = await run("connect", "cursor", "--tools", "all", "--exclude-tag", "health", "--min-trust", "0.25")
+    server = StdioServerParameters(**server_in("cursor", printed))
+    async with Client(server):
+        await create("My dose", "health")  # A new key would now take the tag at its word.
+    async with Client(server) as client:
+        [seen] = (await client.call_tool("remember_query_memory", everything)).content
+        assert ("The roadmap" in seen.text, "My d" in seen.text) == (True, False)
+        [key] = [line for line in (await run("key", "list")).splitlines() if "remember mcp" in line]
+        assert "trust from 0.25" in key
+        await run("key", "revoke", key.split()[0])
+        assert (await client.call_tool("remember_query_memory", everything)).is_error
+    assert cli.invoke("connect", "cursor", "--url", "https://memory.example.org", "--tag", "work").exit_code == 2

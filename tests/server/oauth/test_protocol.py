@@ -13,6 +13,8 @@ from remember.resolvers.access.keys import create_key
 from remember.resolvers.admin.users import erase_user
 from remember.server.oauth import clients
 from remember.stores import paths
+from support.mcp import Person, connect_http
+from support.spaces import DELETE, confirmed
 
 CALLBACK = "https://assistant.example/callback"
 VERIFIER = "v" * 43
@@ -221,3 +223,36 @@ async def test_registration_is_bounded(app, world, monkeypatch):
     world.clock.advance(days=2)
     assert (await app.authorize()).status_code == 400
     assert await app.works(await app.refresh(tokens, client_id=allowed))
+
+
+@pytest.mark.parametrize("method", ["client_secret_post", "client_secret_basic"])
+async def test_a_clients_secret_is_stored_hashed(app, world, method):
+    secret = (await app.register(token_endpoint_auth_method=method)).json()["client_secret"]
+
+    async def send(path, offered, **form):
+        form |= {"client_id": app.id, "client_secret": offered if method == "client_secret_post" else ""}
+        auth = (app.id, offered) if method == "client_secret_basic" else None
+        return await app.http.post(path, data=form, auth=auth)
+
+    form = {"grant_type": "authorization_code", "redirect_uri": app.callback, "code_verifier": VERIFIER}
+    tokens = (await send("/token", secret, **form, code=await app.code())).json()
+    stored = (await world.services.records.get(paths.OAUTH_CLIENTS(app.id))).data
+    assert secret not in str(stored)
+    for wrong in (stored["secret_digest"], "", "None", "é"):
+        assert (await send("/revoke", wrong, token=tokens["access_token"])).status_code == 401
+    assert await app.works(tokens)
+    await send("/revoke", secret, token=tokens["access_token"])
+    assert not await app.works(tokens)
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_a_client_cannot_answer_for_the_person(app, ann, bob, mode):
+    await ann.share("bob", 0.5)
+    secret, gone = await ann.remember("A secret", trust=0.1), await ann.remember("Taken back", trust=0.9)
+    await confirmed(ann, DELETE, id=gone)
+    async with connect_http(app.url, (await app.connect())["access_token"], Person("yes"), mode) as agent:
+        await agent.attempt("update_memory", memory_id=secret, trust=0.9)
+        await agent.attempt("restore_memory", memory_id=gone)
+        assert await bob.contents("ann") == []
+        assert await ann.one("{ pendingConfirmations { needs_person } }") == [{"needs_person": True}] * 2
+        assert (await agent.use("delete_memory", memory_id=secret))["success"]
