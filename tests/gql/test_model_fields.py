@@ -3,9 +3,11 @@
 import pytest
 from starlette.responses import Response
 
+from remember.resolvers.classes.declaring import declare
 from remember.stores.embedders.reranker import LocalReranker
 from remember.stores.reranker import Reranker
 from support.chat_model import scripted_chat
+from support.spaces import DELETE, confirmed, team, write
 
 GENERATE = """query($single: SingleResultInput, $grouped: GroupedResultInput) {
   Get { Memory(tenant: "ann", sort: {path: ["created_at"]}) {
@@ -86,3 +88,32 @@ async def test_a_real_cross_encoder_puts_the_answer_first(world, ann):
     if "could not be loaded" in str(answer.get("errors")):
         pytest.skip("NO RERANKING MODEL: Hugging Face could not be reached")
     assert answer["data"]["Get"]["Memory"][0]["content"] == "Tea with lemon"
+
+
+async def test_a_limited_key_and_a_member_send_only_their_rows(world, ann, bob, chat):
+    space = await team(ann, bob="reader")
+    await write(ann, space, "Tea for the team", trust=1)
+    await write(ann, space, "A secret of the team", trust=0.1)
+    await confirmed(ann, DELETE, space=space, id=await write(ann, space, "A secret in the trash", trust=1))
+    world.services.reranker = reranker = ByLength()
+    keys = {user: await world.user_with_key(user, min_trust=0.5) for user in ("ann", "bob")}
+    both = 'generate(groupedResult: {task: "All"}) { groupedResult } rerank(property: "content", query: "x") { score }'
+    for caller, tenant, secrets in ((keys["ann"], "ann", 0), (keys["bob"], space, 0), (bob, space, 1)):
+        await caller.data(f'{{ Get {{ Memory(tenant: "{tenant}") {{ _additional {{ {both} }} }} }} }}')
+        for sent in (str(chat.requests[-1]["messages"]), str(reranker.sent)):
+            assert ("Tea" in sent, sent.count("secret")) == (True, secrets)
+
+
+async def test_a_grantee_sends_no_place_blob_or_reference_of_an_object(world, ann, bob, chat):
+    types = {"title": "text", "notes": "text[]", "place": "geoCoordinates", "scan": "blob", "see": "Post"}
+    properties = [{"name": name, "dataType": [type]} for name, type in types.items()]
+    await declare((await world.backend()).context(), {"class": "Post", "properties": properties})
+    values = {"title": "Tea", "notes": ["Hot"], "place": {"latitude": 59, "longitude": 10}, "scan": "c2VjcmV0"}
+    async with world.http(ann) as http:
+        (await http.post("/v1/objects", json={"class": "Post", "properties": values})).raise_for_status()
+    await ann.share("bob", 0.5, allowed_classes=["Post"])
+    query = GENERATE.replace("Memory", "Post").replace(', sort: {path: ["created_at"]}', "")
+    [row] = (await bob.one(query, grouped={"task": "All"}))["Post"]
+    assert row["_additional"]["generate"]["groupedResult"] == 'All\n\n[{"title":"Tea","notes":["Hot"]}]'
+    codes = [(await bob.error(query, single={"prompt": f"{{{name}}}"}))["code"] for name in ("place", "scan", "see")]
+    assert codes == ["FORBIDDEN", "BAD_USER_INPUT", "BAD_USER_INPUT"]
