@@ -24,6 +24,7 @@ from .schema import build_schema, schema_for
 
 BEFORE_OTHER_NAMES = frozenset(["on", "query", "mutation", "subscription", "fragment"])
 WITH_CLASSES = frozenset(["Get", "Aggregate"])
+SEARCH_ROOTS = WITH_CLASSES | {"Explore"}
 INTROSPECTION = frozenset(["__schema", "__type"])
 CACHED_TYPES = 20_000
 
@@ -50,7 +51,7 @@ def _names_in(text: str, limits: Limits) -> _Names:
     words = frozenset(filter(str.isidentifier, tokens))
     neighbours = zip(tokens, tokens[1:], tokens[2:], strict=False) if words & WITH_CLASSES else ()
     fields = (name for before, name, after in neighbours if after in "({@" and before not in BEFORE_OTHER_NAMES)
-    return _Names(words, frozenset(name for name in fields if name[0].isupper()) - WITH_CLASSES - {"Explore"})
+    return _Names(words, frozenset(name for name in fields if name[0].isupper()) - SEARCH_ROOTS)
 
 
 async def _names(ctx: RequestContext, text: str) -> _Names:
@@ -73,8 +74,8 @@ def _with_targets(named: list[Collection]) -> list[Collection]:
 
 def _roots(built_in: BoundSchema, words: frozenset[str], named: list[Collection]) -> frozenset[str]:
     """All of Remember's own fields or none, so that few schemas are ever built."""
-    own = built_in.root_names - WITH_CLASSES - {"Explore"}
-    return WITH_CLASSES.union(["Explore"], (each.class_name for each in named), own if words & own else ())
+    own = built_in.root_names if (words & built_in.root_names) - SEARCH_ROOTS else ()
+    return SEARCH_ROOTS.union([each.class_name for each in named], own)
 
 
 def _forget_others(ctx: RequestContext, kept: set[BoundSchema]) -> None:

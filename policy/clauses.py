@@ -1,7 +1,7 @@
 """The clauses that the policy puts into every query, each with its reason."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from ..model.built_in import BUILT_IN
@@ -27,6 +27,10 @@ class Clause:
     filter: Filter
     secret: bool = False
     timed: bool = False
+
+
+WHOLE_SCOPE = Clause("scope", "Only the types and tags that the grant covers.", And(()), secret=True)
+NO_BLOCKS = Clause("blocks", "No memory that the accessor is blocked from.", And(()), secret=True)
 
 
 def owned(view: View) -> Clause:
@@ -102,13 +106,12 @@ def in_scope(view: View, policy: PolicyProperties) -> Clause:
         if grant.allowed_tags:
             terms.append(_having(policy.tags, grant.allowed_tags))
         terms += _without_excluded_tags(grant, policy)
-    return Clause("scope", "Only the types and tags that the grant covers.", And(tuple(terms)), secret=True)
+    return replace(WHOLE_SCOPE, filter=And(tuple(terms))) if terms else WHOLE_SCOPE
 
 
 def unblocked(view: View) -> Clause:
     blocked = [id for grant in view.grants for id in grant.blocked_memory_ids]
-    filter = Not(any_value("id", blocked)) if blocked else And(())
-    return Clause("blocks", "No memory that the accessor is blocked from.", filter, secret=True)
+    return replace(NO_BLOCKS, filter=Not(any_value("id", blocked))) if blocked else NO_BLOCKS
 
 
 def _by_members(view: View, policy: PolicyProperties, members: Members) -> list[Clause]:

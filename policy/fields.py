@@ -27,8 +27,12 @@ def require_readable(view: View, collection: Collection, paths: Iterable[Propert
             raise Forbidden(f"Your grant does not let you read `{collection.label(name)}`, so a query cannot use it.")
 
 
-def redact(view: View, collection: Collection, row: Row) -> Row:
+def redact_all(view: View, collection: Collection, rows: Iterable[Row]) -> list[Row]:
     if not view.is_grantee:
-        return row
+        return list(rows)
     readable = grantee_fields(collection, view.trust_level == 1)
-    return {name: value for name, value in row.items() if name in readable}
+    return [{name: value for name, value in row.items() if name in readable} for row in rows]
+
+
+def redact(view: View, collection: Collection, row: Row) -> Row:
+    return redact_all(view, collection, [row])[0]

@@ -1,5 +1,6 @@
 """What an index answers with."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import orjson
@@ -17,10 +18,13 @@ class Hit:
     score: float | None = None
     distance: float | None = None
     vector: Vector | None = None
-    explanation: str | None = None
+    explanation: Callable[[], str] | None = field(default=None, compare=False)
 
     def row(self) -> Row:
         return orjson.loads(self.row_json)
+
+    def with_row_of(self, stored: "Hit") -> "Hit":
+        return Hit(self.id, stored.row_json, self.score, self.distance, stored.vector, self.explanation)
 
 
 @dataclass(slots=True)

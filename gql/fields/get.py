@@ -1,5 +1,7 @@
 """`Get`, and the `_additional` of its rows."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from ...model.base import Json, Model
@@ -17,7 +19,7 @@ from ..paging import Before, Most
 from ..row_types import row_type
 from ..weaviate import inputs
 from ..weaviate.arguments import class_arguments
-from ..weaviate.numbers import certainty, score_text, shortest
+from ..weaviate.numbers import all_shortest, certainty
 from ..weaviate.paths import path_as_written
 from ..weaviate.queries import get_query
 
@@ -28,21 +30,23 @@ def get() -> Json:
     return {}
 
 
-def _ranked(query: GetQuery, found: querying.Found) -> Row:
+def _ranked(query: GetQuery, found: Sequence[querying.Found]) -> list[Row]:
     """`_additional` reads the row itself, so what the search knows of a row is put beside its fields."""
-    row, hit = dict(found[0]), found[1]
-    if hit.vector is not None:
-        row["vector"] = vector_values(hit.vector)
-    if hit.score is not None:
-        row["score"] = score_text(hit.score)
-        row["explainScore"] = hit.explanation or f"BM25 score {row['score']}, over the rows that you may see"
-    elif hit.distance is not None and isinstance(query.search, Near):
-        row["distance"] = shortest(hit.distance)
-    return row
+    rows = [row | {"vector": vector_values(hit.vector)} if hit.vector is not None else row for row, hit in found]
+    if query.search is None:
+        return rows
+    if isinstance(query.search, Near):
+        distances = all_shortest([hit.distance or 0.0 for _, hit in found])
+        return [row | {"distance": distance} for row, distance in zip(rows, distances, strict=True)]
+    scores = all_shortest([hit.score or 0.0 for _, hit in found])
+    return [
+        row | {"score": repr(score).removesuffix(".0"), "explain": hit.explanation}
+        for row, score, (_, hit) in zip(rows, scores, found, strict=True)
+    ]
 
 
 def _group_row(query: GetQuery, by: GroupBy, number: int, group: querying.FoundGroup) -> Row:
-    hits = [_ranked(query, found) for found in group.members]
+    hits = _ranked(query, group.members)
     distances = [hit.get("distance", 0.0) for hit in hits]
     summary = {"id": number, "count": len(hits), "minDistance": min(distances), "maxDistance": max(distances)}
     return hits[0] | {
@@ -75,7 +79,7 @@ def _class_field(collection: Collection) -> Binding:
             page = [_group_row(query, by, number, group) for number, group in enumerate(groups)]
         else:
             hits = await querying.get(ctx, query)
-            page = await in_slices(lambda part: [_ranked(query, found) for found in part], hits)
+            page = await in_slices(partial(_ranked, query), hits)
         return await with_model_results(ctx, query, page, arguments, selected)
 
     return Binding(GetObjectsObj, collection.class_name, returns, description, arguments, rows, validated=False)
@@ -103,7 +107,6 @@ def _additional_fields(collection: Collection) -> list[Binding]:
         "What is known of a row beside its fields.",
         id=(str, "The row's id."),
         distance=(float | None, "The distance, in a near… search."),
-        explainScore=(str | None, "How the score came about, in a bm25 or hybrid search."),
         vector=(list[float] | None, "The row's vector, in `Get`."),
         group=(group | None, "The group that this row leads, with `groupBy`."),
     )
@@ -111,6 +114,7 @@ def _additional_fields(collection: Collection) -> list[Binding]:
     return [
         bind(row_type(collection), _itself, "_additional", additional),
         bind(additional, _score, "score"),
+        bind(additional, _explained, "explainScore"),
         bind(additional, _from_distance, "certainty"),
         bind(additional, _created, "creationTimeUnix"),
         bind(additional, _updated, "lastUpdateTimeUnix"),
@@ -142,6 +146,13 @@ def _is_consistent() -> bool:
 def _score(parent: Row) -> str:
     """The score in a bm25 or hybrid search, and otherwise 0. It is text, as in Weaviate."""
     return parent.get("score", "0")
+
+
+def _explained(parent: Row) -> str | None:
+    """How the score came about, in a bm25 or hybrid search."""
+    if explain := parent.get("explain"):
+        return explain()
+    return f"BM25 score {parent['score']}, over the rows that you may see" if "score" in parent else None
 
 
 def _from_distance(parent: Row) -> float | None:

@@ -9,7 +9,7 @@ from ...model.collection import Collection
 from ...model.grant import Grant
 from ...model.preferences import Preferences
 from ...model.rows import Row
-from ...policy.fields import redact
+from ...policy.fields import redact_all
 from ...policy.rewrite import everything_in
 from ...policy.view import MAX_CHAIN_LENGTH, Role, View, grantee_view, member_view, no_access
 from ...stores import paths
@@ -112,6 +112,6 @@ def redact_and_audit(ctx: RequestContext, view: View, collection: Collection, hi
         return [hit.row() for hit in hits]
     rows: list[Row] = []
     for start in range(0, len(hits), ROWS_COUNTED_TOGETHER):
-        rows += [redact(view, collection, hit.row()) for hit in hits[start : start + ROWS_COUNTED_TOGETHER]]
+        rows += redact_all(view, collection, map(Hit.row, hits[start : start + ROWS_COUNTED_TOGETHER]))
         ctx.count_bytes(len(orjson.dumps(rows[start:])))  # The size of what is hidden may decide nothing.
     return rows

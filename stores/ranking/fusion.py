@@ -1,5 +1,9 @@
 """Weaviate's two ways to join a vector search and a keyword search."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
 from ...model.query import Fusion, Hybrid
 from ..hits import Hit
 
@@ -18,30 +22,59 @@ def leg_distance(search: Hybrid) -> float | None:
     return min((each for each in bounds if each is not None), default=None)
 
 
-def _leg(hits: list[Hit], raw: list[float], weight: float, fusion: Fusion) -> dict[str, tuple[float, float, Hit]]:
-    """By id, what each hit adds to its row's score, its raw score, and the hit."""
-    low, high = min(raw, default=0.0), max(raw, default=0.0)
+class Leg(NamedTuple):
+    """One search's rows, best first, with the distance or the score of each."""
+
+    ids: Sequence[str]
+    values: Sequence[float]
+
+
+@dataclass(slots=True)
+class _Explanation:
+    """Its text is seldom asked for."""
+
+    fusion: Fusion
+    id: str
+    legs: dict[str, tuple[dict[str, float], dict[str, float]]]
+
+    def __call__(self) -> str:
+        having = [(name, raw[self.id], shares[self.id]) for name, (raw, shares) in self.legs.items() if self.id in raw]
+        because = ", ".join(f"{name} score {raw:.6g} adds {share:.6g}" for name, raw, share in having)
+        return f"{self.fusion}: {because}"
+
+
+def _shares(raw: dict[str, float], weight: float, fusion: Fusion) -> dict[str, float]:
+    """What a leg adds to the score of each of its rows."""
     if fusion is Fusion.RANKED:
-        shares = [weight / (RANK_OFFSET + rank) for rank in range(len(raw))]
-    else:
-        shares = [weight * (value - low) / (high - low) if high > low else weight for value in raw]
-    return dict(zip([hit.id for hit in hits], zip(shares, raw, hits, strict=True), strict=True))
+        return {id: weight / rank for rank, id in enumerate(raw, RANK_OFFSET)}
+    low = min(raw.values(), default=0.0)
+    if span := max(raw.values(), default=0.0) - low:
+        return {id: weight * (value - low) / span for id, value in raw.items()}
+    return dict.fromkeys(raw, weight)
+
+
+def fuse_legs(by_meaning: Leg, by_keyword: Leg, search: Hybrid, limit: int) -> list[Hit]:
+    """The hits have no rows. Ties go to the raw score of the last leg that holds a row, then to its id."""
+    distances, scores = dict(zip(*by_meaning, strict=True)), dict(zip(*by_keyword, strict=True))
+    if search.near and search.max_vector_distance is not None:
+        scores = {id: score for id, score in scores.items() if id in distances}
+    nearness, fusion = {id: 1 - distance for id, distance in distances.items()}, search.fusion
+    vector, keyword = _shares(nearness, search.alpha, fusion), _shares(scores, 1 - search.alpha, fusion)
+    totals = vector | keyword | {id: keyword[id] + vector[id] for id in vector.keys() & keyword.keys()}
+    least = min(sorted(totals.values(), reverse=True)[:limit], default=0.0)
+    ranks = [
+        (-total, -(scores[id] if id in scores else nearness[id]), id) for id, total in totals.items() if total >= least
+    ]
+    legs = {"vector": (nearness, vector), "keyword": (scores, keyword)}
+    return [
+        Hit(id, b"", totals[id], distances.get(id), None, _Explanation(fusion, id, legs))
+        for _, _, id in sorted(ranks)[:limit]
+    ]
 
 
 def fuse(by_meaning: list[Hit], by_keyword: list[Hit], search: Hybrid, limit: int) -> list[Hit]:
-    """Ties go to the raw score of the last leg that holds a row, then to its id."""
-    alpha, fusion = search.alpha, search.fusion
-    if search.near and search.max_vector_distance is not None:
-        close = {hit.id for hit in by_meaning}
-        by_keyword = [hit for hit in by_keyword if hit.id in close]
-    vector = _leg(by_meaning, [1 - (hit.distance or 0.0) for hit in by_meaning], alpha, fusion)
-    keyword = _leg(by_keyword, [hit.score or 0.0 for hit in by_keyword], 1 - alpha, fusion)
-    ranks = [(-share, -raw, id) for id, (share, raw, _) in vector.items() if id not in keyword]
-    ranks += [(-share - (vector[id][0] if id in vector else 0), -raw, id) for id, (share, raw, _) in keyword.items()]
-    fused = []
-    for negated, _, id in sorted(ranks)[:limit]:
-        parts = [(name, *leg[id]) for name, leg in (("vector", vector), ("keyword", keyword)) if id in leg]
-        because = ", ".join([f"{name} score {raw:.6g} adds {share:.6g}" for name, share, raw, _ in parts])
-        hit = parts[0][-1]
-        fused.append(Hit(id, hit.row_json, abs(negated), hit.distance, hit.vector, f"{fusion}: {because}"))
-    return fused
+    """For legs whose hits have their rows."""
+    meaning = Leg([hit.id for hit in by_meaning], [hit.distance or 0.0 for hit in by_meaning])
+    keyword = Leg([hit.id for hit in by_keyword], [hit.score or 0.0 for hit in by_keyword])
+    stored = {hit.id: hit for hit in (*by_keyword, *by_meaning)}
+    return [hit.with_row_of(stored[hit.id]) for hit in fuse_legs(meaning, keyword, search, limit)]
