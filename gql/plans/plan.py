@@ -1,17 +1,14 @@
 """Compiles a valid query into functions that project rows straight into the answer."""
 
 import asyncio
-import builtins
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from cachetools import LRUCache
 from graphql import (
     DirectiveNode,
     FieldNode,
     GraphQLList,
-    GraphQLNonNull,
     GraphQLObjectType,
     GraphQLOutputType,
     OperationDefinitionNode,
@@ -34,34 +31,10 @@ from ..rules.max_argument_size import check_arguments
 from ..selections import fields_in, selected_below
 from . import Outcomes, Unplannable
 from .parameterize import ParameterizedQuery, literal_spans
+from .projections import Field, Project, Run, of_leaf, of_list, of_object, plain_class, require_nullable
 from .values import Build, Values
 
-AS_THEY_ARE = {"String": str, "Int64": int, "ID": str, "Float": float, "Boolean": bool}
-
-
-@dataclass(slots=True)
-class Run:
-    ctx: RequestContext
-    arguments: dict[int, Json]
-    outcomes: dict[tuple[str, ...], Any] = field(default_factory=dict)
-
-
-Project = Callable[[Any, Run], Any]
 Fetch = Callable[[Any, Run], Awaitable[Any]]
-
-
-class _Field(NamedTuple):
-    stored_as: str | None
-    """Its key, if a parent that is a dict has its value."""
-    read: Project
-    plain: type | None
-    complete: Project
-    """For a value whose class is not `plain`."""
-
-
-def _plain_class(declared: GraphQLOutputType) -> type | None:
-    """That of the values which go into the answer as they are."""
-    return AS_THEY_ARE.get(str(get_nullable_type(declared)))
 
 
 class _NoVariableDirectives(Visitor):
@@ -182,56 +155,29 @@ class Plan:
                 return await in_slices(lambda rows, project=project: project(rows, run), value)
             if project:
                 return project(value, run)
-            if value is None and isinstance(type, GraphQLNonNull):
-                raise Unplannable
-            return await below(value, run) if below and value is not None else None
+            return await below(value, run) if below and value is not None else require_nullable(type)
 
         return fetch
 
     def _projection(self, declared: GraphQLOutputType, nodes: list[FieldNode]) -> Project:
         type: Any = get_nullable_type(declared)
-        required = isinstance(declared, GraphQLNonNull)
-
-        def null() -> None:
-            if required:
-                raise Unplannable
-
         if is_leaf_type(type):
-            plain, coerce = _plain_class(type), type.coerce_output_value
-            return lambda value, _: value if value.__class__ is plain else null() if value is None else coerce(value)
+            return of_leaf(declared)
         if isinstance(type, GraphQLList):
-            item, plain = self._projection(type.of_type, nodes), {_plain_class(type.of_type)}
-
-            def each(values: Any, run: Run) -> list[Any] | None:
-                if values.__class__ is list and plain.issuperset(map(builtins.type, values)):
-                    return values
-                return null() if values is None else [item(value, run) for value in values]
-
-            return each
+            return of_list(declared, self._projection(type.of_type, nodes))
         if not isinstance(type, GraphQLObjectType):
             raise Unplannable
-        fields = [(key, *self._project_field(type, each)) for key, each in self._children(nodes).items()]
+        return of_object(declared, [self._field(type, key, each) for key, each in self._children(nodes).items()])
 
-        def project(parent: Any, run: Run) -> Json | None:
-            if parent is None:
-                return null()
-            is_dict, answer = parent.__class__ is dict, {}
-            for key, name, read, plain, complete in fields:
-                value = parent.get(name) if name and is_dict else read(parent, run)
-                answer[key] = value if value.__class__ is plain else complete(value, run)
-            return answer
-
-        return project
-
-    def _project_field(self, parent: GraphQLObjectType, nodes: list[FieldNode]) -> _Field:
+    def _field(self, parent: GraphQLObjectType, key: str, nodes: list[FieldNode]) -> Field:
         name = nodes[0].name.value
         if name == "__typename":
-            return _Field(None, lambda *_: parent.name, str, lambda value, _: value)
+            return Field(key, None, lambda *_: parent.name, str, lambda value, _: value)
         read, binding = self._reader(parent, nodes), self._schema.bindings.get((parent.name, name))
         if binding and binding.is_async:
             raise Unplannable  # Loads below a list are batched when Strawberry runs the query.
         type = parent.fields[name].type
-        return _Field(binding.reads if binding else name, read, _plain_class(type), self._projection(type, nodes))
+        return Field(key, binding.reads if binding else name, read, plain_class(type), self._projection(type, nodes))
 
 
 class Plans(LRUCache[tuple[object, ...], tuple[object, Plan | None, int]]):

@@ -1,6 +1,7 @@
 """Weaviate's query surface, on rows few enough to work the answers out by hand."""
 
 import math
+import re
 
 import pytest
 
@@ -190,3 +191,15 @@ async def test_a_fault_of_the_servers_shows_no_internals(world, ann, monkeypatch
     error = await ann.error("{ Get { Memory { id } } }")
     assert error["code"] == "INTERNAL"
     assert "secrets" not in error["message"]
+
+
+async def test_a_score_is_explained(ann):
+    async def explained(search):
+        return [row["_additional"] for row in await get(ann, search, "_additional { score explainScore }")]
+
+    [by_words] = await explained('bm25: {query: "bicycle"}')
+    assert by_words["explainScore"] == f"BM25 score {by_words['score']}, over the rows that you may see"
+    both, one, _ = await explained('hybrid: {query: "The red bicycle", alpha: 0.6, fusionType: rankedFusion}')
+    assert re.fullmatch(r"rankedFusion: vector .* adds 0.01, keyword .* adds 0.00666667", both["explainScore"])
+    assert re.fullmatch(r"rankedFusion: vector score \S+ adds 0.00983607", one["explainScore"])
+    assert await explained("limit: 1") == [{"score": "0", "explainScore": None}]
