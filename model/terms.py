@@ -7,6 +7,7 @@ known not to be English asks for those: or else "car" would find "skin care".
 
 import re
 import unicodedata
+from functools import lru_cache
 from itertools import pairwise
 
 from Stemmer import Stemmer
@@ -15,6 +16,7 @@ from .languages import (
     ENGLISH,
     FUNCTION_WORDS,
     LATIN_LANGUAGES,
+    MAX_WORD_LENGTH,
     RUSSIAN,
     function_words,
     languages_for,
@@ -105,18 +107,21 @@ def _stems_in(word: str, languages: tuple[str, ...]) -> dict[str, str]:
     return {each: folded(stem(word, each)) for each in languages_for(word, languages)}
 
 
-def _other_terms(word: str, languages: tuple[str, ...]) -> list[str]:
+@lru_cache(STEMS_KEPT)
+def _other_terms(word: str, languages: tuple[str, ...]) -> tuple[str, ...]:
     if languages or not word.isascii():
-        return [f"{language}:{each}" for language, each in _stems_in(word, languages).items()]
-    return [f"?:{each}" for each in sorted(set(_stems_in(word, LATIN_LANGUAGES).values()) - {_stems[word]})]
+        return tuple(f"{language}:{each}" for language, each in _stems_in(word, languages).items())
+    return tuple(f"?:{each}" for each in sorted(set(_stems_in(word, LATIN_LANGUAGES).values()) - {_stems[word]}))
 
 
 def stored_terms(text: str) -> list[str]:
-    words = written_words(text)
+    words, is_ascii = written_words(text), text.isascii()
+    terms = list(map(_stems.__getitem__, words)) if is_ascii and "'" not in text else text_terms(text)
     languages = latin_languages(words)
-    if languages == (ENGLISH,) and all(map(str.isascii, words)):
-        return text_terms(text)
-    return text_terms(text) + [term for word in filter(str.isalpha, words) for term in _other_terms(word, languages)]
+    if languages != (ENGLISH,) or not (is_ascii or all(map(str.isascii, words))):
+        for word in filter(str.isalpha, words):
+            terms += _other_terms(word, languages) if len(word) <= MAX_WORD_LENGTH else ()
+    return terms
 
 
 def query_words(text: str, language: str = ENGLISH) -> dict[str, frozenset[str]]:
@@ -144,7 +149,8 @@ def _text_in(value: object) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, (dict, list)):
-        return " ".join(map(_text_in, value.values() if isinstance(value, dict) else value))
+        parts = value.values() if isinstance(value, dict) else value
+        return " ".join([each if type(each) is str else _text_in(each) for each in parts])
     return "" if value is None or isinstance(value, bool) else str(value)
 
 

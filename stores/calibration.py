@@ -4,10 +4,10 @@ One model gives unrelated texts 0.05 and another 0.75. Each is measured on fixed
 which would let hidden rows change visible scores.
 """
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..model.rows import Vector
 
@@ -35,16 +35,16 @@ class Relevance:
         """Where to look for a query's best matches."""
         return unit(unit(query) - self.query_centre)
 
-    def match(self, direction: Vector, document: Vector) -> float:
-        rest = document / _length(document) - self.document_centre
-        return float(direction @ rest) / _length(rest)
+    def matches(self, direction: Vector, documents: Vector) -> Vector:
+        """Of vectors of length 1. Each is summed by itself, so that equal ones get equal matches."""
+        return np.einsum("ij,j->i", unit(np.subtract(documents, self.document_centre, dtype=np.float32)), direction)
 
-    def of_match(self, match: float) -> float:
+    def of_matches(self, matches: Vector) -> NDArray[np.float64]:
         """0.6 where unrelated texts very seldom reach, 0.8 for a plain answer, and about 0 if unrelated."""
-        return _along(match, (0, self.beyond_chance, self.answered, 1), (0, RELEVANT, ANSWERS, 1))
+        return np.interp(matches, (0, self.beyond_chance, self.answered, 1), (0, RELEVANT, ANSWERS, 1)).round(5)
 
     def between(self, query: Vector, document: Vector) -> float:
-        return self.of_match(self.match(self.direction(query), document))
+        return float(self.of_matches(self.matches(self.direction(query), unit(document)[None]))[0])
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,20 +58,12 @@ class Calibration:
     def similarity(self, cosine: float) -> float:
         """Between two documents: 0.1 if unrelated, 0.85 for the same in other words, and 1 if identical."""
         zero = self.unrelated - UNRELATED * (self.same_meaning - self.unrelated) / (SAME_MEANING - UNRELATED)
-        return _along(cosine, (zero, self.same_meaning, 1), (0, SAME_MEANING, 1))
-
-
-def _length(vector: Vector) -> float:
-    return math.sqrt(vector @ vector) or 1.0
+        return round(float(np.interp(cosine, (zero, self.same_meaning, 1), (0, SAME_MEANING, 1))), 5)
 
 
 def unit(vectors: Vector) -> Vector:
     """At length 1. A vector of zeros stays as it is."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
-
-
-def _along(value: float, marks: tuple[float, ...], scale: tuple[float, ...]) -> float:
-    return round(float(np.interp(value, marks, scale)), 5)
+    return vectors / np.maximum(np.sqrt(np.einsum("...j,...j->...", vectors, vectors)), 1e-12)[..., None]
 
 
 def _apart(cosines: Vector) -> tuple[Vector, Vector]:

@@ -45,7 +45,7 @@ async def ranking_cases(services: Services, sample: Sample, fold: int) -> list[C
     request, cases = await new_user(services, sample.rows), []
     for asked in sample.questions:
         _, reader = await _reading(request(), asked.text)
-        pool = await reader.with_context(await reader.matches([(None, DEPTH)]))
+        pool = await reader.with_context(await reader.matches(DEPTH))
         wanted = {asked.replaced} if asked.replaced else asked.evidence  # What replaced it is found from there.
         signals = dict(strengths(pool))
         signals["match"] = sum(signals.pop(name) for name in SAME_WEIGHT)
@@ -69,7 +69,8 @@ async def change_cases(services: Services, sample: Sample, fold: int) -> list[Ca
     request, cases = await new_user(services, sample.rows), []
     for asked in sample.questions:
         question, reader = await _reading(request(), asked.text)
-        [earlier] = await reader.where(any_value("id", [asked.replaced] if asked.replaced else asked.evidence), 1)
+        ids = [asked.replaced] if asked.replaced else asked.evidence
+        [earlier] = await reader.where(request().tenant, any_value("id", ids), 1)
         near = rivals_of(earlier, await later_and_near(reader, question, earlier))
         own = [each for each in near if each.id in (*asked.evidence, asked.rival)]
         others, group = [each for each in near if each not in own], "changed" if asked.replaced else "unchanged"
@@ -89,7 +90,8 @@ async def talk_cases(services: Services, sample: Sample, fold: int) -> list[Case
     request, cases = await new_user(services, sample.rows), []
     for asked in sample.questions:
         question, reader = await _reading(request(), asked.text)
-        for earlier in await reader.where(any_value("id", asked.evidence), 1) if asks_what_holds(question) else ():
+        cited = await reader.where(request().tenant, any_value("id", asked.evidence), 1)
+        for earlier in cited if asks_what_holds(question) else ():
             if rivals := rivals_of(earlier, await later_and_near(reader, question, earlier)):
                 cases.append(_change_case("talk", fold, question, earlier, rivals, frozenset()))
     return cases

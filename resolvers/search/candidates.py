@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta
 from functools import partial
@@ -12,7 +12,7 @@ from typing import TypeVar
 import numpy as np
 
 from ...model.built_in import RELATIONSHIP
-from ...model.filters import And, Condition, Filter, Operator, Or, any_value
+from ...model.filters import And, Condition, Filter, Not, Operator, Or, all_of, any_value
 from ...model.query import Keyword
 from ...model.rows import Row, Vector, embedded_text
 from ...model.terms import folded, written_words
@@ -24,12 +24,12 @@ from ..core.context import RequestContext
 from ..core.query_meaning import model_may_be_away, query_meaning
 from .dates import DateRange
 from .merging import best_of, comparable
-from .pool import Candidate, Pool, candidate_of, speakers_named
+from .pool import Candidate, Found, Pool, candidates_of, speakers_named
 from .question import Question, Words
 from .stages.match import own_match
 
 T = TypeVar("T")
-U = TypeVar("U")
+Read = Callable[[Filter | None, int], Awaitable[list[Candidate]]]
 
 WITH_CONTEXT = 20
 ON_SUBJECT = 100
@@ -41,9 +41,8 @@ MAX_ON_LOOP = 20
 CONTEXT_BOOST = 0.5  # A word in the context's summary counts for less than one in the text.
 
 
-async def _mapped(function: Callable[[T], U], items: list[T]) -> list[U]:
-    results = map(function, items)
-    return await asyncio.to_thread(list, results) if len(items) > MAX_ON_LOOP else list(results)
+async def _computed(work: Callable[[], T], rows: int) -> T:
+    return await asyncio.to_thread(work) if rows > MAX_ON_LOOP else work()
 
 
 def _made_around(days: DateRange, path: str) -> Filter:
@@ -84,34 +83,53 @@ class CandidateReader:
         self._with_vectors = question.meaning is not None
         self._made: dict[str, Candidate] = {}
 
-    async def matches(self, parts: Sequence[tuple[Filter | None, int]]) -> Pool:
-        """So many of the best by meaning and by keyword in each part, and half as many from the days asked about."""
-        question, legs = self._question, list(parts)
+    async def matches(self, depth: int, min_trust: float | None = None) -> Pool:
+        """So many of the best by meaning and by keyword, and half as many from the days asked about."""
+        question, bm25 = self._question, dict[str, float]()
+        legs: list[tuple[Filter | None, int]] = [(None, depth)]
         if question.days:
             path = "created_at" if self._collection is RELATIONSHIP else "valid_from"
-            days = Or(tuple(_made_around(each, path) for each in question.days))
-            legs += [(And((among, days)) if among else days, depth // 2) for among, depth in parts]
+            legs.append((Or(tuple(_made_around(each, path) for each in question.days)), depth // 2))
+
+        async def by_meaning(among: Filter | None, size: int) -> list[Candidate]:
+            return await self.nearest(question.meaning.direction, among, size) if question.meaning else []
+
+        async def by_keyword(among: Filter | None, size: int) -> list[Candidate]:
+            best, scores = await self._by_keyword(question.words if question.alpha < 1 else {}, among, size)
+            bm25.update(scores)
+            return best
+
         found: list[Candidate] = []
-        bm25: dict[str, float] = {}
         background = 0.0
-        for leg, (among, depth) in enumerate(legs):
-            near = await self.nearest(question.meaning.direction, among, depth) if question.meaning else []
-            if leg == 0 and len(near) == depth:
-                background = fmean(each.similarity or 0.0 for each in near[-depth // 10 :])
-            by_keyword, scores = await self._by_keyword(question.words if question.alpha < 1 else {}, among, depth)
-            bm25 |= scores
+        for among, size in legs:
+            near = await self._past_withheld(by_meaning, among, size, min_trust)
+            if among is None and len(near) >= size:
+                background = fmean(each.similarity or 0.0 for each in near[-size // 10 :])
             # The vector of a text that the model cannot read is near by chance.
-            found += [*(each for each in near if each.similarity is not None), *by_keyword]
+            found += [each for each in near if each.similarity is not None]
+            found += await self._past_withheld(by_keyword, among, size, min_trust)
         candidates = tuple({each.id: each for each in found}.values())
         return Pool(question, candidates, np.array([bm25.get(each.id, 0.0) for each in candidates]), background)
 
+    async def _past_withheld(
+        self, read: Read, among: Filter | None, size: int, min_trust: float | None
+    ) -> list[Candidate]:
+        """Where most of the best are withheld, it reads again without those, so that they crowd nothing out."""
+        found = await read(among, size)
+        if len(found) < size or 2 * sum(each.is_withheld(min_trust) for each in found) <= size:
+            return found
+        own = any_value("user_id", (scope.tenant for scope in self._scopes.values() if scope.view.is_owner))
+        shown = Or((Condition("trust", Operator.GREATER_THAN_EQUAL, min_trust or 0.0), Not(own)))
+        withheld = [each for each in found if each.is_withheld(min_trust)]
+        return withheld + await read(all_of(among, shown), size)
+
     async def with_context(self, pool: Pool) -> Pool:
         """With the nearest to its `subject`, the turns around the best matches, and the memories related to those."""
-        order = sorted(zip((-own_match(pool)).tolist(), pool.candidates, strict=True), key=lambda at: (at[0], at[1].id))
+        order = sorted(zip((-own_match(pool)).tolist(), (each.id for each in pool.candidates), strict=True))
         subject = await self._subject(pool.candidates)
         on_subject = [] if subject is None else await self.nearest(subject, None, ON_SUBJECT)
-        best = [each for _, each in order[:WITH_CONTEXT]] + on_subject[: WITH_CONTEXT // 2]
         known = {each.id: each for each in (*pool.candidates, *on_subject)}
+        best = [known[id] for _, id in order[:WITH_CONTEXT]] + on_subject[: WITH_CONTEXT // 2]
         relationships: list[Row] = []
         tenants = dict.fromkeys(each.view.tenant for each in best)
         reads = (self._around([each for each in best if each.view.tenant == tenant], known) for tenant in tenants)
@@ -191,18 +209,25 @@ class CandidateReader:
             return meaning.relevance.direction(meaning.vector)
         return None
 
-    async def _candidates(self, found: list[tuple[Scope, Hit]]) -> list[Candidate]:
-        ids = [hit.id + self._suffixes[scope.tenant] for scope, hit in found]
-        new = [each for id, each in zip(ids, found, strict=True) if id not in self._made]
-        rows = await _mapped(lambda each: redact(each[0].view, self._collection, each[1].row()), new)
-        readable = [False] * len(new)
+    async def _unreadable(self, found: list[Found]) -> set[str]:
+        """The ids of the texts that the model cannot read, or cannot be asked about."""
+
+        def texts() -> dict[str, str]:
+            rows = {each.id: redact(each.scope.view, self._collection, each.hit.row()) for each in doubtful}
+            return {id: embedded_text(self._collection, row) for id, row in rows.items()}
+
+        doubtful = [each for each in found if not each.hit.row_json.isascii()] if self._with_vectors else []
+        unreadable = {each.id for each in doubtful}
         with model_may_be_away(self._ctx):
-            for at, row in enumerate(rows if self._with_vectors else ()):
-                readable[at] = await self._ctx.services.embedder.can_read(embedded_text(self._collection, row))
+            for id, text in (await _computed(texts, len(doubtful))).items():
+                if await self._ctx.services.embedder.can_read(text):
+                    unreadable.remove(id)
+        return unreadable
 
-        def made(at: int) -> Candidate:
-            scope, hit = new[at]
-            return candidate_of(self._question, hit, rows[at], scope.view, self._suffixes[scope.tenant], readable[at])
-
-        self._made.update((each.id, each) for each in await _mapped(made, list(range(len(new)))))
+    async def _candidates(self, hits: list[tuple[Scope, Hit]]) -> list[Candidate]:
+        found = [Found(hit, scope, self._suffixes[scope.tenant]) for scope, hit in hits]
+        ids = [each.id for each in found]
+        new = [each for id, each in zip(ids, found, strict=True) if id not in self._made]
+        made = await _computed(partial(candidates_of, self._question, new, await self._unreadable(new)), len(new))
+        self._made.update((each.id, each) for each in made)
         return [self._made[id] for id in ids]

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterator
-from dataclasses import replace
 
 from ...model.filters import Condition, Operator, all_of, any_value, is_null
 from ..core.context import RequestContext
@@ -17,6 +16,7 @@ QUESTIONED = 2  # So many of the best hits are looked at for being out of date.
 MAX_CHANGES = 4
 RIVALS = 20
 RIVALS_BY_WORDS = 5
+LINKS = ("supersedes", "topic_key")
 
 
 async def later_and_near(reader: CandidateReader, question: Question, earlier: Candidate) -> list[Candidate]:
@@ -40,10 +40,12 @@ async def likely_current_first(reader: CandidateReader, question: Question, rank
 
 def _links(question: Question, ranking: list[Ranked]) -> Iterator[tuple[Candidate, str]]:
     """Each memory with the one that it names in `supersedes`, oldest first; then what holds with what is yet to."""
+    if all(each.candidate.stored.keys().isdisjoint(LINKS) for each in ranking):
+        return
     known = {each.id: each.candidate for each in ranking}
-    rows = {id: each.hit.row() for id, each in known.items() if "deleted_at" not in each.row}
+    rows = {id: each.stored for id, each in known.items() if "deleted_at" not in each.row}
     for id, row in rows.items():
-        rows[id] = row | {name: row[name] + known[id].suffix for name in ("supersedes", "topic_key") if name in row}
+        rows[id] = row | {name: row[name] + known[id].suffix for name in LINKS if name in row}
     begun = {id for id in rows if known[id].begins <= question.at}
     waiting = {id: older for id in sorted(begun) if (older := rows[id].get("supersedes")) in known}
     while waiting:
@@ -62,7 +64,7 @@ async def _current(
 ) -> list[tuple[str, Candidate | None]]:
     """For candidates of one tenant: the id of each that is replaced, with what is current if the search covers it."""
     view, suffix = candidates[0].view, candidates[0].suffix
-    if not (current := await current_of(ctx, view, [each.hit.row() for each in candidates], question.at)):
+    if not (current := await current_of(ctx, view, [each.stored for each in candidates], question.at)):
         return []
     ids = sorted({hit.id for hit in current.values()})
     in_scope = {each.hit.id: each for each in await reader.where(view.tenant, any_value("id", ids), len(ids))}
@@ -81,5 +83,5 @@ async def current_first(
     )
     if not (current := dict(pair for part in await asyncio.gather(*reads) for pair in part)):
         return ranking
-    marked = [replace(each, is_replaced=True) if each.id in current else each for each in ranking]
+    marked = [each._replace(is_replaced=True) if each.id in current else each for each in ranking]
     return lifted(marked, [(successor, id) for id, successor in current.items() if successor], "supersedes")

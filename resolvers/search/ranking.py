@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ...model.built_in import RELATIONSHIP
-from ...model.filters import And, Condition, Filter, Not, Operator, Or, any_value
 from ...model.preferences import SearchPreferences
 from ...policy.scope import Scope
 from ..access.views import preferences_of
@@ -35,7 +34,7 @@ def strengths(pool: Pool) -> Signals:
 def _in_order(pool: Pool, parts: Signals) -> list[Ranked]:
     matches, table = real_matches(pool), np.array(list(parts.values())).T.tolist()
     return best_first(
-        Ranked(each, dict(zip(parts, why, strict=True)), each.id in matches, each.relevance)
+        Ranked(each, sum(why), dict(zip(parts, why, strict=True)), each.id in matches, each.relevance)
         for each, why in zip(pool.candidates, table, strict=True)
     )
 
@@ -48,19 +47,6 @@ def _scored(pool: Pool, preferences: SearchPreferences) -> list[Ranked]:
     return _in_order(pool, parts)
 
 
-async def _parts(ctx: RequestContext, scopes: Sequence[Scope], min_trust: float | None) -> list[Filter | None]:
-    """What is withheld is gathered apart, so that it takes no candidate's place."""
-    private = Condition("trust", Operator.LESS_THAN, min_trust or 0.0)
-    own = [scope for scope in scopes if scope.view.is_owner and min_trust]
-    if any([await ctx.services.index.select(scope.narrowed(private), limit=1) for scope in own]):
-        shown = Condition("trust", Operator.GREATER_THAN_EQUAL, min_trust or 0.0)
-        if len(own) == len(scopes):
-            return [shown, private]
-        is_own = any_value("user_id", (scope.tenant for scope in own))
-        return [Or((shown, Not(is_own))), And((private, is_own))]
-    return [None]
-
-
 def _deepened(found: list[Ranked], deeper: list[Ranked]) -> list[Ranked]:
     known = {each.id for each in found}
     new = [each for each in deeper if each.id not in known]
@@ -70,7 +56,7 @@ def _deepened(found: list[Ranked], deeper: list[Ranked]) -> list[Ranked]:
 
 def _through(ranking: list[Ranked], count: int, min_trust: float | None) -> list[Ranked]:
     """Up to the last of the first `count` that are not withheld."""
-    shown = [place for place, each in enumerate(ranking) if not each.is_withheld(min_trust)]
+    shown = [place for place, each in enumerate(ranking) if not each.candidate.is_withheld(min_trust)]
     return ranking[: shown[count - 1] + 1 if count else 0] if count <= len(shown) else ranking
 
 
@@ -81,16 +67,16 @@ async def ranked(
 
     A deeper search only adds to a shallower one's list, so pages never overlap or skip.
     """
-    reader, parts = CandidateReader(ctx, scopes, question), await _parts(ctx, scopes, min_trust)
+    reader = CandidateReader(ctx, scopes, question)
     preferences = (await preferences_of(ctx, ctx.actor.user_id)).search
 
     async def to_depth(depth: int) -> list[Ranked]:
-        pool = await reader.matches([(among, depth) for among in parts])
+        pool = await reader.matches(depth, min_trust)
         if not pool.candidates:
             return []
         if scopes[0].collection is RELATIONSHIP:
             scores = zip(pool.candidates, own_match(pool).tolist(), strict=True)
-            return best_first(Ranked(each, {"match": score}) for each, score in scores)
+            return best_first(Ranked(each, score, {"match": score}) for each, score in scores)
         ranking = await asyncio.to_thread(_scored, await reader.with_context(pool), preferences)
         return await likely_current_first(reader, question, ranking)
 
@@ -98,7 +84,7 @@ async def ranked(
     depth = DEPTH
     while True:
         found = _through(_deepened(found, await to_depth(depth)), depth, min_trust)
-        if count <= depth or sum(not each.is_withheld(min_trust) for each in found) < depth:
+        if len(found) < depth or sum(not each.candidate.is_withheld(min_trust) for each in found) >= count:
             break
         depth *= 5
     if scopes[0].collection is not RELATIONSHIP:

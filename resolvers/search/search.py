@@ -118,8 +118,8 @@ async def search_memories(
     def is_near_enough(each: Ranked) -> bool:
         return each.reach is None or each.reach >= (min_relevance or 0.0)
 
-    withheld = sum(each.is_withheld(minimum) and is_near_enough(each) for each in best[: offset + limit])
-    page = [each for each in best if not each.is_withheld(minimum) and is_near_enough(each)][offset:]
+    withheld = sum(each.candidate.is_withheld(minimum) and is_near_enough(each) for each in best[: offset + limit])
+    page = [each for each in best if not each.candidate.is_withheld(minimum) and is_near_enough(each)][offset:]
     rows = redact_each(ctx, [(each.candidate.view, each.candidate.hit) for each in page], views)
     for view in views if track_access else ():
         record_access(ctx, view, rows)

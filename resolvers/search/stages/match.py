@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..pool import OPENING, Pool, Scores, Signals
+from ..pool import Pool, Scores, Signals
 
 FEW = 3  # So many candidates may share a word, and it is still rare.
 SHARED_BY_CHANCE = 0.25
@@ -20,8 +20,7 @@ def _meaning(pool: Pool) -> Scores:
     """In the model's calibrated units, and not stretched to the best hit: a faint lead stays faint."""
     if (meaning := pool.question.meaning) is None:
         return np.zeros(len(pool.candidates))
-    similarity = pool.each(pool.background if each.similarity is None else each.similarity for each in pool.candidates)
-    lead = (similarity - pool.background) / meaning.relevance.answered
+    lead = np.where(np.isnan(pool.similarity), 0, pool.similarity - pool.background) / meaning.relevance.answered
     # A vector leaves out tags and fields, and loses a word in a long text. Against a keyword it only breaks ties.
     return np.where(pool.bm25 > 0, np.maximum(lead, lead / 100), lead)
 
@@ -29,9 +28,7 @@ def _meaning(pool: Pool) -> Scores:
 def _keywords(pool: Pool) -> Scores:
     """Outside a conversation, one stray word in common must not outweigh the meaning."""
     relative = pool.bm25 / (pool.bm25.max(initial=0) or 1)
-    doubtful = pool.each(
-        each.similarity is not None and not each.turn and len(each.text) < OPENING for each in pool.candidates
-    )
+    doubtful = ~np.isnan(pool.similarity) * (1 - pool.is_turn) * pool.is_read_whole
     return relative * np.where(doubtful, pool.has.sum(axis=1) / max(len(pool.question.words), 1), 1)
 
 
