@@ -41,28 +41,33 @@ def function_words(language: str) -> frozenset[str]:
 
 
 @cache
-def _signs() -> dict[str, list[str]]:
-    """The languages that each function word speaks for."""
-    signs = {word: [ENGLISH] for word in FUNCTION_WORDS}
-    for language in LATIN_LANGUAGES:
-        for word in function_words(language) - _ALSO_ENGLISH:
-            if len(word) > 1 or word in signs or not word.isascii():  # Not the "s" of "Ann's".
-                signs.setdefault(word, []).append(language)
-    return signs
+def _signs() -> dict[str, frozenset[str]]:
+    """The function words that speak for each language. The "s" of "Ann's" is none."""
+
+    def is_sign(word: str) -> bool:
+        return word not in _ALSO_ENGLISH and (len(word) > 1 or word in FUNCTION_WORDS or not word.isascii())
+
+    return {ENGLISH: FUNCTION_WORDS} | {
+        each: frozenset(filter(is_sign, function_words(each))) for each in LATIN_LANGUAGES
+    }
+
+
+@cache
+def _any_sign() -> frozenset[str]:
+    return frozenset[str]().union(*_signs().values())
 
 
 def latin_languages(words: list[str], usual: str = ENGLISH) -> tuple[str, ...]:
     """The languages that the words in Latin letters may be in. Where they give no sign, `usual` decides, or nothing."""
-    signs = _signs()
-    votes: dict[str, int] = dict.fromkeys((ENGLISH, *LATIN_LANGUAGES), 0)
-    for word in signs.keys() & words:
-        for language in signs[word]:
-            votes[language] += 1
+    found, is_ascii = _any_sign().intersection(words), (letters := "".join(words)).isascii()
+    if is_ascii and usual == ENGLISH and found <= FUNCTION_WORDS:
+        return (ENGLISH,) if found else ()
+    votes = {language: len(found & signs) for language, signs in _signs().items()}
     most = max(votes.values())
     leading = tuple([language for language, count in votes.items() if count == most])
     if usual in leading and usual != ENGLISH:
         return (usual,)
-    if not (letters := "".join(words)).isascii() and _ACCENTED.search(letters):
+    if not is_ascii and _ACCENTED.search(letters):
         return tuple(each for each in leading if each != ENGLISH) or leading
     if not most:
         return ()

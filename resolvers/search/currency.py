@@ -13,6 +13,7 @@ from .question import Question
 from .stages.changes import answer_of, asks_what_holds, is_statement, likely_successor, where_to_look
 
 QUESTIONED = 2  # So many of the best hits are looked at for being out of date.
+MIN_RELEVANCE = 0.4
 MAX_CHANGES = 4
 RIVALS = 20
 RIVALS_BY_WORDS = 5
@@ -28,8 +29,13 @@ async def later_and_near(reader: CandidateReader, question: Question, earlier: C
     return near + await reader.having(answer_of(question, earlier), among, RIVALS_BY_WORDS, earlier.view.tenant)
 
 
+def _may_match(each: Ranked, ranking: list[Ranked]) -> bool:
+    """The guess goes by meaning, so it says nothing of a memory that only shares a stray word with the question."""
+    return each is ranking[0] and (each.candidate.relevance or 0.0) >= MIN_RELEVANCE
+
+
 async def likely_current_first(reader: CandidateReader, question: Question, ranking: list[Ranked]) -> list[Ranked]:
-    questioned = [each.candidate for each in ranking[:QUESTIONED] if each.is_match or each is ranking[0]]
+    questioned = [each.candidate for each in ranking[:QUESTIONED] if each.is_match or _may_match(each, ranking)]
     for earlier in questioned if asks_what_holds(question) else ():
         for _ in range(MAX_CHANGES):
             if not (later := likely_successor(question, earlier, await later_and_near(reader, question, earlier))):

@@ -84,7 +84,8 @@ async def ranked(
     depth = DEPTH
     while True:
         found = _through(_deepened(found, await to_depth(depth)), depth, min_trust)
-        if len(found) < depth or sum(not each.candidate.is_withheld(min_trust) for each in found) >= count:
+        shown = sum(not each.candidate.is_withheld(min_trust) for each in found)
+        if shown >= count or len(found) < depth or 2 * shown < depth:  # With so few, there are no more.
             break
         depth *= 5
     if scopes[0].collection is not RELATIONSHIP:

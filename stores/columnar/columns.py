@@ -22,6 +22,10 @@ Arrays = Mapping[str, NDArray[Any]]
 NULL_KEY = np.iinfo(np.int64).min + 1
 
 
+def joined(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+
 class Scalars:
     """Numbers, dates in microseconds, lengths or ids. `read` gives a row's value, or None."""
 

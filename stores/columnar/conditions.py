@@ -23,8 +23,11 @@ def _number(value: Any) -> Any:
 
 
 class ConditionMatcher:
-    def __init__(self, segment: Segment) -> None:
+    """Its masks are right for the rows of `among` at least."""
+
+    def __init__(self, segment: Segment, among: Mask | None = None) -> None:
         self._segment = segment
+        self._among = among
 
     def _all(self, masks: Iterable[Mask]) -> Mask:
         common = np.ones(len(self._segment), np.bool_)
@@ -74,10 +77,13 @@ class ConditionMatcher:
     def _scalar(self, column: Scalars, test: Operator, values: Any) -> Mask:
         if test in (Operator.NOT_EQUAL, Operator.CONTAINS_NONE):
             return ~self._scalar(column, Operator.CONTAINS_ANY, values)
-        if test is Operator.CONTAINS_ALL and len(set(values)) > 1:
+        if (test is Operator.CONTAINS_ALL and len(set(values)) > 1) or not column.present.any():
             return np.zeros(len(self._segment), np.bool_)
         if test in CONTAINS:
-            return column.present & np.isin(column.values, values)
+            mask = column.present.copy() if self._among is None else column.present & self._among
+            slots = np.flatnonzero(mask)
+            mask[slots] = np.isin(column.values.take(slots), values)
+            return mask
         return column.present & COMPARE[test](column.values, values[0])
 
     def _text(self, name: str, test: Operator, values: Any) -> Mask:

@@ -14,10 +14,10 @@ from ...model.filters import Condition, Operator
 from ...model.json_paths import JsonPath
 from ..hits import Group
 from ..ranking.statistics import group_label, text_statistics, value_statistics
-from .columns import Mask, Slots
+from .columns import Mask, Slots, joined
 from .conditions import ConditionMatcher
 from .segment import Segment
-from .table import Table, joined
+from .table import Table
 
 
 def _occurrences(table: Table, name: str, slots: Slots, once_a_row: bool = False) -> Counter[Any]:

@@ -1,6 +1,6 @@
 """The columns that look values up by their text, over a file's arrays, so that nothing is loaded to use them."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
@@ -16,6 +16,7 @@ from .columns import Arrays, DictionaryColumn, Mask
 from .postings import Entries, Postings, token_bytes
 
 ITEMS_A_CHECKPOINT = 1024
+HEAD = 8  # So many bytes of each item are kept as a number too, which is far quicker to search by.
 
 
 class Lexicon:
@@ -23,11 +24,13 @@ class Lexicon:
 
     def __init__(self, arrays: Arrays) -> None:
         self._text, self._bounds = arrays["text"].data, arrays["bounds"].data
+        self._heads = arrays["heads"].data
 
     @staticmethod
     def arrays(items: Sequence[bytes]) -> Arrays:
         bounds = np.cumsum([0, *map(len, items)], dtype=np.int64)
-        return {"text": np.frombuffer(b"".join(items), np.uint8), "bounds": bounds}
+        heads = np.array([item[:HEAD] for item in items], f"S{HEAD}").view(">u8").astype(np.uint64)
+        return {"text": np.frombuffer(b"".join(items), np.uint8), "bounds": bounds, "heads": heads}
 
     def __len__(self) -> int:
         return len(self._bounds) - 1
@@ -42,8 +45,10 @@ class Lexicon:
                 yield self._text[start:end].tobytes()
 
     def find(self, item: bytes) -> int | None:
-        number = bisect_left(self, item)
-        return number if number < len(self) and self[number] == item else None
+        head = int.from_bytes(item[:HEAD].ljust(HEAD, b"\0"))
+        end = bisect_right(self._heads, head)
+        number = bisect_left(self, item, bisect_left(self._heads, head, 0, end), end)
+        return number if number < end and self[number] == item else None
 
 
 def _decoded(item: bytes) -> Any:

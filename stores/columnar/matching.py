@@ -1,15 +1,16 @@
 """A filter tree as a mask over the slots of some segments, one after another."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from ...fairness.checkpoints import checkpoint
 from ...model.filters import AllMembers, And, Condition, Filter, Not, Or
-from .columns import Mask
+from .columns import Mask, joined
 from .conditions import ConditionMatcher
 from .segment import Segment
-from .table import Tables, joined
+from .table import Tables
 
 
 class Matcher:
@@ -17,14 +18,16 @@ class Matcher:
 
     def __init__(self, segments: Sequence[Segment], tables: Tables) -> None:
         self._segments = segments
-        self._size = sum(map(len, segments))
+        self._bounds = [0, *accumulate(map(len, segments))]
+        self._size = self._bounds[-1]
         self._tables = tables
 
     def mask(self, tree: Filter, among: Mask | None = None) -> Mask:
         """The result is a new array, and is right for the rows of `among` at least."""
         checkpoint()
         if isinstance(tree, Condition):
-            return joined([ConditionMatcher(segment).mask(tree) for segment in self._segments])
+            parts = (None if among is None else among[start:end] for start, end in pairwise(self._bounds))
+            return joined([ConditionMatcher(*each).mask(tree) for each in zip(self._segments, parts, strict=True)])
         if isinstance(tree, And):
             mask = np.ones(self._size, np.bool_) if among is None else among.copy()
             # Members are checked row by row, so that comes when the fewest rows are left.

@@ -15,12 +15,12 @@ from ..hits import Group, Hit
 from ..ranking.bm25 import Occurrences, bm25_scores
 from ..ranking.fusion import fuse, leg_depths, leg_distance
 from ..ranking.geometry import distance_bound
-from .columns import Mask, Slots
+from .columns import Mask, Slots, joined
 from .grouping import groups, json_groups, summaries
 from .matching import Matcher
 from .postings import Postings
 from .sorting import first_rows
-from .table import Tables, joined
+from .table import Tables
 from .vectors import Scan
 
 
@@ -67,7 +67,10 @@ class Reader:
         slots = np.flatnonzero(self._matching())
         if not limit or len(slots) <= offset:
             return []
-        return self._table.hits(first_rows(self._table, slots, sort, offset + limit)[offset:].tolist(), vectors)
+        slots = first_rows(self._table, slots, sort, offset + limit)[offset:]
+        id_of = dict(zip((rising := np.sort(slots)).tolist(), self._table.ids(rising), strict=True))
+        rows = zip(slots.tolist(), self._table.rows(slots.tolist(), vectors), strict=True)
+        return [Hit(id_of[slot], row_json, vector=vector) for slot, (row_json, vector) in rows]
 
     def nearest(self, vector: Vector, limit: int, max_distance: float | None, vectors: bool) -> list[Hit]:
         return self._with_rows(self._nearest(vector, limit, max_distance), vectors)
@@ -83,21 +86,19 @@ class Reader:
         return self._with_rows(fuse(by_meaning, by_keyword, search, limit), vectors)
 
     def _with_rows(self, ranked: list[Hit], vectors: bool) -> list[Hit]:
-        stored = self._table.hits([self._slot_of[hit.id] for hit in ranked], vectors) if ranked else []
+        stored = self._table.rows([self._slot_of[hit.id] for hit in ranked], vectors) if ranked else []
         return [
-            Hit(hit.id, row.row_json, hit.score, hit.distance, row.vector, hit.explanation)
-            for hit, row in zip(ranked, stored, strict=True)
+            Hit(hit.id, row_json, hit.score, hit.distance, vector, hit.explanation)
+            for hit, (row_json, vector) in zip(ranked, stored, strict=True)
         ]
 
     def _nearest(self, vector: Vector, limit: int, max_distance: float | None) -> list[Hit]:
         parts = [(start, each.vectors(len(vector))) for start, each in self._parts if len(vector) in each.dimensions]
         if not limit or not parts:
             return []
-        scan, bound = Scan(parts, self._scope.collection.distance, vector, limit), distance_bound(max_distance)
-        slots = scan.candidates(self._matching(), bound)
-        distances = scan.distances(slots, self._table.vectors)
-        close = distances <= bound
-        return [Hit(id, b"", None, distance) for distance, id in self._lowest(slots[close], distances[close], limit)]
+        scan = Scan(parts, self._scope.collection.distance, vector, limit)
+        slots, distances = scan.nearest(self._matching(), distance_bound(max_distance), self._table.vectors)
+        return [Hit(id, b"", None, distance) for distance, id in self._lowest(slots, distances, limit)]
 
     def _keyword(self, keyword: Keyword, limit: int) -> list[Hit]:
         visible = self._visible()

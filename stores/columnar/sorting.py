@@ -9,9 +9,9 @@ from ...fairness.checkpoints import checkpoint
 from ...model.collection import DataType
 from ...model.json_paths import JsonPath
 from ...model.query import Sort
-from .columns import DictionaryColumn, Keys, Scalars, Slots
+from .columns import DictionaryColumn, Keys, Scalars, Slots, joined
 from .segment import Segment
-from .table import Table, joined
+from .table import Table
 
 
 class _Key:

@@ -11,15 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.collection import Collection, Property
-from ..hits import Hit
-from .columns import Mask, Slots
+from ...model.rows import Vector
+from .columns import Mask, Slots, joined
 from .mapped import MappedSegment
 from .segment import Segment
 from .tail import StoredRow, Tail
-
-
-def joined(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
-    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
 
 class Table:
@@ -76,14 +72,16 @@ class Table:
     def vectors(self, slots: Slots) -> list[bytes | None]:
         return [vector for segment, some in self.split(slots) for _, vector in segment.rows(some, False, True)]
 
-    def hits(self, slots: Sequence[int], vectors: bool) -> list[Hit]:
-        rising = np.array(sorted(slots), np.intp)
-        rows = [row for segment, some in self.split(rising) for row in segment.rows(some, True, vectors)]
-        hits = {
-            slot: Hit(id, row_json, vector=np.frombuffer(vector, "<f4").copy() if vectors and vector else None)
-            for slot, id, (row_json, vector) in zip(rising.tolist(), self.ids(rising), rows, strict=True)
-        }
-        return [hits[slot] for slot in slots]
+    def rows(self, slots: Sequence[int], vectors: bool) -> list[tuple[bytes, Vector | None]]:
+        """The JSON and the vector of each, in any order of slots."""
+        rising = sorted(slots)
+        found = [
+            row for segment, some in self.split(np.array(rising, np.intp)) for row in segment.rows(some, True, vectors)
+        ]
+        return [
+            (row_json, np.frombuffer(vector, "<f4") if vectors and vector else None)
+            for row_json, vector in map(dict(zip(rising, found, strict=True)).__getitem__, slots)
+        ]
 
 
 class Tables(dict[str, Table]):

@@ -8,7 +8,7 @@ search by cosine starts with a pass over random-hyperplane bits, which drops the
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import simsimd
@@ -17,15 +17,19 @@ from numpy.typing import NDArray
 from ...fairness.checkpoints import checkpoint
 from ...model.collection import Distance
 from ...model.rows import Vector
-from ..ranking.geometry import distances
-from .columns import Arrays, Mask, Slots
+from ..ranking.geometry import FARTHEST, distances
+from .columns import Arrays, Mask, Slots, joined
 from .growable_array import GrowableArray
 
 EXACT_UP_TO = 40_000
 SIGN_BITS = 512
 SIGN_MARGIN = 2 * math.sqrt(SIGN_BITS)  # four standard deviations of the count of differing bits
+MAX_LIMIT_BY_SIGNS = 50  # The end of a longer list is among unrelated rows, which bits cannot tell apart.
 FLOAT_SLACK = 1e-5
+MAX_SPARE = 20  # So many needless vectors cost less to fetch than a second round does.
 CHUNK = 512
+
+Fetch = Callable[[Slots], list[bytes | None]]
 
 
 def _lengths(vectors: Vector) -> NDArray[np.float64]:
@@ -58,13 +62,15 @@ def _chunks(slots: Slots) -> Iterator[Slots]:
         yield slots[start : start + CHUNK]
 
 
-def _compare(query: NDArray[Any], codes: NDArray[Any], slots: Slots, metric: Any, dtype: Any) -> NDArray[Any]:
-    def against(rows: NDArray[Any]) -> NDArray[Any]:
-        return np.asarray(simsimd.cdist(query, rows, metric=metric, dtype=dtype, out_dtype="float32"))[0]
+def _compare(query: NDArray[Any], codes: NDArray[Any], metric: Any, dtype: Any) -> Vector:
+    return np.asarray(simsimd.cdist(query, codes, metric=metric, dtype=dtype, out_dtype="float32"))[0]
 
-    if len(slots) * 3 < len(codes):  # To gather a row costs more than to scan it, so only a small share is gathered.
-        return np.concatenate([against(codes.take(chunk, axis=0)) for chunk in _chunks(slots)])
-    return against(codes).take(slots)
+
+def _compare_some(query: NDArray[Any], codes: NDArray[Any], slots: Slots, metric: Any, dtype: Any) -> Vector:
+    checkpoint()
+    if len(slots) * 3 > len(codes):  # To gather a row costs more than to scan it, so only a small share is gathered.
+        return _compare(query, codes, metric, dtype).take(slots)
+    return joined([_compare(query, codes.take(chunk, axis=0), metric, dtype) for chunk in _chunks(slots)])
 
 
 class Vectors:
@@ -80,6 +86,9 @@ class Vectors:
             "lengths": GrowableArray(np.float64),
             "present": GrowableArray(np.bool_),
         }
+
+    def __len__(self) -> int:
+        return len(self["present"])
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self._arrays[name].values
@@ -115,6 +124,19 @@ class Vectors:
                 each.put(list(usable), value)
 
 
+class _Part(NamedTuple):
+    """Those of a segment's rows that are still in the running."""
+
+    start: int
+    codes: Vectors
+    slots: Slots
+
+
+def _kept(parts: list[_Part], masks: list[Mask]) -> list[_Part]:
+    kept = (each._replace(slots=each.slots.compress(mask)) for each, mask in zip(parts, masks, strict=True))
+    return [each for each in kept if len(each.slots)]
+
+
 class Scan:
     """One search through a table. Each bound is taken over all segments, so it does not matter where a row lies."""
 
@@ -124,66 +146,73 @@ class Scan:
         self._metric = metric
         self._vector = vector
         self._limit = limit
-
-    def _each(self, slots: list[Slots], read: Callable[[Vectors, Slots], NDArray[Any]]) -> list[NDArray[Any]]:
-        checkpoint()
-        return [
-            read(codes, some) if len(some) else np.zeros(0, np.float32)
-            for (_, codes), some in zip(self._parts, slots, strict=True)
-        ]
+        self._length = _lengths(vector[None])[0]
+        self._unit = (vector / (self._length or 1)).astype(np.float32)
 
     def _last(self, values: list[NDArray[Any]]) -> Any:
-        return np.partition(np.concatenate(values), self._limit - 1)[self._limit - 1]
+        return np.partition(joined(values), self._limit - 1)[self._limit - 1]
 
-    def _bounds(self, codes: Vectors, slots: Slots, products: Vector, error: Any) -> NDArray[Any]:
+    def _bounds(self, codes: Vectors, slots: Slots, cosines: Vector, error: float) -> tuple[NDArray[Any], NDArray[Any]]:
         """The least and the greatest distance that each row may have, given the query's own rounding `error`."""
-        cosines = products * codes["scales"].take(slots)
         doubt = codes["errors"].take(slots) * (1 + error) + (error + FLOAT_SLACK)
         estimates = 1 - cosines
         if self._metric is not Distance.COSINE:
-            lengths, length = codes["lengths"].take(slots), _lengths(self._vector[None])
-            estimates, doubt = -cosines * (lengths * length), doubt * (lengths * length)
+            lengths = codes["lengths"].take(slots)
+            estimates, doubt = -cosines * (lengths * self._length), doubt * (lengths * self._length)
             if self._metric is Distance.SQUARED_L2:
-                squares = lengths**2 + length**2
+                squares = lengths**2 + self._length**2
                 estimates, doubt = squares + 2 * estimates, 2 * doubt + FLOAT_SLACK * squares
-        return np.stack([estimates - doubt, estimates + doubt])
+        return estimates - doubt, estimates + doubt
 
-    def _within_reach(
-        self, slots: list[Slots], bounds: Callable[[Vectors, Slots], NDArray[Any]], max_distance: np.float32
-    ) -> list[Slots]:
-        if sum(map(len, slots)) <= self._limit:
-            return slots
-        found = [each.reshape(2, -1) for each in self._each(slots, bounds)]
-        reach = min(self._last([each[1] for each in found]), max_distance)
-        return [some.compress(each[0] <= reach) for some, each in zip(slots, found, strict=True)]
+    def _by_signs(self, found: list[_Part], query: NDArray[np.int8]) -> list[_Part]:
+        signs = _signs(query)
+        differing = [_compare_some(signs, each.codes["signs"], each.slots, "hamming", "bin8") for each in found]
+        reach = self._last(differing) + SIGN_MARGIN
+        return _kept(found, [each <= reach for each in differing])
 
-    def candidates(self, rows: Mask, max_distance: np.float32) -> Slots:
-        """Slots among `rows` that include the nearest."""
-        slots = [np.flatnonzero(rows[at : at + len(each["present"])] & each["present"]) for at, each in self._parts]
-        query, scale, error = _quantised(self._vector[None])
-        unit = (self._vector / (_lengths(self._vector[None])[0] or 1)).astype(np.float32)
+    def _by_bytes(self, found: list[_Part], query: NDArray[np.int8], scale: float, error: float) -> list[_Part]:
+        least, greatest = [], []
+        for _, codes, slots in found:
+            cosines = _compare_some(query, codes["bytes"], slots, "dot", "int8") * codes["scales"].take(slots) * scale
+            low, high = self._bounds(codes, slots, cosines, error)
+            least.append(low)
+            greatest.append(high)
+        reach = self._last(greatest)
+        return _kept(found, [each <= reach for each in least])
 
-        def by_bytes(codes: Vectors, some: Slots) -> NDArray[Any]:
-            return self._bounds(codes, some, _compare(query, codes["bytes"], some, "dot", "int8") * scale, error)
+    def _least_distances(self, part: _Part) -> NDArray[Any]:
+        """This pass does not round the query, which halves the doubt and so the vectors to fetch."""
+        _, codes, slots = part
+        products = [np.einsum("ij,j->i", codes["bytes"][each], self._unit, dtype=np.float64) for each in _chunks(slots)]
+        return np.minimum(self._bounds(codes, slots, joined(products) * codes["scales"].take(slots), 0)[0], FARTHEST)
 
-        def by_floats(codes: Vectors, some: Slots) -> NDArray[Any]:
-            products = [np.einsum("ij,j->i", codes["bytes"][each], unit, dtype=np.float64) for each in _chunks(some)]
-            return self._bounds(codes, some, np.concatenate(products), 0)
+    def _contenders(self, rows: Mask) -> list[_Part]:
+        parts = [
+            _Part(at, each, np.flatnonzero(rows[at : at + len(each)] & each["present"])) for at, each in self._parts
+        ]
+        found = [each for each in parts if len(each.slots)]
+        if (count := sum(len(each.slots) for each in found)) <= self._limit:
+            return found
+        query, [scale], [error] = _quantised(self._vector[None])
+        if self._metric is Distance.COSINE and count > EXACT_UP_TO and self._limit <= MAX_LIMIT_BY_SIGNS:
+            found = self._by_signs(found, query)
+        return self._by_bytes(found, query, float(scale), float(error))
 
-        if self._metric is Distance.COSINE and sum(map(len, slots)) > max(EXACT_UP_TO, self._limit):
-            signs = _signs(query)
-            differing = self._each(slots, lambda codes, some: _compare(signs, codes["signs"], some, "hamming", "bin8"))
-            reach = self._last(differing) + SIGN_MARGIN
-            slots = [some.compress(each <= reach) for some, each in zip(slots, differing, strict=True)]
-        # The second pass does not round the query, which halves the doubt and so the vectors to fetch.
-        for bounds in (by_bytes, by_floats):
-            slots = self._within_reach(slots, bounds, max_distance)
-        return np.concatenate([some + at for (at, _), some in zip(self._parts, slots, strict=True)])
+    def _measured(self, slots: Slots, fetch: Fetch) -> NDArray[np.float32]:
+        stored = (np.frombuffer(b"".join(filter(None, fetch(chunk))), "<f4") for chunk in _chunks(slots))
+        return joined([distances(self._metric, each.reshape(-1, len(self._vector)), self._vector) for each in stored])
 
-    def distances(self, slots: Slots, fetch: Callable[[Slots], list[bytes | None]]) -> NDArray[np.float32]:
-        """The exact ones, from the stored vectors."""
-        found = [np.zeros(0, np.float32)]
-        for chunk in _chunks(slots):
-            stored = np.frombuffer(b"".join(filter(None, fetch(chunk))), "<f4").reshape(len(chunk), -1)
-            found.append(distances(self._metric, stored, self._vector))
-        return np.concatenate(found)
+    def nearest(self, rows: Mask, max_distance: np.float32, fetch: Fetch) -> tuple[Slots, NDArray[np.float32]]:
+        """Rising slots among `rows` that include the nearest, with their exact distances."""
+        found = self._contenders(rows)
+        slots = joined([each.slots + each.start for each in found] or [np.zeros(0, np.intp)])
+        least = joined([self._least_distances(each) for each in found] or [np.zeros(0)])
+        exact, waiting = np.full(len(slots), np.inf, np.float32), least <= max_distance
+        # The likeliest are measured first, since the farthest of those rules out most of the others.
+        likeliest = waiting & (least <= self._last([least])) if len(slots) > self._limit + MAX_SPARE else waiting
+        while likeliest.any():
+            exact[likeliest] = self._measured(slots[likeliest], fetch)
+            waiting = waiting & ~likeliest
+            likeliest = waiting & (least <= self._last([exact])) if waiting.any() else waiting
+        close = exact <= max_distance
+        return slots[close], exact[close]

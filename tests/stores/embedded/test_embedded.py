@@ -142,7 +142,8 @@ def test_the_scan_keeps_the_true_nearest(monkeypatch, shape, exact_up_to, least_
     kept = []
     for query in queries:
         cosines = np.where(visible, rows @ query / np.linalg.norm(rows, axis=1), -np.inf)
-        slots = vectors.Scan([(0, stored)], Distance.COSINE, query, 10).candidates(visible, 3.0)
+        scan = vectors.Scan([(0, stored)], Distance.COSINE, query, 10)
+        slots, _ = scan.nearest(visible, 3.0, lambda some: [row.tobytes() for row in rows[some]])
         assert visible[slots].all()
         kept.append(np.isin(np.argsort(-cosines)[:10], slots).mean())
     assert np.mean(kept) >= least_recall
