@@ -8,7 +8,6 @@ both servers together. Questions are embedded by a stand-in for a model, so no m
 
 import argparse
 import json
-import os
 import re
 import tempfile
 import time
@@ -52,13 +51,12 @@ def stand_in_model(corpus: Corpus) -> Iterator[str]:
 
 
 def processor_ms(pids: Sequence[int]) -> float:
-    """On Linux."""
-    stats = (Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in pids)
-    return sum(int(stat[11]) + int(stat[12]) for stat in stats) * 1000 / os.sysconf("SC_CLK_TCK")
+    """On Linux, where that is the number of a process's clock. /proc counts in steps of 10 ms, which is too coarse."""
+    return sum(time.clock_gettime(~pid << 3 | 2) for pid in pids) * 1000
 
 
-def compare(title: str, asks: Sequence[Ask], pids: Sequence[int]) -> None:
-    """The sides take turns. The first round only warms them up."""
+def compare(title: str, asks: Sequence[Ask], pids: Sequence[int], defers: bool = False) -> None:
+    """The sides take turns. The first round only warms them up. If Remember `defers` work, that counts too."""
     waits, work = [list[float]() for _ in asks], [list[float]() for _ in asks]
     for _ in range(ROUNDS + 1):
         for number, (side, make) in enumerate(asks):
@@ -67,7 +65,7 @@ def compare(title: str, asks: Sequence[Ask], pids: Sequence[int]) -> None:
                 started = time.perf_counter()
                 message.send(connection)
                 waits[number].append((time.perf_counter() - started) * 1000)
-            time.sleep(1.3 if isinstance(side, RememberSide) else 0)  # What it left for later is its work too.
+            time.sleep(1.3 if defers and isinstance(side, RememberSide) else 0)
             work[number].append((processor_ms(pids) - before) / REQUESTS_A_ROUND)
     medians = [median(each[REQUESTS_A_ROUND:]) for each in waits], [median(each[1:]) for each in work]
     cells = " | ".join(f"{ours:.1f}; {theirs:.1f} ({ours / theirs:.1f})" for ours, theirs in medians)
@@ -84,7 +82,7 @@ def measure(corpus: Corpus, ours: RememberSide, url: str, pid: int) -> None:
 
     print("| Remember; Weaviate (ratio) | Median ms | Processor ms |")
     search = ours, lambda: ours.search(corpus.words(corpus.random, 4))
-    compare("`searchMemories`, beside `hybrid`", (search, both("hybrid", as_owner=True)[1]), pids)
+    compare("`searchMemories`, beside `hybrid`", (search, both("hybrid", as_owner=True)[1]), pids, defers=True)
     for workload in ("bm25", "hybrid"):
         compare(f"A grantee's `{workload}`", both(workload, as_owner=False), pids)
     for workload in ("bm25", "hybrid", "nearVector"):
