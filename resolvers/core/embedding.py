@@ -94,7 +94,9 @@ async def row_vectors(
     if present := [vector for vector in vectors if vector is not None]:
         for vector in present:
             require_length(vector, dimensions or len(present[0]))
-        require_length(present[0], await stored_dimensions(services) or await _record_model(services, len(present[0])))
+        if services.embedder.reads_text or dimensions is None:  # The store may have changed while the model worked.
+            recorded = await stored_dimensions(services) or await _record_model(services, len(present[0]))
+            require_length(present[0], recorded)
     return vectors
 
 

@@ -1,7 +1,7 @@
 """One caller's change to a user's rows, and which of those that wait can share a commit."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import orjson
@@ -26,7 +26,8 @@ class Change:
     size: int = MAX_GROUP_BYTES
     is_access: bool = False
     """Whether it only notes that rows were read."""
-    outcome: asyncio.Future[None] = field(default_factory=asyncio.Future)
+    outcome: asyncio.Future[Awaitable[None]] = field(default_factory=asyncio.Future)
+    """Set once it is stored, to the wait until searches find it."""
 
 
 def change_of(rows: Sequence[Write], along: Sequence[RecordWrite]) -> Change:

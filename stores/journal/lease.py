@@ -8,12 +8,14 @@ import secrets
 import time
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 import orjson
 
 from ...model.base import Json
+from ...model.errors import Unavailable
 from ...model.rows import Row, Vector
 from .. import paths
 from ..records import Expect, Record, RecordStore, RecordWrite, WriteConflict, unchanged_since
@@ -95,15 +97,20 @@ class Lease:
         self._data: Json = head.data if head else {}
         self._expect: str | Expect | None = unchanged_since(head)  # None: ours, and not yet read back
 
+    async def _own_revision(self) -> str | None:
+        head = await self._records.get(paths.LEASE(self.tenant))
+        return head.revision if head and head.data.get("mark") == self._data["mark"] else None
+
+    async def read_back(self) -> None:
+        """Spares the next change to the head a read, so it is worth doing while the rows are being stored."""
+        with suppress(Unavailable):
+            self._expect = await self._own_revision()
+
     async def _set(self, data: Json, along: Sequence[RecordWrite] = ()) -> None:
-        path = paths.LEASE(self.tenant)
-        if self._expect is None:
-            head = await self._records.get(path)
-            if not head or head.data.get("mark") != self._data["mark"]:
-                raise WriteConflict
-            self._expect = head.revision
+        if (expect := self._expect or await self._own_revision()) is None:
+            raise WriteConflict
         data = data | self._kept | {"mark": secrets.token_hex(8)}
-        await self._records.commit([RecordWrite(path, data, self._expect), *along])
+        await self._records.commit([RecordWrite(paths.LEASE(self.tenant), data, expect), *along])
         self._data, self._expect, self._held = data, None, "until" in data
 
     def _lease(self) -> Json:

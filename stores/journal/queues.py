@@ -60,4 +60,5 @@ class WriteQueue:
         finally:
             if change in self._waiting:
                 self._waiting.remove(change)
-        await change.outcome
+        searchable = await change.outcome
+        await searchable

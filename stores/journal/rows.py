@@ -49,6 +49,9 @@ class RowStore(ABC):
         """As `apply`, after a write of these rows was cut short."""
         return await self.apply(lease, changes)
 
+    async def until_searchable(self, tenant: str, changes: Sequence[RowImage]) -> None:  # noqa: B027
+        """For a store that indexes rows only after it has taken them. It raises nothing, and needs no lease."""
+
     async def require_room(self, tenant: str, keys: Sequence[Key]) -> None:  # noqa: B027
         """Raises `NoRoom` for a change before anything of it is promised."""
 

@@ -5,6 +5,7 @@ on the condition that the head is unchanged. That commit holds the new rows and 
 it is made, anyone can finish the write. Writes that have waited together share these steps.
 """
 
+import asyncio
 from collections.abc import Awaitable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
@@ -90,7 +91,7 @@ class Writer:
 
     async def _store(self, tenant: str, group: Sequence[Change], patience: Patience) -> None:
         try:
-            while not await self._attempt(tenant, pending(group)):
+            while (images := await self._attempt(tenant, pending(group))) is None:
                 await patience()
         except _GroupRefused:
             for change in pending(group):
@@ -99,16 +100,21 @@ class Writer:
                     await self._store(tenant, [change], patience)
                 except (RowsRefused, NoRoom, LimitExceeded) as fault:
                     change.outcome.set_exception(fault)
+            return
+        searchable = asyncio.create_task(self._rows.until_searchable(tenant, images))
         for change in pending(group):
-            change.outcome.set_result(None)
+            change.outcome.set_result(searchable)
 
-    async def _attempt(self, tenant: str, group: Sequence[Change]) -> bool:
-        """False if another writer was in the way. A change whose own expectations fail is told so, and left out."""
+    async def _attempt(self, tenant: str, group: Sequence[Change]) -> list[RowImage] | None:
+        """Gives the rows that searches have yet to learn of, or None if another writer was in the way.
+
+        A change whose own expectations fail is told so, and left out.
+        """
         record_paths = [write.path for change in group for write in change.along]
         head, *found = await self._records.get_many([paths.LEASE(tenant), *record_paths])
         if is_open(head):
             await self.recover(tenant)
-            return False
+            return None
         earlier = dict(zip(record_paths, found, strict=True))
         stored = await self._rows.read(tenant, [key for change in group for key in change.keys])
         images: list[RowImage] = []
@@ -120,8 +126,11 @@ class Writer:
             except WriteConflict as conflict:
                 change.outcome.set_exception(conflict)
         undo = [stored[each.key] for each in images]
-        lease = Lease(self._records, tenant, head, self._deadline, all(change.is_access for change in group))
-        return await self._commit(lease, pending(group), images, undo, earlier)
+        is_access = all(change.is_access for change in group)
+        lease = Lease(self._records, tenant, head, self._deadline, keeps_edition=is_access)
+        if not await self._commit(lease, pending(group), images, undo, earlier):
+            return None
+        return [] if is_access else images
 
     async def _commit(
         self,
@@ -146,7 +155,8 @@ class Writer:
                 raise _GroupRefused from None
             raise
         try:
-            if refused := await self._rows.apply(lease, images):
+            refused, _ = await asyncio.gather(self._rows.apply(lease, images), lease.read_back())
+            if refused:
                 raise RowsRefused([key for change in group for key in change.keys], refused)
             with suppress(WriteConflict, Unavailable) if forward else nullcontext():
                 await lease.finish()

@@ -1,7 +1,6 @@
 """`MemoryIndex` on Weaviate."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 
 from weaviate.proto.v1 import search_get_pb2
@@ -15,9 +14,8 @@ from ...model.query import Hybrid, Keyword, Sort
 from ...model.rows import Vector, accessed
 from ...policy.scope import Scope
 from ..hits import Group, Hit
-from ..index import PAGE, Amendment, MemoryIndex, RowWrite, Write
+from ..index import PAGE, Amendment, MemoryIndex, Write
 from ..journal.journal import MAX_WRITE_SIZE, Journal
-from ..journal.lease import RowImage
 from ..layouts import IncompatibleStore, Layout
 from ..ranking.fusion import MIN_HYBRID_LEG, fuse
 from ..records import RecordStore, RecordWrite
@@ -26,7 +24,6 @@ from .connection import Connection, Reader
 from .diagnosis import cluster_warning
 from .fetching import Fetcher
 from .filters import compared
-from .indexing import until_indexed
 from .keyword_statistics import KeptStatistics
 from .layout import class_name, tenant_name
 from .replicas import ReplicatedObjects
@@ -95,19 +92,8 @@ class WeaviateIndex(MemoryIndex):
         backlog = await self._objects.backlog(tenant)
         if missed := await self._objects.missed(backlog):
             await self.journal.store_again(tenant, missed)
-            await self._until_indexed(tenant, (await self._objects.read(tenant, missed)).values())
             backlog = await self._objects.backlog(tenant)
         return self._objects.reader(backlog)
-
-    async def _until_indexed(self, tenant: str, rows: Iterable[RowImage]) -> None:
-        by_collection = defaultdict[str, dict[str, Vector]](dict)
-        for each in rows:
-            if each.vector is not None:
-                by_collection[each.collection][each.id] = each.vector
-        for collection in self.catalog:
-            if vectors := by_collection.get(collection.name):
-                selection = Selection(self._connection, tenant, collection)
-                await until_indexed(selection, vectors, self._schema.has_replicas, self._connection.deadline)
 
     async def _fetcher(self, scope: Scope) -> Fetcher:
         await self._ready()
@@ -188,8 +174,6 @@ class WeaviateIndex(MemoryIndex):
 
     async def write(self, tenant: str, rows: Sequence[Write], along: Sequence[RecordWrite] = ()) -> None:
         await self.journal.write(tenant, rows, along)
-        stored = (each for each in rows if isinstance(each, RowWrite))
-        await self._until_indexed(tenant, (RowImage(w.collection.name, w.id, w.row, w.vector) for w in stored))
 
     async def amend(self, tenant: str, collection: Collection, ids: Sequence[str], change: Amendment) -> None:
         await self.journal.amend(tenant, collection, ids, change)

@@ -15,6 +15,7 @@ from ..journal.rows import RowStore
 from ..records import RecordStore
 from .connection import EVERY_REPLICA, MAX_RESULTS, Connection, Replicas
 from .filters import having
+from .indexing import until_indexed
 from .layout import NO_VECTOR, class_name, tenant_name, to_object
 from .schema import Schema
 from .selection import Selection, to_hit
@@ -77,6 +78,13 @@ class Objects(RowStore):
             stored = await self.read(lease.tenant, [each.key for each in changes])
             refused |= {each.key for each in changes if stored[each.key].row != each.row}
         return refused
+
+    async def until_searchable(self, tenant: str, changes: Sequence[RowImage]) -> None:
+        for collection in self.catalog:
+            own = (each for each in changes if each.collection == collection.name)
+            if vectors := {each.id: each.vector for each in own if each.vector is not None}:
+                rows = Selection(self._connection, tenant, collection)
+                await until_indexed(rows, vectors, self._schema.has_replicas, self._connection.deadline)
 
     async def erase(self, lease: Lease) -> None:
         for name in await self._schema.class_names():

@@ -191,7 +191,7 @@ async def test_a_write_whose_wait_ends_while_its_group_is_being_stored_is_told_t
         await asyncio.sleep(0.2 if stored else 0)
         stored.extend(group)
         for each in group:
-            each.outcome.set_result(None)
+            each.outcome.set_result(asyncio.create_task(asyncio.sleep(0)))
 
     changes = [change_of([memory(number)], ()) for number in (1, 2, 3, 3)]
     assert await outcomes(queue.submit(each, store) for each in changes) == [None, None, None, Unavailable]
