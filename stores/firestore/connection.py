@@ -7,7 +7,7 @@ import asyncio
 import os
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import google.auth
@@ -77,7 +77,7 @@ class Connection:
         self._database = f"projects/{project}/databases/(default)"
         self.root = f"{self._database}/documents"
         self._deadline = deadline
-        self._shared = SharedReads[list[Any]]()
+        self._shared = SharedReads[Any]()
         self._emulator = os.environ.get("FIRESTORE_EMULATOR_HOST")
         self._metadata = [("google-cloud-resource-prefix", self._database)]
         if self._emulator:
@@ -119,21 +119,35 @@ class Connection:
         request = _request(
             types.BatchGetDocumentsRequest, database=self._database, documents=set(names), mask=mask, read_time=at
         )
-        answers = await self._read(self._client.batch_get_documents, request)
+        answers = await self._read(partial(_whole_stream, self._client.batch_get_documents), request)
         return {each.found.name: (each.found, each.read_time) for each in answers if each.HasField("found")}
+
+    async def get_one(self, name: str) -> Document | None:
+        """At half the cost of `get`, whose answer is a stream, and without the time when it was read."""
+
+        async def call(request: Any, **options: Any) -> Document | google_errors.NotFound:
+            try:
+                return types.Document.pb(await self._client.get_document(request, **options))
+            except google_errors.NotFound as error:
+                return error
+
+        answer = await self._read(call, _request(types.GetDocumentRequest, name=name))
+        if not isinstance(answer, google_errors.NotFound):
+            return answer
+        # The same code stands for a missing database, which `get` reports as a fault.
+        return None if name in answer.message else (await self.get([name])).get(name, [None])[0]
 
     async def query(self, parent: str, query: Json) -> list[tuple[Document, Timestamp]]:
         request = _request(types.RunQueryRequest, parent=parent, structured_query=query)
-        answers = await self._read(self._client.run_query, request)
+        answers = await self._read(partial(_whole_stream, self._client.run_query), request)
         return [(each.document, each.read_time) for each in answers if each.HasField("document")]
 
-    async def _read(self, method: Any, request: Any) -> list[Any]:
+    async def _read(self, method: Any, request: Any) -> Any:
         async with self._calling() as options:
 
-            async def whole_stream() -> list[Any]:
-                return [type(answer).pb(answer) async for answer in await method(request, retry=None, **options)]
+            def retried() -> Any:
+                return RETRY_READ(method)(request, retry=None, **options)
 
-            retried: Any = RETRY_READ(whole_stream)
             return await self._shared.read((type(request), type(request).serialize(request)), retried)
 
     async def listen(self, requests: AsyncIterator[Json]) -> AsyncIterator[Any]:
@@ -167,6 +181,10 @@ class Connection:
         self.__dict__.pop("_client", None)
         if channel := self.__dict__.pop("_channel", None):
             await channel.close()
+
+
+async def _whole_stream(method: Any, request: Any, **options: Any) -> list[Any]:
+    return [type(answer).pb(answer) async for answer in await method(request, **options)]
 
 
 def _request(message: Any, **fields: Any) -> Any:

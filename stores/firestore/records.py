@@ -48,6 +48,11 @@ class FirestoreRecords(RecordStore):
 
     async def get_many(self, paths: Sequence[Path]) -> list[Record | None]:
         names = [self._name(path) for path in paths]
+        if len(names) == 1:
+            if (document := await self._connection.get_one(names[0])) is None:
+                return [None]
+            if PARTS not in document.fields:
+                return [await self._record(document, None)]
         found = await self._connection.get(names)
         return [await self._record(*found[name]) if name in found else None for name in names]
 

@@ -4,7 +4,7 @@ import asyncio
 import json
 
 import pytest
-from google.api_core.exceptions import FailedPrecondition, ServiceUnavailable
+from google.api_core.exceptions import FailedPrecondition, NotFound, ServiceUnavailable
 from google.auth.credentials import AnonymousCredentials
 from google.cloud.firestore import DELETE_FIELD, Client
 from google.cloud.firestore_v1.services.firestore import FirestoreAsyncClient
@@ -122,6 +122,19 @@ async def test_queries_that_production_refuses(records, monkeypatch):
     with capture_logs() as logs, pytest.raises(Unavailable):
         await records.find("unindexed", "user_id", "==", "ann")
     assert "firestore.indexes.json" in logs[0]["fix"]
+
+
+async def test_a_missing_database_is_no_missing_record(records, monkeypatch):
+    async def refuse(*_, **__):
+        raise NotFound("The database (default) does not exist for this project.")
+
+    await records.put(NOTE, {"a": 1})
+    monkeypatch.setattr(FirestoreAsyncClient, "get_document", refuse)
+    assert (await records.get(NOTE)).data == {"a": 1}
+    monkeypatch.setattr(FirestoreAsyncClient, "batch_get_documents", refuse)
+    with capture_logs() as logs, pytest.raises(Unavailable):
+        await records.get(NOTE)
+    assert "(default) database" in logs[0]["fix"]
 
 
 def test_missing_credentials_name_the_fix(monkeypatch, tmp_path):

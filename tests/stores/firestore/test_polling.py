@@ -154,7 +154,8 @@ async def test_a_spent_quota_is_named_at_once(firestore, tmp_path, monkeypatch):
         raise ResourceExhausted("Quota exceeded.")
 
     calls, records = [], open_firestore(new_project(), 30)
-    monkeypatch.setattr(FirestoreAsyncClient, "batch_get_documents", refuse)
+    for method in ("get_document", "batch_get_documents"):
+        monkeypatch.setattr(FirestoreAsyncClient, method, refuse)
     with pytest.raises(Unavailable, match="quota"):
         await records.get(NOTE)
     assert len(calls) == 1
