@@ -75,6 +75,8 @@ class Keyword:
     minimum: int = 1
     terms_by_property: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     """Where properties differ in their tokenization, those of `terms` that each is searched for."""
+    may_be_rough: bool = False
+    """For a search whose scores nobody sees. An engine may then count the owner's deleted rows, if the owner asks."""
 
     def terms_in(self, name: str) -> Mapping[str, float]:
         return self.terms_by_property.get(name, self.terms)

@@ -5,7 +5,7 @@ term, so its lists are read until no row further down could make the cut even th
 """
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,12 +19,12 @@ from .connection import MAX_RESULTS
 from .filters import every, some
 from .keyword_statistics import Statistics, Term, TermCount, with_a_term
 from .layout import ROW_JSON, searched_in, searched_token
-from .selection import MAX_WHOLE_ROWS, Result, Selection, to_hit
+from .selection import MAX_KEYWORD_ROWS, MAX_WHOLE_ROWS, Result, Selection, to_hit
 from .tally import Tally
 
 Options = base_search_pb2.SearchOperatorOptions
 
-SPARE_ROWS = 15
+SPARE_ROWS = 6
 GROWTH = 3
 MAX_REPEATS = 100
 MAX_QUERY_WORDS = 2000
@@ -57,7 +57,7 @@ class Candidates:
 
     async def best(self, limit: int, whole: bool, vectors: bool) -> list[Hit] | None:
         """The best rows and some others. None if Weaviate's longest list does not settle which those are."""
-        depth, total = limit + limit // 4 + SPARE_ROWS, self._statistics.total
+        depth, total = limit + limit // 5 + SPARE_ROWS, self._statistics.total
         asked = [{(n, t): max(round(w), 1) for t, w in self._keyword.terms_in(n).items()} for n in self._names]
         while depth <= MAX_RESULTS:
             rankings = await asyncio.gather(*(self._ask(repeats, depth, whole, vectors) for repeats in asked))
@@ -79,16 +79,20 @@ class Candidates:
             properties=[searched_in(property)],
             search_operator=Options(operator=Options.OPERATOR_OR, minimum_or_tokens_match=needed),
         )
-        if depth <= MAX_WHOLE_ROWS:
-            wanted = [*tally.properties, ROW_JSON] if whole else tally.properties
-            results = await self._rows.search(depth, wanted, whole and vectors, bm25_search=search)
-            self._whole |= {result.metadata.id: result for result in results} if whole else {}
-            await tally.take(results)
+        whole = whole and depth <= MAX_WHOLE_ROWS
+        wanted, vectors = [*tally.properties, ROW_JSON] if whole else tally.properties, whole and vectors
+
+        async def take(read: Collection[Result]) -> None:
+            self._whole |= {each.metadata.id: each for each in read} if whole else {}
+            await tally.take(read)
+
+        if depth <= MAX_KEYWORD_ROWS:
+            await take(results := await self._rows.search(depth, wanted, vectors, bm25_search=search))
         else:
             results = await self._rows.search(depth, (), bm25_search=search)
             ids = [result.metadata.id for result in results if result.metadata.id not in tally.ids]
             for start in range(0, len(ids), PAGE):
-                await tally.take((await self._rows.among(ids[start : start + PAGE], tally.properties)).values())
+                await take((await self._rows.among(ids[start : start + PAGE], wanted, vectors)).values())
         scores = {tally.ids[id]: each.metadata.score for each in results if (id := each.metadata.id) in tally.ids}
         return _Ranking(repeats, scores, len(results) < depth)
 
@@ -125,10 +129,12 @@ class Candidates:
         """The most that one property can add to the score of an unread row.
 
         Weaviate's mean length is not ours either. What that does shows in how its scores fall short of its weights.
+        An unread row may fall short by more than any that was read, so their whole spread is added.
         """
         weights = {term: times * self._weight(term[0], counts[term]) for term, times in ranking.repeats.items()}
         expected = self._tally.weighted(weights).tolist()
-        shortfall = max(1.0, *(expected[row] / (score or 1) for row, score in ranking.scores.items()))
+        seen = [1.0, *(expected[row] / score for row, score in ranking.scores.items() if score and expected[row])]
+        shortfall = max(seen) ** 2 / min(seen)
         return min(ranking.scores.values()) * shortfall * max(worth[term] / ranking.repeats[term] for term in worth)
 
 

@@ -13,7 +13,7 @@ from .filters import some
 from .keyword_candidates import Candidates
 from .keyword_statistics import KeptStatistics, with_a_term
 from .layout import length_of, token_count_of
-from .native_scores import scored_by_weaviate
+from .native_scores import best_by_weaviate, can_score, scored_by_weaviate
 from .selection import Result, Selection
 from .tally import Tally
 
@@ -27,9 +27,9 @@ async def ranked(
     """The best rows with their scores. Any of them may lack its row, and all do unless `whole` asks for them."""
     if not limit or not keyword.terms or not keyword.boosts:
         return []
-    hits = None
-    if fetcher.scope.view.sees_every_row:
-        hits = await scored_by_weaviate(fetcher.rows, keyword, limit, whole and not vectors)
+    hits, is_searchable = None, keyword.boosts.keys() <= {*fetcher.rows.collection.searchable}
+    if is_searchable and can_score(fetcher.scope, keyword):
+        hits = await scored_by_weaviate(fetcher.rows, keyword, limit, whole, vectors)
     if hits is None:
         hits = await _scored_here(fetcher, kept, keyword, limit, whole, vectors)
     return heapq.nsmallest(limit, (hit for hit in hits if hit.score), key=lambda hit: (-(hit.score or 0), hit.id))
@@ -37,10 +37,13 @@ async def ranked(
 
 async def _scored_here(
     fetcher: Fetcher, kept: KeptStatistics, keyword: Keyword, limit: int, whole: bool, vectors: bool
-) -> list[Hit]:
+) -> Sequence[Hit]:
     scope, rows, hits = fetcher.scope, fetcher.rows, None
     visible = rows if scope.where is None else await replace(rows, where=True).matching(scope.visible)
-    if statistics := await kept.of(scope, visible, FEW_ROWS):
+    statistics = await kept.of(scope, visible, FEW_ROWS)
+    if statistics and keyword.may_be_rough and can_score(scope, keyword):
+        hits = await best_by_weaviate(rows, keyword, keyword.boosts, limit, whole, vectors)
+    elif statistics:
         means = await statistics.mean_lengths(list(keyword.boosts))
         hits = await Candidates(rows, keyword, statistics, means).best(limit, whole, vectors)
     return await _every_match(visible, rows, keyword) if hits is None else hits

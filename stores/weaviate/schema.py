@@ -59,7 +59,10 @@ def _definition(collection: Collection) -> Json:
         "class": class_name(collection),
         "description": DECLARED if collection.is_declared else _description(Layout(collection.version)),
         "multiTenancyConfig": {"enabled": True, "autoTenantCreation": True, "autoTenantActivation": True},
-        "invertedIndexConfig": {"stopwords": {"preset": "none"}},
+        "invertedIndexConfig": {
+            "stopwords": {"preset": "none"},
+            "bm25": {"k1": collection.bm25_k1, "b": collection.bm25_b},  # It proposes rows best if it ranks as we do.
+        },
         "vectorConfig": {vector_name(USUAL_VECTOR_LENGTH): _vector_config(collection)},
         "properties": declared_properties(collection),
     }

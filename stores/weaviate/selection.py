@@ -23,6 +23,8 @@ SortBy = search_get_pb2.SortBy
 T = TypeVar("T")
 
 MAX_WHOLE_ROWS = PAGE + 100  # with room for ties
+# A keyword search decodes all of each row's properties. For more rows, a second call that names them is cheaper.
+MAX_KEYWORD_ROWS = 40
 FILTER_SIZES = ("allow_list_doc_ids_count", "kwd_filter_size")  # in the profile of a list, and of a keyword search
 
 

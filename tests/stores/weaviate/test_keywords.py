@@ -20,6 +20,7 @@ from remember.policy.rewrite import scope_of
 from remember.stores.index import RowWrite
 from remember.stores.weaviate import keywords, selection
 from remember.stores.weaviate.connection import Connection
+from remember.stores.weaviate.keyword_statistics import Statistics
 from support.indexes import EARLIER, NOW, grantees_scope, id_of, memory, opened_index, owners_scope
 
 ROWS = 400
@@ -81,6 +82,15 @@ async def test_no_row_is_read_to_be_counted(engines, monkeypatch):
     monkeypatch.delattr(Connection, "aggregate")
     assert await assert_agree(engines, owners_scope(), Keyword({"w0": 1, "w1": 1}, {"terms": 1}))
     assert len(read) < ROWS / 3
+
+
+async def test_a_rough_search_counts_no_word_for_the_owner_and_is_exact_for_a_grantee(engines, monkeypatch):
+    keyword = Keyword(dict.fromkeys(WORDS[10:40], 1), {"terms": 1, "context_terms": 0.5}, may_be_rough=True)
+    assert await assert_agree(engines, grantees_scope(), replace(keyword, boosts={"terms": 1}))
+    monkeypatch.delattr(Statistics, "of_terms")
+    scope = owners_scope(any_value("type", ["a"]))
+    wanted, got = [[hit.row() for hit in await each.keyword(scope, keyword, limit=5)] for each in engines]
+    assert got == wanted != []
 
 
 async def test_counts_are_kept_until_a_write_or_an_expiry(engines, tmp_path, weaviate, monkeypatch):
