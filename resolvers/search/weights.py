@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from ...model.built_in import MEMORY
+from ...model.filters import Condition, Operator
 from ...model.preferences import SearchPreferences
 from ...model.query import Sort
 from ...model.rows import Row
@@ -29,13 +30,20 @@ def effective_weight(row: Row, now: datetime, preferences: SearchPreferences, mo
     return weight
 
 
+async def _most_accesses(ctx: RequestContext, view: View, rows: Sequence[Row]) -> int:
+    """It matters only to rows that have been read, and only where it is above their own count."""
+    if not (least := min(filter(None, (row.get("access_count") for row in rows)), default=0)):
+        return 0
+    more = scope_of(view, MEMORY, Condition("access_count", Operator.GREATER_THAN, least))
+    top = await ctx.services.index.select(more, limit=1, sort=[Sort("access_count", descending=True)])
+    return top[0].row()["access_count"] if top else 0
+
+
 async def computed_weights(ctx: RequestContext, tenant: str, rows: Sequence[Row]) -> list[float | None]:
     view = await open_view(ctx, tenant)
     if not view.is_owner:
         return [None] * len(rows)
-    by_accesses = [Sort("access_count", descending=True)]
-    top = await ctx.services.index.select(scope_of(view, MEMORY), limit=1, sort=by_accesses)
-    maximum = top[0].row()["access_count"] if top else 0
+    maximum = await _most_accesses(ctx, view, rows)
     preferences = (await preferences_of(ctx, tenant)).search
     links = await relationships_of(ctx, tenant, [row["id"] for row in rows])
     pairs = zip(rows, links, strict=True)

@@ -14,7 +14,7 @@ import numpy as np
 import simsimd
 from numpy.typing import NDArray
 
-from ...fairness.checkpoints import checkpoint
+from ...fairness.checkpoints import checkpoint, require_thread
 from ...model.collection import Distance
 from ...model.rows import Vector
 from ..ranking.geometry import FARTHEST, distances
@@ -27,7 +27,8 @@ SIGN_MARGIN = 2 * math.sqrt(SIGN_BITS)  # four standard deviations of the count 
 MAX_LIMIT_BY_SIGNS = 50  # The end of a longer list is among unrelated rows, which bits cannot tell apart.
 FLOAT_SLACK = 1e-5
 MAX_SPARE = 20  # So many needless vectors cost less to fetch than a second round does.
-CHUNK = 512
+CHUNK, GROUP = 512, 16
+MAX_BYTES_ON_LOOP = 12 * 2**20  # A longer scan would be given up there after it had been made.
 
 Fetch = Callable[[Slots], list[bytes | None]]
 
@@ -67,7 +68,7 @@ def _compare(query: NDArray[Any], codes: NDArray[Any], metric: Any, dtype: Any) 
 
 
 def _compare_some(query: NDArray[Any], codes: NDArray[Any], slots: Slots, metric: Any, dtype: Any) -> Vector:
-    checkpoint()
+    require_thread() if len(slots) * codes.shape[1] > MAX_BYTES_ON_LOOP else checkpoint()
     if len(slots) * 3 > len(codes):  # To gather a row costs more than to scan it, so only a small share is gathered.
         return _compare(query, codes, metric, dtype).take(slots)
     return joined([_compare(query, codes.take(chunk, axis=0), metric, dtype) for chunk in _chunks(slots)])
@@ -137,6 +138,12 @@ def _kept(parts: list[_Part], masks: list[Mask]) -> list[_Part]:
     return [each for each in kept if len(each.slots)]
 
 
+def _minima(values: NDArray[Any], count: int) -> NDArray[Any]:
+    """Those of small groups, where there are many. The lowest `count` of them are nearly the lowest of all."""
+    groups = len(values) // GROUP
+    return values if groups < 8 * count else values[: groups * GROUP].reshape(GROUP, -1).min(axis=0)
+
+
 class Scan:
     """One search through a table. Each bound is taken over all segments, so it does not matter where a row lies."""
 
@@ -147,7 +154,7 @@ class Scan:
         self._vector = vector
         self._limit = limit
         self._length = _lengths(vector[None])[0]
-        self._unit = (vector / (self._length or 1)).astype(np.float32)
+        self._unit = vector.astype(np.float64) / (self._length or 1)
 
     def _last(self, values: list[NDArray[Any]]) -> Any:
         return np.partition(joined(values), self._limit - 1)[self._limit - 1]
@@ -176,14 +183,14 @@ class Scan:
             cosines = _compare_some(query, codes["bytes"], slots, "dot", "int8") * codes["scales"].take(slots) * scale
             low, high = self._bounds(codes, slots, cosines, error)
             least.append(low)
-            greatest.append(high)
+            greatest.append(_minima(high, self._limit))
         reach = self._last(greatest)
         return _kept(found, [each <= reach for each in least])
 
     def _least_distances(self, part: _Part) -> NDArray[Any]:
         """This pass does not round the query, which halves the doubt and so the vectors to fetch."""
         _, codes, slots = part
-        products = [np.einsum("ij,j->i", codes["bytes"][each], self._unit, dtype=np.float64) for each in _chunks(slots)]
+        products = [codes["bytes"].take(each, axis=0).astype(np.float64) @ self._unit for each in _chunks(slots)]
         return np.minimum(self._bounds(codes, slots, joined(products) * codes["scales"].take(slots), 0)[0], FARTHEST)
 
     def _contenders(self, rows: Mask) -> list[_Part]:
