@@ -1,46 +1,21 @@
 """A loaded model, which turns one text into one vector."""
 
-import hashlib
 import re
 from collections.abc import Callable
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-import onnxruntime
-from platformdirs import user_cache_path
 from tokenizers import Tokenizer
 
 from ...model.rows import Vector
 from ..embedder import QuestionVectors
 from .files import SAFETENSORS, model_folder, weights_file
+from .graphs import open_converted, open_session
 from .model_config import read_recipe
 from .vectors import average, windows
-
-GRAPH_VERSION = 1  # Raise it when `bert.py` writes a different graph.
-
-
-def _converted(weights: Path, afresh: bool) -> Path | bytes:
-    """Converting takes seconds and much memory, so the graph is kept where there is a cache to write to."""
-    state = weights.stat()
-    identity = f"{GRAPH_VERSION} {weights.resolve()} {state.st_size} {state.st_mtime_ns}"
-    kept = user_cache_path("remember") / f"{hashlib.sha256(identity.encode()).hexdigest()[:32]}.onnx"
-    if kept.is_file() and not afresh:
-        return kept
-    from .bert import bert_as_onnx
-
-    graph = bert_as_onnx(weights)
-    try:
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=kept.parent) as folder:
-            draft = Path(folder, kept.name)
-            draft.write_bytes(graph)
-            return draft.replace(kept)
-    except OSError:
-        return graph
 
 
 def open_tokenizer(file: Path) -> Callable[..., Any]:
@@ -55,15 +30,6 @@ def open_tokenizer(file: Path) -> Callable[..., Any]:
     return tokenizer.encode
 
 
-def open_session(graph: Path | bytes) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 3
-    # Without this, 8-bit products overflow on processors that lack VNNI.
-    options.add_session_config_entry("session.x64quantprecision", "1")
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-
-
 class Encoder:
     """Each window is run alone and on one thread: no padding, and nothing beside it that could change its vector."""
 
@@ -75,7 +41,7 @@ class Encoder:
         self.recipe = read_recipe(model, folder)
         self._tokenize = open_tokenizer(folder / "tokenizer.json")
         self._opening, self._closing = self._special_tokens()
-        self._session = open_session(_converted(weights, afresh) if weights.name == SAFETENSORS else weights)
+        self._session = open_converted(weights, afresh) if weights.name == SAFETENSORS else open_session(weights)
         self._inputs = [each.name for each in self._session.get_inputs()]
         outputs = [each.name for each in self._session.get_outputs()]
         self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]

@@ -21,7 +21,8 @@ class _CrossEncoder:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         from .bert import bert_as_onnx
-        from .encoder import open_session, open_tokenizer
+        from .encoder import open_tokenizer
+        from .graphs import open_session
 
         if not (weights := weights_file(folder := model_folder(model))):
             raise FileNotFoundError(f"it needs tokenizer.json, and model.onnx or {SAFETENSORS}")

@@ -11,7 +11,7 @@ import pytest
 from remember.model.errors import Unavailable
 from remember.stores.calibration import RELEVANT
 from remember.stores.embedder import StoredVectors
-from remember.stores.embedders import DEFAULT_MODEL, PINNED_REVISIONS, open_embedder, probe_cache
+from remember.stores.embedders import DEFAULT_MODEL, PINNED_REVISIONS, graphs, open_embedder, probe_cache
 from remember.stores.embedders.encoder import open_tokenizer
 from remember.stores.embedders.files import model_folder, weights_file
 from remember.stores.embedders.model_config import read_recipe
@@ -183,3 +183,20 @@ def test_kept_vectors_are_those_of_one_model_and_damage_is_noticed(tmp_path, mon
     data = file.read_bytes()
     file.write_bytes(data[:4000] + b"\x01" + data[4001:])
     assert probe_cache.read(file) is None
+
+
+def test_a_kept_graph_gives_the_same_vectors_and_a_torn_one_is_made_again(tmp_path, monkeypatch):
+    monkeypatch.setattr(graphs, "user_cache_path", lambda _: tmp_path)
+    revision = PINNED_REVISIONS[DEFAULT_MODEL]
+    weights = weights_file(model_folder(DEFAULT_MODEL, revision), revision)
+
+    def states():
+        return graphs.open_converted(weights, afresh=False).run(None, {"input_ids": np.array([[101, 5572, 102]])})[0]
+
+    first = states()
+    assert np.array_equal(states(), first)
+    (kept,) = tmp_path.glob(f"*/{graphs.WEIGHTS_FILE}")
+    size = kept.stat().st_size
+    kept.write_bytes(b"torn")
+    assert np.array_equal(states(), first)
+    assert kept.stat().st_size == size
