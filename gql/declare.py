@@ -20,7 +20,7 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 from pydantic import create_model
 
-from ..model.base import Json, MadeModel, Model
+from ..model.base import Json, Model
 from ..model.collection import Catalog, Collection
 from ..policy.limited_keys import require_open_to
 from ..resolvers.access.acting import as_owner_of, charge_to
@@ -86,7 +86,7 @@ class Binding:
     @cached_property
     def _validator(self) -> type[Model]:
         fields: Any = {name: (each.annotation, each.default) for name, each in self.arguments.items()}
-        return create_model(self.name, __base__=MadeModel, **fields)
+        return create_model(self.name, __base__=Model, **fields)
 
     def run(self, ctx: RequestContext, parent: Any, selected: Selected, given: Json) -> Any:
         if ctx.actor.limits and self.parent in (Query, Mutation, Subscription):

@@ -15,6 +15,7 @@ from strawberry.annotation import StrawberryAnnotation
 from strawberry.types.field import StrawberryField
 
 from ..model.base import Identifier
+from ..model.descriptions import field_description
 from .scalars import JSON, SCALARS
 from .strawberry_internals import add_field, keep_input_as_dict
 
@@ -113,6 +114,6 @@ class TypeBuilder:
             else:
                 optional = field_name in self._nullable.get(model, ()) or (field_type is JSON and info.default is None)
             annotation = StrawberryAnnotation(field_type | None if optional else field_type)
-            description = " ".join((info.description or "").split())
+            description = " ".join((field_description(model, field_name) or "").split())
             add_field(made, StrawberryField(field_name, type_annotation=annotation, description=description))
         return made

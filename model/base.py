@@ -10,8 +10,19 @@ from datetime import datetime
 from typing import Annotated, Any, Self
 
 import orjson
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetJsonSchemaHandler,
+    StringConstraints,
+    ValidationError,
+)
+from pydantic_core import CoreSchema
 
+from .descriptions import field_description
 from .errors import BadInput, quoted
 from .times import format_time, parse_time
 
@@ -25,9 +36,16 @@ _SPACE_ID = re.compile(r"space_([0-9a-f]{18})([0-9a-f]{8})")
 
 class Model(BaseModel):
     # Any bound on its length makes pydantic read a text, and so refuse a lone surrogate, which no store can hold.
-    model_config = ConfigDict(
-        extra="forbid", allow_inf_nan=False, str_min_length=0, use_attribute_docstrings=True, defer_build=True
-    )
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_min_length=0, defer_build=True)
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler) -> Json:
+        schema = handler(core_schema)
+        properties = handler.resolve_ref_schema(schema).get("properties", {})
+        for name, field in cls.model_fields.items():
+            if (key := field.alias or name) in properties and (text := field_description(cls, name)):
+                properties[key] = properties[key] | {"description": text}
+        return schema
 
     @classmethod
     def parse(cls, value: object) -> Self:
@@ -40,12 +58,6 @@ class Model(BaseModel):
     def to_json(self) -> Json:
         """The stored form, in which an absent key means null."""
         return self.model_dump(exclude_none=True)
-
-
-class MadeModel(Model):
-    """The base of a model that is made at run time, for whose source pydantic would search every module."""
-
-    model_config = ConfigDict(use_attribute_docstrings=False)
 
 
 def describe(error: ValidationError) -> str:

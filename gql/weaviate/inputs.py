@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import Field, create_model
 
-from ...model.base import MadeModel, Model
+from ...model.base import Model
 from ...model.filters import Operator
 from ...model.query import Fusion, Match
 from ..scalars import one_or_many
@@ -18,7 +18,7 @@ def make_model(name: str, description: str, /, **fields: tuple[Any, str]) -> typ
         key: (type, Field(None if _allows_none(type) else ..., description=text))
         for key, (type, text) in fields.items()
     }
-    return create_model(name, __base__=MadeModel, __doc__=description, **definitions)
+    return create_model(name, __base__=Model, __doc__=description, **definitions)
 
 
 def _allows_none(annotation: Any) -> bool:

@@ -11,7 +11,7 @@ from typing import Annotated
 
 from pydantic import ConfigDict, Field
 
-from ..base import Count, Id, Label, Labels, Line, MadeModel, TenantId, Time, Unit, UserId
+from ..base import Count, Id, Label, Labels, Line, Model, TenantId, Time, Unit, UserId
 from ..collection import (
     STOPWORDS,
     Audience,
@@ -46,7 +46,7 @@ TYPES = {
 }
 
 
-class StoredObject(MadeModel):
+class StoredObject(Model):
     """The class's own properties are beside these, and `values.py` has checked them."""
 
     model_config = ConfigDict(extra="allow")

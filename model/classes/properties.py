@@ -23,7 +23,7 @@ MAX_TARGETS = 20
 class Settings(Model):
     """What it does not declare is given back as it came, and has no effect."""
 
-    model_config = ConfigDict(extra="allow", strict=True, use_attribute_docstrings=False)
+    model_config = ConfigDict(extra="allow", strict=True)
     __pydantic_extra__: dict[str, JsonValue] = Field(init=False)  # pyright: ignore[reportIncompatibleVariableOverride]
 
     @model_validator(mode="before")

@@ -5,9 +5,10 @@ from typing import Annotated, Any
 
 from pydantic import Field, create_model
 
-from ....model.base import Count, Label, MadeModel, Model, TenantId, Text
+from ....model.base import Count, Label, Model, TenantId, Text
 from ....model.built_in import MEMORY
 from ....model.context import MemoryContext
+from ....model.descriptions import field_description
 from ....model.errors import BadInput, RememberError
 from ....model.location import Location
 from ....model.memory import MemoryInput, MemoryPatch, OnDuplicate
@@ -31,12 +32,15 @@ RESULT_NAMES = {"type": "content_type", "trust": "trust_score"}
 
 # The tools take a memory's fields as the model declares them, less those that have arguments or tools of their own.
 _DECLARED: dict[str, Any] = {
-    name: (field.annotation, field)
+    name: (
+        field.rebuild_annotation(),
+        Field(field.default, description=field_description(MemoryPatch, name)),
+    )
     for name, field in MemoryPatch.model_fields.items()
     if name not in ("content", "location", "context", "vector", "role", "speaker")
 }
 _DECLARED["trust"] = (Trust, None)
-_Fields: Any = create_model("_Fields", __base__=MadeModel, **_DECLARED)
+_Fields: Any = create_model("_Fields", __base__=Model, **_DECLARED)
 
 
 class _Content(Model):
