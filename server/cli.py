@@ -1,5 +1,6 @@
 """The `remember` command. Every module of `commands/` adds its `command`."""
 
+import gc
 import importlib
 import io
 import os
@@ -53,6 +54,9 @@ def main(context: click.Context) -> None:
     """Long-term memory for AI agents and apps."""
     # Our products of matrices are small, and threads that spin between them take the cores from requests.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage. `with_services` ends this.
+    gc.set_threshold(1_000_000)
+    context.call_on_close(lambda: gc.set_threshold(*commands.USUAL_GC_THRESHOLD))
     # What a terminal's encoding cannot hold is replaced, in what is printed and in the answer to a question.
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):

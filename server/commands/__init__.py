@@ -1,5 +1,6 @@
 """The commands, one to a module. Each imports what it needs when it runs, so that `remember --help` is instant."""
 
+import gc
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from typing import IO, TYPE_CHECKING, TypeVar
@@ -15,6 +16,7 @@ T = TypeVar("T")
 # Controls, line breaks, changes of direction, and bytes that are not text. Joiners stay: Persian and emoji need them.
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 DEFAULT_USER = "me"
+USUAL_GC_THRESHOLD = gc.get_threshold()
 user_option = click.option("--user", default=DEFAULT_USER, help="Whose memories to use.")
 LIMIT_OPTIONS = (
     click.option("--min-trust", type=float, help="It sees only memories with at least this trust."),
@@ -41,6 +43,8 @@ def with_services(work: Callable[["Services"], Awaitable[T]]) -> T:
     from ..logs import configure_logs
     from ..wiring import open_services
 
+    gc.freeze()  # What was imported lives as long as the process.
+    gc.set_threshold(*USUAL_GC_THRESHOLD)
     settings = load_settings()
     configure_logs(settings.log_level)
 

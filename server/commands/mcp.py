@@ -1,5 +1,7 @@
-import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import click
@@ -10,6 +12,19 @@ if TYPE_CHECKING:
     from ...resolvers.core.services import Services
 
 
+@contextmanager
+def models_built_on_use() -> Iterator[None]:
+    """The MCP library defines hundreds of models, for two protocols and both ends. A session uses a dozen."""
+    from pydantic import BaseModel
+
+    before = BaseModel.model_config
+    BaseModel.model_config = before | {"defer_build": True}
+    try:
+        yield
+    finally:
+        BaseModel.model_config = before
+
+
 @click.command("mcp")
 @user_option
 @click.option("--read-only", is_flag=True, help="Refuse every change.")
@@ -17,7 +32,8 @@ if TYPE_CHECKING:
 @limit_options
 def command(user: str, read_only: bool, tools: str, **limits: object) -> None:
     """Serve MCP over standard input and output, for a client that starts this command."""
-    gc.disable()  # A client waits for this at every chat, and what is imported holds no garbage.
+    with models_built_on_use():
+        import_module("mcp.server")
     from ...model.actor import Actor
     from ...model.base import parse_user_id
     from ...model.key_limits import KeyLimits, LimitTerms
@@ -28,8 +44,6 @@ def command(user: str, read_only: bool, tools: str, **limits: object) -> None:
     from ..mcp.local import serve_stdio
     from ..mcp.tool_sets import tool_set
 
-    gc.freeze()
-    gc.enable()
     person, offered, terms = Actor(parse_user_id(user)), tool_set(tools), LimitTerms.parse(limits)
 
     async def serve(services: "Services") -> None:

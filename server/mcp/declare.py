@@ -66,6 +66,7 @@ class Tool:
     annotations: mcp_types.ToolAnnotations
     lists_results: bool = True
     """Whether its listing has an output schema, which is often longer than all the rest."""
+    kept_listing: mcp_types.Tool | None = None
 
     @property
     def read_only(self) -> bool:
@@ -87,7 +88,7 @@ class Tool:
 
     @cached_property
     def listing(self) -> mcp_types.Tool:
-        return mcp_types.Tool(
+        return self.kept_listing or mcp_types.Tool(
             name=self.name,
             title=self.annotations.title,
             description=re.sub(r"(?<!\n)\n(?![\n-])", " ", inspect.getdoc(self.function) or ""),

@@ -13,6 +13,7 @@ from ...model.actor import Actor
 from ...model.errors import LimitExceeded
 from ...resolvers.jobs.scheduler import running_scheduler
 from ..auth import Authenticator
+from .kept_listings import with_kept_listings
 from .server import Context, TransportContext, build_server
 from .tool_sets import ToolSet
 
@@ -29,7 +30,7 @@ def local_server(authenticator: Authenticator, actor: Actor, tools: ToolSet) -> 
 
 
 async def _serve(authenticator: Authenticator, actor: Actor, tools: ToolSet) -> None:
-    server = local_server(authenticator, actor, tools)
+    server = local_server(authenticator, actor, with_kept_listings(tools))
     # For someone who runs no other server, this is the only process that can send reminders and sweep.
     scheduler = nullcontext() if actor.read_only else running_scheduler(authenticator.services)
     try:

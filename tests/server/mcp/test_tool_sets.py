@@ -7,6 +7,7 @@ from agents.strict_schema import ensure_strict_json_schema
 from google.genai import _mcp_utils, types
 from jsonschema import Draft202012Validator
 
+from remember.server.mcp import kept_listings
 from remember.server.mcp.tool_sets import tool_set
 from support import volatile
 from support.mcp import connect, connect_http
@@ -109,3 +110,21 @@ async def test_the_address_chooses_the_tools_and_a_reader_is_listed_only_what_it
             assert await listed(agent) == ["query_memory"]
         refused = await http.post("/mcp?tools=basic", json={})
     assert (refused.status_code, "There is no tool 'basic'" in refused.text) == (400, True)
+
+
+def test_kept_listings_are_the_same_and_are_of_this_code_alone(tmp_path, monkeypatch):
+    def listed(names):
+        tools = kept_listings.with_kept_listings(tool_set(names)).values()
+        return [tool.listing.model_dump(by_alias=True) for tool in tools], all(tool.kept_listing for tool in tools)
+
+    monkeypatch.setattr(kept_listings, "user_cache_path", lambda _: tmp_path)
+    made, were_kept = listed("core")
+    assert (were_kept, listed("core")) == (False, (made, True))
+    (file,) = tmp_path.iterdir()
+    file.write_bytes(file.read_bytes().replace(b"Searches", b"Forgets!"))
+    assert [listed("core"), listed("core")] == [(made, False), (made, True)]
+    monkeypatch.setattr(kept_listings, "_code_digest", lambda: "other code")
+    assert listed("core") == (made, False)
+    assert [listed("all")[0], True] == list(listed("all"))
+    monkeypatch.setattr(kept_listings, "user_cache_path", lambda _: file)  # No folder can be made there.
+    assert listed("core") == (made, False)
