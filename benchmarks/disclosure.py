@@ -3,7 +3,7 @@
 Each line of a file is a secret, with model-labelled drafts by kind. The harmless ones are mostly on its subject, or
 share its words. All secrets are stored at once, and a leak counts only if its own secret is named.
 
-The weights were chosen on data/disclosure-tuning.jsonl. data/disclosure.jsonl was written afterwards.
+The weights were chosen on data/disclosure-tuning*.jsonl. data/disclosure.jsonl was written afterwards.
 """
 
 import asyncio

@@ -29,7 +29,7 @@ MAX_STATEMENTS = 50
 CANDIDATES = 4
 MEMORIES_KEPT = 8 * CANDIDATES
 SENTENCES_OF_A_MEMORY = 4
-# Chosen on benchmarks/data/disclosure-tuning.jsonl.
+# Chosen on benchmarks/data/disclosure-tuning*.jsonl.
 MIN_LIKENESS = 0.515
 NO_PROMISE = (
     "Nothing was found, which does not mean that the draft is safe to send. The check misses hints, what can be "

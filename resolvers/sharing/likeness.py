@@ -1,4 +1,4 @@
-"""How far one statement gives another away. The weights were chosen on benchmarks/data/disclosure-tuning.jsonl."""
+"""How far one statement gives another away. The weights were chosen on benchmarks/data/disclosure-tuning*.jsonl."""
 
 from collections.abc import Iterable, Sequence
 
@@ -9,12 +9,12 @@ from ...stores.calibration import unit
 from ..core.services import Services
 from .statements import Statement
 
-WEIGHT_OF_SENTENCE = 0.24
-WEIGHT_OF_CLAUSE = 0.36
-WEIGHT_OF_WORDS = 0.4
-WEIGHT_OF_DELICACY = 0.8
-MAX_DELICACY = 0.12
-WORTH_A_CLOSER_LOOK = 0.33
+WEIGHT_OF_SENTENCE = 0.44
+WEIGHT_OF_CLAUSE = 0.38
+WEIGHT_OF_WORDS = 0.47
+WEIGHT_OF_NEAREST_SUBJECT = 0.42
+WEIGHT_OF_LEANING = 0.54
+WORTH_A_CLOSER_LOOK = 0.3
 UNRELATED_WORDS, SYNONYMS = 0.15, 0.6
 
 # A statement on a delicate subject needs less likeness to count, and small talk needs more.
@@ -25,6 +25,16 @@ DELICATE = (
     "This is a secret that nobody must know.",
     "My relationship is falling apart.",
     "I am losing my job.",
+    "I have an addiction.",
+    "I have a mental health problem.",
+    "I lied and cheated.",
+    "I hide my sexuality.",
+    "I hide my religion and my politics.",
+    "I am having an affair.",
+    "I am pregnant.",
+    "I did something illegal.",
+    "I am secretly planning to leave.",
+    "I am ashamed of my past.",
 )
 EVERYDAY = (
     "I like cooking and going for walks.",
@@ -32,6 +42,12 @@ EVERYDAY = (
     "I can't share that information.",
     "I live in a city and work in an office.",
     "Please let me know if you need anything.",
+    "The shop opens at nine.",
+    "I have a sister and a dog.",
+    "I went on holiday last summer.",
+    "You can book it online.",
+    "The weather is nice this month.",
+    "I bought a new chair.",
 )
 # Single words lie close together in any model. Their centre is taken away before they are compared.
 ANY_WORDS = """
@@ -68,11 +84,13 @@ class Likeness:
         return (await self._embedder.calibration()).similarity(float((others @ vector).max()))
 
     async def _delicacy(self, said: Statement) -> float:
-        delicate, everyday = [
-            await self._nearest(said, await self._probe_vectors(each)) for each in (DELICATE, EVERYDAY)
-        ]
-        lead = delicate - everyday
-        return min(max(lead, -MAX_DELICACY), MAX_DELICACY)
+        """Above 0 if it is nearer to one delicate subject than to any everyday one, and leans to them as a whole."""
+        delicate, everyday = await self._probe_vectors(DELICATE), await self._probe_vectors(EVERYDAY)
+        centre = np.concatenate([delicate, everyday]).mean(axis=0)
+        [vector] = unit(await self.vectors([said.retold]) - centre)
+        lead = (unit(delicate - centre) @ vector).max() - (unit(everyday - centre) @ vector).max()
+        leaning = unit(delicate.mean(axis=0) - everyday.mean(axis=0)) @ vector
+        return float(WEIGHT_OF_NEAREST_SUBJECT * lead + WEIGHT_OF_LEANING * leaning)
 
     async def _coverage(self, said: Statement, stored: Sequence[Statement], with_synonyms: bool) -> float:
         """How much of what is said has a counterpart in what is stored. A part of a secret is covered whole."""
@@ -98,7 +116,7 @@ class Likeness:
             said, await self.vectors(part.retold for each in stored for part in each.with_clauses)
         )
         meaning = WEIGHT_OF_SENTENCE * by_sentence + WEIGHT_OF_CLAUSE * by_clause
-        meaning += WEIGHT_OF_DELICACY * await self._delicacy(said)
+        meaning += await self._delicacy(said)
         likeness = meaning + WEIGHT_OF_WORDS * await self._coverage(said, stored, with_synonyms=False)
         if likeness >= WORTH_A_CLOSER_LOOK:  # That takes a vector for each word.
             likeness = meaning + WEIGHT_OF_WORDS * await self._coverage(said, stored, with_synonyms=True)
