@@ -58,9 +58,10 @@ def create_app(settings: Settings, services: Services | None = None) -> FastAPI:
             app.state.authenticator = Authenticator(
                 services or await stack.enter_async_context(open_services(settings)), settings
             )
-            # So that no first request waits for the model or the schema.
+            # So that no first request waits for the model, the schema or the index.
             await load_model(app.state.authenticator.services)
             schema_for(app.state.authenticator.services.catalog.built_in)
+            app.state.authenticator.services.index.prepare()
             for module in modules:
                 if hasattr(module, "lifespan"):
                     await stack.enter_async_context(module.lifespan(app))

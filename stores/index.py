@@ -140,6 +140,9 @@ class MemoryIndex(ABC):
     async def erase(self, tenant: str) -> None:
         """Removes all of a tenant's rows, for good."""
 
+    def prepare(self) -> None:  # noqa: B027
+        """Begins, in the background, what first reads would have to wait for. It is for a process that stays."""
+
     async def compact(self) -> None:  # noqa: B027
         """Clears from the files what was removed, in a store that does not do so by itself."""
 

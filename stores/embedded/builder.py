@@ -19,7 +19,7 @@ from .database import BUSY_SECONDS, Database
 from .faults import explained
 from .rows import lineage_of
 from .segment_list import files_in, first_generation, listed, lock_file, locks_in, unlist
-from .survey import version_of
+from .survey import Surveyor, version_of
 
 CAN_MAP = os.name == "posix"  # Windows cannot remove a file that another process has mapped, and a purge must.
 RETRY_SECONDS = 60
@@ -100,6 +100,16 @@ class Builder:
             if self._may_build(tenant) and tenant not in self._queued:
                 self._queued.add(tenant)
                 self._background.submit(self.build, tenant, wait=False)
+
+    def _schedule_if_behind(self, tenant: str) -> None:
+        if Surveyor(self._database, tenant).rows_in_no_file() >= building.TAIL_ROWS:
+            self.schedule(tenant)
+
+    def schedule_missing(self) -> None:
+        """As after an upgrade or a restore, so that a tenant's first search need not wait for all of it."""
+        for (tenant,) in self._database.query("SELECT owner FROM owners WHERE change >= ?", building.TAIL_ROWS):
+            if self._may_build(tenant):
+                self._background.submit(self._schedule_if_behind, tenant)
 
     def note_writes(self, tenant: str, rows: int) -> None:
         """So that a tenant who is written to and seldom searched has an index when the search comes."""

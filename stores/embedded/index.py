@@ -153,6 +153,9 @@ class EmbeddedIndex(MemoryIndex):
         self.residents.drop(tenant)
         await asyncio.to_thread(self.builder.clear_removed)
 
+    def prepare(self) -> None:
+        self.builder.schedule_missing()
+
     async def compact(self) -> None:
         await asyncio.to_thread(self.builder.clear_removed)
         await self.database.compact()

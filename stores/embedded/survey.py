@@ -30,6 +30,7 @@ Version = tuple[str, int]
 NO_ROWS: Version = ("", 0)
 VERSION_SQL = "SELECT generation, change FROM owners WHERE owner = ?"
 CHANGES = "SELECT group_concat(change) FROM rows WHERE owner = ? AND change <= ?"
+ROW_COUNT = "SELECT count(*) FROM rows WHERE owner = ? AND change <= ?"
 WITH_CHANGES = """FROM rows INDEXED BY rows_by_change
     WHERE owner = ?1 AND change IN (SELECT value FROM json_each(?2))
     AND (SELECT generation FROM owners WHERE owner = ?1) LIKE ?3 || '%'"""
@@ -100,6 +101,16 @@ class Surveyor:
             if error.errno in (errno.EMFILE, errno.ENFILE, errno.ENOMEM):  # That says nothing against the file.
                 raise
         return None
+
+    def rows_in_no_file(self) -> int:
+        """At least so many. It is much quicker than a survey."""
+        with self._database.snapshot() as connection:
+            generation, count = version_of(connection, self._tenant)
+            lineage = lineage_of(generation)
+            segments = (self._segment(name, lineage) for name in (listed(connection, lineage) if lineage else ()))
+            return connection.execute(ROW_COUNT, (self._tenant, count)).fetchone()[0] - sum(
+                map(len, filter(None, segments))
+            )
 
     def survey(self) -> Survey:
         with self._database.snapshot() as connection:
