@@ -31,6 +31,7 @@ from remember.resolvers.core.embedding import row_vectors
 from remember.resolvers.core.services import Services
 from remember.server.config import Settings
 from remember.server.wiring import open_services
+from remember.stores.embedded import EmbeddedIndex
 from remember.stores.index import PAGE, RowWrite
 from remember.stores.records import Expect
 
@@ -49,23 +50,34 @@ SCREENS = {
     "A search, half typed": "?query=w15+unfin",
     "Expired memories": "?show=expired",
     "A memory": f"memories/{id_of(1)}",
+    "A message": f"memories/{id_of(6)}",
+    "A new memory": "new",
     "The editor": f"memories/{id_of(1)}/edit",
     "Timeline": "timeline",
     "Conversations": "conversations",
     "A conversation": "conversations/chat-0",
     "Graph": "graph",
+    "A memory's neighbours": f"graph/{id_of(1)}",
     "Trash": "trash",
+    "Relationships in Trash": "trash/relationships",
     "Inbox": "inbox",
     "Sharing": "sharing",
+    "View as": "sharing/view-as/friend",
+    "View as, someone new": "sharing/view-as",
     "Audit trail": "sharing/audit",
     "Spaces": "spaces",
+    "A space": "spaces/{space}",
+    "A space's members": "spaces/{space}/members",
     "Documents": "documents",
+    "A document": "documents/{document}",
     "Templates": "templates",
+    "A template": "templates/{template}",
     "Classes": "classes",
     "Settings": "settings",
     "Keys": "keys",
     "Import and export": "transfer",
 }
+FRIENDS_SCREEN = "Shared with you", "sharing/from/{user}"
 VISIT = """(place) => new Promise((done) => {
   const start = performance.now();
   history.pushState(null, "", `#/${place}`);
@@ -78,10 +90,17 @@ VISIT = """(place) => new Promise((done) => {
   });
   watch.observe(document.body, { subtree: true, childList: true, attributes: true });
 })"""
-STORE = """async () => {
+ASK = """async (query) => {
   const { ask } = await import(new URL("core/api.js", document.querySelector("[type=module]").src));
-  await ask(`mutation { createMemory(input: {content: "One more", tags: ["tag1"]}) { id } }`);
+  return ask(query);
 }"""
+STORE = 'mutation { createMemory(input: {content: "One more", tags: ["tag1"]}) { id } }'
+FURNISH = """mutation {
+  updatePreference(path: "privacy.allow_cross_user_access", value: true) { new_value }
+  grantAccess(input: {accessor_user_id: "friend", trust_level: 0.5, excluded_tags: ["tag2"]}) { can_access }
+  createSpace(input: {name: "Club"}) { id }
+  addDocument(input: {title: "Boiler", text: "Bleed it yearly."}) { document { id } } }"""
+FURNITURE = "{ me { user_id } spaces { id } documents { id } templates { id } }"
 
 
 def memory(corpus: Corpus, number: int) -> Json:
@@ -120,7 +139,10 @@ async def links_to(folder: Path, sizes: list[int], url: str) -> list[str]:
                 numbers = range(start, min(start + PAGE, size))
                 await store(services, corpus, MEMORY, [memory(corpus, each) for each in numbers])
                 await store(services, corpus, RELATIONSHIP, [relationship(corpus, each) for each in numbers[::10]])
-        return [await sign_in_link(services, f"user-{size}", f"{url}/") for size in sizes]
+            assert isinstance(services.index, EmbeddedIndex)
+            await asyncio.to_thread(services.index.builder.build, user)  # As an import does before it ends.
+        users = [*(f"user-{size}" for size in sizes), "friend"]
+        return [await sign_in_link(services, user, f"{url}/") for user in users]
 
 
 @asynccontextmanager
@@ -138,14 +160,26 @@ async def serving(folder: Path, port: int) -> AsyncIterator[None]:
         await server.wait()
 
 
-async def measure(pages: list[Page]) -> dict[str, list[list[float]]]:
-    times: dict[str, list[list[float]]] = {name: [[] for _ in pages] for name in SCREENS}
+async def details(page: Page) -> dict[str, str]:
+    """The ids that the addresses of its user's screens need."""
+    if not (await page.evaluate(ASK, FURNITURE))["spaces"]:
+        await page.evaluate(ASK, FURNISH)
+    own = await page.evaluate(ASK, FURNITURE)
+    return {"user": own["me"]["user_id"]} | {
+        each: own[f"{each}s"][0]["id"] for each in ("space", "document", "template")
+    }
+
+
+async def measure(pages: list[Page], friends: Page) -> dict[str, list[list[float]]]:
+    screens = [(name, place, pages) for name, place in SCREENS.items()] + [(*FRIENDS_SCREEN, [friends] * len(pages))]
+    ids = [await details(page) for page in pages]
+    times: dict[str, list[list[float]]] = {name: [[] for _ in pages] for name, *_ in screens}
     for _ in range(ROUNDS):
         for page in pages:
-            await page.evaluate(STORE)
-        for name, place in SCREENS.items():
-            for page, own in zip(pages, times[name], strict=True):
-                own.append(await page.evaluate(VISIT, place))
+            await page.evaluate(ASK, STORE)
+        for name, place, visitors in screens:
+            for page, own_ids, own in zip(visitors, ids, times[name], strict=True):
+                own.append(await page.evaluate(VISIT, place.format_map(own_ids)))
                 assert not isinstance(own[-1], str), (name, own[-1])
     return times
 
@@ -156,12 +190,14 @@ async def main(folder: Path, many: int) -> None:
     links = await links_to(folder, [FEW, many], f"http://127.0.0.1:{port}")
     async with serving(folder, port), async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--no-proxy-server"])
-        pages = [await browser.new_page() for _ in links]
-        for page, link in zip(pages, links, strict=True):
+        *pages, friends = [await browser.new_page() for _ in links]
+        await friends.goto(links[-1])  # First, so that neither user pays for the start of the browser.
+        await friends.get_by_text("No memories yet").wait_for(timeout=PATIENCE_MILLISECONDS)
+        for page, link in zip(pages, links, strict=False):
             await page.goto(link)
             await page.locator(".card").first.wait_for(timeout=PATIENCE_MILLISECONDS)
             print(f"The first page after a start: {await page.evaluate('performance.now()'):,.0f} ms")
-        times = await measure(pages)
+        times = await measure(pages, friends)
     print(f"| Screen | {FEW:,} (ms) | {many:,} (ms) | Ratio | First visit: {FEW:,} | {many:,} |")
     for name, (small, large) in times.items():
         few, more = statistics.median(small), statistics.median(large)
