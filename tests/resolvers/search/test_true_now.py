@@ -4,7 +4,7 @@ from uuid import UUID
 
 import pytest
 
-from remember.resolvers.search import ranking
+from remember.resolvers.search import currency, ranking
 
 pytestmark = pytest.mark.usefixtures("steady_ranks")
 
@@ -142,3 +142,22 @@ async def test_private_memories_take_no_place_and_are_counted_in_one_ranking(ann
     result = await search(ann, "green tea", "limit: 5")
     assert [hit["memory"]["content"] for hit in result["hits"]] == ["tea and cake"]
     assert (result["withheld_low_trust"], len(scored)) == (5, 1)
+
+
+@pytest.mark.parametrize("private_in_ten", [4, 8])
+async def test_pages_reach_every_memory_however_many_private_ones_lie_between(ann, private_in_ten):
+    trusts = [0.1 if number % 10 < private_in_ten else 0.5 for number in range(400)]
+    await ann.load(*({"content": f"green tea {number}", "trust": trust} for number, trust in enumerate(trusts)))
+    pages = [await found(ann, "green tea", f"limit: 45 offset: {offset}") for offset in range(0, 270, 45)]
+    shown = [f"green tea {number}" for number, trust in enumerate(trusts) if trust == 0.5]
+    assert sorted(text for page in pages for text in page) == sorted(shown)
+
+
+async def test_nothing_is_guessed_to_replace_a_hit_that_is_not_on_the_subject(ann, monkeypatch):
+    looked_at = []
+    monkeypatch.setattr(currency, "likely_successor", lambda question, earlier, near: looked_at.append(earlier.text))
+    await ann.load(said("I live in Berlin", "2020-01-01"), said("I moved to Lisbon", "2024-01-01"))
+    await search(ann, "zebra quartz violin")
+    assert not looked_at
+    await search(ann, "live in Berlin")
+    assert looked_at[0] == "I live in Berlin"
