@@ -19,9 +19,9 @@ from .columns import Mask, Slots, joined
 from .grouping import groups, json_groups, summaries
 from .matching import Matcher
 from .postings import Postings
+from .scan import Scan
 from .sorting import first_rows
 from .table import Tables
-from .vectors import Scan
 
 
 def _occurrences(parts: Sequence[tuple[int, Postings, Mask]], term: str) -> Occurrences | None:
@@ -96,8 +96,8 @@ class Reader:
         parts = [(start, each.vectors(len(vector))) for start, each in self._parts if len(vector) in each.dimensions]
         if not limit or not parts:
             return []
-        scan = Scan(parts, self._scope.collection.distance, vector, limit)
-        slots, distances = scan.nearest(self._matching(), distance_bound(max_distance), self._table.vectors)
+        scan = Scan(parts, self._matching(), self._scope.collection.distance, vector, limit)
+        slots, distances = scan.nearest(distance_bound(max_distance), self._table.vectors)
         return [Hit(id, b"", None, distance) for distance, id in self._lowest(slots, distances, limit)]
 
     def _keyword(self, keyword: Keyword, limit: int) -> list[Hit]:

@@ -13,11 +13,11 @@ import Stemmer
 import stop_words
 
 from ...model import json_paths, languages, terms, times, tokens
-from ..columnar import columns, mapped, mapped_columns, merging, postings, segment, segment_file, vectors
+from ..columnar import columns, mapped, mapped_columns, merging, postings, segment, segment_file, signs, vectors
 from ..ranking import ordering
 
 _TOKENS = (json_paths, languages, terms, times, tokens, ordering)
-_COLUMNS = (columns, mapped, mapped_columns, merging, postings, segment, segment_file, vectors)
+_COLUMNS = (columns, mapped, mapped_columns, merging, postings, segment, segment_file, signs, vectors)
 
 
 def _recipe() -> str:

@@ -16,7 +16,7 @@ from remember.model.query import Keyword
 from remember.model.rows import make_row
 from remember.model.times import utc_now
 from remember.policy.rewrite import everything_of
-from remember.stores.columnar import vectors
+from remember.stores.columnar import scan, signs, vectors
 from remember.stores.embedded import Database, EmbeddedIndex, SqliteRecords, residents
 from remember.stores.embedded import database as database_module
 from remember.stores.embedded.database import write_lock
@@ -134,7 +134,8 @@ def corpus(shape, random, size):
 @pytest.mark.parametrize(("exact_up_to", "least_recall"), [(10**6, 1), (0, 0.98)])
 @pytest.mark.parametrize("shape", ["scattered", "clustered", "all alike", "a few large numbers"])
 def test_the_scan_keeps_the_true_nearest(monkeypatch, shape, exact_up_to, least_recall):
-    monkeypatch.setattr(vectors, "EXACT_UP_TO", exact_up_to)
+    monkeypatch.setattr(scan, "EXACT_UP_TO", exact_up_to)
+    monkeypatch.setattr(signs, "MIN_KEPT", 600)
     random = np.random.default_rng(0)
     queries, rows = np.split(corpus(shape, random, 4030), [30])
     stored, visible = vectors.Vectors(384), random.random(len(rows)) < 0.6
@@ -142,8 +143,8 @@ def test_the_scan_keeps_the_true_nearest(monkeypatch, shape, exact_up_to, least_
     kept = []
     for query in queries:
         cosines = np.where(visible, rows @ query / np.linalg.norm(rows, axis=1), -np.inf)
-        scan = vectors.Scan([(0, stored)], Distance.COSINE, query, 10)
-        slots, _ = scan.nearest(visible, 3.0, lambda some: [row.tobytes() for row in rows[some]])
+        search = scan.Scan([(0, stored)], visible, Distance.COSINE, query, 10)
+        slots, _ = search.nearest(3.0, lambda some: [row.tobytes() for row in rows[some]])
         assert visible[slots].all()
         kept.append(np.isin(np.argsort(-cosines)[:10], slots).mean())
     assert np.mean(kept) >= least_recall

@@ -17,7 +17,7 @@ from remember.model.filters import Condition, Operator
 from remember.model.json_paths import JsonPath
 from remember.model.query import Keyword
 from remember.model.times import format_time
-from remember.stores.columnar import vectors
+from remember.stores.columnar import scan, signs, vectors
 from remember.stores.columnar.tail import Tail
 from remember.stores.embedded import builder, building, survey
 from remember.stores.embedded.backups import back_up, restore
@@ -79,7 +79,8 @@ def rows_loaded(monkeypatch):
 async def test_generated_reads_are_answered_as_without_files(tmp_path, monkeypatch, merge_ratio):
     use_small_segments(monkeypatch, tail_rows=15, piece_rows=40)
     monkeypatch.setattr(building, "MERGE_RATIO", merge_ratio)
-    monkeypatch.setattr(vectors, "EXACT_UP_TO", 20)
+    monkeypatch.setattr(scan, "EXACT_UP_TO", 20)
+    monkeypatch.setattr(signs, "MIN_KEPT", 1)
     chance, most_files = Chance(merge_ratio), 0
     async with (
         opened_index(tmp_path / "a") as (writer, _),
