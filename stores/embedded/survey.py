@@ -31,8 +31,8 @@ NO_ROWS: Version = ("", 0)
 VERSION_SQL = "SELECT generation, change FROM owners WHERE owner = ?"
 CHANGES = "SELECT group_concat(change) FROM rows WHERE owner = ? AND change <= ?"
 ROW_COUNT = "SELECT count(*) FROM rows WHERE owner = ? AND change <= ?"
-WITH_CHANGES = """FROM rows INDEXED BY rows_by_change
-    WHERE owner = ?1 AND change IN (SELECT value FROM json_each(?2))
+WITH_CHANGES = """FROM (SELECT value FROM json_each(?2)) CROSS JOIN rows INDEXED BY rows_by_change
+    WHERE owner = ?1 AND change = value
     AND (SELECT generation FROM owners WHERE owner = ?1) LIKE ?3 || '%'"""
 
 
