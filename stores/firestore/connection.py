@@ -146,7 +146,8 @@ class Connection:
         async with self._calling() as options:
 
             def retried() -> Any:
-                return RETRY_READ(method)(request, retry=None, **options)
+                call: Any = RETRY_READ(method)
+                return call(request, retry=None, **options)
 
             return await self._shared.read((type(request), type(request).serialize(request)), retried)
 
