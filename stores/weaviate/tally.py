@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -14,7 +15,7 @@ from .keyword_statistics import Term
 from .layout import searched_in, searched_token
 from .selection import Result, field
 
-MAX_BYTES_ON_LOOP = 2**19
+MAX_TEXT_ON_LOOP = 2**19  # characters
 
 
 class Tally:
@@ -31,22 +32,24 @@ class Tally:
 
     async def take(self, results: Iterable[Result]) -> None:
         """A row that it has already is passed over."""
-        new = [each for each in results if each.metadata.id not in self.ids]
-        is_long = sum(each.ByteSize() for each in new) > MAX_BYTES_ON_LOOP
-        found = await asyncio.to_thread(self._occurrences, new) if is_long else self._occurrences(new)
-        for result, occurrences in zip(new, found, strict=True):
-            if (id := result.metadata.id) not in self.ids:
+        new = {id: each for each in results if (id := each.metadata.id) not in self.ids}
+        texts = [[field(each, stored).text_value for each in new.values()] for stored in self.properties]
+        is_long = sum(sum(map(len, each)) for each in texts) > MAX_TEXT_ON_LOOP
+        find = partial(self._occurrences, len(new), texts)
+        for id, occurrences in zip(new, await asyncio.to_thread(find) if is_long else find(), strict=True):
+            if id not in self.ids:
                 self.ids[id] = number = len(self.ids)
                 for term, times, length in occurrences:
                     self._entries.setdefault(term, []).append((number, times, length))
 
-    def _occurrences(self, results: Sequence[Result]) -> list[list[tuple[Term, int, int]]]:
-        found: list[list[tuple[Term, int, int]]] = [[] for _ in results]
-        for name, stored in zip(self._means, self.properties, strict=True):
+    def _occurrences(self, rows: int, texts: Sequence[Sequence[str]]) -> list[list[tuple[Term, int, int]]]:
+        """`texts` has the rows' tokens, for each property."""
+        found: list[list[tuple[Term, int, int]]] = [[] for _ in range(rows)]
+        for name, of_property in zip(self._means, texts, strict=True):
             property = self._collection.properties[name]
             terms = {searched_token(property, token): (name, token) for token in self._keyword.terms_in(name)}
-            for result, occurrences in zip(results, found, strict=True):
-                tokens = field(result, stored).text_value.split(" ")
+            for text, occurrences in zip(of_property, found, strict=True):
+                tokens = text.split(" ")
                 occurrences += [(terms[each], tokens.count(each), len(tokens)) for each in terms.keys() & tokens]
         return found
 
