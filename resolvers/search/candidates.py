@@ -168,13 +168,13 @@ class CandidateReader:
         return await self._candidates([(scope, hit) for hit in hits])
 
     async def having(self, words: Words, among: Filter | None, limit: int, tenant: str) -> list[Candidate]:
-        return (await self._by_keyword(words, among, limit, tenant))[0]
+        return (await self._by_keyword(words, among, limit, tenant, may_be_rough=True))[0]
 
     def _scopes_of(self, tenant: str | None) -> list[Scope]:
         return [scope for scope in self._scopes.values() if tenant in (None, scope.tenant)]
 
     async def _by_keyword(
-        self, words: Words, among: Filter | None, limit: int, tenant: str | None = None
+        self, words: Words, among: Filter | None, limit: int, tenant: str | None = None, may_be_rough: bool = False
     ) -> tuple[list[Candidate], dict[str, float]]:
         """The best, and their scores by id."""
         if not words:
@@ -185,7 +185,7 @@ class CandidateReader:
 
         async def read(scope: Scope, size: int) -> list[Candidate]:
             boosts = {"terms": 1.0} | ({} if scope.view.is_grantee else {"context_terms": CONTEXT_BOOST})
-            keyword = Keyword(dict.fromkeys(terms, 1.0), boosts)
+            keyword = Keyword(dict.fromkeys(terms, 1.0), boosts, may_be_rough=may_be_rough)
             hits = await self._index.keyword(scope.narrowed(among), keyword, limit=size, vectors=self._with_vectors)
             found = await self._candidates([(scope, hit) for hit in hits])
             in_tenant.update((each.id, hit.score or 0.0) for each, hit in zip(found, hits, strict=True))
