@@ -23,7 +23,7 @@ from ..access.views import chain_of, preferences_of
 from ..core.context import RequestContext
 from .change_set import ChangeSet, RowChange
 from .confirmations import MEMORIES_SHOWN, Widening
-from .key_diff import key_views, key_widenings
+from .key_diff import THROUGH_A_KEY, key_views, key_widenings
 from .object_diff import gains, is_new, shown_by_edits, shown_by_terms
 
 ANYONE = None
@@ -162,16 +162,19 @@ async def widenings(
             named = list(dict.fromkeys(ids))[:MEMORIES_SHOWN] if ctx.owns(change.tenant) else []
             counts: Json = {"memories": memories, "relationships": relationships}
             found.append(Widening(accessor_user_id=accessor, memory_ids=named, terms=terms, **counts))
-    gaining = {each.accessor_user_id for each in found}  # The person is asked about them already.
-    keys = [(key, view) for key, view in keys if key.user_id not in gaining]
     return found + key_widenings(ctx, keys, edits.memories, edits.relationships, edits.members, change, privacy)
+
+
+def _reader(widening: Widening) -> tuple[str | None, str | None, bool]:
+    """Another user's keys are not named, and are still not that user."""
+    return widening.accessor_user_id, widening.key_id, THROUGH_A_KEY in widening.terms
 
 
 def shows_no_more(now: list[Widening], then: list[Widening]) -> bool:
     """Whether a change would do no more than an earlier preview of it said."""
-    previewed = {(each.accessor_user_id, each.key_id): each for each in then}
+    previewed = {_reader(each): each for each in then}
     return all(
-        (said := previewed.get((each.accessor_user_id, each.key_id)))
+        (said := previewed.get(_reader(each)))
         and each.memories <= said.memories
         and (not said.memory_ids or set(each.memory_ids) <= set(said.memory_ids))
         and each.relationships <= said.relationships
@@ -196,11 +199,13 @@ async def shown_above_default(ctx: RequestContext, change: ChangeSet) -> list[tu
     if not lowered:
         return []
     _, sharing = await _before_and_after(ctx, change)
-    views = [view for user in [*sharing.grants, ANYONE] if (view := await sharing.view(ctx, user))]
+    grantees = [view for user in sharing.grants if (view := await sharing.view(ctx, user))]
+    views = [*grantees, *filter(None, [await sharing.view(ctx, ANYONE)])]
     mode = sharing.privacy.enforcement_mode
     # The writer knows its own words, so a key of its user's with the same limits gains nothing.
     writer = ctx.actor.user_id, ctx.actor.limits
-    keys = [view for key, view in await key_views(ctx, change.tenant, views) if (key.user_id, view.limits) != writer]
+    held = await key_views(ctx, change.tenant, grantees)
+    keys = [view for key, view in held if (key.user_id, view.limits) != writer]
     return [
         (each, row)
         for each, row in lowered

@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from ...model.base import is_space_id
 from ...model.built_in import MEMORY, RELATIONSHIP
@@ -17,9 +18,9 @@ from ...policy.widening import wider_for_key
 from ..access.keys import ApiKey, list_keys
 from ..access.memberships import memberships_in
 from ..core.context import RequestContext
-from .change_set import ChangeSet
+from .change_set import ChangeSet, RowChange
 from .confirmations import MEMORIES_SHOWN, Widening
-from .object_diff import shown_by_edits
+from .object_diff import gains, shown_by_edits
 
 Pairs = Sequence[tuple[Row, Row]]
 Members = tuple[Mapping[str, Row], Mapping[str, Row]]
@@ -46,13 +47,23 @@ async def key_views(ctx: RequestContext, tenant: str, grantees: Iterable[View]) 
 
 
 def newly_shown(views: list[View], collection: Collection, pairs: Pairs, members: Members = ({}, {})) -> list[str]:
-    """An owner's key reaches the trash and what has expired, so to restore a row shows it nothing new."""
+    """To one user's keys, less what is new to that user too.
+
+    An owner's key reaches the trash and what has expired, so to restore a row shows it nothing new.
+    """
     tests = [everything_in(view, collection).filter for view in views]
+    of_user = everything_in(replace(views[0], limits=None), collection).filter
     return [
         new["id"]
         for old, new in pairs
-        if any(matches(test, new, members[1]) and not matches(test, old, members[0]) for test in tests)
+        if matches(of_user, old, members[0])
+        and any(matches(test, new, members[1]) and not matches(test, old, members[0]) for test in tests)
     ]
+
+
+def _objects_not_new_to(view: View, rows: Sequence[RowChange]) -> list[RowChange]:
+    objects = (each for each in rows if each.collection.is_declared)
+    return [each for each in objects if each.before and not gains(view, each.collection, each.before, each.after)]
 
 
 def key_widenings(
@@ -71,9 +82,10 @@ def key_widenings(
         groups[(key.user_id, key.id, key.label) if is_own else (key.user_id, None, None)].append(view)
     for (user_id, key_id, label), views in groups.items():
         ids, related = newly_shown(views, MEMORY, memories), newly_shown(views, RELATIONSHIP, relationships, members)
-        terms = [term for view in views for term in shown_by_edits(view, change.rows) + wider_for_key(view, *privacy)]
-        if terms or ids or related:
+        edits = _objects_not_new_to(replace(views[0], limits=None), change.rows)
+        by_key = (shown_by_edits(view, edits) + wider_for_key(view, *privacy) for view in views)
+        if (terms := list(dict.fromkeys(term for each in by_key for term in each))) or ids or related:
             who = {"accessor_user_id": user_id, "key_id": key_id, "key_label": label}
-            gains = {"memories": len(ids), "memory_ids": ids[:MEMORIES_SHOWN], "relationships": len(related)}
-            found.append(Widening.parse(who | gains | {"terms": terms if key_id else [*terms, THROUGH_A_KEY]}))
+            rows = {"memories": len(ids), "memory_ids": ids[:MEMORIES_SHOWN], "relationships": len(related)}
+            found.append(Widening.parse(who | rows | {"terms": terms if key_id else [*terms, THROUGH_A_KEY]}))
     return found

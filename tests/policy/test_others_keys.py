@@ -33,6 +33,35 @@ async def test_a_change_that_shows_another_users_key_more_waits(world, ann, is_s
     assert "My diagnosis" in await key.contents(space or "ann")
 
 
+async def test_a_preview_counts_what_a_grantees_key_gains_beside_what_the_grantee_does(world, ann):
+    await ann.share("bob", 0.5)
+    await world.user_with_key("bob", excluded_tags=["health"])
+    ids = [await ann.remember("A gift", trust=0.3), await ann.remember("My diagnosis", trust=0.9, tags=["health"])]
+    both = 'mutation($ids: [ID!]) { updateMemories(ids: $ids, trust: 0.9, remove_tags: ["health"]) }'
+    held = (await world.user("ann", agent=True).error(both, ids=ids))["confirmation"]
+    gains = [(each["memory_ids"], each["terms"]) for each in held["preview"]["widens"]]
+    assert gains == [(ids[:1], []), (ids[1:], ["through a limited key"])]
+    assert (await ann.one(CONFIRM, token=held["token"]))["success"]
+
+
+async def test_a_yes_for_a_grantees_key_is_no_yes_for_the_grantee(world, ann, bob):
+    await ann.share("bob", 1)
+    await world.user_with_key("bob", excluded_tags=["health"])
+    id = await ann.remember("My diagnosis", tags=["health"])
+    held = (await world.user("ann", agent=True).error(CHANGE, id=id, input={"tags": []}))["confirmation"]
+    await ann.share("bob", 1, excluded_tags=["health"])
+    assert not (await ann.one(CONFIRM, token=held["token"]))["success"]
+    assert (await bob.contents("ann"), len(await ann.one(WAITING))) == ([], 1)
+
+
+async def test_a_user_called_anyone_is_not_taken_for_anyone_who_asks(world, ann):
+    await ann.share("anyone", 1)
+    await ann.prefer("privacy.auto_approve_requests", True)
+    key = await world.user_with_key("anyone", min_trust=0.6)
+    await world.user("ann", agent=True).remember("Tea", trust=0.7)
+    assert (await key.contents("ann"), len(await ann.one(WAITING))) == ([], 1)
+
+
 async def test_a_new_memory_waits_for_the_trust_that_a_teammates_key_needs(world, ann):
     space = await team(ann, bob="reader")
     agent, key = await agent_in(world, ann, space), await world.user_with_key("bob", min_trust=0.8)
