@@ -1,6 +1,7 @@
 """API keys. Only a key's hash is stored; it has 256 random bits, so a plain hash is enough."""
 
 import secrets
+from dataclasses import replace
 
 from ...model.actor import Actor
 from ...model.base import Label, Time, UserId
@@ -147,6 +148,13 @@ def actor_in(record: Record) -> Actor:
 async def working_record_of(services: Services, key_id: str) -> Record:
     found = await services.records.children(paths.API_KEYS(), prefix=key_id, limit=1)
     return await working_record(services, found[0].id if found else key_id)
+
+
+async def with_current_limits(services: Services, actor: Actor) -> Actor:
+    """For an actor whose key was read a while ago: a deleted class narrows a key. Raises unless it still works."""
+    if not actor.key_id:
+        return actor
+    return replace(actor, limits=actor_in(await working_record_of(services, actor.key_id)).limits)
 
 
 async def require_key_still_works(services: Services, actor: Actor) -> None:

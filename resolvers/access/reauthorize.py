@@ -8,7 +8,7 @@ from datetime import timedelta
 from ...model.errors import Conflict
 from ..core.context import RequestContext
 from .erasures import require_not_erased
-from .keys import require_key_still_works
+from .keys import require_key_still_works, with_current_limits
 from .views import open_view
 
 SLOW = timedelta(seconds=1)
@@ -39,7 +39,7 @@ async def recheck_if_slow(ctx: RequestContext) -> None:
 
 async def renew(ctx: RequestContext) -> None:
     """After a wait: raises unless the key still works, and moves the request on to the present moment."""
-    await require_key_still_works(ctx.services, ctx.actor)
+    ctx.actor = await with_current_limits(ctx.services, ctx.actor)
     await require_user_not_erased(ctx)
     ctx.now = ctx.services.clock()
 

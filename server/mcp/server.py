@@ -19,7 +19,7 @@ from ...model.actor import Actor
 from ...model.errors import INTERNAL_MESSAGE, LimitExceeded, NotFound, RememberError, quoted
 from ...policy.limited_keys import is_open_to
 from ...resolvers.access.acting import acting_for, charge_to
-from ...resolvers.access.keys import require_key_still_works
+from ...resolvers.access.keys import with_current_limits
 from ...resolvers.commit.confirmations import Confirmation
 from ...resolvers.confirm import removes_for_good
 from ...resolvers.core.services import Services
@@ -145,7 +145,7 @@ def build_server(admit: Callable[[Context], TransportContext]) -> Server[Any]:
         try:
             transport = admit(context)
             if not transport.is_authenticated:
-                await require_key_still_works(transport.services, transport.actor)
+                transport = replace(transport, actor=await with_current_limits(transport.services, transport.actor))
             if not (tool := transport.tools.get(params.name)):
                 names = ", ".join(each.name for each in _offered(transport))
                 raise NotFound(f"There is no tool {quoted(params.name)}. The tools are: {names}.")

@@ -3,6 +3,7 @@
 from remember.resolvers.admin import users
 from support.class_world import CLASSES, Objects, sent, store
 from support.life import CONFIRM
+from support.mcp import connect
 from support.rest_steps import A, B, C, D, beacon, create, declare, post, prop
 
 LINKS = {"near", "from"}
@@ -184,3 +185,13 @@ async def test_a_new_class_is_not_shown_by_the_grants_and_keys_of_a_deleted_one(
     assert answer.json()["data"]["Get"] == {"Post": [], "Memory": []}
     [grant] = await ann.one("{ grants { allowed_classes version } }")
     assert grant == {"allowed_classes": ["Post (deleted)"], "version": 2}
+
+
+async def test_a_local_assistant_that_is_running_loses_a_deleted_class_too(world, app, posts, client_of):
+    owner, key = await client_of("ann"), await world.user_with_key("ann", agent=True, allowed_classes=["Post"])
+    async with connect(world, key) as assistant:
+        for title, is_shown in (("Old", True), ("New", False)):
+            await sent(owner, "POST", "/objects", {"class": "Post", "properties": {"title": title}})
+            assert (title in str(await assistant.use("query_memory", graphql="{ Get { Post { title } } }"))) == is_shown
+            await sent(app, "DELETE", "/schema/post")
+            await sent(app, *declare("Post", prop("title", "text")))
