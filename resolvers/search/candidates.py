@@ -213,16 +213,17 @@ class CandidateReader:
         """The ids of the texts that the model cannot read, or cannot be asked about."""
 
         def texts() -> dict[str, str]:
-            rows = {each.id: redact(each.scope.view, self._collection, each.hit.row()) for each in doubtful}
-            return {id: embedded_text(self._collection, row) for id, row in rows.items()}
+            rows = ((each.id, redact(each.scope.view, self._collection, each.hit.row())) for each in doubtful)
+            return {id: text for id, row in rows if not (text := embedded_text(self._collection, row)).isascii()}
 
         doubtful = [each for each in found if not each.hit.row_json.isascii()] if self._with_vectors else []
-        unreadable = {each.id for each in doubtful}
+        # Of what the caller may read alone, or a hidden field would decide while the model is away.
+        unreadable = await _computed(texts, len(doubtful))
         with model_may_be_away(self._ctx):
-            for id, text in (await _computed(texts, len(doubtful))).items():
+            for id, text in list(unreadable.items()):
                 if await self._ctx.services.embedder.can_read(text):
-                    unreadable.remove(id)
-        return unreadable
+                    del unreadable[id]
+        return set(unreadable)
 
     async def _candidates(self, hits: list[tuple[Scope, Hit]]) -> list[Candidate]:
         found = [Found(hit, scope, self._suffixes[scope.tenant]) for scope, hit in hits]

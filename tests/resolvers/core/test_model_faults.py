@@ -6,6 +6,7 @@ import json
 import httpx
 import pytest
 
+from remember.model.errors import Unavailable
 from remember.stores.embedders import open_embedder
 from support.toy_model import toy_vector
 
@@ -84,3 +85,19 @@ async def test_a_search_in_any_script_stops_waiting_for_an_endpoint_that_hangs(w
     answer = await asyncio.wait_for(ann.ask(SEARCH.replace("green tea", "зелёный чай")), 20)
     assert "зелёный чай" in str(answer["data"]) and "keywords alone" in answer["extensions"]["warnings"][0]
     mended.set()
+
+
+async def test_a_hidden_field_changes_no_score_when_the_model_leaves_in_mid_search(world, bob, monkeypatch):
+    async def away(*_):
+        raise Unavailable("The model is away.")
+
+    for owner, city in (("ann", "Zürich"), ("cy", "Zurich")):
+        tea = {"content": "I like to drink green tea at home", "location": {"address": {"city": city}}}
+        await world.user(owner).load({"content": "green tea свежезаваренный"}, tea)
+        await world.user(owner).share("bob", 0.5)
+    query = 'query($of: String) { searchMemories(query: "green tea", tenant: $of) { hits { relevance } } }'
+    await bob.data(SEARCH)
+    monkeypatch.setattr(world.services.embedder, "embed_probes", away)
+    with_umlaut, without = [await bob.ask(query, of=owner) for owner in ("ann", "cy")]
+    assert with_umlaut == without and without["extensions"]["warnings"]
+    assert any(hit["relevance"] for hit in without["data"]["searchMemories"]["hits"])
