@@ -27,6 +27,17 @@ export function moment(time) {
   return `${date(time)} ${formatter({ timeStyle: "short", hourCycle }).format(new Date(time))}`;
 }
 
+const TIME_FIELD = /(_at|timestamp|admin_since)$/;
+const INSTANT = /^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)$/;
+
+/** A field's value, with each time in it on the user's clock. What a user wrote in a memory's fields stays as it is. */
+export function withLocalTimes(value, name = "") {
+  if (typeof value === "string") return TIME_FIELD.test(name) && INSTANT.test(value) ? moment(value) : value;
+  if (!value || typeof value !== "object" || name.startsWith("structured_content")) return value;
+  if (Array.isArray(value)) return value.map((each) => withLocalTimes(each, name));
+  return Object.fromEntries(Object.entries(value).map(([inner, each]) => [inner, withLocalTimes(each, inner)]));
+}
+
 export const month = (time) => formatter({ month: "long", year: "numeric" }).format(new Date(time));
 
 export function day(time) {

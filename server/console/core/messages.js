@@ -1,5 +1,7 @@
 // The server words its messages for programs and the command line. Here they name the screen's own fields.
 
+import { label } from "./format.js";
+
 const FIELDS = new Map(
   Object.entries({
     content: "What to remember",
@@ -40,7 +42,9 @@ const CLAUSE_WITH_FLAG = /(?:[,;] (?:or|as in) |(?<=\. ))[^.,;]*?(?<![\w-])--([a
 
 const nameOfFlag = (flag) => flag.replaceAll("-", "_");
 
-const titled = (name) => `“${FIELDS.get(name) ?? name.replaceAll("_", " ").replace(/^./, (c) => c.toUpperCase())}”`;
+export const fieldName = (name) => FIELDS.get(name) ?? label(name);
+
+const titled = (name) => `“${fieldName(name)}”`;
 
 /** Advice to use a flag for which no screen has a field is of no use here. */
 function withoutFlagAdvice(clause, flag, stop) {

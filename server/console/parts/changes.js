@@ -1,12 +1,14 @@
 // Old and new values.
 
 import { h } from "../core/dom.js";
-import { count, label } from "../core/format.js";
+import { count, withLocalTimes } from "../core/format.js";
+import { fieldName } from "../core/messages.js";
 import { shown } from "./page.js";
 
 export function difference({ field, old_value, new_value }) {
-  const side = (tag, value) => value != null && value.length !== 0 && h(tag, { dir: "auto" }, shown(value));
-  const name = label(field.split(".").at(-1));
+  const side = (tag, value) =>
+    value != null && value.length !== 0 && h(tag, { dir: "auto" }, shown(withLocalTimes(value, field)));
+  const name = fieldName(field.split(".").at(-1));
   return h("div.change", h("span", name), h("div", side("del", old_value), side("ins", new_value)));
 }
 

@@ -1,7 +1,7 @@
 // The objects of a declared class, as a table.
 
 import { h } from "../core/dom.js";
-import { count } from "../core/format.js";
+import { count, moment } from "../core/format.js";
 import { get } from "../core/routes.js";
 import { none, shown } from "./page.js";
 import { paged } from "./states.js";
@@ -29,7 +29,10 @@ function selection(property) {
   return parts ? `${property.name} { ${parts} }` : property.name;
 }
 
-const cellOf = (property, value) => (isReference(property) ? value && count(value.length, "reference") : shown(value));
+function cellOf(property, value) {
+  if (isReference(property)) return value && count(value.length, "reference");
+  return shown(value && property.dataType[0].startsWith("date") ? [value].flat().map(moment) : value);
+}
 
 /** `run` sends a query and gives its data. A class's and a property's name is always a GraphQL name. */
 export async function objectTable({ class: name, properties }, run) {

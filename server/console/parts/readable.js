@@ -2,7 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { CARD } from "../core/finding.js";
-import { moment, nameOf, words } from "../core/format.js";
+import { moment, nameOf, withLocalTimes, words } from "../core/format.js";
 import { dotted, facts, row, rows, shown } from "./page.js";
 
 const PLACE = `address { formatted street city state country postal_code timezone }
@@ -30,7 +30,7 @@ function pruned(value) {
 const relationshipOf = (memory, { type, memories, tags, ...rest }) => ({
   [words(type)]: memories.filter((each) => each.id !== memory.id).map(nameOf),
   tags: tags.join(", ") || null,
-  ...rest,
+  ...withLocalTimes(rest),
 });
 
 /** What a card leaves out. Whatever someone wrote is shown at once, and only the bookkeeping is folded away. */
@@ -44,8 +44,8 @@ export function restOf(memory) {
     ["Said by", dotted(memory.speaker, memory.role)],
     ["Written by", memory.created_by !== memory.user_id && memory.created_by],
     ["Conversation", memory.conversation_id && dotted(memory.conversation_id, memory.turn_number)],
-    ["Place", pruned(memory.location)],
-    ["Context", pruned(memory.context)],
+    ["Place", pruned(withLocalTimes(memory.location))],
+    ["Context", pruned(withLocalTimes(memory.context))],
     ["Replaced by", memory.superseded_by && nameOf(memory.superseded_by)],
     ["Drawn from", pruned(memory.derived_from?.map(nameOf))],
     ["Relationships", pruned(memory.relationships.map((each) => relationshipOf(memory, each)))],

@@ -156,8 +156,10 @@ async def a_space_is_made_filled_and_joined(ui, ann, bob):
 
 async def a_class_is_a_table(ui, world, ann):
     kinds = {"name": "text", "sizes": "int[]", "photo": "blob", "place": "geoCoordinates", "twin": "Plant"}
+    kinds["sown"] = "date"
     plant = {"class": "Plant", "properties": [{"name": name, "dataType": [kind]} for name, kind in kinds.items()]}
     values = {"name": "<b>Fern", "sizes": [7], "photo": "aGk=", "place": {"latitude": 52.5, "longitude": 4}}
+    values["sown"] = "2024-06-01T12:00:00Z"
     posts = [
         ("schema", await world.service_key(), plant),
         ("objects", await ann.key(), {"class": "Plant", "properties": values}),
@@ -169,7 +171,8 @@ async def a_class_is_a_table(ui, world, ann):
     await ui.go("classes")
     await ui.accessible()
     await ui.press("Plant")
-    await expect(ui.main.locator("tbody .cell")).to_have_text(["<b>Fern", "7", "Latitude52.5Longitude4", ""])
+    cells = ["<b>Fern", "7", "Latitude52.5Longitude4", "", "06/01/2024 2:00 PM"]
+    await expect(ui.main.locator("tbody .cell")).to_have_text(cells)
     await ui.look("class")
     await ui.accessible()
     await ui.go("sharing/view-as/bob")

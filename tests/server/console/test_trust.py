@@ -27,6 +27,8 @@ async def view_as_shows_everything_and_tries_terms(ui, world):
     assert "Delft" not in await ui.main.inner_text()
     await ui.field("Trust level").fill("1")
     await ui.sees("Delft", router)
+    await ui.sees("06/01/2024 2:00", router)  # On the browser's clock, but not the time that she wrote herself.
+    await ui.sees("2020-01-01T12:00:00Z", router)
     await ui.field("Never these tags").fill("health, #Home")
     await ui.sees("'home' is excluded too")
     await ui.sees("bob would see 2 of your 4 memories")
@@ -132,7 +134,8 @@ async def the_trail_is_read_filtered_and_opened(ui):
 async def test_sharing_from_both_sides(ui, world, ann, bob):
     """The steps share a browser, since starting one takes longer than most of them."""
     await ann.prefer("location.precision", "exact")
-    fields = {"summary": "On the shelf", "structured_content": {"password": "<b>hunter2"}}
+    own = {"password": "<b>hunter2", "timestamp": "2020-01-01T12:00:00Z"}
+    fields = {"summary": "On the shelf", "structured_content": own, "context": {"timestamp": "2024-06-01T12:00:00Z"}}
     place = {"address": {"city": "Delft"}}
     router = await ann.remember("The router", title="Router", trust=1, tags=["home"], location=place, **fields)
     await ann.relate(router, await ann.remember("The gate", trust=1, tags=["work"]), observation="Opens the gate")
