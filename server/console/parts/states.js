@@ -24,7 +24,8 @@ export function toast(message, kind = "done") {
   setTimeout(() => note.remove(), TOAST_MILLISECONDS * (kind === "done" ? 1 : 2));
 }
 
-export const toastProblem = (error) => toast(error.message, "problem");
+export const toastProblem = ({ code, message }) =>
+  toast(code === "UNAUTHENTICATED" ? "That was not done, because your session had ended." : message, "problem");
 
 function fillKeepingFocus(element, content) {
   const kind = document.activeElement.matches("a.open") ? "a.open" : "a, button, input";

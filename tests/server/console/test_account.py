@@ -47,6 +47,8 @@ async def test_signing_in_and_out(ui, world, me):
     world.clock.advance(hours=13)
     await ui.press("Save")
     await ui.sees("Your session has ended")
+    await expect(ui.page.locator(".toast.problem")).to_have_text("That was not done, because your session had ended.")
+    await ui.accessible()
     await ui.field("Or paste a key").fill(key)
     await ui.press("Sign in")
     await ui.press("Save")

@@ -33,6 +33,7 @@ async def allow(ui, address, key=None):
     await ui.sees("It calls itself<b>Helper</b>Your browser will go tohttp://127.0.0.1:")
     await ui.field("Never these tags").fill("health")
     await ui.look("consent")
+    await ui.accessible()
     await ui.button("Allow").click()
     await ui.page.wait_for_url(lambda url: not url.startswith(ui.url))
 
