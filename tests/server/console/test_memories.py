@@ -5,6 +5,12 @@ from playwright.async_api import expect
 from support.life import change, read
 
 NOOR = "00000000-0000-4000-8000-000000000007"
+COVERED_NODES = """() => {
+  const frame = document.querySelector(".graph").getBoundingClientRect();
+  const boxes = [...document.querySelectorAll(".node")].map((each) => each.getBoundingClientRect());
+  const meet = (a, b) => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  return boxes.filter((a) => a.left < frame.left || a.right > frame.right || boxes.some((b) => meet(a, b))).length;
+}"""
 
 
 async def test_search_filters_and_timeline(ui, me):
@@ -85,7 +91,7 @@ async def test_add_edit_and_revert(ui, ann):
 
     await ui.press("Edit")
     await ui.field("What to remember").fill("The spare key is with the neighbour")
-    await change(ann, id, title="Spare key", tags=["a, b"])
+    await change(ann, id, title="Spare key", tags=["a, b"], remind_at="2099-08-01T07:00:00Z")
     await ui.press("Save")
     await ui.sees("has changed since you opened it")
     await ui.sees("Spare key", ui.main.locator(".conflict"))
@@ -93,6 +99,7 @@ async def test_add_edit_and_revert(ui, ann):
     await ui.sees("in the console", ui.row("Version 3"))
     both = {"title": "Spare key", "tags": ["a, b"], "content": "The spare key is with the neighbour"}
     assert await read(ann, id, "title tags content") == both
+    await ui.sees(re.compile(r"Remind me at07/01/2099 9:00\sAM08/01/2099 9:00\sAM"), ui.row("Version 2").last)
     await ui.look("history")
     await ui.press("Edit")
     await ui.field("What to remember").fill("A draft")
@@ -186,6 +193,20 @@ async def test_forms_from_templates(ui, ann):
     }
 
 
+async def no_node_of_a_full_graph_is_covered(ui, me):
+    name = "A memory with a name that goes on and on"
+    centre = await me.remember(name)
+    for _ in range(4):
+        await me.relate(centre, near := await me.remember(name))
+        for _ in range(4):
+            await me.relate(near, await me.remember(name))
+    await ui.go(f"graph/{centre}")
+    for width, nodes in {320: 5, 1100: 17}.items():
+        await ui.page.set_viewport_size({"width": width, "height": 800})
+        await expect(ui.main.locator(".node")).to_have_count(nodes)
+        assert await ui.page.evaluate(COVERED_NODES) == 0
+
+
 async def test_graph_trash_and_restore(ui, world, me):
     await ui.sign_in(at=f"memories/{NOOR}")
     await ui.press("Relate")
@@ -247,6 +268,7 @@ async def test_graph_trash_and_restore(ui, world, me):
     await ui.sees("The trash is empty")
     back = await read(me, NOOR, "deleted_at relationships { id }")
     assert (back["deleted_at"], len(back["relationships"])) == (None, 3)
+    await no_node_of_a_full_graph_is_covered(ui, me)
 
 
 async def test_markup_stays_text(ui, world, ann, bob):
