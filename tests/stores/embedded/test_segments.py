@@ -243,7 +243,7 @@ def secret(word, number):
 
 
 def traces(folder):
-    codes = [vectors._quantised(vector_of(number).astype(np.float32)[None])[0].tobytes() for number in (1000, 1001)]
+    codes = [vectors.quantised(vector_of(number).astype(np.float32)[None])[0].tobytes() for number in (1000, 1001)]
     marks = [b"quinc", b"medlar", id_of(7).encode(), *codes]
     return {mark for file in folder.iterdir() for mark in marks if mark in file.read_bytes()}
 
