@@ -8,6 +8,7 @@ time, and memory is the peak that Linux reports, which counts the mapped pages t
 
 import asyncio
 import json
+import os
 import re
 import subprocess
 import sys
@@ -108,7 +109,8 @@ async def purge(folder: Path, size: int) -> dict[str, float]:
 
 
 def in_new_process(job: str, folder: Path, size: int) -> dict[str, float]:
-    return json.loads(subprocess.check_output([sys.executable, __file__, str(folder), str(size), job]))
+    env = {"OPENBLAS_NUM_THREADS": "1"} | os.environ  # As the `remember` command sets it.
+    return json.loads(subprocess.check_output([sys.executable, __file__, str(folder), str(size), job], env=env))
 
 
 def main(folder: Path, size: int) -> None:

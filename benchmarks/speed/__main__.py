@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from corpus import Corpus
-from measures import latencies, throughput, vector_recall
+from measures import latencies, least_latency, throughput, vector_recall
 from sides import RememberSide, Side, WeaviateSide
 
 
@@ -37,6 +37,7 @@ def measure(size: int, weaviate_url: str | None) -> dict[str, dict[str, float]]:
         report(f"{size:,} rows, median ms", medians)
         others = {
             "import, s": imports,
+            "one row's id, median ms": {side.name: least_latency(corpus, side) for side in sides},
             "share of the true ten": {side.name: vector_recall(corpus, side, ours.as_owner) for side in sides},
             "requests a second, 16 clients": {side.name: throughput(corpus, side, 0) for side in sides},
             "the same, one write in ten": {side.name: throughput(corpus, side, 0.1) for side in sides},

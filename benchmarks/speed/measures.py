@@ -39,6 +39,11 @@ def latencies(corpus: Corpus, sides: list[Side], write_first: bool = False) -> d
     return medians
 
 
+def least_latency(corpus: Corpus, side: Side) -> float:
+    """What any query costs before it searches: HTTP, the key and the policy."""
+    return median(_milliseconds(corpus, side, [Query("Get", "limit: 1", "_additional { id }")] * 100, False))
+
+
 def throughput(corpus: Corpus, side: Side, share_of_writes: float) -> float:
     """Requests a second on an even mix of the workloads."""
     makers = list(corpus.workloads().values())
