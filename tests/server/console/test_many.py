@@ -73,6 +73,16 @@ async def some_or_all_are_changed_at_once(ui, ann):
     await ui.dialog.get_by_label("Trust", exact=True).fill("0")
     await ui.agree("Save")
     await expect(ui.main.locator(".trust")).to_have_text(["trust 0"] * 2)
+    await ui.go("trash")
+    await ui.field("Tag").fill("parcel-999")  # Too rare to be among the suggestions.
+    await ui.sees(re.compile("^1 match$"), ui.main.locator(".tally"))
+    await ui.field("Tag").fill("bulk")
+    await ui.sees("1,007 matches")
+    await ui.press("Select all that match")
+    await ui.press("Purge", bar)
+    await ui.agree("Purge")
+    await ui.sees("Nothing matches")
+    assert await tagged(ann, "bulk", "include") == 2
 
 
 async def words_of_any_script_are_found_and_marked(ui):
@@ -92,7 +102,8 @@ async def test_many_memories(ui, ann):
         {"content": "秋に京都で紅葉を見た🎂 Kyoto (see https://example.org/a_(b)), https://example.org/c。以上"},
         {"content": "An old voucher", "expires_at": "2020-01-01T00:00:00Z"},
     )
-    await ann.load(*({"content": f"Parcel {n}.", "tags": ["bulk", *["rare"] * (n < 3)]} for n in range(1010)))
+    more = [["rare"] if n < 3 else [f"parcel-{n}"] for n in range(1010)]
+    await ann.load(*({"content": f"Parcel {n}.", "tags": ["bulk", *tags]} for n, tags in enumerate(more)))
     space = await ann.one('mutation { createSpace(input: {name: "Club"}) { id } }')
     shared = 'mutation($space: String) { createMemory(input: {content: "Kyoto 🎂"}, tenant: $space) { id } }'
     await ann.data(shared, space=space["id"])  # Not hers to tag or delete here, so no search may list it.
