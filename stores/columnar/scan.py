@@ -18,7 +18,7 @@ from ...model.collection import Distance
 from ...model.rows import Vector
 from ..ranking.geometry import FARTHEST, distances
 from .columns import Mask, Slots, joined
-from .signs import cuts_for, is_borne_out, signs_of
+from .signs import SIGN_BITS, cuts_for, is_borne_out, signs_of
 from .vectors import Vectors, lengths_of, quantised
 
 EXACT_UP_TO = 40_000
@@ -26,7 +26,8 @@ FLOAT_SLACK = 1e-5
 DEVIATIONS = 6
 MAX_SPARE = 20  # So many needless vectors cost less to fetch than a second round does.
 CHUNK = 512
-MAX_BYTES_ON_LOOP = 12 * 2**20  # A longer scan would be given up there after it had been made.
+MAX_BYTES_ON_LOOP = 12 * 2**20  # A longer search would be given up there when it was nearly done.
+BYTES_A_HIT = 2**16  # To fetch and measure a row takes as long as to scan so many.
 
 Fetch = Callable[[Slots], list[bytes | None]]
 
@@ -42,7 +43,7 @@ def _compare(query: NDArray[Any], codes: NDArray[Any], metric: Any, dtype: Any) 
 
 
 def _compare_some(query: NDArray[Any], codes: NDArray[Any], slots: Slots, metric: Any, dtype: Any) -> Vector:
-    require_thread() if len(slots) * codes.shape[1] > MAX_BYTES_ON_LOOP else checkpoint()
+    checkpoint()
     if len(slots) * 3 > len(codes):  # To gather a row costs more than to scan it, so only a small share is gathered.
         return _compare(query, codes, metric, dtype).take(slots)
     return joined([_compare(query, codes.take(chunk, axis=0), metric, dtype) for chunk in _chunks(slots)])
@@ -68,10 +69,13 @@ class Scan:
         self, parts: Sequence[tuple[int, Vectors]], rows: Mask, metric: Distance, vector: Vector, limit: int
     ) -> None:
         """`parts` has each segment's first slot, and its codes. It looks among `rows`."""
-        among = (_Part(at, each, np.flatnonzero(rows[at : at + len(each)] & each["present"])) for at, each in parts)
-        self._parts = [each for each in among if len(each.slots)]
-        self._count = sum(len(each.slots) for each in self._parts)
+        masks = [(at, each, rows[at : at + len(each)] & each["present"]) for at, each in parts]
+        self._count = sum(int(np.count_nonzero(mask)) for *_, mask in masks)
         self._is_exact = metric is not Distance.COSINE or self._count <= EXACT_UP_TO
+        scanned = self._count * (len(vector) if self._is_exact else SIGN_BITS // 8)
+        if scanned + min(limit, self._count) * BYTES_A_HIT > MAX_BYTES_ON_LOOP:
+            require_thread()
+        self._parts = [_Part(at, each, slots) for at, each, mask in masks if len(slots := np.flatnonzero(mask))]
         # At worst a rounding error points along the query. In many dimensions it hardly ever does.
         self._error_share = 1.0 if self._is_exact else min(DEVIATIONS / math.sqrt(len(vector)), 1.0)
         self._metric = metric

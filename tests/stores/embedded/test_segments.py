@@ -311,3 +311,15 @@ async def test_a_read_starts_again_if_a_row_changes_before_it_is_fetched(tmp_pat
 async def test_only_its_owner_can_read_a_segment(tmp_path):
     await filled(tmp_path, notes())
     assert {stat.S_IMODE(file.stat().st_mode) for file in tmp_path.iterdir()} == {0o600}
+
+
+async def test_a_search_too_long_for_the_loop_scans_nothing_there(tmp_path, monkeypatch):
+    threads, compare = set(), scan._compare
+    monkeypatch.setattr(scan, "_compare", lambda *given: threads.add(threading.current_thread()) or compare(*given))
+    monkeypatch.setattr(scan, "MAX_BYTES_ON_LOOP", 5 * scan.BYTES_A_HIT)
+    await filled(tmp_path, notes())
+    async with opened_index(tmp_path) as (index, _):
+        await answers(index)
+        threads.clear()
+        assert numbers(await index.nearest(owners_scope(), vector_of(3).astype(np.float32), limit=5))[0] == 3
+    assert threads and threading.current_thread() not in threads
