@@ -68,6 +68,14 @@ def remove_partial_copies(folder: Path) -> None:
             shutil.rmtree(leftover)
 
 
+class _Reader(threading.local):
+    """One thread's connection, and the lock that it holds while it reads."""
+
+    def __init__(self) -> None:
+        self.connection: sqlite3.Connection | None = None
+        self.in_use = threading.RLock()
+
+
 class Database:
     """Each thread reads on a connection of its own, and one thread does this process's writing."""
 
@@ -85,8 +93,8 @@ class Database:
                 f"The data folder {folder} cannot be used: {error.strerror}. Set REMEMBER_DATA_DIR to a writable one."
             ) from error
         self._lock = write_lock(folder)
-        self._local = threading.local()
-        self._connections: list[sqlite3.Connection] = []
+        self._local = _Reader()
+        self._connections: list[tuple[sqlite3.Connection, threading.RLock]] = []
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="remember-writer")
         self._settling: asyncio.TimerHandle | None = None
         self._writes, self._writes_at_compaction = 0, None
@@ -96,13 +104,13 @@ class Database:
             self._reserve.refill()
 
     def _connection(self) -> sqlite3.Connection:
-        if not (connection := getattr(self._local, "connection", None)):
+        if not (connection := self._local.connection):
             connection = sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
             connection.execute("PRAGMA synchronous = FULL")
             connection.execute("PRAGMA fullfsync = ON")  # On macOS a plain sync stops at the disk's cache.
             connection.execute("PRAGMA secure_delete = ON")
             connection.execute(f"PRAGMA journal_size_limit = {64 * 2**20}")
-            self._connections.append(connection)
+            self._connections.append((connection, self._local.in_use))
             self._local.connection = connection
         return connection
 
@@ -124,7 +132,8 @@ class Database:
     def query(self, sql: str, *parameters: object) -> list[tuple]:
         """Under write-ahead logging a reader never waits, so a small query may run on the event loop."""
         try:
-            return self._connection().execute(sql, parameters).fetchall()
+            with self._local.in_use:
+                return self._connection().execute(sql, parameters).fetchall()
         except Exception:
             with explained():  # Not around the query, which takes less time than to enter this.
                 raise
@@ -132,7 +141,7 @@ class Database:
     @contextmanager
     def snapshot(self) -> Iterator[sqlite3.Connection]:
         """Several reads of one moment, which is also that of every `query` and `snapshot` of this thread meanwhile."""
-        with explained():
+        with explained(), self._local.in_use:
             if (connection := self._connection()).in_transaction:
                 yield connection
                 return
@@ -231,7 +240,9 @@ class Database:
             self._settling.cancel()
         self._writer.shutdown()
         while self._connections:
-            self._connections.pop().close()
+            connection, in_use = self._connections.pop()
+            with in_use:  # A cancelled task's thread goes on reading, and to close under it would crash the process.
+                connection.close()
 
 
 def _create_tables(connection: sqlite3.Connection) -> None:

@@ -3,6 +3,8 @@
 import asyncio
 import sqlite3
 import stat
+import threading
+import time
 import uuid
 from dataclasses import replace
 
@@ -191,3 +193,20 @@ async def test_a_write_waits_for_one_of_another_owners_and_not_for_all(open_inde
 
     await asyncio.gather(*map(write, ["ann"] * 5 + ["bob"]))
     assert order.index("bob") == 1
+
+
+@pytest.mark.parametrize("in_a_snapshot", [False, True])
+async def test_closing_waits_for_a_read_in_another_thread(tmp_path, in_a_snapshot):
+    database, reading = Database(tmp_path), threading.Event()
+
+    def read():
+        with database.snapshot() as connection:
+            connection.create_function("slow", 0, lambda: reading.set() or time.sleep(0.2) or 7)
+            if in_a_snapshot:
+                return [connection.execute("SELECT slow()").fetchone() for _ in range(2)]
+        return database.query("SELECT slow() UNION ALL SELECT slow()")
+
+    answer = asyncio.create_task(asyncio.to_thread(read))
+    await asyncio.to_thread(reading.wait)
+    database.close()
+    assert await answer == [(7,), (7,)]
