@@ -257,6 +257,12 @@ async def invitation(world, ann, make):
     return {"space_id": space_id}
 
 
+@before("add_messages")
+async def new_conversation(world, ann, make):
+    """An odd call may have given an old one the highest turn number."""
+    return {"conversation_id": make.new_id()}
+
+
 @before("create_memory")
 async def own_memory(world, ann, make):
     return {"space": None}

@@ -19,6 +19,7 @@ from pydantic.alias_generators import to_snake
 from remember.gql.execution import run
 from remember.gql.parsing import Request
 from remember.model.errors import RememberError
+from remember.resolvers.spaces import members
 from remember.server.mcp.declare import PREFIX, ToolContext, all_tools
 from remember.server.mcp.elicitation import resolve, run_tool
 from remember.server.mcp.results import failure, success
@@ -51,6 +52,12 @@ INNER_FIELDS = """query($limit: Int, $offset: Int, $before: String) {
     documents { passages(limit: $limit, offset: $offset) { id } }
     searchMemories(query: "tea") { prompt(max_tokens: $limit) }
     Aggregate { Memory { tags { topOccurrences(limit: $limit) { value } } } } }"""
+
+
+@pytest.fixture(autouse=True)
+def room_for_spaces(monkeypatch):
+    """Each scene makes a space, and a long run has many."""
+    monkeypatch.setattr(members, "MAX_SPACES", math.inf)
 
 
 @pytest.fixture
