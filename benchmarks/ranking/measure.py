@@ -8,9 +8,10 @@ python benchmarks/ranking/measure.py --xquad FOLDER de ru    a sample of XQuAD i
 import argparse
 import asyncio
 import json
+import time
 from dataclasses import replace
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median, quantiles
 
 from bench import bench, new_user
 from samples import Asked, Sample, changing_facts, conversations, facts, id_of, table
@@ -83,11 +84,26 @@ def xquad(folder: Path, stored: str, asked: str) -> Sample:
     return Sample(stored, rows, questions, 1)
 
 
+async def cost(services: Services, samples: list[Sample]) -> None:
+    """With all the turns in one store. The questions have been embedded before, so the model's time is left out."""
+    rows = [row | {"id": id_of(f"{place} {row['id']}")} for place, each in enumerate(samples) for row in each.rows]
+    request, times = await new_user(services, rows), []
+    for asked in [each for sample in samples for each in sample.questions][::5]:
+        start = time.process_time()
+        await search_memories(request(), asked.text, track_access=False)
+        times.append((time.process_time() - start) * 1000)
+    print(
+        f"{len(rows):,} turns: median {median(times):.0f} ms of CPU, one in ten over {quantiles(times, n=10)[-1]:.0f}"
+    )
+
+
 async def main(options: argparse.Namespace) -> None:
     async with bench(options.cache) as services:
         for file in options.conversations:
             found = [each for sample in conversations(file) for each in await answers(services, sample)]
             print(f"{file.stem}: recall@10 {recall(found):.3f} of {len(found)} questions")
+        if options.conversations:
+            await cost(services, [sample for file in options.conversations for sample in conversations(file)])
         for language in options.xquad[1:]:
             own, english = (xquad(Path(options.xquad[0]), language, asked) for asked in (language, "en"))
             figures = [recall(await answers(services, *each)) for each in ((own,), (own, 0), (english,))]
