@@ -84,9 +84,15 @@ def xquad(folder: Path, stored: str, asked: str) -> Sample:
     return Sample(stored, rows, questions, 1)
 
 
+def _apart(row: dict, place: int) -> dict:
+    """Every sample names its turns and conversations alike."""
+    context = row["context"] | {"conversation_id": f"{place} {row['context']['conversation_id']}"}
+    return row | {"id": id_of(f"{place} {row['id']}"), "context": context}
+
+
 async def cost(services: Services, samples: list[Sample]) -> None:
     """With all the turns in one store. The questions have been embedded before, so the model's time is left out."""
-    rows = [row | {"id": id_of(f"{place} {row['id']}")} for place, each in enumerate(samples) for row in each.rows]
+    rows = [_apart(row, place) for place, each in enumerate(samples) for row in each.rows]
     request, times = await new_user(services, rows), []
     for asked in [each for sample in samples for each in sample.questions][::5]:
         start = time.process_time()
