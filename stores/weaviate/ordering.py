@@ -11,11 +11,12 @@ import numpy as np
 from weaviate.proto.v1 import base_search_pb2
 
 from ...model.collection import Collection, DataType, Distance
-from ...model.filters import is_null
+from ...model.filters import Condition, Operator, is_null
 from ...model.json_paths import JsonPath, property_name
 from ...model.query import Sort
 from ...model.rows import Vector
 from ..hits import Hit
+from ..index import PAGE
 from ..ranking.geometry import distance_bound, distances
 from ..ranking.ordering import sorted_hits
 from .connection import MAX_RESULTS
@@ -27,6 +28,8 @@ from .selection import Result, Selection, SortBy, field, past_ties, to_hit, whol
 # Weaviate can walk an index for a sort by one number, but then leaves out the rows that have none.
 NEVER_NULL = frozenset({"position", "created_at", "updated_at"})
 TIE_BREAKS = (Sort("position"), Sort("id"))
+# Ids are mostly random, so a long list is likely to begin within the lowest 256th of them, or the lowest 16th.
+LOW_IDS = ("01000000-0000-0000-0000-000000000000", "10000000-0000-0000-0000-000000000000")
 ROUNDING = 1e-5  # how far Weaviate's 32-bit distances may lie from ours
 
 
@@ -37,7 +40,16 @@ async def first_in_order(fetcher: Fetcher, sort: Sequence[Sort], count: int, vec
     lead, *others = sort or [Sort("position")]
     if not others and lead.path in NEVER_NULL and (hits := await _by_number(rows, lead, count, vectors)) is not None:
         return hits
-    clauses = [*sort, *TIE_BREAKS]
+    for bound in LOW_IDS if lead == Sort("id") and fetcher.scope.where is None and count < PAGE else ():
+        low = rows.narrowed(translated(rows.collection, Condition("id", Operator.LESS_THAN, bound)))
+        if len(hits := await _by_keys(replace(fetcher, rows=low), sort, count, vectors)) == count:
+            return hits
+    return await _by_keys(fetcher, sort, count, vectors)
+
+
+async def _by_keys(fetcher: Fetcher, sort: Sequence[Sort], count: int, vectors: bool) -> list[Hit]:
+    """For this kind of sort, Weaviate reads every row that passes the filter."""
+    rows, clauses = fetcher.rows, [*sort, *TIE_BREAKS]
     keys = [(key, clause.descending) for clause in clauses for key in _sort_keys(rows.collection, clause)]
     sort_by = [SortBy(path=[key], ascending=not descending) for key, descending in keys]
     returned = list(dict.fromkeys(key for key, _ in keys if key != "_id"))

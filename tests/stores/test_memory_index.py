@@ -70,6 +70,14 @@ async def test_a_row_comes_back_as_it_was_written(index):
     assert await selected(index, Condition("content", Operator.LIKE, "xx*")) == [1]
 
 
+async def test_a_list_by_id_is_right_however_the_ids_are_spread(index):
+    ids = [1, 2**120 - 1, 2**120, 2**124 - 1, 2**124, 2**127, 2**128 - 1]
+    await index.write("ann", [memory(number) for number in reversed(ids)])
+    for limit in range(1, len(ids) + 2):
+        assert await selected(index, limit=limit, sort=[Sort("id")]) == ids[:limit]
+        assert await selected(index, limit=2, offset=limit, sort=[Sort("id")]) == ids[limit : limit + 2]
+
+
 async def test_users_are_kept_apart_and_erased_alone(index):
     users = ["Ann", "ann", "ann/../lee 😀"]
     for user in users:
