@@ -90,10 +90,11 @@ async def main(size: int, urls: list[str], folder: Path) -> None:
                 await services.index.write(USER, [new_row(number) for number in range(start, min(start + PAGE, size))])
             print("| Query | A property, ms | A key, ms | Ratio | A key's first query, ms |")
             for name, (query, *paths) in WORKLOADS.items():
-                pairs, end = [], time.perf_counter() + SECONDS_EACH
-                while not pairs or (time.perf_counter() < end and len(pairs) < 200):
+                pairs = [[await milliseconds(services, query(path)) for path in paths]]  # These build the columns.
+                end = time.perf_counter() + SECONDS_EACH
+                while len(pairs) < 2 or (time.perf_counter() < end and len(pairs) < 200):
                     pairs.append([await milliseconds(services, query(path)) for path in paths])
-                plain, keyed = map(statistics.median, zip(*(pairs[1:] or pairs), strict=True))
+                plain, keyed = map(statistics.median, zip(*pairs[1:], strict=True))
                 print(f"| {name} | {plain:.1f} | {keyed:.1f} | {keyed / plain:.2f} | {pairs[0][1]:.0f} |", flush=True)
         finally:
             await services.index.erase(USER)

@@ -128,5 +128,6 @@ class ConditionMatcher:
         checkpoint()
         if name == "id":
             return np.fromiter(map(passes, segment.ids(np.arange(len(segment)))), np.bool_, len(segment))
-        is_keyword = segment.properties[name].type is DataType.KEYWORD
-        return (segment.coded(name) if is_keyword else segment.postings(name)).passing(passes)
+        if segment.properties[name].type is DataType.KEYWORD:
+            return segment.coded(name).passing(passes)
+        return segment.postings(name).passing(passes, holding)

@@ -1,5 +1,6 @@
 """The columns that look values up by their text, over a file's arrays, so that nothing is loaded to use them."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -43,6 +44,15 @@ class Lexicon:
             checkpoint()
             for start, end in pairwise(self._bounds[first : first + ITEMS_A_CHECKPOINT + 1]):
                 yield self._text[start:end].tobytes()
+
+    def that_may_hold(self, part: bytes) -> Iterator[tuple[int, bytes]]:
+        """The items in which those bytes begin, with their numbers."""
+        search, start = re.compile(re.escape(part)).search, 0
+        while found := search(self._text, start):
+            checkpoint()
+            number = bisect_right(self._bounds, found.start()) - 1
+            yield number, self[number]
+            start = self._bounds[number + 1]
 
     def find(self, item: bytes) -> int | None:
         head = int.from_bytes(item[:HEAD].ljust(HEAD, b"\0"))
@@ -104,8 +114,10 @@ class MappedPostings(Postings):
                 mask[found[0]] = True
         return mask
 
-    def passing(self, test: Callable[[str], object]) -> Mask:
-        passed = np.array([bool(test(token.decode())) for token in self._lexicon], np.bool_)
+    def passing(self, test: Callable[[str], object], holding: str) -> Mask:
+        lexicon, passed = self._lexicon, np.zeros(len(self._lexicon), np.bool_)
+        tokens = lexicon.that_may_hold(token_bytes(holding)) if holding else enumerate(lexicon)
+        passed[[number for number, token in tokens if test(token.decode())]] = True
         mask = np.zeros(len(self.lengths), np.bool_)
         mask[self._slots[passed.repeat(np.diff(self._starts))]] = True
         return mask

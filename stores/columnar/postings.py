@@ -101,8 +101,9 @@ class Postings:
         mask[np.frombuffer(entries, np.int32)[::2]] = True
         return mask
 
-    def passing(self, test: Callable[[str], object]) -> Mask:
-        return self.having([token for token in self._of_token if test(token)])
+    def passing(self, test: Callable[[str], object], holding: str) -> Mask:
+        """Only the tokens `holding` that text need be tested."""
+        return self.having([token for token in self._of_token if holding in token and test(token)])
 
     def entries(self) -> Entries:
         tokens = sorted(self._of_token)

@@ -323,3 +323,14 @@ async def test_a_search_too_long_for_the_loop_scans_nothing_there(tmp_path, monk
         threads.clear()
         assert numbers(await index.nearest(owners_scope(), vector_of(3).astype(np.float32), limit=5))[0] == 3
     assert threads and threading.current_thread() not in threads
+
+
+@pytest.mark.parametrize(
+    ("pattern", "wanted"), [("*aa*", [2]), ("*ba*", [2, 3]), ("*é?", [4]), ("*zz*", []), ("?", [5])]
+)
+async def test_a_pattern_matches_within_the_words_of_a_file_and_not_across_them(tmp_path, pattern, wanted):
+    words = ["aca", "acaab ba", "bab", "béb", "z", *["zy"] * 15]
+    await filled(tmp_path, [memory(number, word, vector=vector_of(number)) for number, word in enumerate(words, 1)])
+    async with opened_index(tmp_path) as (index, _):
+        found = await index.select(owners_scope(Condition("content", Operator.LIKE, pattern)), limit=99)
+    assert numbers(found) == wanted
