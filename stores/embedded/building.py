@@ -7,9 +7,11 @@ is not listed, which the next build removes.
 import errno
 import os
 import shutil
+import time
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import groupby
 
 import numpy as np
 
@@ -28,6 +30,7 @@ TAIL_ROWS = 2000
 """So many rows of a collection that are in no file get one."""
 PIECE_ROWS, PIECE_BYTES = 16_000, 48 * 2**20  # What is tokenized in memory at a time.
 MAX_FILE_ROWS, MAX_FILE_BYTES = 2**16, 256 * 2**20  # A slot then takes two bytes, and no merge takes long.
+LONG_ROW_BYTES = 2**16
 MERGE_RATIO = 4
 MAX_DEAD_SHARE = 1 / 3
 MAX_LOSSES = 3
@@ -109,6 +112,17 @@ class Build:
             self._check()
             yield chunk
 
+    def _paced(self, chunks: Iterator[list[tuple]]) -> Iterator[list[tuple]]:
+        """Each step in tokenizing a long row holds up every other thread, so as long a rest follows such a row."""
+        for chunk in chunks:
+            for is_long, rows in groupby(chunk, lambda row: len(row[2]) > LONG_ROW_BYTES):
+                for part in ([row] for row in rows) if is_long else [list(rows)]:
+                    began = time.thread_time()
+                    yield part
+                    if is_long:
+                        self._check()
+                        time.sleep(time.thread_time() - began)
+
     def _extend(self, survey: Survey) -> bool:
         waiting: dict[str, list[int]] = {name: [] for name in self._collections}
         for chunk in self._rows(survey, survey.unindexed, "kind, change") if len(survey.unindexed) >= TAIL_ROWS else ():
@@ -126,10 +140,9 @@ class Build:
         piece.scalars("id")  # While it is empty, so that each row is parsed only once.
         for form, property in stored_columns(collection):
             piece.column(form, property.name)
-        for chunk in self._rows(survey, np.array(changes), "change, id, document, vector"):
-            if chunk:
-                piece.put([row[1:] for row in chunk])
-                taken += [row[0] for row in chunk]
+        for part in self._paced(self._rows(survey, np.array(changes), "change, id, document, vector")):
+            piece.put([row[1:] for row in part])
+            taken += [row[0] for row in part]
             if piece.row_bytes > PIECE_BYTES:
                 break
         return not taken or self._write(survey, collection, [piece], [np.array(taken, np.int64)])

@@ -8,6 +8,7 @@ import stat
 import threading
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -334,3 +335,13 @@ async def test_a_pattern_matches_within_the_words_of_a_file_and_not_across_them(
     async with opened_index(tmp_path) as (index, _):
         found = await index.select(owners_scope(Condition("content", Operator.LIKE, pattern)), limit=99)
     assert numbers(found) == wanted
+
+
+async def test_long_rows_among_short_ones_are_built_with_rests_and_answer_alike(tmp_path, monkeypatch):
+    rests = []
+    monkeypatch.setattr(building, "time", SimpleNamespace(thread_time=lambda: 0, sleep=rests.append))
+    long = [memory(n, "tea leaf " * 8000, trust=1.0, vector=vector_of(n), position=n + 1) for n in (50, 51, 52)]
+    found = await filled(tmp_path, [*long[:2], *notes(), long[2], *notes(size=70)[60:]])
+    async with without_files(tmp_path) as index:
+        assert await answers(index) == found
+    assert len(rests) == len(long)
