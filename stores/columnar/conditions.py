@@ -130,4 +130,4 @@ class ConditionMatcher:
             return np.fromiter(map(passes, segment.ids(np.arange(len(segment)))), np.bool_, len(segment))
         if segment.properties[name].type is DataType.KEYWORD:
             return segment.coded(name).passing(passes)
-        return segment.postings(name).passing(passes, holding)
+        return segment.postings(name).passing(test, holding)
