@@ -40,7 +40,7 @@ def latencies(corpus: Corpus, sides: list[Side], write_first: bool = False) -> d
 
 
 def least_latency(corpus: Corpus, side: Side) -> float:
-    """What any query costs before it searches: HTTP, the key and the policy."""
+    """A query that searches nothing: HTTP, the key, the policy, and finding the lowest id."""
     return median(_milliseconds(corpus, side, [Query("Get", "limit: 1", "_additional { id }")] * 100, False))
 
 
